@@ -1,0 +1,9 @@
+/** Well above real use. Input past one is refused before any work. */
+export const LIMITS = {
+  /** Characters in one question, with its context, choices and conversation; bytes in one row of a file. */
+  size: 2_000_000,
+  choices: 1000,
+  n: 256,
+};
+
+export const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.js";
+import type { Message, Model } from "./model.js";
+import type { Answer } from "./question.js";
+import type { Random } from "./random.js";
+
+export const OPERATIONS = ["synonym", "swap", "delete", "insert", "backtranslate"] as const;
+export const WORDING_VARIATIONS = [...OPERATIONS, "paraphrase", "randaugment", "autoaugment"] as const;
+export const LAYOUT_VARIATIONS = ["template", "order", "rotation", "example-order", "example-selection"] as const;
+
+export type Operation = (typeof OPERATIONS)[number];
+
+/** A user's own variation: the wording of variant number `index`. Draw on `random`, so that the seed holds. */
+export type CustomVariation = (
+  question: string,
+  variant: { index: number; random: Random },
+) => string | Promise<string>;
+
+/** A user's own reader: one variant's answer, null for none, or chances that sum to at most 1. */
+export type CustomReader = (
+  variant: { index: number; question: string; choices: string[]; messages: Message[] },
+  tools: { model: Model; signal?: AbortSignal },
+) => CustomReading | Promise<CustomReading>;
+type CustomReading = string | number | boolean | null | { answer: Answer; probability: number }[];
+
+const isFunction = (value: unknown) => typeof value === "function";
+const share = z.number().min(0).max(1);
+const count = (max: number) => z.int().min(1).max(max);
+
+const policySchema = z.array(z.strictObject({ operation: z.enum(OPERATIONS), probability: share, magnitude: share }));
+/** Steps applied in turn, each with its own probability. */
+export type Policy = z.infer<typeof policySchema>;
+
+export const methodSchema = z.strictObject({
+  name: z.string(),
+  /** "balanced" is one variant for each position that a choice can take. */
+  n: z.union([count(LIMITS.n), z.literal("balanced")], `expected a whole number from 1 to ${LIMITS.n}`),
+  vary: z.array(
+    z.union(
+      [z.enum([...WORDING_VARIATIONS, ...LAYOUT_VARIATIONS]), z.custom<CustomVariation>(isFunction)],
+      `expected a function or one of ${[...WORDING_VARIATIONS, ...LAYOUT_VARIATIONS].join(", ")}`,
+    ),
+  ),
+  /** "auto" reads letters where the replies carry log-probabilities, and counts them as votes where not. */
+  read: z.union(
+    [z.enum(["auto", "letters", "text", "vote"]), z.custom<CustomReader>(isFunction)],
+    "expected letters, text, vote or a function",
+  ),
+  /** How the readings become a score. All but "mean" are baselines, which score the greedy answer. */
+  pool: z.enum(["mean", "entropy", "normalized-entropy", "semantic-entropy", "p-true", "stated"]),
+
+  temperature: z.number().min(0).max(2),
+  softmaxTemperature: z.number().positive(),
+  /** Whether votes reason step by step before they answer. */
+  reasoning: z.boolean(),
+  maxTokens: count(1_000_000).optional(),
+
+  magnitude: share,
+  /** How many operations RandAugment applies. */
+  operations: count(10),
+  policies: z.array(policySchema).min(1).optional(),
+  /** What back-translation goes through. */
+  language: z.string().min(1),
+  protect: z.boolean(),
+  /** Edit no words in a question that isn't English. */
+  englishOnly: z.boolean(),
+
+  /** In place of the built-in ones. */
+  templates: z.array(z.string().includes("{question}", "a template needs a {question} slot")).min(1).optional(),
+  /** How many templates the variants share out. By default, all. */
+  templateCount: count(LIMITS.n).optional(),
+  /** How many examples a prompt shows. */
+  shots: z.int().min(0).max(100),
+
+  /** With more choices than this, a shortlist is made first. */
+  shortlistAbove: z.int().min(2).optional(),
+  shortlist: z.int().min(2).max(20),
+  /** Turns an open question into a choice between the model's own candidates. */
+  propose: z.enum(["distinct", "sampled"]).optional(),
+  candidates: count(19),
+  /** Which pairs of free-text answers a judge compares: all, those that share a word, or none. */
+  group: z.enum(["all", "overlapping", "spelling"]),
+  noneOfThese: z.boolean(),
+
+  /** "decided" stops once no remaining reading could change the answer or the decision. */
+  stop: z.literal("decided").optional(),
+  /** Switches off everything that the papers don't have. */
+  asPublished: z.boolean(),
+});
+
+/** Plain data, apart from a user's own functions. */
+export type Method = z.infer<typeof methodSchema>;
+
+/** A preset's name, or settings on top of the preset that `name` gives (by default, `auto`). */
+export type MethodSpec = string | Partial<Method>;

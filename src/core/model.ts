@@ -1,0 +1,118 @@
+import type { JsonSchema } from "./json.js";
+
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export interface GenerateRequest {
+  messages: Message[];
+  /** Text that the reply continues. Set only for a model that declares `capabilities.replyStart`. */
+  replyStart?: string;
+  temperature: number;
+  /** The limit on the visible reply. */
+  maxTokens: number;
+  /** Tells apart samples of one prompt, which must never share a cache entry. */
+  sample: number;
+  seed?: number;
+  /** Asks for each token's log-probability, with this many alternatives. */
+  logprobs?: number;
+  /** Tokens to list among the alternatives whatever their rank, if the model can. */
+  watchTokens?: string[];
+  /** A pattern that matches a reply that holds all that is needed. The model may stop there. */
+  completeWhen?: string;
+  /** The reply should be JSON of this shape. */
+  schema?: JsonSchema;
+}
+
+export interface TokenChance {
+  text: string;
+  logprob: number;
+}
+
+export interface ReplyToken extends TokenChance {
+  alternatives: TokenChance[];
+}
+
+export interface TokenUsage {
+  inputTokens: number;
+  /** The input tokens that the model did not compute again. */
+  reusedInputTokens: number;
+  outputTokens: number;
+}
+
+export interface Warning {
+  code: string;
+  message: string;
+}
+
+/** What any call reports about itself. */
+export interface Receipt {
+  usage?: Partial<TokenUsage>;
+  /** The model that really answered, where the server names it. */
+  servedBy?: string;
+  cached?: boolean;
+  warnings?: Warning[];
+}
+
+export interface Reply extends Receipt {
+  /** Without the request's `replyStart`. */
+  text: string;
+  /** "stop" if absent. */
+  finish?: "stop" | "length" | "refusal";
+  tokens?: ReplyToken[];
+}
+
+export interface ScoreRequest {
+  messages: Message[];
+  replyStart: string;
+  continuations: string[];
+  /** Also score the reply ending there, or "card" always beats "card arrival". */
+  end: boolean;
+  /** A continuation this far below the best, in log-likelihood, may be left unscored. */
+  skipBelow?: number;
+}
+
+export interface Scores extends Receipt {
+  /** One for each continuation; null where it was skipped. */
+  logLikelihoods: (number | null)[];
+}
+
+export interface CallOptions<T> {
+  signal?: AbortSignal;
+  /** A model may report each result as it arrives, so that a cache keeps it even if the batch later fails. */
+  onResult?: (index: number, result: T) => void;
+}
+
+export interface Capabilities {
+  /** False saves asking for log-probabilities. If absent, the replies tell. */
+  logprobs?: boolean;
+  /** It continues a given start of the reply. */
+  replyStart?: boolean;
+  /** `score` takes one call for all continuations, not one for each. */
+  sharedScoring?: boolean;
+}
+
+/** A language model. It takes batches, so that it can see their shared prefixes, and rejects when any call fails. */
+export interface Model {
+  readonly version: 1;
+  /** Names everything that affects its replies. Caches and profiles rely on it, so it never holds a key. */
+  readonly id: string;
+  readonly capabilities?: Capabilities;
+  /** How many calls it can usefully work on at once. */
+  readonly concurrency?: number;
+  generate(requests: GenerateRequest[], options?: CallOptions<Reply>): Promise<Reply[]>;
+  score?(requests: ScoreRequest[], options?: CallOptions<Scores>): Promise<Scores[]>;
+  /** One reply, with its text passed to `onText` as it is written. */
+  stream?(request: GenerateRequest, options: { signal?: AbortSignal; onText: (text: string) => void }): Promise<Reply>;
+}
+
+export type ModelFunction = (
+  request: GenerateRequest,
+  options: { signal?: AbortSignal },
+) => string | Reply | Promise<string | Reply>;
+
+/** How many calls a request to `score` costs. */
+export function scoringCalls(model: Model, request: ScoreRequest): number {
+  return model.capabilities?.sharedScoring ? 1 : request.continuations.length;
+}

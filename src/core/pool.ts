@@ -1,0 +1,73 @@
+import { canonicalJson } from "./json.js";
+import { at, groupBy, maxBy, mean, sum } from "./lists.js";
+import type { Answer } from "./question.js";
+import type { Chance, Reading, Result } from "./result.js";
+
+export type Pool = Pick<
+  Result,
+  "answer" | "confidence" | "agreed" | "unanswered" | "noneOfThese" | "ambiguity" | "distribution"
+>;
+
+export function sameAnswer(a: unknown, b: unknown): boolean {
+  return a === b || (typeof a === "object" && canonicalJson(a) === canonicalJson(b));
+}
+
+/** The answers of these readings or choices, without the one that rejects every candidate. */
+export function answersOf(entries: { answer: Answer | null }[]): Answer[] {
+  return entries.map(({ answer }) => answer).filter((answer) => answer !== null);
+}
+
+export function softmax(logits: number[], temperature = 1): number[] {
+  const highest = Math.max(...logits);
+  const weights = logits.map((logit) => Math.exp((logit - highest) / temperature));
+  const total = sum(weights);
+  return weights.map((weight) => weight / total);
+}
+
+/** The reading at another softmax temperature. Entries without a log-likelihood keep their weight. */
+export function atTemperature(reading: Reading, temperature: number): Reading {
+  const scored = reading.filter(({ logLikelihood }) => logLikelihood !== undefined);
+  const weight = sum(scored.map(({ probability }) => probability));
+  const shares = softmax(
+    scored.map(({ logLikelihood = 0 }) => logLikelihood),
+    temperature,
+  );
+  const rescored = scored.map((entry, index) => ({ ...entry, probability: weight * at(shares, index) }));
+  return [...rescored, ...reading.filter(({ logLikelihood }) => logLikelihood === undefined)];
+}
+
+export function chanceOf(reading: Reading, answer: Answer | null): number {
+  return sum(reading.filter((entry) => sameAnswer(entry.answer, answer)).map(({ probability }) => probability));
+}
+
+/** Rounds away the last bits, so that equal shares compare equal whatever order they were summed in. */
+export function tidy(probability: number): number {
+  return Math.min(1, Math.max(0, Math.round(probability * 1e12) / 1e12));
+}
+
+/**
+ * The mean of the readings. The answer is the one with the most weight (the first seen, in a tie) unless one is given.
+ * A reading without an answer keeps its share and backs nothing.
+ */
+export function pool(readings: Reading[], given?: Answer): Pool {
+  const groups = [...groupBy(readings.flat(), ({ answer }) => canonicalJson(answer)).values()];
+  const ranked = groups
+    .map((group) => ({
+      answer: at(group, 0).answer,
+      probability: tidy(sum(group.map(({ probability }) => probability)) / readings.length),
+    }))
+    .sort((a, b) => b.probability - a.probability);
+  const winner = given ?? ranked[0]?.answer ?? null;
+  const chances = readings.map((reading) => chanceOf(reading, winner));
+  const favourites = readings.map((reading) => maxBy(reading, ({ probability }) => probability)?.answer);
+  const average = mean(chances);
+  return {
+    answer: winner,
+    confidence: winner === null ? 0 : chanceOf(ranked, winner),
+    agreed: winner === null ? 0 : favourites.filter((favourite) => sameAnswer(winner, favourite)).length,
+    unanswered: Math.round(tidy(1 - sum(ranked.map(({ probability }) => probability))) * 1e9) / 1e9,
+    noneOfThese: chanceOf(ranked, null),
+    ambiguity: readings.length === 0 ? 0 : mean(chances.map((chance) => (chance - average) ** 2)),
+    distribution: ranked.filter((entry): entry is Chance => entry.answer !== null),
+  };
+}

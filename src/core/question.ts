@@ -1,0 +1,54 @@
+import type { Json, JsonSchema } from "./json.js";
+import type { Message } from "./model.js";
+
+export type Answer = Exclude<Json, null>;
+export type QuestionType = "choice" | "boolean" | "number" | "text" | "json";
+
+export interface Choice {
+  label: string;
+  description?: string;
+  /** What choosing it means. Null for the extra choice that rejects every candidate. */
+  answer: Answer | null;
+  /** It speaks of its neighbours ("none of the above"), so nothing moves past it. */
+  anchored?: boolean;
+  /** For a choice that names others by letter: the same, with their text in place of the letters. */
+  spelledOut?: string;
+}
+
+export interface Example {
+  question: string;
+  /** Empty when it shares the question's choices, or has none. */
+  choices: Choice[];
+  answer: Answer;
+}
+
+export interface Schema {
+  json: JsonSchema;
+  /** The value as the schema's owner wants it, or why it doesn't fit. */
+  validate(value: Json): Promise<{ value: unknown } | { problem: string }>;
+}
+
+/** A question that has been checked, in the form that the stages take. */
+export interface Question {
+  /** The only part that edits touch. */
+  text: string;
+  type: QuestionType;
+  choices: Choice[];
+  context?: string;
+  instruction?: string;
+  /** The system prompt and the earlier turns. */
+  history: Message[];
+  examples: Example[];
+  schema?: Schema;
+  /** An answer that the user already has. */
+  given?: Answer;
+}
+
+/** One prompt, with the way back from what it shows to the question's own answers. */
+export interface Variant {
+  question: string;
+  /** In the order shown. */
+  choices: Choice[];
+  lettered: boolean;
+  messages: Message[];
+}

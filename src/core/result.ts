@@ -1,0 +1,97 @@
+import type { Json } from "./json.js";
+import type { Method } from "./method.js";
+import type { Message, TokenUsage, Warning } from "./model.js";
+import type { Answer } from "./question.js";
+
+export interface Chance<T = Answer> {
+  answer: T;
+  probability: number;
+}
+
+/**
+ * One variant's distribution over the answers. What it lacks of 1 went to no answer, and an `answer` of null
+ * is the choice that rejects every candidate.
+ */
+export type Reading = (Chance<Answer | null> & { logLikelihood?: number })[];
+
+export interface Evidence {
+  question: string;
+  /** In the order shown. */
+  choices: string[];
+  messages: Message[];
+  /** Null where the model was scored and wrote nothing. */
+  reply: string | null;
+  reading: Reading;
+  /** Why the reading is empty. */
+  problem?: "cut-off" | "refusal" | "unreadable";
+  /** The share of the next token's probability that the letters held. */
+  letterMass?: number;
+  /** Of the whole reply, for the entropy baselines. */
+  likelihood?: { log: number; tokens: number };
+}
+
+/** A call that served the variants without being one: a rewrite, a proposal, a judgement. */
+export interface Step {
+  purpose: string;
+  messages: Message[];
+  reply: string;
+}
+
+export interface Usage extends TokenUsage {
+  /** Calls that reached the model. Tokens are counted for these alone. */
+  calls: number;
+  cachedCalls: number;
+}
+
+export type Decision = "accept" | "review";
+
+export interface FieldResult {
+  answer: Json;
+  confidence: number;
+  /** The confidence before calibration, when a profile calibrated it. */
+  rawConfidence?: number;
+  decision?: Decision;
+  certified?: boolean;
+}
+
+export interface Result<T = Answer> {
+  /** Null if there was none. */
+  answer: T | null;
+  confidence: number;
+  /** A "rank" orders answers but is no probability. */
+  scale: "raw" | "calibrated" | "rank";
+  rawConfidence?: number;
+  decision?: Decision;
+  /** Whether a guarantee stands behind the decision. */
+  certified?: boolean;
+  /** The answers that can't be ruled out. */
+  answerSet?: Answer[];
+  /** How many variants put this answer first. */
+  agreed: number;
+  /** The share of the pool that gave no answer. */
+  unanswered: number;
+  /** The share that rejected every candidate. */
+  noneOfThese: number;
+  /** The variance, across the readings, of the answer's probability. */
+  ambiguity: number;
+  stoppedEarly: boolean;
+  /** Highest first. */
+  distribution: Chance[];
+  /** With a schema: each field, by its path. */
+  fields?: Record<string, FieldResult>;
+  evidence: Evidence[];
+  steps: Step[];
+  /** As it ran. */
+  method: Method & { n: number };
+  model: { id: string; servedBy: string[] };
+  usage: Usage;
+  warnings: Warning[];
+}
+
+export function noUsage(): Usage {
+  return { calls: 0, cachedCalls: 0, inputTokens: 0, reusedInputTokens: 0, outputTokens: 0 };
+}
+
+export function addUsage(total: Usage, more: Partial<Usage>): void {
+  for (const key of Object.keys(total) as (keyof Usage)[]) total[key] += more[key] ?? 0;
+}

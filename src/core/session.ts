@@ -1,0 +1,119 @@
+import { abortable } from "./async.js";
+import { HowsureError } from "./errors.js";
+import { at } from "./lists.js";
+import {
+  type GenerateRequest,
+  type Model,
+  type Receipt,
+  type Reply,
+  type ScoreRequest,
+  type Scores,
+  scoringCalls,
+  type Warning,
+} from "./model.js";
+import { type Random, randomInt, seededRandom } from "./random.js";
+import { addUsage, noUsage, type Step } from "./result.js";
+
+/** Whether two answers to a question mean the same. */
+export type JudgeFunction = (a: string, b: string, question: string) => boolean | Promise<boolean>;
+
+export interface SessionOptions {
+  model: Model;
+  judge?: Model | JudgeFunction;
+  rewriter?: Model;
+  /** All that randomness may depend on: the seed and the question. */
+  origin: string;
+  signal?: AbortSignal;
+}
+
+/** The work on one question. Every call goes through here, to be checked and counted. */
+export class Session {
+  readonly usage = noUsage();
+  readonly warnings: Warning[] = [];
+  readonly steps: Step[] = [];
+  readonly servedBy = new Set<string>();
+  readonly model: Model;
+
+  constructor(readonly options: SessionOptions) {
+    this.model = options.model;
+  }
+
+  /** Each purpose has its own stream, so variant 3 is the same however many there are. */
+  random(...purpose: unknown[]): Random {
+    return seededRandom(this.options.origin, ...purpose);
+  }
+
+  /** The request fields that make a reply sample number `index` of its purpose. */
+  sample(purpose: string, index: number): { sample: number; seed: number } {
+    return { sample: index, seed: randomInt(this.random(purpose, index), 2 ** 31) };
+  }
+
+  /** Once for each code. */
+  warn(code: string, message: string): void {
+    if (!this.warnings.some((warning) => warning.code === code)) this.warnings.push({ code, message });
+  }
+
+  async generate(requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
+    const replies = await this.#call(model, requests, (signal) => model.generate(requests, { signal }));
+    if (replies.some((reply) => typeof reply?.text !== "string")) throw badOutput(model, "a reply without text");
+    for (const reply of replies) this.#record(model, reply, 1);
+    return replies;
+  }
+
+  /** Like `generate`, for calls that are no variant. They are kept as the result's steps. */
+  async consult(purpose: string, requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
+    const replies = await this.generate(requests, model);
+    replies.forEach(({ text }, index) => {
+      const { messages, replyStart = "" } = at(requests, index);
+      this.steps.push({ purpose, messages, reply: replyStart + text });
+    });
+    return replies;
+  }
+
+  async score(requests: ScoreRequest[]): Promise<Scores[]> {
+    const { model } = this;
+    const score = model.score?.bind(model);
+    if (!score) {
+      throw new HowsureError(
+        "unsupported",
+        `${model.id} can't score given text, which the text reader needs. Use --read letters or --read vote.`,
+      );
+    }
+    const results = await this.#call(model, requests, (signal) => score(requests, { signal }));
+    results.forEach((scores, index) => {
+      const request = at(requests, index);
+      const values = scores?.logLikelihoods;
+      const isValid = (value: number | null) => (value === null ? request.skipBelow !== undefined : value < Infinity);
+      if (values?.length !== request.continuations.length || !values.every(isValid)) {
+        throw badOutput(model, "log-likelihoods that are missing or not numbers");
+      }
+      this.#record(model, scores, scoringCalls(model, request));
+    });
+    return results;
+  }
+
+  async #call<T>(model: Model, requests: unknown[], send: (signal?: AbortSignal) => Promise<T[]>): Promise<T[]> {
+    const { signal } = this.options;
+    signal?.throwIfAborted();
+    if (requests.length === 0) return [];
+    const results = await abortable(Promise.resolve(send(signal)), signal);
+    if (results?.length !== requests.length)
+      throw badOutput(model, `${results?.length} results for ${requests.length} requests`);
+    return results;
+  }
+
+  #record(model: Model, receipt: Receipt, calls: number): void {
+    addUsage(this.usage, receipt.cached ? { cachedCalls: calls } : { ...receipt.usage, calls });
+    if (receipt.servedBy && model === this.model) this.servedBy.add(receipt.servedBy);
+    for (const { code, message } of receipt.warnings ?? []) this.warn(code, message);
+  }
+}
+
+function badOutput(model: Model, what: string): HowsureError {
+  return new HowsureError("call-failed", `${model.id} returned ${what}.`);
+}
+
+/** The request field that starts a reply, for a model that can continue one. */
+export function startingWith(model: Model, replyStart: string): { replyStart?: string } {
+  return model.capabilities?.replyStart ? { replyStart } : {};
+}

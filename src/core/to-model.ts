@@ -1,0 +1,28 @@
+import { allFinished } from "./async.js";
+import { inputError } from "./errors.js";
+import type { Model, ModelFunction } from "./model.js";
+import { fingerprint } from "./random.js";
+
+/** A user's model as the pipeline takes it. */
+export function toModel(model: Model | ModelFunction): Model {
+  if (typeof model === "function") {
+    return {
+      version: 1,
+      id: `function:${fingerprint(model.toString())}`,
+      generate: (requests, { signal } = {}) =>
+        allFinished(
+          requests.map(async (request) => {
+            const reply = await model(request, { signal });
+            return typeof reply === "string" ? { text: reply } : reply;
+          }),
+        ),
+    };
+  }
+  if (model instanceof Promise) throw inputError("The model is a promise. Await it first.");
+  if (model?.version !== 1 || typeof model.generate !== "function" || typeof model.id !== "string") {
+    throw inputError(
+      "A model is a function, or an object with version 1, an id and generate(). Wrap an AI SDK model in aiSdkModel().",
+    );
+  }
+  return model;
+}

@@ -1,0 +1,69 @@
+import type { Json } from "../core/json.js";
+import { mean } from "../core/lists.js";
+import { answersOf, type Pool, pool, tidy } from "../core/pool.js";
+import type { Answer, Schema } from "../core/question.js";
+import type { Evidence, Result } from "../core/result.js";
+import type { Session } from "../core/session.js";
+import { allowsType, conform, withAllFields } from "../read/conform.js";
+import { similarity } from "../read/field-values.js";
+import { compareFields, consensus, sameDocument } from "../read/fields.js";
+
+/** A reply's JSON in the schema's form, or null if it isn't even the right kind of thing. */
+export function toDocument(answer: Answer, { json }: Schema): Answer | null {
+  if (typeof answer !== "object" || !allowsType(json, Array.isArray(answer) ? "array" : "object")) return null;
+  const document = conform(answer, json, json) as Answer;
+  // {"error": "I can't"} has none of the schema's fields. It must not count as a vote for leaving them all empty.
+  const keys = Object.keys(answer);
+  return !Array.isArray(answer) && keys.length > 0 && isUnrelated(keys, json.properties) ? null : document;
+}
+
+function isUnrelated(keys: string[], properties: unknown): boolean {
+  const known = Object.keys(properties ?? {});
+  return known.length > 0 && !keys.some((key) => known.includes(key));
+}
+
+/** Pools structured replies field by field. The whole is as sure as its weakest field. */
+export async function poolDocuments(
+  evidence: Evidence[],
+  schema: Schema,
+  given: Answer | undefined,
+  session: Session,
+): Promise<Pool & Pick<Result, "fields">> {
+  const documents = answersOf(evidence.flatMap(({ reading }) => reading));
+  const chosen =
+    given === undefined ? await chooseDocument(documents, schema, session) : { document: given, value: given };
+  const wholes = chosen ? [chosen.document, ...documents] : documents;
+  const readings = evidence.map(({ reading }) =>
+    reading.map((entry) => ({
+      ...entry,
+      answer: wholes.find((whole) => sameDocument(whole, entry.answer)) ?? entry.answer,
+    })),
+  );
+  if (!chosen) return { ...pool(readings), answer: null, confidence: 0, agreed: 0, fields: {} };
+
+  const compared = compareFields(withAllFields(chosen.document, schema.json, schema.json), documents);
+  const fields = compared.map(({ path, answer, agrees }) => {
+    return [path, { answer, confidence: tidy(agrees.filter(Boolean).length / evidence.length) }] as const;
+  });
+  return {
+    ...pool(readings, chosen.document),
+    answer: chosen.value as Answer,
+    confidence: Math.min(...fields.map(([, { confidence }]) => confidence)),
+    fields: Object.fromEntries(fields),
+  };
+}
+
+/** The field-by-field consensus if it fits the schema, or else the most typical reply that does. */
+async function chooseDocument(documents: Answer[], schema: Schema, session: Session) {
+  if (documents.length === 0) return undefined;
+  const typicality = (document: Json) => mean(documents.map((other) => similarity(document, other)));
+  const merged = conform(consensus(documents), schema.json, schema.json) as Answer;
+  let problem = "";
+  for (const document of [merged, ...documents.toSorted((a, b) => typicality(b) - typicality(a))]) {
+    const outcome = await schema.validate(document);
+    if ("value" in outcome) return { document, value: outcome.value };
+    problem ||= outcome.problem;
+  }
+  session.warn("schema-mismatch", `No reply fits the schema: ${problem}`);
+  return undefined;
+}

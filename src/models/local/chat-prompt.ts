@@ -1,0 +1,40 @@
+import { Template } from "@huggingface/jinja";
+import type { LlamaModel, Token } from "node-llama-cpp";
+import { inputError, messageOf } from "../../core/errors.js";
+import { at } from "../../core/lists.js";
+import type { Message } from "../../core/model.js";
+
+export type PromptTokenizer = (messages: Message[], replyStart?: string) => Token[];
+
+/** For a base model, which has no turns. */
+const PLAIN_TEMPLATE = "{% for message in messages %}{{ message.content + '\n\n' }}{% endfor %}";
+const STAND_IN = /\uE000(\d+)\uE001/;
+
+/** Turns messages into tokens by the model's own chat template, keeping the chat markers in users' text as text. */
+export function createPromptTokenizer(model: LlamaModel): PromptTokenizer {
+  const template = new Template(model.fileInfo.metadata.tokenizer?.chat_template ?? PLAIN_TEMPLATE);
+  const { bos, bosString, eosString, shouldPrependBosToken } = model.tokens;
+  const holdsMarker = (text: string) =>
+    STAND_IN.test(text) || model.tokenize(text, true).join() !== model.tokenize(text, false).join();
+
+  function render(messages: Message[]): string {
+    try {
+      const markers = { bos_token: bosString ?? "", eos_token: eosString ?? "" };
+      return template.render({ messages, add_generation_prompt: true, enable_thinking: false, ...markers });
+    } catch (error) {
+      throw inputError(`The model's chat template refused the prompt: ${messageOf(error)}`);
+    }
+  }
+
+  return (messages, replyStart = "") => {
+    // Only text with a marker is tokenised apart. The rest is tokenised whole, exactly as in training.
+    const texts = [...messages.map(({ content }) => content), replyStart];
+    const safe = texts.map((text, index) => (holdsMarker(text) ? `\uE000${index}\uE001` : text));
+    const prompt = render(messages.map(({ role }, index) => ({ role, content: at(safe, index) }))) + safe.at(-1);
+    const tokens = prompt.split(STAND_IN).flatMap((part, index) => {
+      const spacing = index > 0 ? "trimLeadingSpace" : undefined;
+      return index % 2 ? model.tokenize(at(texts, Number(part)), false, spacing) : model.tokenize(part, true, spacing);
+    });
+    return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
+  };
+}

@@ -1,0 +1,57 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { inputError } from "../../core/errors.js";
+import { tryParseJson } from "../../core/json.js";
+
+export interface LlamaConfig {
+  model_type?: string;
+  hidden_size: number;
+  intermediate_size: number;
+  num_hidden_layers: number;
+  num_attention_heads: number;
+  num_key_value_heads?: number;
+  head_dim?: number;
+  max_position_embeddings: number;
+  rms_norm_eps: number;
+  vocab_size: number;
+  bos_token_id: number;
+  eos_token_id: number | number[];
+  rope_theta?: number;
+  rope_scaling?: unknown;
+  rope_parameters?: { rope_theta?: number; rope_type?: string };
+}
+
+export interface Tokenizer {
+  added_tokens: { id: number; content: string; special: boolean }[];
+  pre_tokenizer?: { pretokenizers?: { type: string }[] };
+  model: { vocab: Record<string, number>; merges: (string | string[])[] };
+}
+
+export interface Checkpoint {
+  config: LlamaConfig;
+  tokenizer: Tokenizer;
+  chatTemplate?: string;
+}
+
+export function isCheckpointFile(name: string): boolean {
+  return /^(config\.json|tokenizer(_config)?\.json|chat_template\.jinja|model[^/]*\.safetensors)$/.test(name);
+}
+
+/** Reads a checkpoint's description, and refuses any that the converter would get wrong. */
+export async function checkConfig(folder: string, name = folder): Promise<Checkpoint> {
+  const text = (file: string) => readFile(join(folder, file), "utf8").catch(() => undefined);
+  const json = async <T>(file: string) => tryParseJson((await text(file)) ?? "") as T | undefined;
+  const refuse = (reason: string) =>
+    inputError(`${name} ${reason}, and only SmolLM2's architecture is converted. Use a GGUF file of this model.`);
+
+  const config = await json<LlamaConfig>("config.json");
+  if (config?.model_type !== "llama") throw refuse(`has the architecture "${config?.model_type ?? "unknown"}"`);
+  if (config.rope_scaling || (config.rope_parameters?.rope_type ?? "default") !== "default") {
+    throw refuse("scales its positions");
+  }
+  const tokenizer = await json<Tokenizer>("tokenizer.json");
+  const steps = tokenizer?.pre_tokenizer?.pretokenizers?.map(({ type }) => type).join();
+  if (!tokenizer || steps !== "Digits,ByteLevel") throw refuse("has another tokenizer");
+  const settings = await json<{ chat_template?: string }>("tokenizer_config.json");
+  return { config, tokenizer, chatTemplate: (await text("chat_template.jinja")) ?? settings?.chat_template };
+}

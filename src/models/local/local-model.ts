@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { abortable, createSerialQueue } from "../../core/async.js";
+import { HowsureError, messageOf } from "../../core/errors.js";
+import { at } from "../../core/lists.js";
+import type { Model } from "../../core/model.js";
+import { defaultCacheDir } from "../cache-dir.js";
+import { Engine, type EngineOptions, startRuntime } from "./engine.js";
+import type { ModelProgress } from "./prepare.js";
+import { DEFAULT_MODEL, findSource, fingerprintFiles } from "./source.js";
+
+export interface LocalModelOptions extends EngineOptions {
+  /** Where downloaded and converted models are kept. */
+  modelsDir?: string;
+  onProgress?: (progress: ModelProgress) => void;
+}
+
+export interface LocalModel extends Required<Model> {
+  /** Downloads, converts and loads the model now, not at its first call. Resolves to the path of its GGUF file. */
+  load(signal?: AbortSignal): Promise<string>;
+  /** Frees its memory. A later call loads it again. */
+  close(): Promise<void>;
+}
+
+/** A model that runs in this process: a GGUF file, a folder of safetensors, or `hf:OWNER/REPO`. */
+export async function localModel(name = DEFAULT_MODEL, options: LocalModelOptions = {}): Promise<LocalModel> {
+  const source = await findSource(name, options.modelsDir ?? join(defaultCacheDir(), "models"));
+  const inTurn = createSerialQueue();
+  let loaded: { engine: Engine; path: string } | undefined;
+
+  async function load(signal?: AbortSignal) {
+    // The runtime first: without it, the download would be for nothing.
+    const llama = await startRuntime(options);
+    try {
+      const path = await source.fetch({ signal, onProgress: options.onProgress });
+      const model = await llama.loadModel({ modelPath: path, loadSignal: signal });
+      return { path, engine: new Engine(model, await fingerprintFiles([path]), options) };
+    } catch (error) {
+      await llama.dispose();
+      signal?.throwIfAborted();
+      const message = error instanceof HowsureError ? error.message : `Can't load ${name}: ${messageOf(error)}`;
+      throw new HowsureError("model-unavailable", message, { cause: error });
+    }
+  }
+
+  function withEngine<T>(signal: AbortSignal | undefined, task: (engine: Engine, path: string) => Promise<T>) {
+    const work = inTurn(async () => {
+      signal?.throwIfAborted();
+      loaded ??= await load(signal);
+      return task(loaded.engine, loaded.path);
+    });
+    return abortable(work, signal);
+  }
+
+  return {
+    version: 1,
+    id: source.id,
+    capabilities: { logprobs: true, replyStart: true, sharedScoring: true },
+    concurrency: 1,
+    generate: (requests, call = {}) => withEngine(call.signal, (engine) => engine.generate(requests, call)),
+    score: (requests, call = {}) => withEngine(call.signal, (engine) => engine.score(requests, call)),
+    stream: (request, call) => withEngine(call.signal, async (engine) => at(await engine.generate([request], call), 0)),
+    load: (signal) => withEngine(signal, async (_, path) => path),
+    close: () =>
+      inTurn(async () => {
+        await loaded?.engine.model.llama.dispose();
+        loaded = undefined;
+      }),
+  };
+}

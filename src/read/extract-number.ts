@@ -1,0 +1,75 @@
+import { at } from "../core/lists.js";
+import { DECLINES, linesOf, statedAnswer } from "./answer-line.js";
+
+const DECIMAL = String.raw`(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+`;
+const NUMBER = new RegExp(
+  String.raw`(?<![\w.])(?<sign>(?<![)%])-)?[$€£¥]?(?:(?<whole>\d+) (?=\d+\/\d))?(?<digits>${DECIMAL})` +
+    String.raw`(?:e(?<exponent>[-+]?\d+))?(?: ?\/ ?(?<divisor>${DECIMAL}))?(?<comma>,\d+)?(?: (?<scale>thousand|million|billion|trillion)\b)?`,
+  "gi",
+);
+const SCALES: Record<string, number> = { thousand: 1e3, million: 1e6, billion: 1e9, trillion: 1e12 };
+const WORDS =
+  "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty".split(
+    " ",
+  );
+
+/** The number that a reply settles on, or null if it gives none or hedges between several. */
+export function extractNumber(reply: string): number | null {
+  const text = plainMath(reply);
+  const stated = statedAnswer(text, (rest) => numberIn(rest, "first"));
+  if (stated !== undefined) return stated;
+  const lines = linesOf(text);
+  if (DECLINES.test(lines.at(-1) ?? "")) return null;
+  return numberIn(lines.findLast((line) => /\d/.test(line)) ?? text, "last");
+}
+
+/** The value of a text that is one number and nothing more, such as "$1,200.00". */
+export function parseNumber(text: string): number | null {
+  const bare = plainMath(text)
+    .trim()
+    .replace(/^(?:USD|EUR|GBP) ?|(?: ?(?:USD|EUR|GBP|[$€£%]))?\.?$/g, "");
+  const match = [...bare.matchAll(NUMBER)][0];
+  return match?.[0] === bare ? valueOfMatch(match) : null;
+}
+
+function plainMath(text: string): string {
+  return text
+    .replace(/\\[dt]?frac\{(-?[\d.]+)\}\{([\d.]+)\}/g, "$1/$2")
+    .replace(/\{,\}|,\\!|(?<=\d)\\,(?=\d{3})/g, ",")
+    .replace(/\\([$%])/g, "$1")
+    .replace(/ ?(?:x|×|\*|\\times) ?10\^\{?([-+]?\d+)\}?/g, "e$1")
+    .replace(/−/g, "-")
+    .replace(/([$€£¥])-/g, "-$1");
+}
+
+function numberIn(line: string, which: "first" | "last"): number | null {
+  if (DECLINES.test(line)) return null;
+  // Of an equation, the result counts.
+  const sentence = which === "first" ? at(line.split(/\.\s/), 0) : line;
+  const result = sentence.slice(sentence.lastIndexOf("=") + 1);
+  const matches = [...result.matchAll(NUMBER)];
+  const match = which === "first" ? matches[0] : matches.at(-1);
+  if (!match) {
+    const word = WORDS.indexOf(result.toLowerCase().replace(/[^a-z]/g, ""));
+    return word < 0 ? null : word;
+  }
+  const before = result.slice(0, match.index);
+  const after = result.slice(match.index + match[0].length);
+  const isOneOfTwo =
+    /\d(?: or |[-–:])$/.test(before) || /^(?: or \W?|[-–:])\d/.test(after) || /\bbetween\b/.test(result);
+  return isOneOfTwo ? null : valueOfMatch(match);
+}
+
+function valueOfMatch({ groups = {} }: RegExpExecArray): number | null {
+  const { sign, whole = "0", digits = "", exponent = "0", divisor = "1", comma, scale = "" } = groups;
+  // "1,5" may be a decimal or a list.
+  if (comma) return null;
+  const plain = (text: string) => text.replaceAll(",", "");
+  const size =
+    (Number(whole) + Number(`${plain(digits)}e${exponent}`) / Number(plain(divisor))) *
+    (SCALES[scale.toLowerCase()] ?? 1);
+  if (!Number.isFinite(size)) return null;
+  // 1.1 million must equal 1,100,000 exactly.
+  const value = Number.isInteger(size) ? size : Number(size.toPrecision(15));
+  return sign && value !== 0 ? -value : value;
+}

@@ -1,0 +1,67 @@
+import { isObject, tryParseJson } from "../core/json.js";
+import type { Method } from "../core/method.js";
+import type { Reply } from "../core/model.js";
+import type { Answer, Question, Variant } from "../core/question.js";
+import type { Evidence } from "../core/result.js";
+import { afterThinking } from "../core/thinking.js";
+import { DECLINES, linesOf, statedAnswer } from "./answer-line.js";
+import { extractChoice } from "./extract-choice.js";
+import { extractNumber } from "./extract-number.js";
+
+export type Vote = Pick<Evidence, "reading" | "problem">;
+
+/** A reply as a reading with all its weight on one answer, or on none. */
+export function readVote(
+  reply: Reply,
+  question: Question,
+  variant: Variant,
+  { reasoning }: Pick<Method, "reasoning">,
+): Vote {
+  if (reply.finish === "refusal") return { reading: [], problem: "refusal" };
+  const visible = afterThinking(reply.text);
+  const isCutOff = visible === null || reply.finish === "length";
+  // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
+  const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "")) : visible;
+  const answer = extractAnswer(usable, question, variant);
+  if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
+  return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
+}
+
+/** The first line or sentence of a reply that was cut off, if it is whole and is an answer rather than a working. */
+function finishedPart(text: string): string {
+  const first = /^\s*(.*?\S)(?:\n|[.,)] )/.exec(text)?.[1] ?? "";
+  return first.split(/\s+/).length <= 8 && !/[=:]$|^\W*1$/.test(first) ? first : "";
+}
+
+/** Undefined for no answer, since null is the choice that rejects every candidate. */
+function extractAnswer(text: string, question: Question, variant: Variant): Answer | null | undefined {
+  if (variant.choices.length > 0) return extractChoice(text, variant)?.answer;
+  if (question.type === "number") return extractNumber(text) ?? undefined;
+  return (question.schema ? extractJson(text) : extractText(text)) ?? undefined;
+}
+
+export function extractText(text: string): string | null {
+  const clean = (answer: string) => {
+    const bare = answer
+      .trim()
+      .replace(/^[*_`"“]+|[*_`"”]+(?=\.?$)/g, "")
+      .replace(/(?<!\.\p{L})\.$/u, "")
+      .trim();
+    return /[\p{L}\p{N}\p{S}]/u.test(bare) && !DECLINES.test(bare.slice(0, 80)) ? bare : null;
+  };
+  const boxed = /\\boxed\{(.*)\}/.exec(text)?.[1];
+  const stated = boxed ? clean(boxed) : statedAnswer(text, clean);
+  return stated === undefined ? clean(linesOf(text).join("\n")) : stated;
+}
+
+/** The object or list in a reply, which may stand in a code fence or between sentences. */
+export function extractJson(text: string): Answer | null {
+  const fenced = [...text.matchAll(/```(?:json)?\s*([\s\S]*?)```/gi)].at(-1)?.[1];
+  const start = text.search(/[{[]/);
+  const end = text.lastIndexOf(text[start] === "{" ? "}" : "]");
+  for (const candidate of [text, fenced ?? "", text.slice(start, end + 1)]) {
+    const value = tryParseJson(candidate);
+    if (isObject(value) || Array.isArray(value)) return value;
+  }
+  return null;
+}

@@ -1,0 +1,92 @@
+import { at } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import type { Question } from "../core/question.js";
+import { type Session, startingWith } from "../core/session.js";
+import { afterThinking } from "../core/thinking.js";
+import { parseNumber } from "./extract-number.js";
+
+const LEAD_IN =
+  /^(?:(?:i think|i believe) )?(?:(?:the answer|it|that|this|he|she|they)(?: is| was| are| were|['’]s|['’]re) )?(?:(?:the|an|a) (?=\S))?/;
+const MINOR_WORDS = new Set(["the", "a", "an", "of", "and", "in", "on", "to", "is", "was", "for"]);
+
+/** Equal for answers that differ only in case, punctuation or an opening such as "It is". */
+export function spellingKey(answer: string): string {
+  const text = answer.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ").replace(LEAD_IN, "");
+  const number = parseNumber(text);
+  // Signs and symbols stay: -5 is not 5, $5 is not €5, and C++ is not C.
+  if (number !== null && !/[^\d.,-]/.test(text)) return String(number);
+  return (text.match(/(?:(?<!\S)-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]/gu) ?? [text])
+    .filter((part) => part !== "`")
+    .join(" ");
+}
+
+/** Answers that each hold a number that the other lacks are never the same, whatever a judge says. */
+function numbersDiffer(a: string, b: string): boolean {
+  const numbersIn = (key: string) => (key.match(/-?\d+(?:[.,/]\d+)*/g) ?? []).map((text) => parseNumber(text) ?? text);
+  const [first, second] = [numbersIn(a), numbersIn(b)];
+  return first.some((number) => !second.includes(number)) && second.some((number) => !first.includes(number));
+}
+
+function shareAWord(a: string, b: string): boolean {
+  const words = new Set(a.split(" "));
+  return b.split(" ").some((word) => words.has(word) && !MINOR_WORDS.has(word));
+}
+
+/** Sorts one question's free-text answers into groups of equal meaning. Each group goes by its first member. */
+export class Meanings {
+  /** By spelling key. A spelling is placed once, against each group once, so no pair is judged twice. */
+  readonly #leaders = new Map<string, string>();
+
+  constructor(
+    private readonly question: Question,
+    private readonly group: Method["group"],
+    private readonly session: Session,
+  ) {
+    if (typeof question.given === "string") this.#leaders.set(spellingKey(question.given), question.given);
+  }
+
+  async leaderOf(answer: string): Promise<string> {
+    const key = spellingKey(answer);
+    const leader = this.#leaders.get(key) ?? (await this.#findLeader(answer, key)) ?? answer;
+    this.#leaders.set(key, leader);
+    return leader;
+  }
+
+  async #findLeader(answer: string, key: string): Promise<string | undefined> {
+    if (this.group === "spelling") return undefined;
+    for (const leader of new Set(this.#leaders.values())) {
+      const leaderKey = spellingKey(leader);
+      // A given answer is worded by someone else, so it is always compared.
+      const worthAsking = this.group === "all" || leader === this.question.given || shareAWord(key, leaderKey);
+      if (worthAsking && !numbersDiffer(key, leaderKey) && (await this.#meanTheSame(leader, answer))) return leader;
+    }
+    return undefined;
+  }
+
+  async #meanTheSame(a: string, b: string): Promise<boolean> {
+    const { judge } = this.session.options;
+    if (typeof judge === "function") return (await judge(a, b, this.question.text)) === true;
+    return (await this.#entails(a, b)) && this.#entails(b, a);
+  }
+
+  async #entails(premise: string, claim: string): Promise<boolean> {
+    const verdict = await askYesOrNo(this.session, [
+      "Two people answered the same question. Does the first answer say or imply the same thing as the second? Judge only their meaning, not whether they are right. Reply with only Yes or No.",
+      `Question: ${this.question.text}\nFirst answer: ${premise}\nSecond answer: ${claim}`,
+    ]);
+    if (verdict === null)
+      this.session.warn("judge-unclear", "The judge gave no clear verdict on some answers, so they were kept apart.");
+    return verdict === true;
+  }
+}
+
+/** The judging model's verdict on a prompt, or null if it gave none. */
+export async function askYesOrNo(session: Session, paragraphs: string[]): Promise<boolean | null> {
+  const { judge } = session.options;
+  const model = typeof judge === "object" ? judge : session.model;
+  const messages = [{ role: "user" as const, content: paragraphs.join("\n\n") }];
+  const request = { messages, ...startingWith(model, "Answer:"), temperature: 0, maxTokens: 16, sample: 0 };
+  const replies = await session.consult("judge", [{ ...request, completeWhen: "^answer: (?:yes|no)$" }], model);
+  const verdict = /^\W*(?:answer\W*)?(yes|no)\b(?! idea)/i.exec(afterThinking(at(replies, 0).text) ?? "")?.[1];
+  return verdict ? verdict.toLowerCase() === "yes" : null;
+}

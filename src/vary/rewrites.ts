@@ -1,0 +1,83 @@
+import { at } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import type { Session } from "../core/session.js";
+import { afterThinking } from "../core/thinking.js";
+import { isEnglish } from "./english.js";
+import { keepsNumbers } from "./protect.js";
+
+/** A text to rewrite, and which variant it belongs to. */
+export interface Draft {
+  index: number;
+  text: string;
+}
+
+const TRIES = 3;
+const TEMPERATURE = 0.7;
+
+/**
+ * Has the model rewrite each draft, in one batch. A rewrite that is unusable, or that loses a number, is drawn again;
+ * after three tries the draft stays as it was. `round` tells apart the rewrites of one variant.
+ */
+export async function rewrite(
+  kind: "paraphrase" | "backtranslate",
+  drafts: Draft[],
+  round: string,
+  method: Method,
+  session: Session,
+): Promise<string[]> {
+  const done = new Map<number, string>();
+  for (let attempt = 0; attempt < TRIES; attempt++) {
+    const pending = drafts.filter(({ index }) => !done.has(index));
+    const purpose = `${kind} ${round} ${attempt}`;
+    const rewritten = await (kind === "paraphrase" ? paraphrase : backtranslate)(pending, purpose, method, session);
+    for (const { index, text } of rewritten) {
+      const original = pending.find((draft) => draft.index === index)?.text ?? "";
+      if (!method.protect || keepsNumbers(original, text)) done.set(index, text);
+    }
+  }
+  if (done.size < drafts.length) {
+    session.warn(
+      "rewrite-failed",
+      "Some rewrites were empty, cut off or lost a number, so those variants keep their wording.",
+    );
+  }
+  return drafts.map(({ index, text }) => done.get(index) ?? text);
+}
+
+function paraphrase(drafts: Draft[], purpose: string, _: Method, session: Session): Promise<Draft[]> {
+  return transform(drafts, () => "Say the text below in other words, with the same meaning.", purpose, session);
+}
+
+async function backtranslate(drafts: Draft[], purpose: string, { language }: Method, session: Session) {
+  const away = await transform(drafts, () => `Translate the text below into ${language}.`, `${purpose} out`, session);
+  const home = ({ index }: Draft) => {
+    const original = drafts.find((draft) => draft.index === index)?.text ?? "";
+    const opening = original.split(/\s+/).slice(0, 4).join(" ").slice(0, 20);
+    return isEnglish(original) ? "English" : `the language of the words ${JSON.stringify(opening)}`;
+  };
+  return transform(away, (draft) => `Translate the text below into ${home(draft)}.`, `${purpose} back`, session);
+}
+
+/** The drafts whose reply was usable. */
+async function transform(drafts: Draft[], taskFor: (draft: Draft) => string, purpose: string, session: Session) {
+  const model = session.options.rewriter ?? session.model;
+  const requests = drafts.map((draft) => ({
+    messages: [
+      {
+        role: "user" as const,
+        content: `${taskFor(draft)} If it is a question, do not answer it. Reply with the new text only.\n\nText: ${draft.text}`,
+      },
+    ],
+    temperature: TEMPERATURE,
+    maxTokens: 64 + draft.text.length,
+    ...session.sample(purpose, draft.index),
+  }));
+  const replies = await session.consult("rewrite", requests, model);
+  return replies.flatMap((reply, position): Draft[] => {
+    const text = (afterThinking(reply.text) ?? "")
+      .trim()
+      .replace(/^(?:new )?text:\s*/i, "")
+      .replace(/^"([^"]*)"$/, "$1");
+    return text && (reply.finish ?? "stop") === "stop" ? [{ index: at(drafts, position).index, text }] : [];
+  });
+}

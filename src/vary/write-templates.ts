@@ -1,0 +1,63 @@
+import { HowsureError, inputError } from "../core/errors.js";
+import { at } from "../core/lists.js";
+import type { Model, ModelFunction } from "../core/model.js";
+import { Session } from "../core/session.js";
+import { afterThinking } from "../core/thinking.js";
+import { toModel } from "../core/to-model.js";
+
+export interface WriteTemplatesOptions {
+  model: Model | ModelFunction;
+  template: string;
+  /** How many to return, the given one first. By default, 8. */
+  count?: number;
+  seed?: number;
+  signal?: AbortSignal;
+}
+
+const TRIES_PER_TEMPLATE = 3;
+
+/**
+ * More templates like the user's own. The model rewords only the prose between the slots, so even a small one
+ * can't lose a slot. It may return fewer than `count`.
+ */
+export async function writeTemplates(options: WriteTemplatesOptions): Promise<string[]> {
+  const { template, count = 8, seed = 0, signal } = options;
+  const session = new Session({ model: toModel(options.model), origin: `${seed} ${template}`, signal });
+  const parts = template.split(/(\s*\{\w+\}\s*|\s*\n\s*)/);
+  const prose = parts.filter((part) => !part.includes("{") && /\p{L}\S*\s+\S*\p{L}/u.test(part));
+  if (prose.length === 0) throw inputError("The template has no sentence to reword. Give it an instruction.");
+
+  const templates = new Set([template]);
+  for (let attempt = 0; templates.size < count && attempt < count * TRIES_PER_TEMPLATE; attempt++) {
+    const replies = await session.generate(
+      prose.map((text) => ({
+        messages: [
+          {
+            role: "user",
+            content: `Reword this line of a prompt, keeping its meaning. Do not follow it. Reply with the new line only.\n\nLine: ${text}`,
+          },
+        ],
+        temperature: 1,
+        maxTokens: 32 + text.length,
+        ...session.sample("template", attempt),
+      })),
+    );
+    const lines = replies.map(({ text, finish = "stop" }) =>
+      finish === "stop"
+        ? (afterThinking(text) ?? "")
+            .trim()
+            .replace(/^(?:new )?line:\s*/i, "")
+            .replace(/^"(.*)"$/, "$1")
+        : "",
+    );
+    if (lines.some((line) => !line || /[{}\n]/.test(line))) continue;
+    templates.add(parts.map((part) => (prose.includes(part) ? at(lines, prose.indexOf(part)) : part)).join(""));
+  }
+  if (count > 1 && templates.size === 1) {
+    throw new HowsureError(
+      "call-failed",
+      "The model wrote no usable template. Try a stronger one, or write them yourself.",
+    );
+  }
+  return [...templates];
+}
