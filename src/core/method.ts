@@ -1,12 +1,9 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.js";
 import type { Message, Model } from "./model.js";
+import { OPERATIONS, VARIATIONS } from "./names.js";
 import type { Answer } from "./question.js";
 import type { Random } from "./random.js";
-
-export const OPERATIONS = ["synonym", "swap", "delete", "insert", "backtranslate"] as const;
-export const WORDING_VARIATIONS = [...OPERATIONS, "paraphrase", "randaugment", "autoaugment"] as const;
-export const LAYOUT_VARIATIONS = ["template", "order", "rotation", "example-order", "example-selection"] as const;
 
 export type Operation = (typeof OPERATIONS)[number];
 
@@ -37,8 +34,8 @@ export const methodSchema = z.strictObject({
   n: z.union([count(LIMITS.n), z.literal("balanced")], `expected a whole number from 1 to ${LIMITS.n}`),
   vary: z.array(
     z.union(
-      [z.enum([...WORDING_VARIATIONS, ...LAYOUT_VARIATIONS]), z.custom<CustomVariation>(isFunction)],
-      `expected a function or one of ${[...WORDING_VARIATIONS, ...LAYOUT_VARIATIONS].join(", ")}`,
+      [z.enum(VARIATIONS), z.custom<CustomVariation>(isFunction)],
+      `expected a function or one of ${VARIATIONS.join(", ")}`,
     ),
   ),
   /** "auto" reads letters where the replies carry log-probabilities, and counts them as votes where not. */
@@ -67,7 +64,7 @@ export const methodSchema = z.strictObject({
 
   /** In place of the built-in ones. */
   templates: z.array(z.string().includes("{question}", "a template needs a {question} slot")).min(1).optional(),
-  /** How many templates the variants share out. By default, all. */
+  /** Makes the ensemble a grid: each order is shown in this many templates. By default, each variant has its own of both. */
   templateCount: count(LIMITS.n).optional(),
   /** How many examples a prompt shows. */
   shots: z.int().min(0).max(100),

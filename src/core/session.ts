@@ -29,6 +29,8 @@ export interface SessionOptions {
 /** The work on one question. Every call goes through here, to be checked and counted. */
 export class Session {
   readonly usage = noUsage();
+  /** What the work would cost without a cache. */
+  readonly cost = { calls: 0, tokens: 0 };
   readonly warnings: Warning[] = [];
   readonly steps: Step[] = [];
   readonly servedBy = new Set<string>();
@@ -104,6 +106,8 @@ export class Session {
 
   #record(model: Model, receipt: Receipt, calls: number): void {
     addUsage(this.usage, receipt.cached ? { cachedCalls: calls } : { ...receipt.usage, calls });
+    this.cost.calls += calls;
+    this.cost.tokens += (receipt.usage?.inputTokens ?? 0) + (receipt.usage?.outputTokens ?? 0);
     if (receipt.servedBy && model === this.model) this.servedBy.add(receipt.servedBy);
     for (const { code, message } of receipt.warnings ?? []) this.warn(code, message);
   }

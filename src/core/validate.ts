@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { inputError } from "./errors.js";
+import { isObject } from "./json.js";
 
 /** The parsed value, or an error that names the first bad field of `what`. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
@@ -8,4 +9,11 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, what: string):
   const { path = [], message = "" } = parsed.error.issues[0] ?? {};
   const place = path.length > 0 ? ` in "${path.join(".")}"` : "";
   throw inputError(`${what} is not valid${place}: ${message.replace(/^Invalid input: /, "")}.`);
+}
+
+/** Checks a stored file's format and version first, so that a newer one isn't called damaged. */
+export function parseStored<T>(schema: z.ZodType<T>, value: unknown, format: string, what: string): T {
+  if (!isObject(value) || value.format !== format) throw inputError(`${what} is not a ${format.replace("-", " ")}.`);
+  if (Number(value.version) > 1) throw inputError(`${what} has version ${value.version}, which needs a newer howsure.`);
+  return validate(schema, value, what);
 }

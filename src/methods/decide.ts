@@ -1,14 +1,69 @@
-import type { Decision, Result } from "../core/result.js";
+import { own } from "../core/json.js";
+import type { Profile, Scoring } from "../core/profile.js";
+import type { FieldResult, Result } from "../core/result.js";
+import { fieldKind } from "../read/fields.js";
+import { calibrate } from "../stats/calibrate.js";
 
-/** A threshold that the user chose. Nothing certifies it. */
-export function decideByThreshold(result: Result, threshold: number): Result {
-  const decide = (confidence: number): { decision: Decision; certified: boolean } => ({
-    decision: result.answer !== null && confidence >= threshold ? "accept" : "review",
-    certified: false,
+export interface Rule {
+  profile?: Profile;
+  /** How the question or the model differs from what the profile was made on. */
+  differences: string[];
+  /** The user's own, which takes the place of the profile's. Nothing certifies it. */
+  threshold?: number;
+}
+
+type Verdict = Omit<FieldResult, "answer">;
+
+const UNTUNED: Scoring = { calibrator: null, guarantee: null };
+
+/** Calibrate and decide: the last two stages. */
+export function decide(result: Result, { profile, differences, threshold }: Rule): Result {
+  const valid = differences.length === 0 ? profile : undefined;
+  const hasAnswer = result.answer !== null;
+  const mustDecide = threshold !== undefined || Boolean(profile?.guarantee) || differences.length > 0;
+
+  /** `weakest` is what the guarantee was tested on: for a field of a list's items, its lowest in the document. */
+  function judge(raw: number, weakest: number, { calibrator, guarantee }: Scoring): Verdict {
+    const confidence = hasAnswer ? calibrate(calibrator, raw) : raw;
+    const certifiedAt = threshold === undefined ? (guarantee?.rawThreshold ?? null) : null;
+    const passes = threshold === undefined ? certifiedAt !== null && weakest >= certifiedAt : confidence >= threshold;
+    return {
+      confidence,
+      ...(calibrator && { rawConfidence: raw }),
+      ...(mustDecide && { decision: hasAnswer && passes ? "accept" : "review", certified: certifiedAt !== null }),
+    };
+  }
+
+  const weakest = weakestByKind(result.fields ?? {});
+  const fields = Object.entries(result.fields ?? {}).map(([path, field]) => {
+    const kind = fieldKind(path);
+    return [
+      path,
+      { ...field, ...judge(field.confidence, weakest.get(kind) ?? 0, own(valid?.fields ?? {}, kind) ?? UNTUNED) },
+    ] as const;
   });
-  const fields = Object.entries(result.fields ?? {}).map(([path, field]) => [
-    path,
-    { ...field, ...decide(field.confidence) },
-  ]);
-  return { ...result, ...decide(result.confidence), ...(result.fields && { fields: Object.fromEntries(fields) }) };
+  const whole = judge(result.confidence, result.confidence, valid ?? UNTUNED);
+  const confidence = Math.min(whole.confidence, ...fields.map(([, field]) => field.confidence));
+  const cutoff = valid?.answerSet?.minProbability;
+  const message = `The profile was made under other conditions, so its calibrator and guarantee don't apply. What differs: ${differences.join("; ")}.`;
+  return {
+    ...result,
+    ...whole,
+    confidence,
+    ...(threshold !== undefined && confidence < threshold && { decision: "review" }),
+    ...(valid?.calibrator && { scale: "calibrated" }),
+    ...(result.fields && { fields: Object.fromEntries(fields) }),
+    ...(cutoff !== undefined && {
+      answerSet: result.distribution.filter(({ probability }) => probability >= cutoff).map(({ answer }) => answer),
+    }),
+    warnings: differences.length > 0 ? [...result.warnings, { code: "profile-mismatch", message }] : result.warnings,
+  };
+}
+
+function weakestByKind(fields: Record<string, FieldResult>): Map<string, number> {
+  const weakest = new Map<string, number>();
+  for (const [path, { confidence }] of Object.entries(fields)) {
+    weakest.set(fieldKind(path), Math.min(confidence, weakest.get(fieldKind(path)) ?? 1));
+  }
+  return weakest;
 }

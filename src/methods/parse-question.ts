@@ -1,43 +1,16 @@
 import { z } from "zod";
 import { inputError, quote } from "../core/errors.js";
-import { display, type Json, type JsonSchema } from "../core/json.js";
+import { display, type Json } from "../core/json.js";
 import { LETTERS, LIMITS } from "../core/limits.js";
 import { at, sum, uniqueBy } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import type { Answer, Choice, Example, Question, QuestionType } from "../core/question.js";
+import type { ChoiceInput, QuestionInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
 import { extractJson } from "../read/extract.js";
 import { extractNumber, parseNumber } from "../read/extract-number.js";
 import { markReferences } from "../vary/references.js";
-import { type StandardSchema, toSchema } from "./schema.js";
-
-/** With a description, the model sees both and the answer is the label. */
-export type ChoiceInput = string | { label: string; description?: string };
-
-export interface ExampleInput {
-  question: string;
-  /** By default, the question's own. */
-  choices?: readonly ChoiceInput[];
-  answer: Json;
-}
-
-export interface QuestionInput {
-  question?: string;
-  /** A conversation, in place of `question`. Only its last user turn is varied. */
-  messages?: readonly Message[];
-  choices?: readonly ChoiceInput[];
-  /** By default "choice" with choices, "json" with a schema, and otherwise "text". */
-  type?: QuestionType;
-  /** A passage that the question is about. It is never edited. */
-  context?: string;
-  /** What to do with the question's text, such as "Which team should handle this ticket?". It is never edited. */
-  instruction?: string;
-  system?: string;
-  examples?: readonly ExampleInput[];
-  schema?: JsonSchema | StandardSchema;
-  /** An answer that you already have. It comes back unchanged, with its own confidence. */
-  answer?: Json;
-}
+import { toSchema } from "./schema.js";
 
 const choicesSchema = z.array(
   z.union(

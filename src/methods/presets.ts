@@ -3,6 +3,7 @@ import { own } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
 import { defined } from "../core/lists.js";
 import { type Method, type MethodSpec, methodSchema } from "../core/method.js";
+import { METHOD_NAMES } from "../core/names.js";
 import type { QuestionType } from "../core/question.js";
 import { validate } from "../core/validate.js";
 
@@ -34,7 +35,7 @@ const BY_LETTERS: Settings = { read: "letters", reasoning: false, temperature: 1
 const CAPE: Settings = { ...BY_LETTERS, n: 8, vary: ["template", "order", "example-selection", "example-order"] };
 const BASELINE: Settings = { temperature: 1, reasoning: false };
 
-const PRESETS: Record<string, Settings> = {
+const PRESETS: Record<Exclude<(typeof METHOD_NAMES)[number], "auto">, Settings> = {
   sampling: {},
   paraphrase: { vary: ["paraphrase"], temperature: 0 },
   synonym: { vary: ["synonym"] },
@@ -65,8 +66,6 @@ const AUTO: Record<QuestionType, Settings> = {
   // No edits: the fields are copied from the very words that an edit would change.
   json: { vary: ["template"], reasoning: false },
 };
-
-export const METHOD_NAMES = ["auto", ...Object.keys(PRESETS)];
 
 export function toSettings(spec: MethodSpec | undefined): Settings {
   return typeof spec === "string" ? { name: spec } : defined(spec ?? {});

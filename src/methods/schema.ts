@@ -2,17 +2,8 @@ import { Validator } from "@cfworker/json-schema";
 import { inputError, messageOf } from "../core/errors.js";
 import { isObject, type JsonSchema } from "../core/json.js";
 import type { Schema } from "../core/question.js";
+import type { StandardSchema } from "../core/question-input.js";
 import { allowsType } from "../read/conform.js";
-
-type Outcome<T> = { value: T; issues?: undefined } | { issues: readonly { message: string }[] };
-
-/** A schema of any library that follows Standard Schema and Standard JSON Schema, such as zod 4.2 or later. */
-export interface StandardSchema<T = unknown> {
-  readonly "~standard": {
-    readonly validate: (value: unknown) => Outcome<T> | Promise<Outcome<T>>;
-    readonly jsonSchema?: { readonly input: (options: { target: string }) => JsonSchema };
-  };
-}
 
 export function toSchema(input: JsonSchema | StandardSchema): Schema {
   const schema =

@@ -9,7 +9,7 @@ const ABOUT_NEIGHBOURS = [
 ];
 
 const LETTER = String.raw`\(?\b[a-z]\b\)?`;
-const JOINT = String.raw`(?:,? (?:and|or|nor|&|but not) |, ?)`;
+const JOINT = "(?:,? (?:and|or|nor|&|but not) |, ?)";
 const OPENING = "(?:(?:both|either|neither|only|all of|options?|choices?|answers?) ){0,2}";
 const CLOSING = "(?: only| both| (?:is|are) (?:both |all )?(?:correct|true|right|false|wrong|incorrect))?";
 const NAMES_LETTERS = new RegExp(`^${OPENING}${LETTER}(?:${JOINT}${LETTER})+${CLOSING}\\.?$`, "i");

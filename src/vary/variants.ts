@@ -36,9 +36,11 @@ export async function makeVariants(question: Question, method: Method, session: 
   return variants;
 }
 
-function orderChoices({ choices }: Question, index: number, { vary }: Method, session: Session) {
+function orderChoices({ choices }: Question, index: number, { vary, templateCount = 1 }: Method, session: Session) {
   if (vary.includes("rotation")) return balancedOrder(choices, index);
-  return vary.includes("order") ? randomOrder(choices, session.random("order", index)) : choices;
+  return vary.includes("order")
+    ? randomOrder(choices, session.random("order", Math.floor(index / templateCount)))
+    : choices;
 }
 
 function chooseTemplate(question: Question, index: number, method: Method): string {

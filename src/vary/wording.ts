@@ -1,13 +1,7 @@
 import { inputError } from "../core/errors.js";
 import { at, groupBy, range } from "../core/lists.js";
-import {
-  type CustomVariation,
-  type Method,
-  OPERATIONS,
-  type Operation,
-  type Policy,
-  WORDING_VARIATIONS,
-} from "../core/method.js";
+import type { CustomVariation, Method, Operation, Policy } from "../core/method.js";
+import { OPERATIONS, WORDING_VARIATIONS } from "../core/names.js";
 import { pick, type Random } from "../core/random.js";
 import type { Session } from "../core/session.js";
 import { WORD_EDITS } from "./edits.js";

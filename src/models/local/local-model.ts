@@ -3,7 +3,7 @@ import { abortable, createSerialQueue } from "../../core/async.js";
 import { HowsureError, messageOf } from "../../core/errors.js";
 import { at } from "../../core/lists.js";
 import type { Model } from "../../core/model.js";
-import { defaultCacheDir } from "../cache-dir.js";
+import { defaultCacheDir } from "../cache/cache-dir.js";
 import { Engine, type EngineOptions, startRuntime } from "./engine.js";
 import type { ModelProgress } from "./prepare.js";
 import { DEFAULT_MODEL, findSource, fingerprintFiles } from "./source.js";

@@ -1,0 +1,16 @@
+import { ask } from "../../methods/ask.js";
+import { type OneQuestionFlags, readOneQuestion } from "../one-question.js";
+import { explanationText, resultText } from "../show-result.js";
+import { print, printJson, sayWarnings } from "../terminal.js";
+
+export async function run(
+  question: string | undefined,
+  flags: OneQuestionFlags & { explain?: boolean },
+): Promise<void> {
+  const options = await readOneQuestion(question, flags);
+  const start = Date.now();
+  const result = await ask(options);
+  sayWarnings(result.warnings);
+  if (flags.json) printJson(result);
+  else print((flags.explain ? `${explanationText(result)}\n\n` : "") + resultText(result, Date.now() - start));
+}

@@ -1,0 +1,32 @@
+import { inputError } from "../../core/errors.js";
+import { counted } from "../../core/format.js";
+import { sum } from "../../core/lists.js";
+import { openCache } from "../../models/cache/store.js";
+import { alignedText } from "../../report/tables.js";
+import { plain, print, printJson } from "../terminal.js";
+
+export async function run(flags: {
+  clear?: boolean;
+  olderThan?: number;
+  cacheDir?: string;
+  json?: boolean;
+}): Promise<void> {
+  if (flags.olderThan !== undefined && !flags.clear)
+    throw inputError("--older-than says what to remove, so it needs --clear.");
+  const cache = await openCache(flags.cacheDir);
+  const removed = flags.clear ? cache.clear(flags.olderThan) : undefined;
+  const { path, bytes, models } = cache.summary();
+  const entries = sum(models.map((model) => model.entries));
+  if (flags.json) return printJson({ path, bytes, entries, models, removed });
+  if (removed !== undefined) print(`Removed ${counted(removed, "reply", "replies")}.`);
+  print(`${path}: ${counted(entries, "reply", "replies")}, ${(bytes / 1e6).toFixed(1)} MB`);
+  const lines = models.map(({ model, servedBy, entries, oldest, newest }) => [
+    model,
+    servedBy ?? "",
+    String(entries),
+    oldest.slice(0, 10),
+    newest.slice(0, 10),
+  ]);
+  if (lines.length > 0)
+    print(`\n${plain(alignedText([["model", "last served by", "replies", "oldest", "newest"], ...lines]))}`);
+}

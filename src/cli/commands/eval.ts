@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import { writingTo } from "../../files/output-file.js";
+import { writeRun } from "../../files/stored.js";
+import { evaluate } from "../../jobs/evaluate.js";
+import type { LabelledFlags } from "../flags.js";
+import { openModels } from "../open-models.js";
+import { readRows } from "../read-rows.js";
+import { type AskingFlags, inputFiles, readSettings } from "../settings.js";
+import { type ReportFlags, showReport } from "../show-report.js";
+import { Tally } from "../tally.js";
+import { print, printJson, say } from "../terminal.js";
+import { list } from "../values.js";
+
+interface EvalFlags extends AskingFlags, LabelledFlags, ReportFlags {
+  output?: string;
+  dryRun?: boolean;
+}
+
+export async function run(file: string, flags: EvalFlags): Promise<void> {
+  const settings = await readSettings(flags, await openModels(flags));
+  const rows = await readRows(file, flags, settings);
+  const methods =
+    flags.method === undefined ? [settings.method] : list(flags.method).map((name) => ({ ...settings.method, name }));
+  const { limit, runs = 1, grade } = flags;
+  const tally = new Tally("Evaluating", Math.min(rows.length, limit ?? Infinity) * methods.length * runs);
+  const options = { ...settings, methods, limit, runs, grade };
+
+  if (flags.dryRun) {
+    await evaluate(rows, { ...options, grade: undefined, onRow: ({ usage, error }) => tally.add({ usage, error }) });
+    if (flags.json) printJson(tally.figures());
+    else print(tally.estimate());
+    return;
+  }
+
+  const page = flags.output?.match(/\.html?$/i) ? flags.output : undefined;
+  const path =
+    flags.output?.replace(/\.html?$/i, ".json") ??
+    `howsure-run-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}.json`;
+  const inputs = [file, ...inputFiles(flags)];
+  const saved = await writingTo(path, inputs, async (output) => {
+    const run = {
+      ...(await evaluate(rows, { ...options, onRow: (event) => tally.add(event) })),
+      source: basename(file),
+    };
+    await writeRun(output, run);
+    return run;
+  });
+  say(`Evaluated ${tally.summary()} Saved the run to ${path}.`);
+  if (tally.failed > 0) process.exitCode = 1;
+  await showReport(saved, flags, page, inputs);
+}

@@ -1,0 +1,120 @@
+import { statSync } from "node:fs";
+import { HowsureError, inputError } from "../../core/errors.js";
+import { counted, percent } from "../../core/format.js";
+import { type Input, openInput } from "../../files/input.js";
+import { writingTo } from "../../files/output-file.js";
+import { isScored, openScored, readScored } from "../../files/scored.js";
+import type { SearchName } from "../../jobs/searches.js";
+import { planTune, type Tuned, type TunePlan, tune, tuneScores } from "../../jobs/tune.js";
+import { runsOf, scoredRows } from "../../report/summary.js";
+import { alignedText, figure } from "../../report/tables.js";
+import type { LabelledFlags } from "../flags.js";
+import { openModels } from "../open-models.js";
+import { readRows } from "../read-rows.js";
+import { type AskingFlags, inputFiles, readSettings } from "../settings.js";
+import { Tally } from "../tally.js";
+import { plain, print, printJson, say } from "../terminal.js";
+
+interface TuneFlags extends AskingFlags, LabelledFlags {
+  output?: string;
+  maxError?: number;
+  certainty?: number;
+  answerSets?: number;
+  search?: SearchName;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export async function run(file: string, flags: TuneFlags): Promise<void> {
+  const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? file : await openInput(file);
+  const work = async () => (await tuneTable(source, flags)) ?? tuneMethod(source, flags);
+  const tuned =
+    flags.output === undefined || flags.dryRun
+      ? await work()
+      : await writingTo(flags.output, [file, ...inputFiles({ ...flags, profile: undefined })], async (output) => {
+          const made = await work();
+          await output.write(`${JSON.stringify(made?.profile, null, 2)}\n`);
+          return made;
+        });
+  if (!tuned) return;
+  if (!flags.dryRun)
+    say(flags.output ? `Saved the profile to ${flags.output}.` : "The profile was not saved. Give -o to save it.");
+  if (flags.json) printJson(tuned);
+  else print(plain(tunedText(tuned)));
+  if (tuned.failedRows > 0) process.exitCode = 1;
+}
+
+/** A table that has its scores already is only calibrated and certified. Undefined for any other file. */
+async function tuneTable(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
+  const table = await openScored(source, flags).catch((error) => {
+    if (!(error instanceof HowsureError)) throw error;
+  });
+  if (!table || !isScored(table)) return undefined;
+  if (flags.search || flags.answerSets)
+    throw inputError(
+      `${table.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
+    );
+  return tuneScores(runsOf(scoredRows(await readScored(table)), 0).flat(), flags);
+}
+
+async function tuneMethod(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
+  const settings = await readSettings(flags, await openModels(flags));
+  const rows = await readRows(source, flags, settings);
+  const { maxError, certainty, answerSets, search, limit, runs, grade, maxCalls } = flags;
+  const options = { ...settings, maxError, certainty, answerSets, search, limit, runs, grade, maxCalls };
+  if (flags.dryRun) {
+    const plan = await planTune(rows, options);
+    if (flags.json) printJson(plan);
+    else print(planText(plan, maxError));
+    return undefined;
+  }
+  const tally = new Tally("Tuning", 0, "call");
+  const onPlan = (plan: TunePlan) => {
+    say(planText(plan, maxError));
+    tally.total = plan.calls;
+  };
+  const tuned = await tune(rows, { ...options, onPlan, onRow: (event) => tally.add(event) });
+  say(`Asked ${tally.summary()}`);
+  return tuned;
+}
+
+function planText({ methods, searchRows, testRows, calls, fewestRows }: TunePlan, maxError = 0): string {
+  const steps = [
+    searchRows > 0 && `search ${methods.join("; ")} on ${counted(searchRows, "row")}`,
+    testRows > 0 && `test ${searchRows > 0 ? "the best" : methods[0]} on ${counted(testRows, "row")}`,
+  ];
+  const plan = `Plan: ${steps.filter(Boolean).join(", then ")}. That takes up to ${counted(calls, "call")}, less any that are cached.`;
+  if (fewestRows === undefined) return plan;
+  const verdict = testRows < fewestRows ? "so these rows can't certify it" : "so these rows could";
+  return `${plan}\nCertifying ${percent(maxError, 3)} takes at least ${counted(fewestRows, "accepted test row")} with no error, ${verdict}.`;
+}
+
+function tunedText({ profile, search, metrics, fields = {}, sentence }: Tuned): string {
+  const trials = search?.trials
+    .toSorted((a, b) => b.rows - a.rows || (a.score - b.score) * (search.criterion === "ambiguity" ? -1 : 1))
+    .slice(0, 10);
+  const { method, calibrator, answerSet } = profile;
+  const facts = [
+    method && `Method: ${method.name}.`,
+    metrics &&
+      `Test rows, raw score: accuracy ${figure(metrics.accuracy)}, Brier ${figure(metrics.brier)}, AUROC ${figure(metrics.auroc)}, ECE ${figure(metrics.ece)}.`,
+    metrics && `Calibrator: ${calibrator?.kind ?? "none, since neither helped"}.`,
+    answerSet &&
+      `Answer sets hold the right choice at least ${percent(answerSet.rate, 2)} of the time${answerSet.minProbability === 0 ? ", but only by ruling nothing out" : ""}.`,
+  ];
+  const byField = Object.entries(fields)
+    .filter(() => profile.guarantee)
+    .map(([kind, finding]) => `${kind}: ${finding.sentence}`);
+  return [
+    trials &&
+      alignedText([
+        ["tried", search?.criterion ?? "", "rows"],
+        ...trials.map(({ name, score, rows }) => [name, score.toFixed(4), String(rows)]),
+      ]),
+    facts.filter(Boolean).join("\n"),
+    byField.join("\n"),
+    byField.length > 0 ? `Whole documents: ${sentence}` : sentence,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,175 @@
+import { type Command, Option } from "commander";
+import { METHOD_NAMES, TEXT_GRADERS, VARIATIONS } from "../core/names.js";
+import { decimal, list, positive, share, whole } from "./values.js";
+
+// The flags that several commands share, in groups, each with the type of what it parses to.
+
+export interface ModelFlags {
+  model?: string;
+  baseUrl?: string;
+  judge?: string;
+  rewriter?: string;
+  reasoningEffort?: string;
+  replyStart?: boolean;
+  concurrency?: number;
+  timeout?: number;
+  retries?: number;
+  maxCalls?: number;
+  threads?: number;
+  cacheDir?: string;
+  cache?: boolean;
+}
+
+export function modelFlags(command: Command, { cacheByDefault = true } = {}): Command {
+  command
+    .optionsGroup("Model:")
+    .option(
+      "-m, --model <name>",
+      "openai:NAME, anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:OWNER/REPO, a GGUF file, a model folder, or a name at --base-url (default: the embedded model)",
+    )
+    .option("--base-url <url>", "an OpenAI-compatible server; with a bare name, the key is HOWSURE_API_KEY")
+    .option("--judge <name>", "a second model, to judge whether answers mean the same")
+    .option("--rewriter <name>", "a second model, to paraphrase and translate")
+    .option("--reasoning-effort <level>", "passed on to a model that reasons first")
+    .option("--reply-start", "the server continues a started reply, as llama-server does")
+    .option("--concurrency <count>", "calls at once (default: 8)", positive)
+    .option("--timeout <seconds>", "for each try of a call (default: 120)", decimal)
+    .option("--retries <count>", "further tries after a passing fault (default: 8)", whole)
+    .option("--max-calls <count>", "stop before making more calls than this", whole)
+    .option("--threads <count>", "for the embedded model (default: every core)", positive)
+    .option("--cache-dir <folder>", "where replies are cached (default: your cache folder)");
+  return cacheByDefault
+    ? command.option("--no-cache", "neither read nor write the cache")
+    : command.option("--cache", "cache replies on disk");
+}
+
+export interface MethodFlags {
+  method?: string;
+  profile?: string;
+  threshold?: number;
+  stopEarly?: boolean;
+  n?: number;
+  seed?: number;
+  vary?: string[];
+  read?: string;
+  temperature?: number;
+  softmaxTemperature?: number;
+  maxTokens?: number;
+  replies?: string;
+  magnitude?: number;
+  operations?: number;
+  policies?: string;
+  language?: string;
+  protect?: boolean;
+  template?: string;
+  writeTemplates?: number;
+  shots?: number;
+  candidates?: string;
+  grouping?: boolean;
+  noneOfThese?: boolean;
+  asPublished?: boolean;
+}
+
+export function methodFlags(command: Command, { several = false } = {}): Command {
+  return command
+    .optionsGroup("Method:")
+    .option(
+      "--method <name>",
+      `${several ? "any of these, parted by commas, the baseline first: " : ""}${METHOD_NAMES.join(", ")}`,
+    )
+    .option("--profile <file>", "a profile from tune: its method, calibrator and threshold")
+    .option("--threshold <confidence>", "accept answers at this confidence or above, uncertified", share)
+    .option("--stop-early", "with --threshold, stop once the decision can't change")
+    .option("-n <count>", "how many variants to ask", positive)
+    .option("--seed <number>", "fixes every prompt and sample (default: 0)", whole)
+    .option("--vary <list>", `what to vary: ${VARIATIONS.join(", ")}`, list)
+    .addOption(new Option("--read <reader>", "how a variant is read").choices(["letters", "text", "vote"]))
+    .option("--temperature <number>", "for sampling", decimal)
+    .option("--softmax-temperature <number>", "above 1 flattens each reading", decimal)
+    .option("--max-tokens <count>", "the limit on each reply", positive)
+    .addOption(new Option("--replies <form>", "whether votes think step by step").choices(["reasoned", "short"]))
+    .option("--magnitude <share>", "how much of the question an edit changes (default: 0.2)", share)
+    .option("--operations <count>", "edits for each randaugment variant (default: 2)", positive)
+    .option("--policies <file>", "autoaugment's policies, as JSON")
+    .option("--language <name>", "what backtranslate goes through (default: French)")
+    .option("--no-protect", "let edits touch numbers, names, negations, quotations and code")
+    .option("--template <file>", "your own prompt with a {question} slot, or a JSON list of them")
+    .option("--write-templates <count>", "have the model write templates like yours, this many in all", positive)
+    .option("--shots <count>", "examples in each prompt (default: 4)", whole)
+    .addOption(
+      new Option("--candidates <source>", "how self-contrast gets its candidates").choices(["distinct", "sampled"]),
+    )
+    .option("--no-grouping", "merge free-text answers by spelling alone, with no judge")
+    .option("--no-none-of-these", "leave out self-contrast's extra choice")
+    .option("--as-published", "switch off everything that the papers don't have");
+}
+
+export interface QuestionFlags {
+  type?: string;
+  labels?: string;
+  instruction?: string;
+  system?: string;
+  context?: string;
+  examples?: string;
+  schema?: string;
+}
+
+export function questionFlags(command: Command): Command {
+  return command
+    .optionsGroup("Question:")
+    .addOption(
+      new Option("--type <type>", "the kind of answer, when there are no choices").choices([
+        "number",
+        "boolean",
+        "text",
+      ]),
+    )
+    .option("--labels <list|file>", "the choices: a,b,c or a file, which may give descriptions")
+    .option("--instruction <text>", "what to do with the text; never edited")
+    .option("--system <text>", "a system prompt")
+    .option("--context <file>", "a passage that the question is about; never edited")
+    .option("--examples <file>", "solved examples, as a labelled table")
+    .option("--schema <file>", "a JSON Schema for the answer; each field gets a confidence");
+}
+
+export interface TableFlags {
+  encoding?: string;
+  sheet?: string;
+}
+
+export function tableFlags(command: Command): Command {
+  return command
+    .optionsGroup("File:")
+    .option("--encoding <name>", "the file's text encoding (default: guessed)")
+    .option("--sheet <name>", "the sheet of an xlsx workbook");
+}
+
+export interface ColumnFlags extends TableFlags {
+  questionColumn?: string;
+  choicesColumns?: string[];
+  contextColumn?: string;
+  answerColumn?: string;
+}
+
+export function columnFlags(command: Command): Command {
+  return tableFlags(command)
+    .option("--question-column <name>", "default: question, prompt, text or the like")
+    .option("--choices-columns <names>", "one column with a list, or several (default: choices, or A,B,C...)", list)
+    .option("--context-column <name>", "default: context or passage")
+    .option("--answer-column <name>", "answers that you already have, to be scored");
+}
+
+export interface LabelledFlags extends ColumnFlags {
+  expectedColumn?: string;
+  grade?: (typeof TEXT_GRADERS)[number];
+  limit?: number;
+  runs?: number;
+}
+
+export function labelledFlags(command: Command): Command {
+  return columnFlags(command)
+    .option("--expected-column <name>", "the right answers (default: expected, answer, label or the like)")
+    .addOption(new Option("--grade <rule>", "how free text is graded (default: alias)").choices(TEXT_GRADERS))
+    .option("--limit <rows>", "use a seeded sample of this many rows", positive)
+    .option("--runs <count>", "average over this many seeds", positive);
+}

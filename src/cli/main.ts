@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { HowsureError, messageOf } from "../core/errors.js";
+import { createProgram } from "./program.js";
+import { say } from "./terminal.js";
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  // Whoever reads the output, such as `head`, has had enough.
+  if (error.code !== "EPIPE") say(`error: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? 0 : 1);
+});
+
+function isUsersFault(error: unknown): boolean {
+  return error instanceof HowsureError && (error.code === "input" || isUsersFault(error.cause));
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    say(`error: ${messageOf(error)}`);
+    process.exitCode = isUsersFault(error) ? 2 : 1;
+  }
+}

@@ -1,0 +1,25 @@
+import { inputError } from "../core/errors.js";
+import { isObject } from "../core/json.js";
+import { defined } from "../core/lists.js";
+import type { Message } from "../core/model.js";
+import { readJson, readText } from "../files/input.js";
+import type { AskOptions } from "../methods/prepare.js";
+import { openModels } from "./open-models.js";
+import { type AskingFlags, readSettings } from "./settings.js";
+
+export interface OneQuestionFlags extends AskingFlags {
+  choice?: string[];
+  answer?: string;
+  messages?: string;
+  json?: boolean;
+}
+
+/** The options for `ask` and `variants`. A question of "-" is read from standard input. */
+export async function readOneQuestion(text: string | undefined, flags: OneQuestionFlags): Promise<AskOptions> {
+  if (flags.choice && flags.labels) throw inputError("Give the choices with -c or with --labels, not both.");
+  const conversation = flags.messages === undefined ? undefined : await readJson(flags.messages);
+  const messages = (isObject(conversation) ? conversation.messages : conversation) as Message[] | undefined;
+  const question = text === "-" ? (await readText("-")).trim() : text;
+  const settings = await readSettings(flags, await openModels(flags));
+  return { ...settings, ...defined({ question, messages, choices: flags.choice, answer: flags.answer }) };
+}

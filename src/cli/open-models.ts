@@ -1,0 +1,82 @@
+import { existsSync } from "node:fs";
+import { inputError } from "../core/errors.js";
+import { defined } from "../core/lists.js";
+import type { Model } from "../core/model.js";
+import { standIn } from "../jobs/stand-in.js";
+import { callBudget } from "../models/budget.js";
+import { openCache } from "../models/cache/store.js";
+import { withCache } from "../models/cache/with-cache.js";
+import type { ModelProgress } from "../models/local/prepare.js";
+import { openaiCompatible } from "../models/remote/openai-compatible.js";
+import { findServer } from "../models/remote/providers.js";
+import type { ModelFlags } from "./flags.js";
+import { startProgress } from "./progress.js";
+import { say } from "./terminal.js";
+
+export interface Models {
+  model: Model;
+  judge?: Model;
+  rewriter?: Model;
+}
+
+/** The models that the flags name, behind the budget and the cache. With `dryRun`, stand-ins take their place. */
+export async function openModels(flags: ModelFlags & { dryRun?: boolean }): Promise<Models & { bare: Model }> {
+  const { dryRun = false } = flags;
+  const bare = await openModel(flags.model, flags.baseUrl, flags);
+  const cache = (flags.cache ?? flags.cacheDir !== undefined) ? await openCache(flags.cacheDir) : undefined;
+  const budgeted = callBudget(flags.maxCalls ?? Infinity);
+  const wrap = (model: Model) => {
+    const inner = dryRun ? standIn(model) : budgeted(model);
+    return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
+  };
+  // A second model is on the main one's server only if its name says nothing else.
+  const helper = async (name?: string) => {
+    if (name === undefined) return undefined;
+    const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env);
+    return wrap(
+      await openModel(name, namesItsOwn ? undefined : flags.baseUrl, { ...flags, reasoningEffort: undefined }),
+    );
+  };
+  return { bare, model: wrap(bare), judge: await helper(flags.judge), rewriter: await helper(flags.rewriter) };
+}
+
+async function openModel(
+  name: string | undefined,
+  baseUrl: string | undefined,
+  flags: ModelFlags & { dryRun?: boolean },
+): Promise<Model> {
+  if (baseUrl && name === undefined)
+    throw inputError("--base-url needs --model, with the name that the server knows the model by.");
+  const server = name === undefined ? undefined : findServer(name, baseUrl, process.env);
+  if (server) {
+    const { concurrency, retries, reasoningEffort, timeout, replyStart } = flags;
+    const capabilities = replyStart ? { replyStart } : undefined;
+    return openaiCompatible(
+      defined({ ...server, concurrency, retries, reasoningEffort, capabilities, timeoutMs: timeout && timeout * 1000 }),
+    );
+  }
+  if (name !== undefined && !name.startsWith("hf:") && !existsSync(name) && !/\.gguf$|^[./~]/i.test(name)) {
+    throw inputError(
+      `"${name}" is no file and names no provider. Write it as openai:NAME (or anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:), or add --base-url.`,
+    );
+  }
+  const { localModel } = await import("../models/local/local-model.js");
+  return localModel(name, { threads: flags.threads, onProgress: modelProgress() });
+}
+
+const STEPS = {
+  wait: "Another process is preparing this model. Waiting for it.",
+  download: "Downloading the model. This happens once, and resumes if interrupted.",
+  convert: "Converting it to 8-bit weights.",
+};
+
+function modelProgress(): (progress: ModelProgress) => void {
+  const megabytes = (done: number, total: number) => `${Math.round(done / 1e6)}/${Math.round(total / 1e6)} MB`;
+  let current: { step: string; total: number; resumedAt: number; show: ReturnType<typeof startProgress> } | undefined;
+  return ({ step, done, total }) => {
+    if (current?.step !== step) say(STEPS[step]);
+    if (current?.step !== step || current.total !== total)
+      current = { step, total, resumedAt: done, show: startProgress(step, megabytes) };
+    current.show(done, total, current.resumedAt);
+  };
+}

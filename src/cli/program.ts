@@ -1,0 +1,86 @@
+import { createRequire } from "node:module";
+import { Command, Option } from "commander";
+import { SEARCHES } from "../core/names.js";
+import { columnFlags, labelledFlags, methodFlags, modelFlags, questionFlags, tableFlags } from "./flags.js";
+import { age, decimal, repeated, share } from "./values.js";
+
+/** A command's code is loaded only when it runs, so that --help is quick. */
+function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>) {
+  return async (...values: unknown[]) => (await load()).run(...(values as never[]));
+}
+
+export function createProgram(): Command {
+  const program = new Command("howsure")
+    .description("Tells how far a language model's answer can be trusted.")
+    .version(createRequire(import.meta.url)("../../package.json").version)
+    .exitOverride();
+  const command = (usage: string, description: string) => program.command(usage).description(description);
+  const asking = (one: Command, several = false) => modelFlags(methodFlags(questionFlags(one), { several }));
+  const oneQuestion = (one: Command) =>
+    one
+      .option("-c, --choice <text>", "a choice; repeat it for each", repeated)
+      .option("--answer <text>", "an answer that you already have, to be scored")
+      .option("--messages <file>", "a conversation as JSON, in place of the question")
+      .option("--json", "print the result as JSON");
+  const limits = (one: Command) =>
+    one
+      .option("--group-by <column>", "give error and coverage for each value of this column")
+      .option("--redact", "leave questions, replies and answers out of the page")
+      .option("--max-ece <number>", "exit with 1 if any method's ECE is above this", decimal)
+      .option("--max-brier <number>", "exit with 1 if any method's Brier score is above this", decimal)
+      .option("--json", "print the figures as JSON");
+
+  const ask = command("ask [question]", "ask one question and get its confidence").option(
+    "--explain",
+    "show each variant and what the model said to it",
+  );
+  asking(oneQuestion(ask)).action(lazily(() => import("./commands/ask.js")));
+
+  asking(oneQuestion(command("variants [question]", "show the prompts that ask would send"))).action(
+    lazily(() => import("./commands/variants.js")),
+  );
+
+  const score = command(
+    "score <file>",
+    "score every row of a CSV, TSV, JSON, JSON Lines or xlsx file (- for standard input)",
+  )
+    .option("-o, --output <file>", "a .csv, .tsv or .jsonl file (default: JSON Lines on standard output)")
+    .option("--dry-run", "estimate the calls and tokens, and call nothing")
+    .option("--json", "with -o or --dry-run, print the summary as JSON");
+  asking(columnFlags(score)).action(lazily(() => import("./commands/score.js")));
+
+  const evaluate = command("eval <file>", "compare methods on labelled rows")
+    .option(
+      "-o, --output <file>",
+      "where to save the run; a name in .html gets the page, with the run beside it (default: howsure-run-TIME.json)",
+    )
+    .option("--dry-run", "estimate the calls and tokens, and call nothing");
+  asking(labelledFlags(limits(evaluate)), true).action(lazily(() => import("./commands/eval.js")));
+
+  const report = command(
+    "report <file>",
+    "the metrics of a saved run, or of any table with confidence and correct",
+  ).option("-o, --output <file>", "also write the report as one HTML page");
+  tableFlags(limits(report)).action(lazily(() => import("./commands/report.js")));
+
+  const tune = command("tune <file>", "pick a method, calibrate it and certify its error rate")
+    .option("-o, --output <file>", "where to save the profile")
+    .option("--max-error <share>", "certify a threshold with at most this error among accepted answers", share)
+    .option("--certainty <share>", "how surely the bound holds (default: 90%)", share)
+    .option("--answer-sets <rate>", "also make sets that hold the right choice at this rate", share)
+    .addOption(
+      new Option("--search <name>", "one of the papers' searches, in place of the default one").choices(SEARCHES),
+    )
+    .option("--dry-run", "show the plan and its cost, and call nothing")
+    .option("--json", "print the outcome as JSON");
+  asking(labelledFlags(tune)).action(lazily(() => import("./commands/tune.js")));
+
+  command("cache", "show the cache of replies, or clear it")
+    .option("--clear", "remove every reply")
+    .option("--older-than <age>", "with --clear, only those older than this, such as 30d or 12h", age)
+    .option("--cache-dir <folder>", "default: your cache folder")
+    .option("--json", "print it as JSON")
+    .action(lazily(() => import("./commands/cache.js")));
+
+  return program;
+}

@@ -1,0 +1,113 @@
+import { inputError } from "../core/errors.js";
+import { type JsonSchema, tryParseJson } from "../core/json.js";
+import { defined } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import type { QuestionInput } from "../core/question-input.js";
+import { readJson, readText } from "../files/input.js";
+import { readProfile } from "../files/stored.js";
+import type { AskOptions } from "../methods/prepare.js";
+import { writeTemplates } from "../vary/write-templates.js";
+import type { MethodFlags, ModelFlags, QuestionFlags } from "./flags.js";
+import type { Models } from "./open-models.js";
+import { say } from "./terminal.js";
+
+export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;
+export type Settings = Omit<AskOptions, "method"> & Models & { method: Partial<Method> };
+
+/** Everything that the flags say about how and what to ask, with their files read. */
+export async function readSettings(
+  flags: AskingFlags & { dryRun?: boolean },
+  { model, judge, rewriter }: Models,
+): Promise<Settings> {
+  const { threshold, seed } = flags;
+  if (flags.stopEarly && (threshold === undefined || flags.profile))
+    throw inputError("--stop-early needs --threshold, and takes no profile.");
+  const method = defined({ ...(await readMethod(flags)), templates: await readTemplates(flags, rewriter ?? model) });
+  const profile = flags.profile === undefined ? undefined : await readProfile(flags.profile);
+  return defined({ ...(await readQuestionParts(flags)), model, judge, rewriter, method, profile, threshold, seed });
+}
+
+/** The files that the flags name, which no output may overwrite. */
+export function inputFiles({ labels, context, examples, schema, template, policies, profile, model }: AskingFlags) {
+  return [labels, context, examples, schema, template, policies, profile, model];
+}
+
+async function readMethod(flags: MethodFlags): Promise<Partial<Method>> {
+  const {
+    n,
+    vary,
+    read,
+    temperature,
+    softmaxTemperature,
+    maxTokens,
+    magnitude,
+    operations,
+    language,
+    shots,
+    asPublished,
+  } = flags;
+  // A --no- flag is true unless it is given, and then the method's own setting stands.
+  const switchedOff = (flag?: boolean) => (flag === false ? false : undefined);
+  return {
+    ...{
+      name: flags.method,
+      n,
+      vary,
+      read,
+      temperature,
+      softmaxTemperature,
+      maxTokens,
+      magnitude,
+      operations,
+      language,
+      shots,
+      asPublished,
+    },
+    reasoning: flags.replies === undefined ? undefined : flags.replies === "reasoned",
+    policies: flags.policies === undefined ? undefined : await readJson(flags.policies),
+    propose: flags.candidates,
+    protect: switchedOff(flags.protect),
+    noneOfThese: switchedOff(flags.noneOfThese),
+    group: flags.grouping === false ? "spelling" : undefined,
+    stop: flags.stopEarly ? "decided" : undefined,
+  } as Partial<Method>;
+}
+
+async function readTemplates(
+  flags: MethodFlags & { dryRun?: boolean },
+  model: Models["model"],
+): Promise<string[] | undefined> {
+  const { template: source, writeTemplates: count, seed } = flags;
+  if (source === undefined) {
+    if (count !== undefined) throw inputError("--write-templates needs --template, the one to start from.");
+    return undefined;
+  }
+  const text = source.includes("{question}") ? source : (await readText(source)).trim();
+  const parsed = tryParseJson(text);
+  const templates = Array.isArray(parsed) ? parsed.map(String) : [text];
+  if (count === undefined || flags.dryRun) return templates;
+  const written = await writeTemplates({ model, template: templates[0] ?? "", count, seed });
+  if (written.length < count) say(`warning: The model wrote only ${written.length - 1} usable templates.`);
+  return [...new Set([...templates, ...written])];
+}
+
+async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
+  const { instruction, system, labels, context, examples, schema } = flags;
+  return {
+    type: flags.type as QuestionInput["type"],
+    instruction,
+    system,
+    choices: labels === undefined ? undefined : await (await import("../files/labels.js")).readLabels(labels),
+    context: context === undefined ? undefined : (await readText(context)).trim(),
+    examples:
+      examples === undefined
+        ? undefined
+        : await (await import("../files/labelled.js")).readExamples(examples, schema !== undefined),
+    schema: schema === undefined ? undefined : ((await readJson(schema)) as JsonSchema),
+  };
+}
+
+/** Whether the flags or the profile give every row its form, so that no column is taken for choices. */
+export function hasSharedForm({ choices, type, schema, profile }: Settings): boolean {
+  return Boolean(choices ?? type ?? schema ?? profile?.task?.choices ?? profile?.task?.schema);
+}

@@ -1,0 +1,50 @@
+import type { Run } from "../core/run.js";
+import { writingTo } from "../files/output-file.js";
+import { type Summary, summarize } from "../report/summary.js";
+import { reportText } from "../report/tables.js";
+import { plain, print, printJson, say } from "./terminal.js";
+
+export interface ReportFlags {
+  groupBy?: string;
+  redact?: boolean;
+  maxEce?: number;
+  maxBrier?: number;
+  json?: boolean;
+}
+
+/** Prints a run's report, writes its page if asked, and sets the exit status by the user's limits. */
+export async function showReport(
+  run: Run,
+  flags: ReportFlags,
+  page: string | undefined,
+  inputs: (string | undefined)[],
+): Promise<void> {
+  const summary = summarize(run);
+  if (page !== undefined) {
+    const { reportPage } = await import("../report/page.js");
+    await writingTo(page, inputs, (output) => output.write(reportPage(run, { redact: flags.redact, summary })));
+    say(`Wrote the report to ${page}.`);
+  }
+  if (flags.json) printJson(summary);
+  else print(plain(reportText(summary)));
+  for (const breach of breaches(summary, flags)) {
+    say(breach);
+    process.exitCode = 1;
+  }
+}
+
+function breaches({ methods }: Summary, { maxEce, maxBrier }: ReportFlags): string[] {
+  const limits = [
+    ["ece", "--max-ece", maxEce],
+    ["brier", "--max-brier", maxBrier],
+  ] as const;
+  return methods.flatMap((method) =>
+    limits.flatMap(([metric, flag, limit]) => {
+      const value = method[metric];
+      if (limit === undefined || (value !== null && value <= limit)) return [];
+      return value === null
+        ? `${method.name} only ranks, so it can't meet ${flag}.`
+        : `${method.name} has ${value.toFixed(4)}, above ${flag} ${limit}.`;
+    }),
+  );
+}

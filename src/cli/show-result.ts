@@ -1,0 +1,125 @@
+import colours from "picocolors";
+import { counted, percent } from "../core/format.js";
+import { display } from "../core/json.js";
+import type { Message } from "../core/model.js";
+import type { Evidence, Result, Usage } from "../core/result.js";
+import { bar, duration } from "./progress.js";
+import { plain } from "./terminal.js";
+
+const MOST_BARS = 10;
+const LABEL_WIDTH = 48;
+
+export function usageText({ calls, cachedCalls, inputTokens, reusedInputTokens, outputTokens }: Usage): string {
+  const cached = cachedCalls > 0 ? ` and ${counted(cachedCalls, "from the cache", "from the cache")}` : "";
+  const reused = reusedInputTokens > 0 ? ` (${counted(reusedInputTokens, "reused", "reused")})` : "";
+  const tokens =
+    calls > 0 ? `, ${counted(inputTokens, "token")} in${reused}, ${counted(outputTokens, "out", "out")}` : "";
+  return counted(calls, "call") + cached + tokens;
+}
+
+/** Never 100% for less than certainty. */
+function chance(share: number): string {
+  return share > 0.99 && share < 1 ? `${Math.floor(share * 1000) / 10}%` : percent(share);
+}
+
+function answerText(answer: unknown): string {
+  if (typeof answer === "boolean") return answer ? "Yes" : "No";
+  return plain(answer === null ? "(none)" : display(answer));
+}
+
+function bars(entries: { label: string; share: number; note?: string }[]): string[] {
+  const labels = entries
+    .map(({ label }) => label.replace(/\s+/g, " "))
+    .map((text) => (text.length > LABEL_WIDTH ? `${text.slice(0, LABEL_WIDTH - 1)}…` : text));
+  const width = Math.max(...labels.map(({ length }) => length));
+  return entries.map(({ share, note = "" }, index) =>
+    `  ${labels[index]?.padEnd(width)}  ${colours.cyan(bar(share, 24))} ${chance(share).padStart(5)} ${note}`.trimEnd(),
+  );
+}
+
+export function resultText(result: Result, milliseconds: number): string {
+  const { answer, confidence, scale, decision, certified, answerSet, evidence, method } = result;
+  const heading = [
+    ["Answer", colours.bold(answerText(answer))],
+    [
+      "Confidence",
+      `${colours.bold(scale === "rank" ? confidence.toFixed(3) : chance(confidence))}${scale === "raw" ? "" : ` (${scale === "rank" ? "a rank, not a probability" : scale})`}`,
+    ],
+    decision && [
+      "Decision",
+      `${(decision === "accept" ? colours.green : colours.yellow)(decision)} (${certified ? "certified" : "not certified"})`,
+    ],
+    answerSet && ["Answer set", answerSet.map(answerText).join(", ") || "(empty)"],
+  ].flatMap((line) => (line ? [`${line[0]?.padEnd(11)} ${line[1]}`] : []));
+  const stopped = result.stoppedEarly ? `, stopped early of ${method.n}` : "";
+  const footer = [
+    `${result.agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${typeof method.read === "string" ? method.read : "your reader"}${stopped})`,
+    `${usageText(result.usage)}, ${duration(milliseconds)}`,
+  ];
+  return [heading, result.fields ? fieldBars(result) : answerBars(result), footer.map(colours.dim)]
+    .filter(({ length }) => length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function answerBars({ distribution, noneOfThese, unanswered }: Result): string[] {
+  const rest = distribution.slice(MOST_BARS);
+  const others = [
+    { label: `(${rest.length} more)`, share: rest.reduce((total, { probability }) => total + probability, 0) },
+    { label: "(none of these)", share: noneOfThese },
+    { label: "(no answer)", share: unanswered },
+  ];
+  const shown = distribution
+    .slice(0, MOST_BARS)
+    .map(({ answer, probability }) => ({ label: answerText(answer), share: probability }));
+  return bars([...shown, ...others.filter(({ share }) => share > 0)]);
+}
+
+function fieldBars({ fields = {} }: Result): string[] {
+  return bars(
+    Object.entries(fields).map(([path, field]) => ({
+      label: plain(`${path}: ${JSON.stringify(field.answer)}`),
+      share: field.confidence,
+      note: field.decision,
+    })),
+  );
+}
+
+export function messagesText(messages: Message[]): string {
+  const text = messages.map(({ role, content }) => (messages.length > 1 ? `[${role}] ${content}` : content)).join("\n");
+  return plain(text).replace(/^/gm, colours.dim("  │ "));
+}
+
+function readingText({ reading, problem, letterMass }: Evidence): string {
+  if (reading.length === 0) return `no answer (${problem})`;
+  const top = reading.toSorted((a, b) => b.probability - a.probability).slice(0, 5);
+  const held = letterMass !== undefined && letterMass < 0.9 ? ` (the letters held ${percent(letterMass)})` : "";
+  return (
+    top
+      .map(
+        ({ answer, probability }) =>
+          `${answer === null ? "(none of these)" : answerText(answer)} ${chance(probability)}`,
+      )
+      .join(", ") + held
+  );
+}
+
+export function explanationText({ steps, evidence }: Result): string {
+  const said = (reply: string | null) =>
+    reply === null ? [] : [`  Reply: ${plain(reply.trim()).replaceAll("\n", "\n         ")}`];
+  return [
+    ...steps.map(({ purpose, messages, reply }) => [
+      colours.bold(`Step: ${purpose}`),
+      messagesText(messages),
+      ...said(reply),
+    ]),
+    ...evidence.map((entry, index) => [
+      colours.bold(`Variant ${index + 1}`),
+      messagesText(entry.messages),
+      ...said(entry.reply),
+      `  Read:  ${readingText(entry)}`,
+    ]),
+  ]
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}

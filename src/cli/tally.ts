@@ -1,0 +1,71 @@
+import { counted } from "../core/format.js";
+import type { Warning } from "../core/model.js";
+import { addUsage, noUsage, type Usage } from "../core/result.js";
+import { duration, startProgress } from "./progress.js";
+import { usageText } from "./show-result.js";
+import { say } from "./terminal.js";
+
+const FAILURES_SHOWN = 5;
+
+/** Counts a run's rows, calls and troubles, and shows its progress. */
+export class Tally {
+  readonly usage = noUsage();
+  done = 0;
+  failed = 0;
+  #free = 0;
+  readonly #warned = new Map<string, number>();
+  readonly #start = Date.now();
+  readonly #show: ReturnType<typeof startProgress>;
+
+  /** `total` counts rows, or calls where the number of rows isn't known ahead. */
+  constructor(
+    label: string,
+    public total: number,
+    private readonly unit: "row" | "call" = "row",
+  ) {
+    this.#show = startProgress(label, (done, all) => `${done} of ${counted(all, unit)}`);
+  }
+
+  add({
+    usage,
+    error,
+    warnings = [],
+    place,
+  }: {
+    usage?: Usage;
+    error?: Error;
+    warnings?: Warning[];
+    place?: string;
+  }): void {
+    this.done++;
+    if (usage) addUsage(this.usage, usage);
+    if (usage?.calls === 0) this.#free++;
+    if (error && ++this.failed <= FAILURES_SHOWN) say(`${place ?? "A row"} failed: ${error.message}`);
+    for (const { code, message } of warnings) {
+      if (!this.#warned.has(code)) say(`warning${place ? ` (first at ${place})` : ""}: ${message}`);
+      this.#warned.set(code, (this.#warned.get(code) ?? 0) + 1);
+    }
+    const { calls, cachedCalls } = this.usage;
+    if (this.unit === "row") this.#show(this.done, this.total, this.#free);
+    else this.#show(calls + cachedCalls, this.total, cachedCalls);
+  }
+
+  figures() {
+    return { rows: this.done, failedRows: this.failed, ...this.usage, warnings: Object.fromEntries(this.#warned) };
+  }
+
+  summary(): string {
+    const warned = [...this.#warned].map(([code, rows]) => `${code} on ${counted(rows, "row")}`).join(", ");
+    const rows = `${counted(this.done, this.unit === "row" ? "row" : "question")} in ${duration(Date.now() - this.#start)}, ${this.failed} failed`;
+    return `${rows}: ${usageText(this.usage)}.${warned && ` Warnings: ${warned}.`}`;
+  }
+
+  estimate(): string {
+    const { calls, cachedCalls, inputTokens, outputTokens } = this.usage;
+    const bad = this.failed > 0 ? ` ${counted(this.failed, "row")} can't be asked.` : "";
+    return (
+      `${counted(this.done, "row")} would take up to ${counted(calls, "call")}, with about ${counted(inputTokens, "token")} in and ${counted(outputTokens, "out", "out")}; ` +
+      `${counted(cachedCalls, "call is", "calls are")} cached already.${bad} A judge's calls and a model's hidden reasoning come on top.`
+    );
+  }
+}

@@ -1,0 +1,35 @@
+import type { Warning } from "../core/model.js";
+
+/** Without control characters, so that a model's or a file's text can't move the cursor or retitle the window. */
+export function plain(text: string): string {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
+}
+
+const ERASE_LINE = "\r\x1b[K";
+let statusShown = false;
+
+/** A line on standard error, where progress and warnings go. */
+export function say(line: string): void {
+  showStatus("");
+  process.stderr.write(`${plain(line)}\n`);
+}
+
+/** A line that the next one replaces. Only for a terminal. */
+export function showStatus(line: string): void {
+  if (!line && !statusShown) return;
+  statusShown = line !== "";
+  process.stderr.write(ERASE_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
+}
+
+export function print(text: string): void {
+  showStatus("");
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+export function sayWarnings(warnings: Warning[]): void {
+  for (const { message } of warnings) say(`warning: ${message}`);
+}

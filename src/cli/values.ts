@@ -1,0 +1,44 @@
+import { InvalidArgumentError } from "commander";
+
+// Parsers for the values of flags.
+
+export function decimal(text: string): number {
+  if (!/^(?:\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("Give a number, such as 0.5.");
+  return Number(text);
+}
+
+export function whole(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
+  return Number(text);
+}
+
+export function positive(text: string): number {
+  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number of 1 or more.");
+  return Number(text);
+}
+
+/** "5%" or "0.05". A bare 5 is refused, since it could be either. */
+export function share(text: string): number {
+  const value = text.endsWith("%") ? Number((decimal(text.slice(0, -1)) / 100).toPrecision(12)) : decimal(text);
+  if (value > 1) throw new InvalidArgumentError("Give a share from 0 to 1, or a percentage such as 5%.");
+  return value;
+}
+
+export function list(text: string): string[] {
+  return text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+const MILLISECONDS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+
+export function age(text: string): number {
+  const [, count, unit] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text) ?? [];
+  if (!unit) throw new InvalidArgumentError("Give an age such as 30d or 12h.");
+  return Number(count) * MILLISECONDS[unit as keyof typeof MILLISECONDS];
+}

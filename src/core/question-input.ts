@@ -1,0 +1,41 @@
+import type { Json, JsonSchema } from "./json.js";
+import type { Message } from "./model.js";
+import type { QuestionType } from "./question.js";
+
+type Outcome<T> = { value: T; issues?: undefined } | { issues: readonly { message: string }[] };
+
+/** A schema of any library that follows Standard Schema and Standard JSON Schema, such as zod 4.2 or later. */
+export interface StandardSchema<T = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => Outcome<T> | Promise<Outcome<T>>;
+    readonly jsonSchema?: { readonly input: (options: { target: string }) => JsonSchema };
+  };
+}
+
+/** With a description, the model sees both and the answer is the label. */
+export type ChoiceInput = string | { label: string; description?: string };
+
+export interface ExampleInput {
+  question: string;
+  /** By default, the question's own. */
+  choices?: readonly ChoiceInput[];
+  answer: Json;
+}
+
+export interface QuestionInput {
+  question?: string;
+  /** A conversation, in place of `question`. Only its last user turn is varied. */
+  messages?: readonly Message[];
+  choices?: readonly ChoiceInput[];
+  /** By default "choice" with choices, "json" with a schema, and otherwise "text". */
+  type?: QuestionType;
+  /** A passage that the question is about. It is never edited. */
+  context?: string;
+  /** What to do with the question's text, such as "Which team should handle this ticket?". It is never edited. */
+  instruction?: string;
+  system?: string;
+  examples?: readonly ExampleInput[];
+  schema?: JsonSchema | StandardSchema;
+  /** An answer that you already have. It comes back unchanged, with its own confidence. */
+  answer?: Json;
+}

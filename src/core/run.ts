@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Json } from "./json.js";
+import { methodSchema } from "./method.js";
+import { parseStored } from "./validate.js";
+
+const share = z.number().min(0).max(1);
+/** Not `z.json()`, which would walk every value of a large run for nothing. */
+const json = z.custom<Json>();
+
+const readingSchema = z.array(
+  z.object({ answer: json, probability: z.number(), logLikelihood: z.number().optional() }),
+);
+
+const outcomeSchema = z.object({
+  /** Null if there was none, which counts as wrong. Absent in a table that doesn't give it. */
+  answer: json.optional(),
+  confidence: share,
+  correct: z.boolean(),
+  decision: z.enum(["accept", "review"]).optional(),
+  certified: z.boolean().optional(),
+  ambiguity: z.number().optional(),
+  /** Which of the answers in the readings are right, so that other ensembles can be graded with no new call. */
+  rightAnswers: z.array(json).optional(),
+  variants: z
+    .array(
+      z.object({
+        question: z.string().optional(),
+        choices: z.array(z.string()),
+        reply: z.string().nullable(),
+        reading: readingSchema,
+      }),
+    )
+    .optional(),
+  fields: z.record(z.string(), z.object({ confidence: share, correct: z.boolean() })).optional(),
+  /** What it costs without a cache. */
+  cost: z.object({ calls: z.number(), tokens: z.number() }).optional(),
+});
+
+const runSchema = z.object({
+  format: z.literal("howsure-run"),
+  version: z.literal(1),
+  /** The data's name. */
+  source: z.string().optional(),
+  created: z.string().optional(),
+  model: z.object({ id: z.string(), servedBy: z.array(z.string()) }).optional(),
+  seeds: z.array(z.number()).optional(),
+  grading: z.string().optional(),
+  /** The answers were the user's, not the methods' own. */
+  givenAnswers: z.boolean().optional(),
+  /** The first is the baseline. `settings` is absent for a table, and for a method that holds a function. */
+  methods: z
+    .array(
+      z.object({ name: z.string(), scale: z.enum(["raw", "calibrated", "rank"]), settings: methodSchema.optional() }),
+    )
+    .min(1),
+  warnings: z.array(z.object({ code: z.string(), message: z.string() })).optional(),
+  rows: z.array(
+    z.object({
+      place: z.string(),
+      question: z.string().optional(),
+      expected: json.optional(),
+      group: z.string().optional(),
+      /** For each method, one for each seed. A failed call is an error, never a score. */
+      outcomes: z.array(z.array(z.union([z.object({ error: z.string() }), outcomeSchema]))),
+    }),
+  ),
+});
+
+/** What `eval` saves: the settings and every reading. */
+export type Run = z.infer<typeof runSchema>;
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+export function parseRun(value: unknown, what = "The run"): Run {
+  return parseStored(runSchema, value, "howsure-run", what);
+}

@@ -1,0 +1,48 @@
+import { Readable } from "node:stream";
+import { CsvError, parse } from "csv-parse";
+import { parse as parseAll } from "csv-parse/sync";
+import { inputError } from "../core/errors.js";
+import { LIMITS } from "../core/limits.js";
+import { maxBy } from "../core/lists.js";
+import { findHeader, HEADER_ROWS, noHeader, toRow } from "./grid.js";
+import type { Rows } from "./row.js";
+
+const SEPARATORS = [",", "\t", ";", "|"];
+const OPTIONS = { relax_column_count: true, relax_quotes: true, record_delimiter: ["\r\n", "\n", "\r"] };
+
+export function csvRows(name: string, text: () => AsyncIterable<string>, start: string, wanted: string[]): Rows {
+  // With one column, nothing shows the separator, and the file's name is the only hint.
+  const separators = /\.tsv$/i.test(name) ? ["\t", ...SEPARATORS] : SEPARATORS;
+  const readings = separators.map((delimiter) => {
+    const head: string[][] = parseAll(start, { ...OPTIONS, delimiter, to: HEADER_ROWS, skip_records_with_error: true });
+    return { delimiter, head, header: findHeader(head, wanted) };
+  });
+  const { delimiter, header } = maxBy(readings, (reading) => reading.header?.score ?? 0) ?? {};
+  if (!header)
+    throw noHeader(
+      name,
+      readings.map(({ head }) => head),
+      wanted,
+    );
+  return {
+    columns: header.columns,
+    async *rows() {
+      let number = 0;
+      try {
+        for await (const cells of Readable.from(text()).compose(
+          parse({ ...OPTIONS, delimiter, max_record_size: LIMITS.size }),
+        )) {
+          const row = ++number > header.skip && toRow(cells, number, header);
+          if (row) yield row;
+        }
+      } catch (error) {
+        if (!(error instanceof CsvError)) throw error;
+        const cause =
+          error.code === "CSV_MAX_RECORD_SIZE"
+            ? `is over the limit of ${LIMITS.size} bytes, or opens a quote that never closes`
+            : "opens a quote that never closes";
+        throw inputError(`${name}: row ${Number(error.records) + 1} ${cause}.`);
+      }
+    },
+  };
+}

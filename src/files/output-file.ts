@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import { createWriteStream, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Writable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { inputError, messageOf } from "../core/errors.js";
+
+export interface Output {
+  write(text: string): Promise<void>;
+  /** Puts the finished file in place. */
+  commit(): Promise<void>;
+  /** Leaves the target as it was. Resolves to the path of what was written so far, if `keep` kept it. */
+  abandon(keep?: boolean): Promise<string | undefined>;
+}
+
+/** Writes beside `path` and renames at the end, so that an existing file is replaced only by a complete one. */
+export async function openOutput(path: string | undefined, inputs: (string | undefined)[] = []): Promise<Output> {
+  if (path === undefined || path === "-") return direct(process.stdout);
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing?.isDirectory()) throw inputError(`${path} is a folder. Give -o a file's name.`);
+  if (existing && !existing.isFile()) return direct(createWriteStream(path));
+  for (const input of inputs) {
+    const read = input && input !== "-" ? statSync(input, { throwIfNoEntry: false }) : undefined;
+    if (read && read.ino === existing?.ino && read.dev === existing.dev)
+      throw inputError(`${path} is an input too. Give -o another name.`);
+  }
+  const target = existing ? realpathSync(path) : path;
+  const partial = `${target}.${process.pid}.partial`;
+  const stream = createWriteStream(partial, { mode: existing?.mode });
+  await once(stream, "open").catch((error) => {
+    throw inputError(
+      `Can't write ${path}: ${error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error)}.`,
+    );
+  });
+  const close = () => finished(stream.end());
+  return {
+    write: direct(stream).write,
+    async commit() {
+      await close();
+      await rename(partial, target);
+      removeLeftovers(target);
+    },
+    async abandon(keep) {
+      await close().catch(() => undefined);
+      if (!keep) rmSync(partial, { force: true });
+      return keep ? partial : undefined;
+    },
+  };
+}
+
+function direct(stream: Writable): Output {
+  // The error is thrown by the next write instead.
+  stream.on("error", () => undefined);
+  return {
+    async write(text) {
+      if (stream.errored) throw stream.errored;
+      if (!stream.write(text)) await once(stream, "drain");
+    },
+    commit: async () => undefined,
+    abandon: async () => undefined,
+  };
+}
+
+/** The partial files of runs that were stopped or killed. */
+function removeLeftovers(target: string): void {
+  for (const name of readdirSync(dirname(target))) {
+    const [, stem, pid] = /^(.*)\.(\d+)\.partial$/.exec(name) ?? [];
+    if (stem === basename(target) && !isRunning(Number(pid))) rmSync(join(dirname(target), name), { force: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Runs `write`, and commits the file only if it succeeds. The file is opened first, so a bad path costs nothing. */
+export async function writingTo<T>(
+  path: string,
+  inputs: (string | undefined)[],
+  write: (output: Output) => Promise<T>,
+): Promise<T> {
+  const output = await openOutput(path, inputs);
+  try {
+    const result = await write(output);
+    await output.commit();
+    return result;
+  } catch (error) {
+    await output.abandon();
+    throw error;
+  }
+}

@@ -1,0 +1,73 @@
+import { extname } from "node:path";
+import { stringify } from "csv-stringify/sync";
+import { inputError } from "../core/errors.js";
+import { display, type Json, own } from "../core/json.js";
+import type { Result } from "../core/result.js";
+import type { Row } from "./row.js";
+
+export type Outcome = { result: Result } | { error: Error };
+
+/** How scored rows are written. */
+export interface ResultFormat {
+  header: string;
+  line(row: Row, outcome: Outcome): string;
+}
+
+export interface Extras {
+  fields: boolean;
+  answerSet: boolean;
+}
+
+export function resultFormat(path: string | undefined, columns: string[], extras: Extras): ResultFormat {
+  const extension = extname(path ?? "").toLowerCase();
+  if (extension === ".csv" || extension === ".tsv")
+    return tableFormat(columns, extension === ".tsv" ? "\t" : ",", extras);
+  if (["", ".jsonl", ".ndjson"].includes(extension)) return { header: "", line: jsonLine };
+  throw inputError(`Can't write a ${extension} file. End the name in .csv, .tsv or .jsonl.`);
+}
+
+function jsonLine({ values, source }: Row, outcome: Outcome): string {
+  const howsure =
+    "error" in outcome
+      ? { error: outcome.error.message }
+      : { ...outcome.result, evidence: undefined, steps: undefined };
+  // The line's own text goes out again, so that 1.0 and long ids keep their spelling.
+  const canExtend = source && Object.keys(values).length > 0 && !Object.hasOwn(values, "howsure");
+  return `${canExtend ? `${source.slice(0, -1)},"howsure":${JSON.stringify(howsure)}}` : JSON.stringify({ ...values, howsure })}\n`;
+}
+
+function tableFormat(inputColumns: string[], delimiter: string, extras: Extras): ResultFormat {
+  const added: Record<string, (result: Result) => unknown> = {
+    howsure_answer: ({ answer }) => answer,
+    howsure_confidence: ({ confidence }) => confidence,
+    howsure_decision: ({ decision }) => decision,
+    howsure_error: () => "",
+    ...(extras.fields && { howsure_fields: ({ fields }) => fields }),
+    ...(extras.answerSet && { howsure_answer_set: ({ answerSet }) => answerSet }),
+  };
+  // A file that was scored before gets new results, not a second set.
+  const kept = inputColumns.filter((column) => !column.startsWith("howsure_") && column !== "howsure");
+  const write = (cells: string[]) => stringify([cells], { delimiter });
+  return {
+    header: write([...kept, ...Object.keys(added)]),
+    line(row, outcome) {
+      const results = Object.entries(added).map(([name, pick]) => {
+        if ("result" in outcome) return asText(pick(outcome.result));
+        return name === "howsure_error" ? asText(outcome.error.message) : "";
+      });
+      return write([...kept.map((column) => cellOf(own(row.values, column))), ...results]);
+    },
+  };
+}
+
+function cellOf(value: unknown): string {
+  return value === undefined || value === null ? "" : display(value as Json);
+}
+
+/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. A number is left as it is. */
+function asText(value: unknown): string {
+  const text = cellOf(value);
+  return /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !/^[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?$/.test(text)
+    ? `'${text}`
+    : text;
+}

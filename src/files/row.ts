@@ -1,0 +1,25 @@
+import type { JsonObject } from "../core/json.js";
+
+export interface Row {
+  /** Where a person finds it: "row 7", "line 7", "item 7". */
+  place: string;
+  values: JsonObject;
+  /** Why it can't be used. The other rows go on. */
+  problem?: string;
+  /** The line as written, for JSON Lines, so that it can be written back unchanged. */
+  source?: string;
+}
+
+export interface Rows {
+  /** Known in advance for a table with a header. */
+  columns?: string[];
+  rows(): AsyncIterable<Row> | Iterable<Row>;
+}
+
+/** " Question ", "question" and "QUESTION" are one name, as are "Option A" and "option_a". */
+export function columnKey(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
+}

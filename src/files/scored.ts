@@ -1,0 +1,67 @@
+import { inputError, quote } from "../core/errors.js";
+import { own } from "../core/json.js";
+import type { Run } from "../core/run.js";
+import { findColumn, USUAL_NAMES } from "./columns.js";
+import type { Input } from "./input.js";
+import { cellText } from "./items.js";
+import { openTable, type Table, type TableOptions } from "./table.js";
+
+const CONFIDENCE = ["confidence", "howsure_confidence"];
+const CORRECT = ["correct", "is_correct"];
+const VERDICTS = {
+  right: /^(?:1(?:[.,]0+)?|true|yes|y|t|right|correct|wahr|vrai|verdadero)$/i,
+  wrong: /^(?:0(?:[.,]0+)?|false|no|n|f|wrong|incorrect|falsch|faux|falso)$/i,
+};
+
+export function isScored(table: Table): boolean {
+  return [CONFIDENCE, CORRECT].every((names) => findColumn(table, undefined, names) !== undefined);
+}
+
+export function openScored(input: Input | string, options: TableOptions): Promise<Table> {
+  return openTable(input, CONFIDENCE, options);
+}
+
+/** A table with `confidence` and `correct`, from any tool, as a run with one method. */
+export async function readScored(table: Table, groupBy?: string): Promise<Run> {
+  const [confidence, correct] = [CONFIDENCE, CORRECT].map(
+    (names) => findColumn(table, undefined, names) ?? findColumn(table, names[0]),
+  );
+  const question = findColumn(table, undefined, USUAL_NAMES.question);
+  const answer = findColumn(table, undefined, ["howsure_answer", "answer", "prediction"]);
+  const expected = findColumn(
+    table,
+    undefined,
+    USUAL_NAMES.expected.filter((name) => name !== "answer"),
+  );
+  const group = findColumn(table, groupBy);
+  const rows: Run["rows"] = [];
+  for await (const { values, place, problem } of table.rows()) {
+    const cell = (column?: string) => (column === undefined ? undefined : cellText(own(values, column)));
+    const refuse = (cause: string) => inputError(`${table.name}, ${place}: ${cause}`);
+    if (problem) throw refuse(problem);
+    const value = toConfidence(cell(confidence) ?? "");
+    if (!(value >= 0 && value <= 1))
+      throw refuse(
+        `the confidence ${quote(cell(confidence))} is not a number from 0 to 1, or a percentage with its % sign.`,
+      );
+    const verdict = cell(correct) ?? "";
+    if (!VERDICTS.right.test(verdict) && !VERDICTS.wrong.test(verdict))
+      throw refuse(`"correct" is ${quote(verdict)}. Write 1 or 0, or true or false.`);
+    const outcome = { confidence: value, correct: VERDICTS.right.test(verdict), answer: cell(answer) };
+    rows.push({ place, question: cell(question), expected: cell(expected), group: cell(group), outcomes: [[outcome]] });
+  }
+  return {
+    format: "howsure-run",
+    version: 1,
+    source: table.name,
+    methods: [{ name: "confidence", scale: "raw" }],
+    rows,
+  };
+}
+
+/** From 0 to 1, a comma can only be a decimal mark. */
+function toConfidence(text: string): number {
+  const [, digits, percent] = /^(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(%?)$/i.exec(text) ?? [];
+  const value = Number(digits?.replace(",", "."));
+  return percent ? Number((value / 100).toPrecision(15)) : value;
+}

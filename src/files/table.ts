@@ -1,0 +1,61 @@
+import { inputError } from "../core/errors.js";
+import { isObject, tryParseJson } from "../core/json.js";
+import { csvRows } from "./csv.js";
+import { type Input, joinChunks, openInput, textOf } from "./input.js";
+import { jsonLineRows, jsonRows } from "./json-rows.js";
+import type { Rows } from "./row.js";
+import { xlsxRows } from "./xlsx.js";
+
+export interface TableOptions {
+  /** By default it is guessed. */
+  encoding?: string;
+  sheet?: string;
+}
+
+export interface Table extends Rows {
+  name: string;
+  columns: string[];
+  count: number;
+}
+
+/** Enough to hold a title and a header, or the first JSON line. */
+const START_LENGTH = 60_000;
+
+/**
+ * Opens CSV, TSV, JSON, JSON Lines or xlsx, telling them apart by content. The header is the row that names one of
+ * the `wanted` columns. It reads the file through once, so that a broken one is refused before anything is paid for.
+ */
+export async function openTable(source: string | Input, wanted: string[], options: TableOptions = {}): Promise<Table> {
+  const input = await openInput(source);
+  const table = await rowsOf(input, wanted, options);
+  const columns = new Set(table.columns);
+  let count = 0;
+  for await (const { values } of table.rows()) {
+    count++;
+    if (!table.columns) for (const key of Object.keys(values)) columns.add(key);
+  }
+  if (count === 0) throw inputError(`${input.name} has no rows.`);
+  return { name: input.name, columns: [...columns], count, rows: table.rows };
+}
+
+async function rowsOf(input: Input, wanted: string[], { encoding, sheet }: TableOptions): Promise<Rows> {
+  const [signature = ""] = await input
+    .bytes()
+    .take(1)
+    .map((chunk: Buffer) => chunk.toString("hex", 0, 4))
+    .toArray();
+  if (signature === "504b0304") return xlsxRows(input, wanted, sheet);
+  if (signature === "d0cf11e0")
+    throw inputError(`${input.name} is an old or locked Excel file. Save it as xlsx or CSV, without a password.`);
+  if (signature.startsWith("1f8b")) throw inputError(`${input.name} is compressed. Unpack it first.`);
+
+  const text = await textOf(input, encoding);
+  const start = await joinChunks(text(), START_LENGTH);
+  const [first = "", ...others] = start.trim().split(/[\r\n]+/);
+  const isJsonLines = isObject(tryParseJson(first)) && others.length > 0;
+  if (isJsonLines || (/\.(?:jsonl|ndjson)$/i.test(input.name) && !first.startsWith("[")))
+    return jsonLineRows(input.name, text);
+  if (/^\s*(?:\{\s*["}]|\[\s*["{\]])/.test(start) || /\.json$/i.test(input.name))
+    return jsonRows(input.name, await joinChunks(text()));
+  return csvRows(input.name, text, start, wanted);
+}

@@ -1,0 +1,131 @@
+import { HowsureError } from "../core/errors.js";
+import type { LabelledRow } from "../core/labelled.js";
+import { at, maxBy, mean, sum } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import { seededRandom, shuffled } from "../core/random.js";
+import { toModel } from "../core/to-model.js";
+import { settingsOf } from "../methods/prepare.js";
+import { type MeasureOptions, measure, prepareRow, succeeded } from "./measure.js";
+import { type Entrant, entrantsFor, race, raceRounds } from "./race.js";
+import { paperSearch, type SearchName, type SearchResult } from "./searches.js";
+import { standIn } from "./stand-in.js";
+
+export interface PlanOptions extends MeasureOptions {
+  /** One of the papers' searches, in place of the default one. */
+  search?: SearchName;
+  /** The papers' searches average over this many seeds. */
+  runs?: number;
+  /** The default search drops its dearest methods to fit. */
+  maxCalls?: number;
+}
+
+/** Which rows choose the method, which then test it, and what that will cost. */
+export interface Plan {
+  searchRows: LabelledRow[];
+  testRows: LabelledRow[];
+  methods: string[];
+  /** At most, apart from a judge's calls, and before the cache. */
+  calls: number;
+  choose(options: MeasureOptions): Promise<SearchResult>;
+}
+
+const ROWS_TO_ESTIMATE = 40;
+/** The default search keeps most rows for the guarantee, which needs them more. */
+const SEARCH_SHARE = 0.3;
+const MOST_SEARCH_ROWS = 300;
+
+async function callsPerRow(rows: LabelledRow[], settings: Partial<Method>, options: MeasureOptions): Promise<number> {
+  const model = standIn(toModel(options.model));
+  const unlabelled = rows.slice(0, ROWS_TO_ESTIMATE).map((row) => ({ ...row, expected: undefined }));
+  const { outcomes } = await measure(unlabelled, settings, {
+    ...options,
+    model,
+    judge: () => false,
+    rewriter: undefined,
+    onRow: undefined,
+  });
+  return mean(outcomes.map((outcome) => (succeeded(outcome) ? (outcome.cost?.calls ?? 0) : 0)));
+}
+
+export async function planTuning(given: LabelledRow[], options: PlanOptions): Promise<Plan> {
+  const rows = shuffled(seededRandom("split", options.seed ?? 0), given);
+  const base = settingsOf(options);
+  const plan = await (options.search
+    ? paperPlan(rows, options.search, base, options)
+    : base.name
+      ? fixedPlan(rows, base, options)
+      : racePlan(rows, base, options));
+  return { ...plan, calls: Math.ceil(plan.calls) };
+}
+
+async function fixedPlan(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions): Promise<Plan> {
+  const calls = rows.length * (await callsPerRow(rows, best, options));
+  return {
+    searchRows: [],
+    testRows: rows,
+    methods: [best.name ?? "auto"],
+    calls,
+    choose: async () => ({ best, criterion: "", trials: [] }),
+  };
+}
+
+async function paperPlan(
+  rows: LabelledRow[],
+  name: SearchName,
+  base: Partial<Method>,
+  options: PlanOptions,
+): Promise<Plan> {
+  const search = paperSearch(name, base);
+  const isLabelled = rows.every(({ expected }) => expected !== undefined);
+  const cut = isLabelled ? Math.ceil(rows.length / 2) : rows.length;
+  const [searchRows, testRows] = [rows.slice(0, cut), rows.slice(cut)];
+  const costs = new Map<object, number>();
+  for (const settings of new Set(search.tries)) costs.set(settings, await callsPerRow(rows, settings, options));
+  const searchCalls = sum(search.tries.map((settings) => costs.get(settings) ?? 0)) * cut * (options.runs ?? 1);
+  const calls = searchCalls + Math.max(...costs.values()) * testRows.length;
+  return {
+    searchRows,
+    testRows,
+    methods: [at(search.tries, 0).name ?? name],
+    calls,
+    choose: (inner) => search.run(searchRows, inner),
+  };
+}
+
+async function racePlan(rows: LabelledRow[], base: Partial<Method>, options: PlanOptions): Promise<Plan> {
+  const { type } = prepareRow(at(rows, 0), options).question;
+  const cut = Math.min(MOST_SEARCH_ROWS, Math.ceil(rows.length * SEARCH_SHARE));
+  let entrants: (Entrant & { cost: number })[] = [];
+  for (const entrant of entrantsFor(type, base))
+    entrants.push({ ...entrant, cost: await callsPerRow(rows, entrant.settings, options) });
+  while (entrants.length > 1 && cut < rows.length) {
+    // At worst, the dearest methods are the ones that stay in.
+    const costs = entrants.map(({ cost }) => cost).sort((a, b) => b - a);
+    const rounds = raceRounds(entrants.length, cut);
+    const searchCalls = sum(
+      rounds.map((round, index) => sum(costs.slice(0, round.entrants)) * (round.rows - (rounds[index - 1]?.rows ?? 0))),
+    );
+    const calls = searchCalls + at(costs, 0) * (rows.length - cut);
+    const field = entrants;
+    if (calls <= (options.maxCalls ?? Infinity)) {
+      const searchRows = rows.slice(0, cut);
+      return {
+        searchRows,
+        testRows: rows.slice(cut),
+        methods: field.map(({ name }) => name),
+        calls,
+        choose: (inner) => race(field, searchRows, inner),
+      };
+    }
+    const dearest = maxBy(field.toReversed(), ({ cost }) => cost);
+    entrants = field.filter((entrant) => entrant !== dearest);
+  }
+  const { settings, cost } = at(entrants, 0);
+  if (cost * rows.length > (options.maxCalls ?? Infinity)) {
+    throw new HowsureError(
+      "input",
+      `Even the cheapest method takes about ${Math.ceil(cost * rows.length)} calls on these rows. Raise --max-calls, or use fewer rows with --limit.`,
+    );
+  }
+  return fixedPlan(rows, settings, options);
+}

@@ -1,0 +1,44 @@
+import { defined } from "../core/lists.js";
+import type { QuestionInput } from "../core/question-input.js";
+import type { Result } from "../core/result.js";
+import { ask } from "../methods/ask.js";
+import { type AskOptions, checkShared } from "../methods/prepare.js";
+import { eachRow, type RowOptions } from "./each-row.js";
+
+/** What is set here about the question, such as `choices` or `instruction`, holds for every row that doesn't set it. */
+export interface ScoreOptions extends AskOptions, RowOptions {}
+
+export type ScoredRow<T> = { row: T; index: number } & ({ result: Result } | { error: Error });
+
+/**
+ * Asks every row, several at once, and yields them in order. A bad row gets its `error` and the rest go on.
+ * A failure that would hit every row, such as a bad key, is thrown.
+ */
+export function score<T extends QuestionInput | string>(
+  rows: Iterable<T> | AsyncIterable<T>,
+  options: ScoreOptions,
+): AsyncIterable<ScoredRow<T>> {
+  return scoreWith<T>(rows, options, (row: QuestionInput | string) =>
+    typeof row === "string" ? { question: row } : row,
+  );
+}
+
+/** `questionOf` may return why a row can't be asked. */
+export async function* scoreWith<T>(
+  rows: Iterable<T> | AsyncIterable<T>,
+  options: ScoreOptions,
+  questionOf: (row: T) => QuestionInput | Error,
+): AsyncGenerator<ScoredRow<T>> {
+  checkShared(options);
+  yield* eachRow(rows, options, async (row, signal) => {
+    const question = questionOf(row);
+    if (question instanceof Error) throw question;
+    return { result: await ask({ ...options, ...questionPart(question), signal }) };
+  });
+}
+
+/** Only what describes the question: a row's other keys are data, and must never act as settings. */
+export function questionPart(row: QuestionInput): QuestionInput {
+  const { question, messages, choices, type, context, instruction, system, examples, schema, answer } = row;
+  return defined({ question, messages, choices, type, context, instruction, system, examples, schema, answer });
+}

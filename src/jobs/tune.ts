@@ -1,0 +1,200 @@
+import { inputError } from "../core/errors.js";
+import { canonicalJson } from "../core/json.js";
+import type { LabelledRow } from "../core/labelled.js";
+import { at, defined, groupBy } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import type { Warning } from "../core/model.js";
+import { chanceOf, pool } from "../core/pool.js";
+import type { Pins, Profile } from "../core/profile.js";
+import type { Question } from "../core/question.js";
+import type { Outcome } from "../core/run.js";
+import { checkShared, settingsOf } from "../methods/prepare.js";
+import { fieldKind } from "../read/fields.js";
+import { answerSetCutoff, type ErrorBound, fewestRows } from "../stats/guarantee.js";
+import type { Metrics } from "../stats/level-metrics.js";
+import type { Scored } from "../stats/levels.js";
+import { metrics } from "../stats/metrics.js";
+import { CHOICE_TEMPLATES, OPEN_TEMPLATES } from "../vary/templates.js";
+import { holdsFunction } from "./evaluate.js";
+import { checkRows, measure, prepareRow, sampleRows } from "./measure.js";
+import { type PlanOptions, planTuning } from "./plan.js";
+import { describeScoring, type Finding, fitScoring } from "./scoring.js";
+import { requireSome, type SearchResult } from "./searches.js";
+
+export interface TuneOptions extends PlanOptions, Partial<ErrorBound> {
+  /** For choices: also make answer sets that hold the right answer at this rate. */
+  answerSets?: number;
+  /** Called before anything is spent. */
+  onPlan?: (plan: TunePlan) => void;
+}
+
+export interface TunePlan {
+  methods: string[];
+  searchRows: number;
+  testRows: number;
+  calls: number;
+  /** The fewest test rows that could certify the bound, with no error among them. */
+  fewestRows?: number;
+}
+
+export interface Tuned extends Finding {
+  profile: Profile;
+  /** Of the raw score, on the test rows. Absent without labels. */
+  metrics?: Metrics;
+  search?: Omit<SearchResult, "best">;
+  fields?: Record<string, Finding>;
+  /** Test rows whose calls failed. They take no part, as they would get no decision in use. */
+  failedRows: number;
+  warnings: Warning[];
+}
+
+const BARE = {
+  format: "howsure-profile",
+  version: 1,
+  method: null,
+  task: null,
+  pins: null,
+  calibrator: null,
+  guarantee: null,
+} as const;
+
+function boundOf({ maxError, certainty }: Partial<ErrorBound>): ErrorBound | undefined {
+  return maxError === undefined ? undefined : { maxError, certainty };
+}
+
+/** Calibrates and certifies scores that came from anywhere. The threshold is on their own scale. */
+export function tuneScores(rows: readonly Scored[], options: Partial<ErrorBound> = {}): Tuned {
+  const scoring = fitScoring([...rows], boundOf(options));
+  const finding = describeScoring([...rows], { ...scoring, calibrator: null });
+  return { ...finding, profile: { ...BARE, ...scoring }, metrics: metrics(rows), failedRows: 0, warnings: [] };
+}
+
+/** What `tune` would do and spend. It calls nothing. */
+export async function planTune(labelled: readonly LabelledRow[], options: TuneOptions): Promise<TunePlan> {
+  return (await checkedPlan(labelled, options)).summary;
+}
+
+async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions) {
+  // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
+  const options = {
+    ...given,
+    method: settingsOf(given),
+    n: undefined,
+    template: undefined,
+    threshold: undefined,
+    profile: undefined,
+  };
+  const bound = boundOf(options);
+  const fewest = bound && fewestRows(bound);
+  const rows = sampleRows(labelled, options);
+  checkShared(options);
+  checkRows(
+    rows,
+    options,
+    options.search !== "ensemble" || bound !== undefined || rows.some(({ expected }) => expected !== undefined),
+  );
+  const prepared = rows.map((row) => prepareRow(row, options).question.type);
+  if (new Set(prepared).size > 1)
+    throw inputError("The rows mix types of question, and a profile is for one. Tune each type on its own.");
+  if (holdsFunction(prepareRow(at(rows, 0), options).method))
+    throw inputError("A method that holds a function can't be saved in a profile.");
+  if (options.answerSets !== undefined) {
+    answerSetCutoff([], options.answerSets);
+    if (!["choice", "boolean"].includes(at(prepared, 0))) throw inputError("Answer sets need questions with choices.");
+  }
+  const plan = await planTuning(rows, options);
+  const { methods, searchRows, testRows, calls } = plan;
+  return {
+    options,
+    plan,
+    rows,
+    summary: defined({ methods, searchRows: searchRows.length, testRows: testRows.length, calls, fewestRows: fewest }),
+  };
+}
+
+/** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
+export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
+  const { options, plan, rows, summary } = await checkedPlan(labelled, given);
+  options.onPlan?.(summary);
+  const { best, ...search } = await plan.choose(options);
+  const first = prepareRow(at(rows, 0), { ...options, method: best });
+  const method = withTemplates(first.method, first.question);
+  const searched = search.trials.length > 0 ? { search } : {};
+  // Without labels there is nothing to test. A few rows are asked again only to learn what to pin.
+  const isLabelled = plan.testRows.length > 0;
+  const measured = await measure(isLabelled ? plan.testRows : rows.slice(0, 3), method, options);
+  const outcomes = requireSome(measured.outcomes);
+  const questions = rows.map((row) => prepareRow(row, { ...options, method }).question);
+  const profile: Profile = { ...BARE, method, task: sharedTask(questions), pins: measured.pins as Pins };
+  const common = { ...searched, failedRows: measured.outcomes.length - outcomes.length, warnings: measured.warnings };
+  if (!isLabelled) return { ...describeScoring([], profile), profile, ...common };
+
+  const bound = boundOf(options);
+  Object.assign(profile, fitScoring(outcomes, bound, measured.scale === "rank"));
+  const fields = [...fieldRows(outcomes)].map(([kind, scored]) => ({
+    kind,
+    scored,
+    scoring: fitScoring(scored, bound),
+  }));
+  if (fields.length > 0) profile.fields = Object.fromEntries(fields.map(({ kind, scoring }) => [kind, scoring]));
+  if (options.answerSets !== undefined) {
+    profile.answerSet = {
+      rate: options.answerSets,
+      minProbability: answerSetCutoff(outcomes.map(chanceOfRight), options.answerSets),
+    };
+  }
+  const findings = fields.map(({ kind, scored, scoring }) => [kind, describeScoring(scored, scoring)]);
+  return {
+    ...describeScoring(outcomes, profile),
+    profile,
+    metrics: metrics(outcomes),
+    ...(fields.length > 0 && { fields: Object.fromEntries(findings) }),
+    ...common,
+  };
+}
+
+/** A profile holds its templates, so that it doesn't change when the built-in ones do. */
+function withTemplates(method: Method, { choices }: Question): Method {
+  const builtIn = choices.length > 0 || method.propose ? CHOICE_TEMPLATES : OPEN_TEMPLATES;
+  return {
+    ...method,
+    templates: method.templates ?? builtIn.slice(0, method.vary.includes("template") ? undefined : 1),
+  };
+}
+
+function sharedTask(questions: Question[]): Profile["task"] {
+  const shared = <T>(read: (question: Question) => T) =>
+    new Set(questions.map((question) => canonicalJson(read(question) ?? null))).size === 1
+      ? read(at(questions, 0))
+      : undefined;
+  const { type } = at(questions, 0);
+  return defined({
+    type,
+    choices:
+      type === "choice"
+        ? shared(({ choices }) =>
+            choices.map(({ answer, description }) => defined({ label: String(answer), description })),
+          )
+        : undefined,
+    instruction: shared(({ instruction }) => instruction),
+    system: shared(({ history }) => history.find(({ role }) => role === "system")?.content),
+    schema: shared(({ schema }) => schema?.json),
+  });
+}
+
+/** One row for each document that has the field. The items of one list aren't independent, so they count as one. */
+function fieldRows(outcomes: Outcome[]): Map<string, Scored[]> {
+  const perDocument = outcomes.flatMap(({ fields = {} }) =>
+    [...groupBy(Object.entries(fields), ([path]) => fieldKind(path))].map(([kind, entries]) => ({
+      kind,
+      confidence: Math.min(...entries.map(([, { confidence }]) => confidence)),
+      correct: entries.every(([, { correct }]) => correct),
+    })),
+  );
+  return groupBy(perDocument, ({ kind }) => kind);
+}
+
+function chanceOfRight({ variants = [], rightAnswers = [] }: Outcome): number {
+  const { distribution } = pool(variants.map(({ reading }) => reading));
+  return Math.max(0, ...rightAnswers.map((answer) => chanceOf(distribution, answer)));
+}

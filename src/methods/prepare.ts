@@ -1,0 +1,102 @@
+import { inputError } from "../core/errors.js";
+import { defined } from "../core/lists.js";
+import type { Method, MethodSpec } from "../core/method.js";
+import type { Model, ModelFunction } from "../core/model.js";
+import { type Profile, parseProfile } from "../core/profile.js";
+import type { Question } from "../core/question.js";
+import type { QuestionInput } from "../core/question-input.js";
+import { fingerprint } from "../core/random.js";
+import { type JudgeFunction, Session } from "../core/session.js";
+import { toModel } from "../core/to-model.js";
+import { parseQuestion } from "./parse-question.js";
+import { resolveMethod, toSettings } from "./presets.js";
+
+/** How to ask, as opposed to what. */
+export interface AskSettings {
+  model: Model | ModelFunction;
+  /** By default the profile's, or "auto". */
+  method?: MethodSpec;
+  /** How many variants to ask. */
+  n?: number;
+  /** Your own prompt, with a {question} slot. Short for the method's `templates`. */
+  template?: string;
+  /** From `tune`. It sets the method, calibrates the confidence and makes the decision. */
+  profile?: Profile;
+  /** Accept answers at this confidence or above. No guarantee stands behind it. */
+  threshold?: number;
+  /** With the question, it fixes every prompt. By default, 0. */
+  seed?: number;
+  /** Decides whether two free-text answers mean the same. By default, `model` does. */
+  judge?: Model | JudgeFunction;
+  /** Paraphrases and translates. By default, `model` does. */
+  rewriter?: Model | ModelFunction;
+  signal?: AbortSignal;
+}
+
+export interface AskOptions extends QuestionInput, AskSettings {}
+
+export interface Prepared {
+  question: Question;
+  method: Method;
+  session: Session;
+  profile?: Profile;
+}
+
+/** The method's settings, from all the places that can give them. Naming a method sets the profile's aside. */
+export function settingsOf({ method, n, template, profile }: Omit<AskSettings, "model">): Partial<Method> {
+  const settings = {
+    ...toSettings(method),
+    ...defined({ n, templates: template === undefined ? undefined : [template] }),
+  };
+  return settings.name === undefined ? { ...profile?.method, ...settings } : settings;
+}
+
+function checkSettings(settings: Omit<AskSettings, "model">): Profile | undefined {
+  const { threshold, seed = 0 } = settings;
+  if (threshold !== undefined && !(threshold >= 0 && threshold <= 1))
+    throw inputError("The threshold must be from 0 to 1.");
+  if (!Number.isSafeInteger(seed)) throw inputError("The seed must be a whole number.");
+  return settings.profile === undefined ? undefined : parseProfile(settings.profile);
+}
+
+/** Checks everything, and calls nothing. */
+export function prepare(options: AskOptions): Prepared {
+  const { seed = 0, judge, rewriter, signal } = options;
+  const profile = checkSettings(options);
+  const settings = settingsOf(options);
+  const question = parseQuestion(withTask(options, profile), settings.asPublished);
+  const session = new Session({
+    model: toModel(options.model),
+    judge: typeof judge === "object" ? toModel(judge) : judge,
+    rewriter: rewriter && toModel(rewriter),
+    origin: fingerprint(
+      seed,
+      question.text,
+      question.context,
+      question.choices.map(({ label }) => label),
+    ),
+    signal,
+  });
+  return { question, method: resolveMethod(settings, question.type), session, profile };
+}
+
+/** Fills in what the profile's rows had in common, unless the question has a form of its own. */
+function withTask(input: QuestionInput, profile: Profile | undefined): QuestionInput {
+  if (!profile?.task) return input;
+  const { instruction, system, ...form } = profile.task;
+  const hasOwnForm = input.choices ?? input.schema ?? (input.type !== form.type ? input.type : undefined);
+  const hasOwnSystem = input.messages?.some?.(({ role }) => role === "system");
+  return { instruction, ...(!hasOwnSystem && { system }), ...(!hasOwnForm && form), ...defined(input) };
+}
+
+/** Refuses, once, options that would make every row of a file fail. Rows may bring choices of their own. */
+export function checkShared(options: AskOptions): void {
+  const probe = { ...options, question: "?", messages: undefined, answer: undefined };
+  const mayGetChoices = !(options.choices ?? options.schema ?? (options.type === "choice" ? undefined : options.type));
+  try {
+    prepare(probe);
+  } catch (error) {
+    if (!mayGetChoices) throw error;
+    prepare({ ...probe, choices: ["a", "b"] });
+  }
+}

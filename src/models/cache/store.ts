@@ -1,0 +1,112 @@
+import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type Libsql from "libsql";
+import { sleep } from "../../core/async.js";
+import { inputError, messageOf } from "../../core/errors.js";
+import { defaultCacheDir } from "./cache-dir.js";
+
+const FORMAT_VERSION = 1;
+
+const TABLES = `
+  CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, model TEXT NOT NULL, created INTEGER NOT NULL, reply TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS aliases (model TEXT PRIMARY KEY, served_by TEXT NOT NULL);
+  PRAGMA user_version = ${FORMAT_VERSION};`;
+
+export interface CacheSummary {
+  path: string;
+  bytes: number;
+  models: { model: string; servedBy: string | null; entries: number; oldest: string; newest: string }[];
+}
+
+/** Replies in one SQLite file, by the hash of their request. Several processes can share it. */
+export class Cache {
+  readonly #database: Libsql.Database;
+  readonly #statements: Record<"get" | "set" | "getAlias" | "setAlias", Libsql.Statement>;
+
+  constructor(
+    database: Libsql.Database,
+    readonly path: string,
+  ) {
+    this.#database = database;
+    this.#statements = {
+      get: database.prepare("SELECT reply FROM replies WHERE key = ?"),
+      set: database.prepare("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)"),
+      getAlias: database.prepare("SELECT served_by FROM aliases WHERE model = ?"),
+      setAlias: database.prepare("INSERT OR REPLACE INTO aliases VALUES (?, ?)"),
+    };
+  }
+
+  /** @internal */
+  get<T>(key: string): T | undefined {
+    const row = this.#statements.get.get(key) as { reply: string } | undefined;
+    return row && JSON.parse(row.reply);
+  }
+
+  /** @internal */
+  set(key: string, model: string, reply: unknown): void {
+    this.#statements.set.run(key, model, Date.now(), JSON.stringify(reply));
+  }
+
+  /** @internal The model that last answered to this name. */
+  servedBy(model: string): string | undefined {
+    return (this.#statements.getAlias.get(model) as { served_by: string } | undefined)?.served_by;
+  }
+
+  /** @internal */
+  setServedBy(model: string, servedBy: string): void {
+    this.#statements.setAlias.run(model, servedBy);
+  }
+
+  summary(): CacheSummary {
+    const date = (column: string) => `strftime('%Y-%m-%dT%H:%M:%SZ', ${column}(created) / 1000, 'unixepoch')`;
+    const query = `SELECT model, served_by AS servedBy, count(*) AS entries, ${date("min")} AS oldest, ${date("max")} AS newest
+      FROM replies LEFT JOIN aliases USING (model) GROUP BY model ORDER BY entries DESC`;
+    const models = this.#database.prepare(query).all() as CacheSummary["models"];
+    const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    return { path: this.path, bytes: sizeOf(this.path) + sizeOf(`${this.path}-wal`), models };
+  }
+
+  /** Removes the replies older than this, by default all, and says how many. Their text leaves the file too. */
+  clear(olderThanMs = 0): number {
+    const { changes } = this.#database.prepare("DELETE FROM replies WHERE created <= ?").run(Date.now() - olderThanMs);
+    this.#database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);");
+    return changes;
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+}
+
+/** Opens the cache in this folder, by default the user's, and makes it if it isn't there. */
+export async function openCache(folder = defaultCacheDir()): Promise<Cache> {
+  const { default: Database } = await import("libsql");
+  const path = join(folder, "replies.sqlite");
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // Made here, for its owner alone. SQLite gives its side files the same mode.
+    if (!statSync(path, { throwIfNoEntry: false })) closeSync(openSync(path, "a", 0o600));
+    const database = new Database(path, { timeout: 30_000 });
+    await setUp(database);
+    return new Cache(database, path);
+  } catch (error) {
+    throw inputError(
+      `Can't open the cache ${path} (${messageOf(error)}). Choose another --cache-dir, or use --no-cache.`,
+    );
+  }
+}
+
+async function setUp(database: Libsql.Database): Promise<void> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      const { user_version: version } = database.prepare("PRAGMA user_version").get() as { user_version: number };
+      if (version > FORMAT_VERSION) throw new Error("a newer howsure wrote it");
+      database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${version === 0 ? TABLES : ""}`);
+      return;
+    } catch (error) {
+      // Switching to WAL doesn't wait for another process that is doing the same.
+      if (attempt === 100 || !/locked|busy/i.test(messageOf(error))) throw error;
+      await sleep(50);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { abortable } from "../../core/async.js";
+import { HowsureError, messageOf } from "../../core/errors.js";
+import { canonicalJson } from "../../core/json.js";
+import { at, uniqueBy } from "../../core/lists.js";
+import type { Model, Receipt } from "../../core/model.js";
+import { type Batch, wrapModel } from "../wrap.js";
+import type { Cache } from "./store.js";
+
+/** The same model, answering from the cache where it can. With `readOnly`, nothing is stored. */
+export function withCache(model: Model, cache: Cache, { readOnly = false } = {}): Model {
+  const inFlight = new Map<string, Promise<unknown>>();
+
+  function flagged<T extends Receipt>(result: T, was: string | undefined, now: string | undefined): T {
+    if (!was || !now || was === now) return result;
+    const message = `${model.id} was ${was} and is now ${now}. Replies cached before are the old model's: "howsure cache --clear" removes them.`;
+    return { ...result, warnings: [...(result.warnings ?? []), { code: "model-changed", message }] };
+  }
+
+  function lookUp<T extends Receipt>(key: string): T | undefined {
+    const stored = cache.get<T>(key);
+    return stored && flagged({ ...stored, cached: true }, stored.servedBy, cache.servedBy(model.id));
+  }
+
+  function store<T extends Receipt>(key: string, result: T): T {
+    // A user's model may return anything, and what the pipeline is about to reject must not be kept.
+    if (readOnly || !isWhole(result)) return result;
+    try {
+      const was = cache.servedBy(model.id);
+      cache.set(key, model.id, result);
+      if (result.servedBy && result.servedBy !== was) cache.setServedBy(model.id, result.servedBy);
+      return flagged(result, was, result.servedBy);
+    } catch (error) {
+      throw new HowsureError(
+        "limit",
+        `Can't write to the cache (${messageOf(error)}), so paid replies would be lost. Free some space, or use --no-cache.`,
+      );
+    }
+  }
+
+  return wrapModel(model, async <T extends Receipt>({ kind, requests, options, send }: Batch<T>) => {
+    const keys = requests.map((request) => cacheKey(model.id, kind, request));
+    // A repeated row waits for the first one's calls instead of paying for them again.
+    const pending = () => keys.flatMap((key) => inFlight.get(key) ?? []);
+    while (pending().length > 0) await abortable(Promise.allSettled(pending()), options.signal);
+
+    const results = new Map(keys.map((key) => [key, lookUp<T>(key)]));
+    const misses = uniqueBy(
+      keys.map((key, index) => ({ key, index })).filter(({ key }) => !results.get(key)),
+      ({ key }) => key,
+    );
+    const keep = (position: number, result: T) => {
+      const { key } = at(misses, position);
+      if (!results.get(key)) results.set(key, store(key, result));
+    };
+    if (misses.length > 0) {
+      const work = (async () => {
+        const fresh = await send(
+          misses.map(({ index }) => at(requests, index)),
+          { signal: options.signal, onResult: keep },
+        );
+        for (const [position, result] of fresh.slice(0, misses.length).entries()) keep(position, result);
+      })().finally(() => {
+        for (const { key } of misses) inFlight.delete(key);
+      });
+      for (const { key } of misses) inFlight.set(key, work);
+      await work;
+    }
+    return keys.map(
+      (key, index) => (keys.indexOf(key) === index ? results.get(key) : { ...results.get(key), cached: true }) as T,
+    );
+  });
+}
+
+/** Part of the cache's format: changing it orphans what users have stored. */
+function cacheKey(model: string, kind: string, request: object): string {
+  // The order of a schema's keys is the order in which the model writes the fields, so it counts.
+  const whole = "schema" in request ? { ...request, schema: JSON.stringify(request.schema) } : request;
+  return createHash("sha256")
+    .update(canonicalJson([model, kind, whole]))
+    .digest("base64url");
+}
+
+function isWhole(result: object | undefined): boolean {
+  const { text, logLikelihoods } = Object(result);
+  return (
+    typeof text === "string" ||
+    (Array.isArray(logLikelihoods) && !logLikelihoods.some((value) => value !== null && !Number.isFinite(value)))
+  );
+}

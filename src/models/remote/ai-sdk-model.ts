@@ -1,0 +1,112 @@
+import { inputError, messageOf } from "../../core/errors.js";
+import type { GenerateRequest, Model, Reply } from "../../core/model.js";
+import { fingerprint } from "../../core/random.js";
+import { Caller, type CallLimits, DEFAULT_CONCURRENCY } from "./caller.js";
+import { type ChatCompletion, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";
+import { type Attempt, Dialect } from "./dialect.js";
+import { callEach } from "./each.js";
+import { Failure } from "./failure.js";
+
+/** The part of an AI SDK 6 or 7 language model that is used, so that nothing depends on the `ai` package. */
+export interface AiSdkLanguageModel {
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+}
+
+export interface AiSdkModelOptions extends CallLimits {
+  /** Passed on with every call. */
+  providerOptions?: Record<string, Record<string, unknown>>;
+}
+
+export interface AiSdkResult {
+  content: { type: string; text?: string; toolName?: string; input?: string }[];
+  finishReason: { unified: string };
+  usage: { inputTokens: { total?: number; cacheRead?: number }; outputTokens: { total?: number; reasoning?: number } };
+  providerMetadata?: Record<string, { logprobs?: (WireToken | WireToken[])[] }>;
+  response?: { modelId?: string; body?: ChatCompletion };
+}
+
+/** Any model of the AI SDK, version 6 or 7. */
+export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions = {}): Model {
+  if (typeof model?.doGenerate !== "function")
+    throw inputError("aiSdkModel takes a provider's model object, not its name.");
+  const { providerOptions, concurrency = DEFAULT_CONCURRENCY } = options;
+  const id = `${model.provider}:${model.modelId}${providerOptions ? `#${fingerprint(providerOptions)}` : ""}`;
+  const caller = new Caller(id, options);
+  const dialect = new Dialect();
+
+  function generate(request: GenerateRequest, signal?: AbortSignal) {
+    const attempt = async (abortSignal: AbortSignal) => {
+      const call = { ...callOptions(request, model.provider, providerOptions, dialect), abortSignal };
+      return readResult((await Promise.resolve(model.doGenerate(call as never)).catch(asFailure)) as AiSdkResult);
+    };
+    return dialect.send(request, () => caller.call(attempt, signal), signal);
+  }
+
+  return {
+    version: 1,
+    id,
+    concurrency,
+    generate: (requests, call = {}) => callEach(requests, call, (request) => generate(request, call.signal)),
+  };
+}
+
+function callOptions(
+  request: GenerateRequest,
+  provider: string,
+  given: AiSdkModelOptions["providerOptions"],
+  dialect: Dialect,
+) {
+  const { refused } = dialect;
+  const wantsLogprobs = request.logprobs !== undefined && !refused.has("logprobs");
+  const top = Math.min(Math.max(1, request.logprobs ?? 0), dialect.topLogprobs);
+  const family = provider.split(".")[0] ?? "";
+  // OpenAI's provider takes a count. The compatible one passes unknown keys into the request. The rest ignore both.
+  const [key, wish] = ["openai", "azure"].includes(family)
+    ? ["openai", { logprobs: top }]
+    : [family, { logprobs: true, top_logprobs: top }];
+  return {
+    prompt: request.messages.map(({ role, content }) => ({
+      role,
+      content: role === "system" ? content : [{ type: "text", text: content }],
+    })),
+    maxOutputTokens: dialect.tokenLimit(request),
+    temperature: refused.has("temperature") ? undefined : request.temperature,
+    seed: refused.has("seed") ? undefined : request.seed,
+    responseFormat:
+      request.schema && !refused.has("response_format") ? { type: "json", schema: request.schema } : undefined,
+    providerOptions: wantsLogprobs ? { ...given, [key]: { ...given?.[key], ...wish } } : given,
+  };
+}
+
+function asFailure(error: unknown): never {
+  const { statusCode, responseBody, responseHeaders, name, isRetryable } = Object(error);
+  if (name === "AI_LoadAPIKeyError") throw new Failure(messageOf(error), { status: 401 });
+  // An error with no status that the SDK wouldn't retry is a fault in the call, not in the network.
+  const isPassing = isRetryable || /JSONParse|InvalidResponse|EmptyResponse/.test(name);
+  const status = statusCode >= 300 ? statusCode : isPassing || statusCode ? undefined : 400;
+  throw new Failure(messageOf(error), { status, body: responseBody, headers: responseHeaders });
+}
+
+function readResult({ content, finishReason, usage, providerMetadata = {}, response }: AiSdkResult): Attempt {
+  if (finishReason.unified === "error") throw new Failure("the reply ended in an error");
+  // Chat gives a flat list of tokens, Responses one for each part, and the compatible provider only its raw body.
+  const listed = Object.values(providerMetadata)
+    .find((metadata) => Array.isArray(metadata?.logprobs))
+    ?.logprobs?.flat();
+  const reply: Reply = {
+    text: textOf(content),
+    finish:
+      finishReason.unified === "length" ? "length" : finishReason.unified === "content-filter" ? "refusal" : "stop",
+    ...tokensOf(listed ?? response?.body?.choices?.[0]?.logprobs?.content),
+    usage: {
+      inputTokens: usage.inputTokens.total,
+      reusedInputTokens: usage.inputTokens.cacheRead,
+      outputTokens: usage.outputTokens.total,
+    },
+    servedBy: response?.modelId,
+  };
+  const reasoned = Boolean(usage.outputTokens.reasoning) || content.some(({ type }) => type === "reasoning");
+  return { reply, reasoned: reasoned || showsReasoning(reply) };
+}

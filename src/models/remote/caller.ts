@@ -1,0 +1,102 @@
+import { abortable, sleep } from "../../core/async.js";
+import { HowsureError, inputError } from "../../core/errors.js";
+import { Failure, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
+import { Limiter } from "./limiter.js";
+
+export interface CallLimits {
+  /** Calls in flight at most. By default, 8. */
+  concurrency?: number;
+  /** For each try. By default, two minutes. */
+  timeoutMs?: number;
+  /** Further tries after a passing fault; rate limits get three times as many. By default, 8. */
+  retries?: number;
+}
+
+export const DEFAULT_CONCURRENCY = 8;
+const FIRST_WAIT_MS = 200;
+const LONGEST_BACKOFF_MS = 10_000;
+
+const HOPELESS: Partial<Record<Verdict, string>> = {
+  "bad-key": "Check the key.",
+  "no-quota": "The quota or credit is spent. Run it again when there is more.",
+  "no-model": "Check the model's name and the base URL.",
+};
+
+/** Makes one model's calls: bounded, timed and retried. */
+export class Caller {
+  readonly #limiter: Limiter;
+  readonly #timeoutMs: number;
+  readonly #retries: number;
+  #everReached = false;
+
+  constructor(
+    private readonly name: string,
+    { concurrency = DEFAULT_CONCURRENCY, timeoutMs = 120_000, retries = 8 }: CallLimits,
+  ) {
+    if (!(concurrency >= 1 && timeoutMs > 0 && retries >= 0))
+      throw inputError("Concurrency and the timeout must be above 0, and retries at least 0.");
+    this.#limiter = new Limiter(concurrency);
+    this.#timeoutMs = timeoutMs;
+    this.#retries = retries;
+  }
+
+  /** `attempt` reports trouble by throwing a `Failure`. The last one becomes the cause of the error thrown here. */
+  async call<T>(attempt: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const spent = { retry: 0, "slow-down": 0 };
+    for (;;) {
+      try {
+        const result = await this.#limiter.run(() => this.#timed(attempt, signal), signal);
+        this.#everReached = true;
+        return result;
+      } catch (failure) {
+        signal?.throwIfAborted();
+        if (!(failure instanceof Failure)) throw failure;
+        const verdict = verdictOn(failure);
+        if (verdict !== "retry" && verdict !== "slow-down") throw this.#error(failure, HOPELESS[verdict]);
+        const tries = ++spent[verdict];
+        if (failure.details.unreachable && !this.#everReached && tries > Math.min(1, this.#retries)) {
+          throw this.#error(failure, "Check the address, and that the server is running.");
+        }
+        if (tries > this.#retries * (verdict === "retry" ? 1 : 3)) throw this.#error(failure);
+        const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_WAIT_MS * 2 ** (tries - 1)) * (0.5 + Math.random() / 2);
+        await sleep(Math.max(backoff, retryAfterMs(failure) ?? 0), signal);
+      }
+    }
+  }
+
+  async #timed<T>(attempt: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const controller = new AbortController();
+    const timer = setTimeout(
+      () => controller.abort(new Failure(`no reply in ${this.#timeoutMs / 1000} s`)),
+      this.#timeoutMs,
+    );
+    const cancel = () => controller.abort(signal?.reason);
+    signal?.addEventListener("abort", cancel);
+    try {
+      signal?.throwIfAborted();
+      return await abortable(attempt(controller.signal), controller.signal);
+    } catch (error) {
+      // Before this call's place is given to the next one.
+      if (error instanceof Failure && verdictOn(error) === "slow-down")
+        this.#limiter.slowDown(retryAfterMs(error) ?? 0);
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** With a `fix`, no other call can work either. */
+  #error(failure: Failure, fix?: string): HowsureError {
+    const message = `${this.name} failed: ${failure.message.replace(/\.$/, "")}.`;
+    return new HowsureError(fix ? "model-unavailable" : "call-failed", fix ? `${message} ${fix}` : message, {
+      cause: failure,
+    });
+  }
+}
+
+/** The failure behind an error from `Caller.call`, if the server gave this verdict. */
+export function failureWith(verdict: Verdict, error: unknown): Failure | undefined {
+  const cause = error instanceof HowsureError ? error.cause : undefined;
+  return cause instanceof Failure && verdictOn(cause) === verdict ? cause : undefined;
+}

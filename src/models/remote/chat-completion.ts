@@ -1,0 +1,100 @@
+import type { GenerateRequest, Reply, ReplyToken, TokenUsage } from "../../core/model.js";
+import type { Attempt, Dialect } from "./dialect.js";
+import { Failure } from "./failure.js";
+
+export interface WireToken {
+  token: string;
+  logprob: number;
+  top_logprobs?: { token: string; logprob: number }[] | null;
+}
+
+export interface ChatCompletion {
+  model?: string;
+  choices?: {
+    finish_reason?: string | null;
+    message?: { content?: unknown; refusal?: string | null; reasoning?: unknown; reasoning_content?: unknown };
+    logprobs?: { content?: WireToken[] | null } | null;
+  }[];
+  usage?: {
+    prompt_tokens?: number;
+    completion_tokens?: number;
+    prompt_tokens_details?: { cached_tokens?: number } | null;
+    completion_tokens_details?: { reasoning_tokens?: number } | null;
+  } | null;
+}
+
+export function chatRequest(request: GenerateRequest, dialect: Dialect): Record<string, unknown> {
+  const { messages, replyStart, temperature, seed, logprobs, schema } = request;
+  const optional = {
+    temperature: { temperature },
+    seed: { seed },
+    // Self-hosted servers trim unlikely tokens by default, which inflates agreement.
+    top_p: { top_p: 1 },
+    top_k: { top_k: -1 },
+    min_p: { min_p: 0 },
+    logprobs: logprobs !== undefined && {
+      logprobs: true,
+      top_logprobs: Math.min(Math.max(1, logprobs), dialect.topLogprobs),
+    },
+    response_format: schema && { response_format: { type: "json_schema", json_schema: { name: "answer", schema } } },
+  };
+  for (const field of dialect.refused) delete optional[field];
+  return Object.assign(
+    {
+      messages: replyStart ? [...messages, { role: "assistant", content: replyStart }] : messages,
+      [dialect.lengthField]: dialect.tokenLimit(request),
+    },
+    ...Object.values(optional),
+  );
+}
+
+export function tokensOf(wire: WireToken[] | null | undefined): Pick<Reply, "tokens"> {
+  if (!Array.isArray(wire)) return {};
+  const isWhole = ({ token, logprob }: WireToken) => typeof token === "string" && typeof logprob === "number";
+  const chance = ({ token, logprob }: WireToken) => ({ text: token, logprob });
+  const withAlternatives = (token: WireToken): ReplyToken => ({
+    ...chance(token),
+    alternatives: (token.top_logprobs ?? []).filter(isWhole).map(chance),
+  });
+  return wire.every(isWhole) ? { tokens: wire.map(withAlternatives) } : {};
+}
+
+export function usageOf({ usage }: ChatCompletion): TokenUsage {
+  return {
+    inputTokens: usage?.prompt_tokens ?? 0,
+    reusedInputTokens: usage?.prompt_tokens_details?.cached_tokens ?? 0,
+    outputTokens: usage?.completion_tokens ?? 0,
+  };
+}
+
+/** The text of a message's content, which some servers send as a list of parts. */
+export function textOf(content: unknown): string {
+  if (!Array.isArray(content)) return typeof content === "string" ? content : "";
+  return content.map((part) => (part?.type === "text" && typeof part.text === "string" ? part.text : "")).join("");
+}
+
+export function readCompletion(completion: ChatCompletion, { replyStart = "" }: GenerateRequest): Attempt {
+  const { message, finish_reason: reason, logprobs } = completion.choices?.[0] ?? {};
+  const refused = reason === "content_filter" || reason === "refusal" || Boolean(message?.refusal);
+  if ((!message && !refused && reason !== "length") || reason === "error")
+    throw new Failure("a reply without a message");
+  const whole = textOf(message?.content);
+  // llama-server repeats the start that it was given.
+  const text = whole.startsWith(replyStart) ? whole.slice(replyStart.length) : whole;
+  const reply: Reply = {
+    text,
+    finish: refused ? "refusal" : reason === "length" ? "length" : "stop",
+    ...tokensOf(logprobs?.content),
+    usage: usageOf(completion),
+    servedBy: completion.model,
+  };
+  const reasoned = Boolean(
+    message?.reasoning || message?.reasoning_content || completion.usage?.completion_tokens_details?.reasoning_tokens,
+  );
+  return { reply, reasoned: reasoned || showsReasoning(reply) };
+}
+
+/** Thinking in the text, or a whole token budget spent on nothing visible. */
+export function showsReasoning({ text, finish, tokens }: Reply): boolean {
+  return /<\/?think/.test(text) || (finish === "length" && text === "" && !tokens?.length);
+}

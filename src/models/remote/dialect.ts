@@ -1,0 +1,99 @@
+import { abortable, sleep } from "../../core/async.js";
+import type { GenerateRequest, Reply } from "../../core/model.js";
+import { failureWith } from "./caller.js";
+
+const OPTIONAL_FIELDS = ["top_k", "min_p", "top_p", "seed", "temperature", "response_format", "logprobs"] as const;
+export type OptionalField = (typeof OPTIONAL_FIELDS)[number];
+
+/** Added to the token limit of a model that reasons before it replies, since the reasoning counts towards it. */
+const REASONING_TOKENS = 8192;
+/** How long the first call of its kind may hold the others back. */
+const SCOUTING_MS = 5000;
+
+export interface Attempt {
+  reply: Reply;
+  /** Whether the reply shows that the model reasons first. */
+  reasoned: boolean;
+}
+
+/** What a model accepts, learned from its refusals and replies, never from its name. */
+export class Dialect {
+  lengthField: "max_tokens" | "max_completion_tokens" = "max_tokens";
+  topLogprobs = 20;
+  reasonsFirst = false;
+  readonly refused = new Set<OptionalField>();
+  readonly #scouts = new Map<string, Promise<unknown>>();
+
+  tokenLimit({ maxTokens }: GenerateRequest): number {
+    return maxTokens + (this.reasonsFirst ? REASONING_TOKENS : 0);
+  }
+
+  /** Sends a request, and again whenever the outcome teaches something. The first of its kind goes alone. */
+  async send(request: GenerateRequest, attempt: () => Promise<Attempt>, signal?: AbortSignal): Promise<Reply> {
+    const kind = `${request.logprobs !== undefined} ${request.schema !== undefined}`;
+    const scout = this.#scouts.get(kind);
+    if (scout) await abortable(scout, signal);
+    const work = this.#sendUntilUnderstood(attempt);
+    if (!scout) this.#scouts.set(kind, settledOrLate(work));
+    const reply = await work;
+    if (!this.refused.has("temperature") || request.temperature === 1) return reply;
+    return {
+      ...reply,
+      warnings: [{ code: "fixed-temperature", message: "The model takes no temperature, so it ran at its own." }],
+    };
+  }
+
+  async #sendUntilUnderstood(attempt: () => Promise<Attempt>): Promise<Reply> {
+    for (;;) {
+      const before = this.#state();
+      try {
+        const { reply, reasoned } = await attempt();
+        this.reasonsFirst ||= reasoned;
+        if (reply.finish !== "length" || this.#state() === before) return reply;
+      } catch (error) {
+        if (failureWith("blocked", error)) return { text: "", finish: "refusal" };
+        const failure = failureWith("rejected", error);
+        if (!failure) throw error;
+        // If another call has learned something meanwhile, this may be the same complaint.
+        if (this.#state() === before) this.#learn(failure.message);
+        if (this.#state() === before) throw error;
+      }
+    }
+  }
+
+  #state(): string {
+    return [this.lengthField, this.topLogprobs, this.reasonsFirst, ...this.refused].join();
+  }
+
+  #learn(complaint: string): void {
+    const named = OPTIONAL_FIELDS.filter((field) => new RegExp(`\\b${field}\\b`, "i").test(complaint));
+    const cap = Number(
+      /(?:less than or equal to|at most|<=|between 0 and|max allowed:|maximum(?: is| of)?) ?(\d+)/i.exec(
+        complaint,
+      )?.[1],
+    );
+    if (/output limit was reached/i.test(complaint)) this.reasonsFirst = true;
+    else if (
+      /max_completion_tokens/.test(complaint) &&
+      /\bmax_tokens/.test(complaint) &&
+      /instead|support/i.test(complaint)
+    ) {
+      this.lengthField = "max_completion_tokens";
+    } else if (/log.?prob/i.test(complaint)) {
+      if (cap > 1 && cap < this.topLogprobs) this.topLogprobs = cap;
+      else if (/top_logprobs/.test(complaint) && this.topLogprobs > 5 && !/support/i.test(complaint))
+        this.topLogprobs = 5;
+      else this.refused.add("logprobs");
+    } else if (/json_schema|schema|grammar/i.test(complaint)) this.refused.add("response_format");
+    else if (named.length > 0) for (const field of named) this.refused.add(field);
+    // A strict server may not say which field it doesn't know, and these two are the ones outside OpenAI's protocol.
+    else if (/unknown|unrecogni[sz]ed|extra|unexpected|additional prop/i.test(complaint))
+      this.refused.add("top_k").add("min_p");
+  }
+}
+
+async function settledOrLate(work: Promise<unknown>): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([work, sleep(SCOUTING_MS, done.signal)]).catch(() => undefined);
+  done.abort();
+}

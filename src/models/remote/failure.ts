@@ -1,0 +1,42 @@
+/** One try that went wrong, before anyone has decided what to do about it. */
+export class Failure extends Error {
+  constructor(
+    message: string,
+    readonly details: { status?: number; body?: string; headers?: Record<string, string>; unreachable?: boolean } = {},
+  ) {
+    super(message);
+  }
+}
+
+export type Verdict = "retry" | "slow-down" | "bad-key" | "no-quota" | "no-model" | "blocked" | "rejected";
+
+const SPENT =
+  /insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|credit balance is too low|specified (?:workspace )?API usage limits|PerDay/i;
+const BLOCKED = /content_filter|content management policy|moderation|flagged/i;
+/** A longer wait is a quota by another name. */
+const LONGEST_WAIT_MS = 15 * 60_000;
+
+export function verdictOn(failure: Failure): Verdict {
+  const { status, body = "" } = failure.details;
+  if (status === undefined) return "retry";
+  if (status === 402 || SPENT.test(body)) return "no-quota";
+  if ((status === 400 || status === 403) && BLOCKED.test(body)) return "blocked";
+  // Gemini answers a bad key with 400.
+  if (status === 401 || status === 403 || /API_KEY_INVALID|API key not valid|valid API key/i.test(body))
+    return "bad-key";
+  if (status === 404 || status === 405 || (status >= 300 && status < 400)) return "no-model";
+  if (status === 429 || status === 529)
+    return (retryAfterMs(failure) ?? 0) > LONGEST_WAIT_MS ? "no-quota" : "slow-down";
+  return status === 408 || status === 409 || status >= 500 ? "retry" : "rejected";
+}
+
+export function retryAfterMs({ details: { headers = {}, body = "" } }: Failure): number | undefined {
+  const after = headers["retry-after"] ?? "";
+  const waits = [
+    Number.parseFloat(headers["retry-after-ms"] ?? ""),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+    // Gemini puts it in the body.
+    Number(/"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]) * 1000,
+  ];
+  return waits.find((wait) => wait >= 0);
+}

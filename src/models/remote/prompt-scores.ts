@@ -1,0 +1,51 @@
+import { HowsureError } from "../../core/errors.js";
+import { at, commonPrefixLength, sum } from "../../core/lists.js";
+import type { ScoreRequest, Scores } from "../../core/model.js";
+import { addUsage, noUsage } from "../../core/result.js";
+import { type ChatCompletion, usageOf } from "./chat-completion.js";
+
+/** vLLM's addition to a completion: for each token of the prompt but the first, its id and log-probability. */
+export interface ScoredCompletion extends ChatCompletion {
+  prompt_logprobs?: (Record<string, { logprob: number }> | null)[] | null;
+}
+
+/** The continuation goes in as the assistant's turn. With `end`, the template closes that turn and its marker is scored. */
+export function scoringRequest(
+  { messages, replyStart, end }: ScoreRequest,
+  continuation: string,
+): Record<string, unknown> {
+  return {
+    messages: [...messages, { role: "assistant", content: replyStart + continuation }],
+    add_generation_prompt: false,
+    continue_final_message: !end,
+    prompt_logprobs: 0,
+    max_tokens: 1,
+  };
+}
+
+export function cannotScore(name: string): HowsureError {
+  return new HowsureError(
+    "unsupported",
+    `${name} doesn't score a prompt's tokens (vLLM's prompt_logprobs), which the text reader needs. Use --read letters or --read vote.`,
+  );
+}
+
+/** Sums each prompt from the first token on which the prompts differ. What they share can't change the reading. */
+export function readScores(completions: ScoredCompletion[], name: string): Scores {
+  const prompts = completions.map(({ prompt_logprobs: positions }) => {
+    const entries = positions?.slice(1).map((position) => Object.entries(position ?? {}));
+    // With more than one token at a position there is no telling which one the prompt has.
+    if (!entries?.length || entries.some(({ length }) => length !== 1)) throw cannotScore(name);
+    return entries.map((entry) => at(entry, 0));
+  });
+  const ids = prompts.map((tokens) => tokens.map(([id]) => id));
+  const shared = Math.min(...ids.map((one) => commonPrefixLength(one, at(ids, 0))));
+  const total = noUsage();
+  for (const completion of completions) addUsage(total, usageOf(completion));
+  const { inputTokens, reusedInputTokens, outputTokens } = total;
+  return {
+    logLikelihoods: prompts.map((tokens) => sum(tokens.slice(shared).map(([, { logprob }]) => logprob))),
+    usage: { inputTokens, reusedInputTokens, outputTokens },
+    servedBy: completions[0]?.model,
+  };
+}

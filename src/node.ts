@@ -1,0 +1,5 @@
+export { readLabelled } from "./files/labelled.js";
+export { readProfile, readRun } from "./files/stored.js";
+export { type Cache, openCache } from "./models/cache/store.js";
+export { withCache } from "./models/cache/with-cache.js";
+export { reportPage } from "./report/page.js";

@@ -1,0 +1,114 @@
+import * as Plot from "@observablehq/plot";
+import { parseHTML } from "linkedom";
+import { Markup } from "./html.js";
+import type { MethodView } from "./views.js";
+
+/** Colours are the page's variables, so that the charts follow dark mode. */
+export const methodColour = (index: number) => `var(--series-${index % 8})`;
+
+const SHARE = { domain: [0, 1], ticks: 5, tickFormat: ".0%", grid: true };
+
+function draw(label: string, options: Plot.PlotOptions): Markup {
+  const { document } = parseHTML("<html></html>");
+  const frame = {
+    width: 380,
+    height: 280,
+    marginLeft: 46,
+    marginRight: 18,
+    marginTop: 28,
+    marginBottom: 42,
+    style: { fontSize: "12px" },
+  };
+  const chart = Plot.plot({ document, ariaLabel: label, ...frame, ...options });
+  chart.setAttribute("role", "img");
+  return new Markup(chart.outerHTML);
+}
+
+export function reliabilityChart({ bins }: MethodView, colour: string): Markup {
+  const position = { x: "confidence", y: "accuracy" };
+  return draw("Accuracy against confidence, with the number of answers in each bin", {
+    x: { ...SHARE, label: "Confidence" },
+    y: { ...SHARE, label: "Share right" },
+    marks: [
+      Plot.line(
+        [
+          [0, 0],
+          [1, 1],
+        ],
+        { stroke: "var(--muted)", strokeDasharray: "4 4", strokeWidth: 1 },
+      ),
+      Plot.line(bins, { ...position, stroke: colour }),
+      Plot.dot(bins, { ...position, fill: colour, r: 4 }),
+      // Above and below in turn, since neighbouring bins can lie close together.
+      ...[-12, 13].map((dy, side) =>
+        Plot.text(
+          bins.filter((_, index) => index % 2 === side),
+          { ...position, text: "count", dy, fontSize: 10 },
+        ),
+      ),
+    ],
+  });
+}
+
+export function histogramChart({ histogram }: MethodView): Markup {
+  const offset = ({ verdict }: { verdict: string }) => (verdict === "right" ? 0.05 : 0.008);
+  return draw("How the confidence of right and of wrong answers is spread", {
+    x: { ...SHARE, grid: false, label: "Confidence" },
+    y: { label: "Share of each kind", tickFormat: ".0%", ticks: 5, grid: true },
+    marks: [
+      Plot.rectY(histogram, {
+        x1: (bar) => bar.from + offset(bar),
+        x2: (bar) => bar.from + offset(bar) + 0.042,
+        y: "share",
+        fill: (bar) => `var(--${bar.verdict})`,
+      }),
+      Plot.ruleY([0]),
+    ],
+  });
+}
+
+/** `only` draws one method, with a marker that the slider moves. */
+export function riskChart(views: MethodView[], only?: number): Markup {
+  const shown = views.flatMap((view, index) =>
+    only === undefined || only === index ? [{ view, colour: methodColour(index) }] : [],
+  );
+  const highest = Math.max(0.05, ...shown.flatMap(({ view }) => view.curve.map(({ risk }) => risk)));
+  const position = { x: "coverage", y: "risk" };
+  return draw("The share of accepted answers that is wrong, against the share accepted", {
+    x: { ...SHARE, label: "Coverage: share accepted" },
+    y: { ...SHARE, domain: [0, Math.min(1, highest * 1.1)], label: "Risk: share of those that is wrong" },
+    marks: [
+      ...shown.map(({ view, colour }) =>
+        Plot.line(view.curve, { ...position, stroke: colour, strokeWidth: 2, marker: view.curve.length < 12 }),
+      ),
+      // One dot for each step of the slider. The page shows one at a time.
+      only === undefined
+        ? null
+        : Plot.dot(stepsOf(views[only]), { ...position, r: 6, fill: "var(--text)", className: "steps" }),
+    ],
+  });
+}
+
+function stepsOf(view: MethodView | undefined): { coverage: number; risk: number }[] {
+  const { passed = [], wrong = [], count = 1 } = view?.overall ?? {};
+  return passed.map((accepted, step) => ({
+    coverage: accepted / count,
+    risk: (wrong[step] ?? 0) / Math.max(1, accepted),
+  }));
+}
+
+export function sizesChart(views: MethodView[], x: "calls" | "ambiguity", y: "aurc" | "ece"): Markup {
+  const labels = { calls: "Calls a question", ambiguity: "Ambiguity", aurc: "Mean risk", ece: "ECE" };
+  return draw(`${labels[y]} against ${labels[x].toLowerCase()}, for each size of ensemble`, {
+    x: { label: labels[x], grid: true, ticks: 5, nice: true, zero: true },
+    y: { label: labels[y], grid: true, ticks: 5, nice: true, zero: true },
+    marks: views.flatMap(({ sizes }, index) => [
+      Plot.line(sizes, { x, y, stroke: methodColour(index), strokeOpacity: x === "calls" ? 1 : 0.35 }),
+      Plot.dot(sizes, { x, y, fill: methodColour(index), r: 3.5 }),
+      Plot.text(
+        sizes.filter((_, position) => position === 0 || position === sizes.length - 1),
+        { x, y, text: "size", dy: -10, fontSize: 10 },
+      ),
+    ]),
+  });
+}

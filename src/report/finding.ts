@@ -1,0 +1,64 @@
+import { counted, percent } from "../core/format.js";
+import { at, maxBy } from "../core/lists.js";
+import type { Interval, Intervals } from "../stats/bootstrap.js";
+
+interface Contender {
+  name: string;
+  accuracy: number | null;
+  auroc: number | null;
+  aurc: number | null;
+  ece: number | null;
+  eceNoiseFloor: number | null;
+  calls?: number;
+  intervals: Intervals;
+  difference?: Intervals;
+}
+
+/** Below this, a bootstrap interval is too rough to call anything clear. */
+const FEWEST_ROWS = 20;
+
+export function isClear(interval: Interval | null | undefined, rows: number): boolean {
+  return rows >= FEWEST_ROWS && interval != null && (interval.low > 0 || interval.high < 0);
+}
+
+/** The report in one sentence. Methods rank by the area under risk against coverage. */
+export function findingOf(methods: Contender[], rows: number): string {
+  const [baseline, ...others] = methods as [Contender, ...Contender[]];
+  const on = `On ${counted(rows, "question")}`;
+  if (others.length === 0) return `${on}, ${describeAlone(baseline, rows)}.`;
+  const clear = others.filter(({ difference }) => isClear(difference?.aurc, rows));
+  const best = maxBy(
+    clear.filter(({ difference }) => (difference?.aurc?.value ?? 0) < 0),
+    ({ aurc }) => -(aurc ?? 1),
+  );
+  const names = (list: Contender[]) => new Intl.ListFormat("en").format(list.map(({ name }) => name));
+  const risk = ({ aurc }: Contender) => (aurc ?? 0).toFixed(3);
+  if (best)
+    return `${on}, ${best.name} is clearly better than ${baseline.name}: a mean risk of ${risk(best)} against ${risk(baseline)}${costs(best, baseline)}.`;
+  const level = others.filter((method) => !clear.includes(method));
+  if (level.length === 0) {
+    const rival = maxBy(clear, ({ aurc }) => -(aurc ?? 1)) ?? at(clear, 0);
+    return `${on}, ${baseline.name} is clearly better than ${names(clear)}: a mean risk of ${risk(baseline)} against ${risk(rival)}${costs(baseline, rival)}.`;
+  }
+  const tied = [baseline, ...level];
+  const cheapest = new Set(tied.map(({ calls }) => calls)).size > 1 && maxBy(tied, ({ calls = 0 }) => -calls);
+  const worse = clear.length > 0 ? `; ${names(clear)} ${clear.length > 1 ? "are" : "is"} clearly worse` : "";
+  return `${on}, there is no clear difference in mean risk between ${names(tied)}${cheapest ? `, and ${cheapest.name} takes the fewest calls` : ""}${worse}.`;
+}
+
+function costs(a: Contender, b: Contender): string {
+  const calls = ({ calls = 0 }: Contender) => Number(calls.toFixed(1));
+  return a.calls === undefined ? "" : `, for ${counted(calls(a), "call")} a question against ${calls(b)}`;
+}
+
+function describeAlone({ accuracy, auroc, ece, eceNoiseFloor, intervals }: Contender, rows: number): string {
+  const right = `${percent(accuracy ?? 0)} of the answers are right`;
+  if (auroc === null) return right;
+  const separates = rows >= FEWEST_ROWS && (intervals.auroc?.low ?? 0) > 0.5;
+  const ranking = separates
+    ? `a right answer outranks a wrong one ${percent(auroc)} of the time`
+    : "the confidence doesn't clearly tell right from wrong";
+  if (ece === null || eceNoiseFloor === null) return `${right}, and ${ranking}`;
+  const gap = `it is off by ${(ece * 100).toFixed(1)} points on average, where chance alone gives ${(eceNoiseFloor * 100).toFixed(1)}`;
+  return `${right}, ${ranking}, and ${separates ? gap.replace(/^it/, "the confidence") : gap}`;
+}

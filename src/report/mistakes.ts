@@ -1,0 +1,43 @@
+import { percent } from "../core/format.js";
+import { display } from "../core/json.js";
+import { maxBy } from "../core/lists.js";
+import type { Outcome } from "../core/run.js";
+import { html, type Markup } from "./html.js";
+import type { MethodView } from "./views.js";
+
+type Mistake = MethodView["mistakes"][number];
+
+const MOST_VARIANTS = 16;
+
+/** Long texts lose their middle, to keep the page small. The saved run has them whole. */
+function clip(value: unknown, length: number): string {
+  const text = display(value);
+  return text.length <= length ? text : `${text.slice(0, length * 0.6)} […] ${text.slice(-length * 0.4)}`;
+}
+
+export function mistakesList(mistakes: Mistake[], redact: boolean): Markup {
+  if (mistakes.length === 0) return html`<p>No answer was wrong.</p>`;
+  return html`${mistakes.map(({ row, outcome }) => {
+    const confidence = html`<b>${percent(outcome.confidence, 1)}</b>`;
+    if (redact || (row.question === undefined && outcome.answer === undefined))
+      return html`<p>${confidence} ${row.place}</p>`;
+    return html`<details>
+      <summary>${confidence} ${clip(row.question ?? row.place, 140)}</summary>
+      <p class="text muted">${row.place}${row.question && `: ${clip(row.question, 2000)}`}</p>
+      <p>${outcome.answer !== undefined && html`Answered <b>${clip(outcome.answer, 600)}</b>.`}
+        ${row.expected !== undefined && html`The right answer is <b>${clip(row.expected, 600)}</b>.`}</p>
+      <ol>${(outcome.variants ?? []).slice(0, MOST_VARIANTS).map(variantItem)}</ol>
+    </details>`;
+  })}`;
+}
+
+function variantItem({ question, choices, reply, reading }: NonNullable<Outcome["variants"]>[number]): Markup {
+  const top = maxBy(reading, ({ probability }) => probability);
+  const read = top ? `${clip(top.answer ?? "none of these", 200)} (${percent(top.probability)})` : "no answer";
+  return html`<li>
+    ${question && html`<p class="text">${clip(question, 600)}</p>`}
+    ${choices.length > 0 && html`<p class="muted">${clip(choices.join(" · "), 600)}</p>`}
+    ${reply !== null && html`<p class="reply">${clip(reply, 1000)}</p>`}
+    <p>Read as: ${read}</p>
+  </li>`;
+}

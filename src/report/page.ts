@@ -1,0 +1,151 @@
+import { counted, percent } from "../core/format.js";
+import { at } from "../core/lists.js";
+import type { Run } from "../core/run.js";
+import { histogramChart, methodColour, reliabilityChart, riskChart, sizesChart } from "./charts.js";
+import { html, Markup } from "./html.js";
+import { mistakesList } from "./mistakes.js";
+import { SCRIPT, STYLE } from "./page-assets.js";
+import { type Summary, scoredRows, summarize } from "./summary.js";
+import { differencesTable, figure, type Grid, isFigureColumn, methodsTable, notesOn } from "./tables.js";
+import { type MethodView, methodView, type Tally } from "./views.js";
+
+export interface PageOptions {
+  /** Leaves out every question, reply and answer. The names of labels, groups and fields stay. */
+  redact?: boolean;
+  /** Saves working it out again. */
+  summary?: Summary;
+}
+
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+/** The report as one HTML page that needs nothing else. */
+export function reportPage(run: Run, { redact = false, summary = summarize(run) }: PageOptions = {}): string {
+  const rows = scoredRows(run);
+  const views = run.methods.map((_, index) => methodView(run, rows, index));
+  const facts = [
+    run.source,
+    run.model?.id,
+    run.grading && `graded by ${run.grading}`,
+    (run.seeds?.length ?? 0) > 1 && `mean of ${run.seeds?.length} seeds`,
+    run.created?.slice(0, 10),
+  ];
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<title>howsure report${run.source && `: ${run.source}`}</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<header>
+  <p class="muted">howsure report</p>
+  <h1>${summary.finding}</h1>
+  <p class="muted">${facts.filter(Boolean).join(" · ")}</p>
+</header>
+<main>
+  ${comparison(summary, views)}
+  ${views.map((_, index) => methodSection(views, index, redact))}
+</main>
+<script>${new Markup(SCRIPT)}</script>
+</body>
+</html>
+`.text;
+}
+
+function table(grid: Grid, label: string): Markup | false {
+  const [header, ...body] = grid;
+  const kind = (column: number) => (isFigureColumn(grid, column) ? "figure" : "");
+  return (
+    header !== undefined &&
+    scrolling(
+      label,
+      html`<thead><tr>${header.map((cell, column) => html`<th scope="col" class="${kind(column)}">${cell}</th>`)}</tr></thead>
+      <tbody>${body.map((cells) => html`<tr>${cells.map((cell, column) => html`<td class="${kind(column)}">${cell}</td>`)}</tr>`)}</tbody>`,
+    )
+  );
+}
+
+/** A wide table scrolls by itself, and takes the focus so that the keyboard can scroll it. */
+function scrolling(label: string, contents: Markup): Markup {
+  return html`<div class="scroll" tabindex="0" role="region" aria-label="${label}"><table>${contents}</table></div>`;
+}
+
+function chart(title: string, hint: Markup | string, drawing: Markup): Markup {
+  return html`<figure><figcaption><b>${title}</b><span>${hint}</span></figcaption>${drawing}</figure>`;
+}
+
+const key = (name: string, colour: string) => html`<span class="key" style="--key: ${colour}">${name}</span> `;
+
+function comparison(summary: Summary, views: MethodView[]): Markup {
+  const hasSizes = views.some(({ sizes }) => sizes.length > 1);
+  const charts = [
+    views.length > 1 &&
+      chart("Risk against coverage", "Accept the most confident answers first. Lower is better.", riskChart(views)),
+    hasSizes &&
+      chart(
+        "Quality against cost",
+        "With each method's first 1, 2, 3… variants. Lower is better.",
+        sizesChart(views, "calls", "aurc"),
+      ),
+    hasSizes &&
+      chart(
+        "Ambiguity against ECE",
+        "The same ensembles. More disagreement often calibrates better.",
+        sizesChart(views, "ambiguity", "ece"),
+      ),
+  ].filter(Boolean);
+  return html`<section>
+    <h2>${views.length > 1 ? "Methods side by side" : "Figures"}</h2>
+    ${table(methodsTable(summary), "Metrics of each method")}
+    <p class="muted">Mean risk is the area under risk against coverage. It, the Brier score and ECE are better when lower.
+      The floor is the ECE that perfect confidence would show on this many rows.</p>
+    ${charts.length > 0 && html`<p>${views.map(({ name }, index) => key(name, methodColour(index)))}</p><div class="charts">${charts}</div>`}
+    ${table(differencesTable(summary), "Differences from the baseline")}
+    ${notesOn(summary).map((note) => html`<p class="muted">${note}</p>`)}
+  </section>`;
+}
+
+const tallyData = ({ count, passed, wrong }: Tally) => JSON.stringify([count, passed, wrong]);
+const slot = (name: string) => html`<span data-show="${name}"></span>`;
+
+function methodSection(views: MethodView[], index: number, redact: boolean): Markup {
+  const view = at(views, index);
+  const colour = methodColour(index);
+  const byTemperature = view.temperatures.map(({ temperature, accuracy, brier, aurc, ece }) => [
+    String(temperature),
+    ...[accuracy, brier, aurc, ece].map(figure),
+  ]);
+  return html`<section data-method="${view.name}" style="--key: ${colour}">
+    <h2><span class="key">${view.name}</span></h2>
+    <div class="charts">
+      ${chart("Reliability", view.isRank ? "This score only ranks, so it need not follow the dashed line." : "Below the dashed line is overconfident. Numbers count the answers.", reliabilityChart(view, colour))}
+      ${chart("Right against wrong", html`${key("wrong answers", "var(--wrong)")}${key("right answers", "var(--right)")}`, histogramChart(view))}
+      ${chart("Risk against coverage", "The dot is the threshold below.", riskChart(views, index))}
+    </div>
+    <div class="slider">
+      <label>Accept at <b class="threshold"></b> or above <input type="range" min="0" max="1" step="0.01" value="0.8"></label>
+      <output data-tally="${tallyData(view.overall)}"><b>${slot("passed")}</b> of ${counted(view.overall.count, "answer")} pass (${slot("coverage")}),
+        and <b>${slot("wrong")}</b> of those are wrong (${slot("risk")}).</output>
+      <p class="muted">These are counts on this sample. <code>howsure tune</code> finds a threshold that holds on new rows.</p>
+    </div>
+    ${groupsTable(view)}
+    <h3>The most confident mistakes</h3>
+    ${mistakesList(view.mistakes, redact)}
+    ${byTemperature.length > 0 && html`<h3>At other softmax temperatures</h3>${table([["temperature", "accuracy", "Brier", "mean risk", "ECE"], ...byTemperature], "Other temperatures")}`}
+  </section>`;
+}
+
+function groupsTable({ groups: { kind, shown, count } }: MethodView): Markup | false {
+  const headings = ["answers", "wrong", "pass the threshold", "wrong of those"];
+  const row = (
+    tally: Tally,
+  ) => html`<tr data-tally="${tallyData(tally)}"><th scope="row">${tally.name.slice(0, 80)}</th>
+    ${[tally.count, percent(at(tally.wrong, 0) / tally.count, 1), slot("coverage"), slot("risk")].map((cell) => html`<td class="figure">${cell}</td>`)}</tr>`;
+  return (
+    shown.length > 1 &&
+    html`<h3>By ${kind}, worst first${count > shown.length && ` (${shown.length} of ${count})`}</h3>
+    ${scrolling(`Error and coverage by ${kind}`, html`<thead><tr><th scope="col">${kind}</th>${headings.map((text) => html`<th scope="col" class="figure">${text}</th>`)}</tr></thead><tbody>${shown.map(row)}</tbody>`)}`
+  );
+}

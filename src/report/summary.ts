@@ -1,0 +1,156 @@
+import { HowsureError } from "../core/errors.js";
+import { at, mean, range } from "../core/lists.js";
+import type { Outcome, Run } from "../core/run.js";
+import { bootstrap, type Intervals } from "../stats/bootstrap.js";
+import type { Metrics } from "../stats/level-metrics.js";
+import { eceNoiseFloor, meanMetrics, metrics } from "../stats/metrics.js";
+import { replay } from "../stats/replay.js";
+import { findingOf } from "./finding.js";
+
+/** A rank-only score has no ECE and no Brier score. */
+export type ShownMetrics = { [Name in keyof Metrics]: Metrics[Name] | null };
+
+export interface MethodSummary extends ShownMetrics {
+  name: string;
+  scale: string;
+  /** The ECE that a perfectly calibrated score would show on this many rows. */
+  eceNoiseFloor: number | null;
+  intervals: Intervals;
+  /** This method less the baseline, with paired intervals. Absent for the baseline. */
+  difference?: Intervals;
+  /** Rows without an answer count as wrong and flatter AUROC, so the figures without them are given too. */
+  unanswered: number;
+  answeredOnly?: ShownMetrics;
+  /** The mean of the single variants' own metrics: the CAPE paper's BASE. */
+  members?: Metrics;
+  ambiguity?: number;
+  /** For one question, without a cache. */
+  calls?: number;
+  tokens?: number;
+  /** With a threshold or a profile: the share accepted, and the share of those that is wrong. */
+  accepted?: { coverage: number; error: number | null; certified: boolean };
+}
+
+export interface Summary {
+  finding: string;
+  /** The rows that every method scored. */
+  rows: number;
+  /** Rows left out of every method's figures because some call failed. */
+  failedRows: number;
+  methods: MethodSummary[];
+}
+
+export type ScoredRow = Omit<Run["rows"][number], "outcomes"> & { outcomes: Outcome[][] };
+
+const NOT_FOR_RANKS = { ece: null, eceEqualWidth: null, brier: null };
+
+/** The rows that no method failed on, so that all are compared on the same ones. */
+export function scoredRows(run: Run): ScoredRow[] {
+  const rows = run.rows.filter(({ outcomes }) =>
+    outcomes.every((bySeed) => bySeed.every((outcome) => !("error" in outcome))),
+  );
+  if (rows.length > 0) return rows as ScoredRow[];
+  const failure = run.rows.flatMap(({ outcomes }) => outcomes.flat()).find((outcome) => "error" in outcome);
+  throw new HowsureError(
+    "call-failed",
+    `No row was scored by every method. The first failure: ${failure?.error ?? "there are no rows."}`,
+  );
+}
+
+/** One method's outcomes, once for each seed. */
+export function runsOf(rows: ScoredRow[], method: number): Outcome[][] {
+  return range(at(at(rows, 0).outcomes, method).length).map((seed) =>
+    rows.map(({ outcomes }) => at(at(outcomes, method), seed)),
+  );
+}
+
+/** Whether the saved readings alone give the method's score, so that parts of them can be pooled again. */
+export function canReplay({ settings, scale }: Run["methods"][number], runs: Outcome[][]): boolean {
+  return (
+    settings?.pool === "mean" &&
+    scale === "raw" &&
+    runs.every((outcomes) =>
+      outcomes.every(
+        ({ variants, answer, fields }) => variants && !fields && (typeof answer !== "object" || answer === null),
+      ),
+    )
+  );
+}
+
+/** The metrics of a run, each method against the first. */
+export function summarize(run: Run): Summary {
+  const rows = scoredRows(run);
+  const all = run.methods.map((_, method) => runsOf(rows, method));
+  const resampled = bootstrap(all);
+  const methods = run.methods.map((method, index): MethodSummary => {
+    const runs = at(all, index);
+    const { metrics: intervals, difference } = at(resampled, index);
+    const hidden = method.scale === "rank" ? NOT_FOR_RANKS : {};
+    const answered = runs.map((outcomes) => outcomes.filter(({ answer }) => answer !== null));
+    const unanswered = rows.length - mean(answered.map(({ length }) => length));
+    return {
+      name: method.name,
+      scale: method.scale,
+      ...meanMetrics(runs.map(metrics)),
+      ...hidden,
+      eceNoiseFloor: method.scale === "rank" ? null : mean(runs.map(eceNoiseFloor)),
+      intervals: { ...intervals, ...hidden },
+      ...(index > 0 && {
+        difference: { ...difference, ...hidden, ...(at(run.methods, 0).scale === "rank" && NOT_FOR_RANKS) },
+      }),
+      unanswered,
+      ...(unanswered > 0 &&
+        answered.every(({ length }) => length > 0) && {
+          answeredOnly: { ...meanMetrics(answered.map(metrics)), ...hidden },
+        }),
+      ...(canReplay(method, runs) && ensembleFigures(runs, run.givenAnswers)),
+      ...costOf(runs.flat()),
+      ...decisionsOf(runs.flat()),
+    };
+  });
+  return {
+    finding: findingOf(methods, rows.length),
+    rows: rows.length,
+    failedRows: run.rows.length - rows.length,
+    methods,
+  };
+}
+
+export function ensembleSize(runs: Outcome[][]): number {
+  return runs.flat().reduce((most, { variants = [] }) => Math.max(most, variants.length), 0);
+}
+
+function ensembleFigures(runs: Outcome[][], given?: boolean): Pick<MethodSummary, "members" | "ambiguity"> {
+  const size = ensembleSize(runs);
+  if (size < 2) return {};
+  // A question with fewer variants goes round them again, so that every member is measured on every row.
+  const member = (outcome: Outcome, index: number) => {
+    const from = index % Math.max(1, outcome.variants?.length ?? 0);
+    return replay(outcome, { from, to: from + 1, given });
+  };
+  const members = runs.flatMap((outcomes) =>
+    range(size).map((index) => metrics(outcomes.map((outcome) => member(outcome, index)))),
+  );
+  return { members: meanMetrics(members), ambiguity: mean(runs.flat().map(({ ambiguity = 0 }) => ambiguity)) };
+}
+
+function costOf(outcomes: Outcome[]): Pick<MethodSummary, "calls" | "tokens"> {
+  if (!outcomes[0]?.cost) return {};
+  return {
+    calls: mean(outcomes.map(({ cost }) => cost?.calls ?? 0)),
+    tokens: mean(outcomes.map(({ cost }) => cost?.tokens ?? 0)),
+  };
+}
+
+function decisionsOf(outcomes: Outcome[]): Pick<MethodSummary, "accepted"> {
+  if (!outcomes[0]?.decision) return {};
+  const accepted = outcomes.filter(({ decision }) => decision === "accept");
+  const error = accepted.length > 0 ? mean(accepted.map(({ correct }) => +!correct)) : null;
+  return {
+    accepted: {
+      coverage: accepted.length / outcomes.length,
+      error,
+      certified: outcomes.every(({ certified }) => certified),
+    },
+  };
+}

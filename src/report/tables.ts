@@ -1,0 +1,115 @@
+import { counted, percent } from "../core/format.js";
+import type { Interval } from "../stats/bootstrap.js";
+import type { Metrics } from "../stats/level-metrics.js";
+import { isClear } from "./finding.js";
+import type { MethodSummary, Summary } from "./summary.js";
+
+/** The report's tables as text cells, for the terminal and the page alike. The first row is the header. */
+export type Grid = string[][];
+
+export const figure = (value: number | null | undefined) => (value == null ? "-" : value.toFixed(3));
+
+const COMPARED: [keyof Metrics, string][] = [
+  ["accuracy", "accuracy"],
+  ["brier", "Brier"],
+  ["aurc", "mean risk"],
+  ["auroc", "AUROC"],
+  ["ece", "ECE"],
+];
+
+export function methodsTable({ methods }: Summary): Grid {
+  const hasCost = methods.some(({ calls }) => calls !== undefined);
+  const cost = ({ calls = 0, tokens = 0 }: MethodSummary) => (hasCost ? [calls.toFixed(1), tokens.toFixed(0)] : []);
+  return [
+    [
+      "method",
+      ...COMPARED.map(([, label]) => label),
+      "ECE floor",
+      "conf. if wrong",
+      ...(hasCost ? ["calls", "tokens"] : []),
+    ],
+    ...methods.map((method) => [
+      method.name,
+      ...COMPARED.map(([name]) => figure(method[name])),
+      figure(method.eceNoiseFloor),
+      figure(method.confidenceWhenWrong),
+      ...cost(method),
+    ]),
+  ];
+}
+
+export function differencesTable({ methods, rows }: Summary): Grid {
+  const signed = (value: number) => `${value < 0 ? "" : "+"}${value.toFixed(3)}`;
+  const verdict = (name: keyof Metrics, interval: Interval) =>
+    !isClear(interval, rows)
+      ? "no clear difference"
+      : interval.value > 0 === (name === "accuracy" || name === "auroc")
+        ? "better"
+        : "worse";
+  const lines = methods.flatMap(({ name: method, difference }) =>
+    COMPARED.flatMap(([name, label]) => {
+      const interval = difference?.[name];
+      return interval
+        ? [
+            [
+              method,
+              label,
+              signed(interval.value),
+              `${signed(interval.low)} to ${signed(interval.high)}`,
+              verdict(name, interval),
+            ],
+          ]
+        : [];
+    }),
+  );
+  return lines.length > 0
+    ? [[`against ${methods[0]?.name}`, "metric", "difference", "95% interval", "verdict"], ...lines]
+    : [];
+}
+
+export function notesOn({ methods, failedRows }: Summary): string[] {
+  const failed = failedRows > 0 ? [`${counted(failedRows, "row")} failed, and no method's figures include them.`] : [];
+  return [...failed, ...methods.flatMap(methodNotes)];
+}
+
+function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted }: MethodSummary): string[] {
+  const brief = (metrics: {
+    accuracy: number | null;
+    brier: number | null;
+    auroc: number | null;
+    ece: number | null;
+  }) =>
+    `accuracy ${figure(metrics.accuracy)}, Brier ${figure(metrics.brier)}, AUROC ${figure(metrics.auroc)}, ECE ${figure(metrics.ece)}`;
+  const without = answeredOnly ? ` Without them: ${brief(answeredOnly)}.` : "";
+  const wrong = accepted?.error == null ? "" : `, and ${percent(accepted.error, 1)} of those are wrong`;
+  return [
+    scale === "rank" && `${name} only ranks answers, so it has no ECE or Brier score.`,
+    unanswered > 0 &&
+      `${name} gave no answer on ${counted(Number(unanswered.toFixed(1)), "row")}, counted as wrong.${without}`,
+    members && `${name}'s variants, each alone: ${brief(members)}.`,
+    accepted &&
+      `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong} (${accepted.certified ? "certified" : "not certified"}).`,
+  ].filter((note) => typeof note === "string");
+}
+
+/** Columns of figures go to the right, and the rest to the left. */
+export function isFigureColumn(grid: Grid, column: number): boolean {
+  return column > 0 && grid.slice(1).every((cells) => /^[-+\d.,% ]*$|^[-+\d. ]+to[-+\d. ]+$/.test(cells[column] ?? ""));
+}
+
+export function alignedText(grid: Grid): string {
+  const widths = (grid[0] ?? []).map((_, column) => Math.max(...grid.map((cells) => cells[column]?.length ?? 0)));
+  const pad = (cell: string, column: number) =>
+    isFigureColumn(grid, column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
+  return grid.map((cells) => cells.map(pad).join("  ").trimEnd()).join("\n");
+}
+
+export function reportText(summary: Summary): string {
+  const parts = [
+    summary.finding,
+    alignedText(methodsTable(summary)),
+    alignedText(differencesTable(summary)),
+    notesOn(summary).join("\n"),
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,99 @@
+import { inputError } from "../core/errors.js";
+import { at, range } from "../core/lists.js";
+import { randomInt, seededRandom } from "../core/random.js";
+import { type Metrics, measureLevels } from "./level-metrics.js";
+import { type Scored, toLevels } from "./levels.js";
+import { meanMetrics, metrics } from "./metrics.js";
+
+export interface Interval {
+  value: number;
+  /** The 95% interval. */
+  low: number;
+  high: number;
+}
+
+export type Intervals = Record<keyof Metrics, Interval | null>;
+
+/** One method's rows, once for each seed. All hold the same questions in the same order. */
+export type Runs = readonly (readonly Scored[])[];
+
+/** Measures the rows, each taken as often as its weight says. They are sorted once, not for each resample. */
+function weigher(rows: readonly Scored[]): (weights: Uint16Array) => Metrics {
+  const levels = toLevels(rows);
+  const positions = new Map(levels.map(({ confidence }, position) => [confidence, position]));
+  const sorted = rows
+    .map(({ confidence, correct }, row) => ({ row, correct, position: positions.get(confidence) ?? 0 }))
+    .sort((a, b) => a.position - b.position);
+  const [order, places, rights] = [
+    Int32Array.from(sorted, ({ row }) => row),
+    Int32Array.from(sorted, ({ position }) => position),
+    Uint8Array.from(sorted, ({ correct }) => +correct),
+  ];
+  return (weights) => {
+    for (const level of levels) {
+      level.count = 0;
+      level.right = 0;
+    }
+    for (let index = 0; index < order.length; index++) {
+      const level = at(levels, places[index] as number);
+      const weight = weights[order[index] as number] as number;
+      level.count += weight;
+      level.right += weight * (rights[index] as number);
+    }
+    return measureLevels(levels);
+  };
+}
+
+/**
+ * Each method's metrics with their intervals, and its difference from the first method.
+ * Every method gets the same resampled questions, which is what makes the differences paired.
+ */
+export function bootstrap(methods: readonly Runs[]): { metrics: Intervals; difference: Intervals }[] {
+  const rows = methods[0]?.[0]?.length ?? 0;
+  if (methods.flat().some(({ length }) => length !== rows))
+    throw inputError("A paired comparison needs the same rows on both sides.");
+  const weighers = methods.map((runs) => runs.map(weigher));
+  const random = seededRandom("bootstrap");
+  // With many rows the intervals are narrow and nearly normal, so fewer resamples do.
+  const resamples = range(Math.max(100, Math.min(2000, Math.round(1e7 / rows / methods.flat().length)))).map(() => {
+    const weights = new Uint16Array(rows);
+    for (let draw = 0; draw < rows; draw++) (weights[randomInt(random, rows)] as number)++;
+    return weighers.map((runs) => meanMetrics(runs.map((weigh) => weigh(weights))));
+  });
+  const observed = methods.map((runs) => meanMetrics(runs.map(metrics)));
+  return observed.map((_, index) => {
+    const gap = (all: Metrics[], name: keyof Metrics) => {
+      const [mine, baseline] = [at(all, index)[name], at(all, 0)[name]];
+      return mine === null || baseline === null ? null : mine - baseline;
+    };
+    return {
+      metrics: intervalsOf(observed, resamples, (all, name) => at(all, index)[name]),
+      difference: intervalsOf(observed, resamples, gap),
+    };
+  });
+}
+
+function intervalsOf(
+  observed: Metrics[],
+  resamples: Metrics[][],
+  read: (all: Metrics[], name: keyof Metrics) => number | null,
+): Intervals {
+  const interval = (name: keyof Metrics) => {
+    const value = read(observed, name);
+    const values = resamples
+      .map((all) => read(all, name))
+      .filter((one) => one !== null)
+      .sort((a, b) => a - b);
+    const percentile = (share: number) => at(values, Math.round(share * (values.length - 1)));
+    return [
+      name,
+      value === null || values.length === 0 ? null : { value, low: percentile(0.025), high: percentile(0.975) },
+    ];
+  };
+  return Object.fromEntries((Object.keys(at(observed, 0)) as (keyof Metrics)[]).map(interval));
+}
+
+/** Each metric of `method` less that of `baseline`, on the same questions, with a paired 95% bootstrap interval. */
+export function pairedDifference(method: readonly Scored[], baseline: readonly Scored[]): Intervals {
+  return at(bootstrap([[baseline], [method]]), 1).difference;
+}

@@ -1,0 +1,93 @@
+import { at } from "../core/lists.js";
+import { type Level, rowCount, total } from "./levels.js";
+
+const BINS = 10;
+
+export interface Bin {
+  count: number;
+  confidence: number;
+  accuracy: number;
+}
+
+export interface Metrics {
+  accuracy: number;
+  /** Over 10 bins of equal count. */
+  ece: number;
+  /** Over tenths, with 1 in the last. */
+  eceEqualWidth: number;
+  /** Null unless there are both right and wrong answers. */
+  auroc: number | null;
+  brier: number;
+  /** The area under risk against coverage. Lower is better. */
+  aurc: number;
+  /** Null if no answer is wrong. */
+  confidenceWhenWrong: number | null;
+}
+
+function binned(levels: readonly Level[], binOf: (level: Level, before: number) => number): Bin[] {
+  const sums = Array.from({ length: BINS }, () => ({ count: 0, confidence: 0, right: 0 }));
+  let before = 0;
+  for (const level of levels) {
+    const bin = at(sums, Math.min(BINS - 1, Math.floor(binOf(level, before))));
+    bin.count += level.count;
+    bin.confidence += level.confidence * level.count;
+    bin.right += level.right;
+    before += level.count;
+  }
+  return sums
+    .filter(({ count }) => count > 0)
+    .map(({ count, confidence, right }) => ({ count, confidence: confidence / count, accuracy: right / count }));
+}
+
+/** A level goes whole into the bin where it starts. */
+export function equalCountBins(levels: readonly Level[]): Bin[] {
+  const rows = rowCount(levels);
+  return binned(levels, (_, before) => (before * BINS) / rows);
+}
+
+export function equalWidthBins(levels: readonly Level[]): Bin[] {
+  return binned(levels, ({ confidence }) => confidence * BINS + 1e-9);
+}
+
+export function calibrationError(bins: Bin[]): number {
+  const gaps = bins.reduce((sum, { count, confidence, accuracy }) => sum + count * Math.abs(confidence - accuracy), 0);
+  return gaps / bins.reduce((sum, { count }) => sum + count, 0);
+}
+
+function areaUnderRoc(levels: readonly Level[]): number | null {
+  let [wins, wrongBelow, rightSoFar] = [0, 0, 0];
+  for (const { count, right } of levels) {
+    wins += right * (wrongBelow + (count - right) / 2);
+    wrongBelow += count - right;
+    rightSoFar += right;
+  }
+  return wrongBelow === 0 || rightSoFar === 0 ? null : wins / (wrongBelow * rightSoFar);
+}
+
+/** The mean error rate over the top 1, 2, 3... rows. Within a tie, it is the mean over every order. */
+function areaUnderRisk(levels: readonly Level[]): number {
+  let [area, accepted, wrong] = [0, 0, 0];
+  for (let index = levels.length - 1; index >= 0; index--) {
+    const { count, right } = at(levels, index);
+    for (let row = 0; row < count; row++) {
+      wrong += 1 - right / count;
+      area += wrong / ++accepted;
+    }
+  }
+  return area / accepted;
+}
+
+export function measureLevels(levels: readonly Level[]): Metrics {
+  const rows = rowCount(levels);
+  const wrong = total(levels, ({ count, right }) => count - right);
+  return {
+    accuracy: (rows - wrong) / rows,
+    ece: calibrationError(equalCountBins(levels)),
+    eceEqualWidth: calibrationError(equalWidthBins(levels)),
+    auroc: areaUnderRoc(levels),
+    brier: total(levels, ({ confidence: c, count, right }) => right * (1 - c) ** 2 + (count - right) * c ** 2) / rows,
+    aurc: areaUnderRisk(levels),
+    confidenceWhenWrong:
+      wrong === 0 ? null : total(levels, ({ confidence, count, right }) => (count - right) * confidence) / wrong,
+  };
+}
