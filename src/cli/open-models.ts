@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { inputError } from "../core/errors.js";
 import { defined } from "../core/lists.js";
-import type { Model } from "../core/model.js";
+import type { Model, Models } from "../core/model.js";
 import { standIn } from "../jobs/stand-in.js";
 import { callBudget } from "../models/budget.js";
 import { openCache } from "../models/cache/store.js";
 import { withCache } from "../models/cache/with-cache.js";
+import type { LocalModel } from "../models/local/local-model.js";
 import type { ModelProgress } from "../models/local/prepare.js";
 import { openaiCompatible } from "../models/remote/openai-compatible.js";
 import { findServer } from "../models/remote/providers.js";
@@ -13,14 +14,14 @@ import type { ModelFlags } from "./flags.js";
 import { startProgress } from "./progress.js";
 import { say } from "./terminal.js";
 
-export interface Models {
-  model: Model;
-  judge?: Model;
-  rewriter?: Model;
+interface OpenFlags extends ModelFlags {
+  dryRun?: boolean;
+  /** The models are only named, for an estimate or for workers, so they need no key. */
+  keyless?: boolean;
 }
 
 /** The models that the flags name, behind the budget and the cache. With `dryRun`, stand-ins take their place. */
-export async function openModels(flags: ModelFlags & { dryRun?: boolean }): Promise<Models & { bare: Model }> {
+export async function openModels(flags: OpenFlags): Promise<Models & { bare: Model }> {
   const { dryRun = false } = flags;
   const bare = await openModel(flags.model, flags.baseUrl, flags);
   const cache = (flags.cache ?? flags.cacheDir !== undefined) ? await openCache(flags.cacheDir) : undefined;
@@ -32,7 +33,7 @@ export async function openModels(flags: ModelFlags & { dryRun?: boolean }): Prom
   // A second model is on the main one's server only if its name says nothing else.
   const helper = async (name?: string) => {
     if (name === undefined) return undefined;
-    const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env);
+    const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env, false);
     return wrap(
       await openModel(name, namesItsOwn ? undefined : flags.baseUrl, { ...flags, reasoningEffort: undefined }),
     );
@@ -40,14 +41,11 @@ export async function openModels(flags: ModelFlags & { dryRun?: boolean }): Prom
   return { bare, model: wrap(bare), judge: await helper(flags.judge), rewriter: await helper(flags.rewriter) };
 }
 
-async function openModel(
-  name: string | undefined,
-  baseUrl: string | undefined,
-  flags: ModelFlags & { dryRun?: boolean },
-): Promise<Model> {
+async function openModel(name: string | undefined, baseUrl: string | undefined, flags: OpenFlags): Promise<Model> {
   if (baseUrl && name === undefined)
     throw inputError("--base-url needs --model, with the name that the server knows the model by.");
-  const server = name === undefined ? undefined : findServer(name, baseUrl, process.env);
+  const server =
+    name === undefined ? undefined : findServer(name, baseUrl, process.env, !flags.keyless && !flags.dryRun);
   if (server) {
     const { concurrency, retries, reasoningEffort, timeout, replyStart } = flags;
     const capabilities = replyStart ? { replyStart } : undefined;
@@ -62,6 +60,11 @@ async function openModel(
   }
   const { localModel } = await import("../models/local/local-model.js");
   return localModel(name, { threads: flags.threads, onProgress: modelProgress() });
+}
+
+/** For a command that waits for work: the first request shouldn't wait for a download. */
+export async function loadNow(model: Model): Promise<void> {
+  await (model as Partial<LocalModel>).load?.();
 }
 
 const STEPS = {

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { SEARCHES } from "../core/names.js";
 import { columnFlags, labelledFlags, methodFlags, modelFlags, questionFlags, tableFlags } from "./flags.js";
-import { age, decimal, repeated, share } from "./values.js";
+import { age, decimal, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */
 function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>) {
@@ -46,6 +46,7 @@ export function createProgram(): Command {
   )
     .option("-o, --output <file>", "a .csv, .tsv or .jsonl file (default: JSON Lines on standard output)")
     .option("--dry-run", "estimate the calls and tokens, and call nothing")
+    .option("--queue <url>", "have workers do the scoring, through the Redis or Valkey server at redis://...")
     .option("--json", "with -o or --dry-run, print the summary as JSON");
   asking(columnFlags(score)).action(lazily(() => import("./commands/score.js")));
 
@@ -74,6 +75,23 @@ export function createProgram(): Command {
     .option("--dry-run", "show the plan and its cost, and call nothing")
     .option("--json", "print the outcome as JSON");
   asking(labelledFlags(tune)).action(lazily(() => import("./commands/tune.js")));
+
+  const serve = command("serve", "an OpenAI-compatible proxy that adds confidence to each reply")
+    .option("--port <number>", "0 takes any free one", whole, 8787)
+    .option("--host <address>", "any but loopback needs HOWSURE_SERVER_KEY", "127.0.0.1")
+    .option("--deadline <seconds>", "how long a reply may wait for its confidence", decimal, 30)
+    .option("--max-n <count>", "the most variants that a request may ask for", positive, 16)
+    .option("--max-requests <count>", "requests at once; more get 429", positive, 512)
+    .option("--max-body <megabytes>", "larger bodies get 413", decimal, 4);
+  modelFlags(methodFlags(questionFlags(serve)), { cacheByDefault: false }).action(
+    lazily(() => import("./commands/serve.js")),
+  );
+
+  const worker = command("worker", "score rows from a queue").requiredOption(
+    "--queue <url>",
+    "the Redis or Valkey server, as redis://...",
+  );
+  modelFlags(worker).action(lazily(() => import("./commands/worker.js")));
 
   command("cache", "show the cache of replies, or clear it")
     .option("--clear", "remove every reply")

@@ -2,13 +2,13 @@ import { inputError } from "../core/errors.js";
 import { type JsonSchema, tryParseJson } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import type { Method } from "../core/method.js";
+import type { Models } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { readJson, readText } from "../files/input.js";
 import { readProfile } from "../files/stored.js";
 import type { AskOptions } from "../methods/prepare.js";
 import { writeTemplates } from "../vary/write-templates.js";
 import type { MethodFlags, ModelFlags, QuestionFlags } from "./flags.js";
-import type { Models } from "./open-models.js";
 import { say } from "./terminal.js";
 
 export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;

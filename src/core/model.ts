@@ -107,6 +107,13 @@ export interface Model {
   stream?(request: GenerateRequest, options: { signal?: AbortSignal; onText: (text: string) => void }): Promise<Reply>;
 }
 
+/** The model that answers, and those that help it. */
+export interface Models {
+  model: Model;
+  judge?: Model;
+  rewriter?: Model;
+}
+
 export type ModelFunction = (
   request: GenerateRequest,
   options: { signal?: AbortSignal },

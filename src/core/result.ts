@@ -88,6 +88,13 @@ export interface Result<T = Answer> {
   warnings: Warning[];
 }
 
+/** A result without its prompts and replies, for files and HTTP replies. */
+export type BriefResult = Omit<Result, "evidence" | "steps">;
+
+export function brief({ evidence: _, steps: __, ...rest }: Result): BriefResult {
+  return rest;
+}
+
 export function noUsage(): Usage {
   return { calls: 0, cachedCalls: 0, inputTokens: 0, reusedInputTokens: 0, outputTokens: 0 };
 }

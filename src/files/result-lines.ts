@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { inputError } from "../core/errors.js";
 import { display, type Json, own } from "../core/json.js";
-import type { Result } from "../core/result.js";
+import { brief, type Result } from "../core/result.js";
 import type { Row } from "./row.js";
 
 export type Outcome = { result: Result } | { error: Error };
@@ -27,10 +27,7 @@ export function resultFormat(path: string | undefined, columns: string[], extras
 }
 
 function jsonLine({ values, source }: Row, outcome: Outcome): string {
-  const howsure =
-    "error" in outcome
-      ? { error: outcome.error.message }
-      : { ...outcome.result, evidence: undefined, steps: undefined };
+  const howsure = "error" in outcome ? { error: outcome.error.message } : brief(outcome.result);
   // The line's own text goes out again, so that 1.0 and long ids keep their spelling.
   const canExtend = source && Object.keys(values).length > 0 && !Object.hasOwn(values, "howsure");
   return `${canExtend ? `${source.slice(0, -1)},"howsure":${JSON.stringify(howsure)}}` : JSON.stringify({ ...values, howsure })}\n`;

@@ -12,12 +12,18 @@ export async function* inOrder<T, R>(
   let active = 0;
   let index = 0;
   let wake = () => {};
-  const anyFinishes = () =>
-    new Promise<void>((resolve) => {
-      wake = resolve;
-    });
-  function* finished(): Generator<R> {
-    while (queue[0]?.done) yield queue.shift()?.result as R;
+
+  // No await may come between a check and the wait that follows it, or a wake-up could be missed.
+  async function* yieldFinished(mustWait: () => boolean): AsyncGenerator<R> {
+    for (;;) {
+      if (queue[0]?.done) yield queue.shift()?.result as R;
+      else if (!mustWait()) return;
+      else {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    }
   }
 
   for await (const item of items) {
@@ -30,8 +36,7 @@ export async function* inOrder<T, R>(
       active--;
       wake();
     });
-    for (yield* finished(); active >= width || queue.length >= MAX_AHEAD + width; yield* finished())
-      await anyFinishes();
+    yield* yieldFinished(() => active >= width || queue.length >= MAX_AHEAD + width);
   }
-  for (yield* finished(); queue.length > 0; yield* finished()) await anyFinishes();
+  yield* yieldFinished(() => queue.length > 0);
 }

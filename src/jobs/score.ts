@@ -23,17 +23,18 @@ export function score<T extends QuestionInput | string>(
   );
 }
 
-/** `questionOf` may return why a row can't be asked. */
+/** `questionOf` may return why a row can't be asked. `asker` may have a worker ask it. */
 export async function* scoreWith<T>(
   rows: Iterable<T> | AsyncIterable<T>,
   options: ScoreOptions,
   questionOf: (row: T) => QuestionInput | Error,
+  asker: (options: AskOptions) => Promise<Result> = ask,
 ): AsyncGenerator<ScoredRow<T>> {
   checkShared(options);
   yield* eachRow(rows, options, async (row, signal) => {
     const question = questionOf(row);
     if (question instanceof Error) throw question;
-    return { result: await ask({ ...options, ...questionPart(question), signal }) };
+    return { result: await asker({ ...options, ...questionPart(question), signal }) };
   });
 }
 

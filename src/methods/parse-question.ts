@@ -18,7 +18,7 @@ const choicesSchema = z.array(
     "expected text, or a label with a description",
   ),
 );
-const inputSchema = z.object({
+export const inputSchema = z.object({
   question: z.string().optional(),
   messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() })).optional(),
   choices: choicesSchema.max(LIMITS.choices, `the limit is ${LIMITS.choices} choices`).optional(),
@@ -148,7 +148,7 @@ export function parseAnswer(value: Json, { type, choices }: Pick<Question, "type
 
 /** By its text, or failing that by its letter. */
 function findChoice(text: string, choices: Choice[]): Choice | undefined {
-  const loose = choices.filter(({ label }) => label.toLowerCase() === text.toLowerCase());
+  const loose = choices.filter(({ label }) => label.toLowerCase() === text.toLowerCase().replace(/\.$/, ""));
   const letter = /^\(?([a-z])[.)]?$/i.exec(text)?.[1]?.toUpperCase() ?? "?";
   return (
     choices.find(({ label }) => label === text) ??

@@ -2,6 +2,8 @@
 const LABEL = String.raw`\banswer["'*_\s]{0,6}[:：=]|\\boxed\s*\{|^####|^A:(?=.*\d)`;
 /** Prose that usually leads to the answer, but may only talk about it. */
 const PHRASE = String.raw`\b(?:answer|(?:correct|best|right) (?:option|choice))[*_]* (?:is|would be|must be|should be)\b[*_]*:?`;
+/** As the last line, it takes back whatever came before. */
+const GIVES_UP = /\b(?:cannot|can['’]t|unable to) (?:provide|give) an? (?:\w+ )?answer\b/i;
 const MARKER = new RegExp(`(${LABEL})|${PHRASE}`, "gim");
 
 /**
@@ -9,6 +11,7 @@ const MARKER = new RegExp(`(${LABEL})|${PHRASE}`, "gim");
  * the model took the earlier ones back. Undefined if the reply has no such statement.
  */
 export function statedAnswer<T>(text: string, parse: (rest: string) => T | null): T | null | undefined {
+  if (GIVES_UP.test(linesOf(text).at(-1) ?? "")) return null;
   let sawPhrase = false;
   for (const marker of [...text.matchAll(MARKER)].reverse()) {
     const start = marker.index + marker[0].length;

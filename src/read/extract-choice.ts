@@ -94,5 +94,6 @@ function onlyMention(line: string, { choices }: Shown): Choice | null {
   const longest = maxBy(mentioned, ({ label }) => label.length);
   if (!longest || !mentioned.every(({ label }) => words(longest.label).includes(words(label)))) return null;
   const rest = sentence.replace(words(longest.label), " ");
-  return NEGATION.test(rest) || DECLINES.test(rest) || /\?|\bor\b/.test(rest) ? null : longest;
+  const namesALetter = /^\W*[A-Z][.):]/.test(line);
+  return namesALetter || NEGATION.test(rest) || DECLINES.test(rest) || /\?|\bor\b/.test(rest) ? null : longest;
 }

@@ -15,7 +15,7 @@ export function splitWords(text: string, protect: boolean): Piece[] {
   const pieces: Piece[] = [];
   // In short runs, because segmenting takes time that grows with the square of the length.
   for (const run of text.matchAll(/\s+|\S{1,500}/gu)) {
-    for (const { segment, index, isWordLike = false } of segmenter.segment(run[0])) {
+    for (const { segment, index, isWordLike = false } of segmentsOf(run[0])) {
       const start = run.index + index;
       // A lone "_" is the blank to fill in, not a word.
       const isWord = isWordLike && !/^_+$/.test(segment);
@@ -23,6 +23,12 @@ export function splitWords(text: string, protect: boolean): Piece[] {
     }
   }
   return pieces;
+}
+
+/** The segmenter is slow to start, and most runs need none. */
+function segmentsOf(run: string): Iterable<{ segment: string; index: number; isWordLike?: boolean }> {
+  const isPlainWord = /^[a-z]+$/i.test(run);
+  return isPlainWord || run === " " ? [{ segment: run, index: 0, isWordLike: isPlainWord }] : segmenter.segment(run);
 }
 
 export function joinWords(pieces: Piece[]): string {

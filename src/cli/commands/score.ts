@@ -1,9 +1,11 @@
+import { resolve } from "node:path";
+import { inputError } from "../../core/errors.js";
 import { counted } from "../../core/format.js";
 import { openQuestions } from "../../files/items.js";
-import { openOutput } from "../../files/output-file.js";
-import { resultFormat } from "../../files/result-lines.js";
+import { type Output, openOutput } from "../../files/output-file.js";
+import { type ResultFormat, resultFormat } from "../../files/result-lines.js";
 import type { Row } from "../../files/row.js";
-import { scoreWith } from "../../jobs/score.js";
+import { type ScoredRow, scoreWith } from "../../jobs/score.js";
 import type { ColumnFlags } from "../flags.js";
 import { openModels } from "../open-models.js";
 import { type AskingFlags, hasSharedForm, inputFiles, readSettings } from "../settings.js";
@@ -13,11 +15,19 @@ import { print, printJson, say } from "../terminal.js";
 interface ScoreFlags extends AskingFlags, ColumnFlags {
   output?: string;
   dryRun?: boolean;
+  queue?: string;
   json?: boolean;
 }
 
+type Scored = AsyncIterable<ScoredRow<Row>>;
+
 export async function run(file: string, flags: ScoreFlags): Promise<void> {
-  const settings = await readSettings(flags, await openModels(flags));
+  if (flags.queue && flags.maxCalls !== undefined)
+    throw inputError("With --queue the workers make the calls. Give --max-calls to each of them.");
+  const settings = await readSettings(
+    flags,
+    await openModels(flags.queue ? { ...flags, keyless: true, cache: false } : flags),
+  );
   const table = await openQuestions(file, { ...flags, ignoreChoices: hasSharedForm(settings) });
   const { schema, profile } = settings;
   const format = resultFormat(flags.output, table.columns, {
@@ -30,18 +40,49 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
       ? item
       : { ...item.input, instruction: settings.instruction ?? item.input.instruction };
   };
-  const scored = scoreWith(table.rows(), settings, questionOf);
-  const tally = new Tally(flags.dryRun ? "Estimating" : "Scoring", table.count);
+  if (flags.dryRun) return estimate(scoreWith(table.rows(), settings, questionOf), table.count, flags);
 
-  if (flags.dryRun) {
-    for await (const done of scored)
-      tally.add({ place: done.row.place, ...("error" in done ? { error: done.error } : { usage: done.result.usage }) });
-    if (flags.json) printJson(tally.figures());
-    else print(tally.estimate());
-    return;
+  const write = async (scored: Scored) =>
+    writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, flags);
+  if (!flags.queue) return write(scoreWith(table.rows(), settings, questionOf));
+
+  const { openQueue, QUEUE_WIDTH } = await import("../../jobs/queue/producer.js");
+  const { model, judge, rewriter } = settings;
+  const onNoWorkers = (name: string) =>
+    say(`No worker for ${name} is connected. Start one with "howsure worker" and the same --queue and --model.`);
+  const queue = await openQueue({
+    url: flags.queue,
+    run: resolve(flags.output ?? file),
+    model,
+    judge,
+    rewriter,
+    onNoWorkers,
+  });
+  let finished = false;
+  try {
+    await write(scoreWith(table.rows(), { ...settings, concurrency: QUEUE_WIDTH }, questionOf, queue.ask));
+    finished = true;
+  } finally {
+    await queue.close(finished);
   }
+}
 
-  const output = await openOutput(flags.output, [file, ...inputFiles(flags)]);
+async function estimate(scored: Scored, rows: number, { json }: ScoreFlags): Promise<void> {
+  const tally = new Tally("Estimating", rows);
+  for await (const done of scored)
+    tally.add({ place: done.row.place, ...("error" in done ? { error: done.error } : { usage: done.result.usage }) });
+  if (json) printJson(tally.figures());
+  else print(tally.estimate());
+}
+
+async function writeAll(
+  scored: Scored,
+  output: Output,
+  format: ResultFormat,
+  rows: number,
+  flags: ScoreFlags,
+): Promise<void> {
+  const tally = new Tally("Scoring", rows);
   try {
     await output.write(format.header);
     for await (const done of scored) {

@@ -25,12 +25,13 @@ export function findServer(
   name: string,
   baseURL: string | undefined,
   env: Record<string, string | undefined>,
+  needsKey = true,
 ): Pick<OpenAICompatibleOptions, "model" | "baseURL" | "apiKey"> | undefined {
   const [prefix = "", ...rest] = name.split(":");
   const provider = rest.length > 0 ? own(PROVIDERS, prefix) : undefined;
   if (!provider) return baseURL ? { model: name, baseURL, apiKey: env.HOWSURE_API_KEY } : undefined;
   const apiKey = provider.keys.map((variable) => env[variable]).find(Boolean);
-  if (!apiKey && provider.keys.length > 0 && !baseURL)
+  if (needsKey && !apiKey && provider.keys.length > 0 && !baseURL)
     throw inputError(`${name} needs a key. Set ${provider.keys[0]}.`);
   // Whoever sets OPENAI_BASE_URL has a key that belongs to that address.
   const usual = (prefix === "openai" && env.OPENAI_BASE_URL) || provider.baseURL;

@@ -1,0 +1,68 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { inputError, messageOf } from "../../core/errors.js";
+import { checkShared } from "../../methods/prepare.js";
+import { createApp } from "../../serve/app.js";
+import { isLoopback } from "../../serve/guards.js";
+import { loadNow, openModels } from "../open-models.js";
+import { type AskingFlags, readSettings } from "../settings.js";
+import { stopSignal } from "../stop-signal.js";
+import { say } from "../terminal.js";
+
+interface ServeFlags extends AskingFlags {
+  port: number;
+  host: string;
+  deadline: number;
+  maxN: number;
+  maxRequests: number;
+  maxBody: number;
+}
+
+/** A server answers many clients at once, so it allows more calls than a file's run does. */
+const CONCURRENCY = 64;
+const GRACE_MS = 30_000;
+
+export async function run(flags: ServeFlags): Promise<void> {
+  const { port, host, maxN, maxRequests } = flags;
+  const key = process.env.HOWSURE_SERVER_KEY || undefined;
+  if (!key && !isLoopback(host))
+    throw inputError(
+      `Anyone who can reach ${host} could spend your model's key. Set HOWSURE_SERVER_KEY, which clients then send as theirs.`,
+    );
+  const models = await openModels({ concurrency: CONCURRENCY, ...flags });
+  const settings = await readSettings(flags, models);
+  checkShared(settings);
+  await loadNow(models.bare);
+
+  const app = createApp({
+    settings,
+    upstream: models.bare,
+    key,
+    maxN,
+    maxRequests,
+    deadlineMs: flags.deadline * 1000,
+    maxBodyBytes: Math.round(flags.maxBody * 1e6),
+  });
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  // Longer than clients keep an idle connection, so that the server never closes one just as it is reused.
+  server.keepAliveTimeout = 65_000;
+  const stop = stopSignal();
+  await once(server.listen({ port, host, backlog: 2048 }), "listening").catch((error) => {
+    throw inputError(
+      `Can't listen on ${host} port ${port}: ${error.code === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error)}.`,
+    );
+  });
+  say(
+    `Listening on http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/v1 for ${models.bare.id}`,
+  );
+
+  if (!stop.aborted) await once(stop, "abort");
+  server.close();
+  const idle = setInterval(() => server.closeIdleConnections(), 100);
+  const cutOff = setTimeout(() => server.closeAllConnections(), GRACE_MS + flags.deadline * 1000);
+  await once(server, "close");
+  clearInterval(idle);
+  clearTimeout(cutOff);
+}

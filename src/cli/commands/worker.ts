@@ -1,0 +1,16 @@
+import { work } from "../../jobs/queue/worker.js";
+import type { ModelFlags } from "../flags.js";
+import { loadNow, openModels } from "../open-models.js";
+import { stopSignal } from "../stop-signal.js";
+import { say } from "../terminal.js";
+
+export async function run(flags: ModelFlags & { queue: string }): Promise<void> {
+  const { bare, ...models } = await openModels(flags);
+  await loadNow(bare);
+  await work({
+    ...models,
+    url: flags.queue,
+    signal: stopSignal(),
+    onReady: (name) => say(`Waiting for rows for ${name}. Jobs for other models are refused.`),
+  });
+}

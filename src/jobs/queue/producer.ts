@@ -1,0 +1,115 @@
+import { createHash } from "node:crypto";
+import { Queue, QueueEvents } from "bullmq";
+import { abortable } from "../../core/async.js";
+import { HowsureError } from "../../core/errors.js";
+import type { Models } from "../../core/model.js";
+import type { Result } from "../../core/result.js";
+import type { AskOptions } from "../../methods/prepare.js";
+import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
+
+export interface RemoteAsker {
+  /** Has a worker ask the question. */
+  ask(options: AskOptions): Promise<Result>;
+  /** `finished` removes the run's rows from the server. Otherwise they stay, for the same command to pick up. */
+  close(finished: boolean): Promise<void>;
+}
+
+export interface ProducerOptions extends Models {
+  url: string;
+  /** Tells this run's jobs from another's. */
+  run: string;
+  onNoWorkers(models: string): void;
+}
+
+/** Rows on the queue at once. */
+export const QUEUE_WIDTH = 1000;
+const SWEEP_MS = 3000;
+const KEEP = { age: 7 * 24 * 3600 };
+
+interface Waiting {
+  job: RowJob;
+  report: Promise<RowReport>;
+  settle(report: RowReport): void;
+}
+
+/**
+ * A row's job is named by its content, so adding it twice is harmless, and a rerun finds it done. Events bring the
+ * results quickly; a sweep catches what they missed, and adds again whatever a restarted server lost.
+ */
+export async function openQueue({ url, run, onNoWorkers, ...models }: ProducerOptions): Promise<RemoteAsker> {
+  const connection = await connect(url);
+  const wanted = describeModels(models);
+  const queue = new Queue<RowJob, RowReport>(queueName(wanted), {
+    connection,
+    defaultJobOptions: { removeOnComplete: KEEP, removeOnFail: KEEP },
+  });
+  const events = new QueueEvents<RowReport>(queueName(wanted), { connection });
+  const waiting = new Map<string, Waiting>();
+  const used = new Set<string>();
+  // Both connections retry by themselves, and the sweep makes up for what was lost meanwhile.
+  queue.on("error", () => undefined);
+  events.on("error", () => undefined);
+  events.on("completed", ({ jobId, returnvalue }) => waiting.get(jobId)?.settle(returnvalue));
+  await events.waitUntilReady();
+
+  async function check(id: string, { job, settle }: Waiting, isFirstLook: boolean): Promise<void> {
+    const found = await queue.getJob(id);
+    if (found && !found.finishedOn) return;
+    const report =
+      found &&
+      (found.returnvalue ?? {
+        error: { code: "call-failed", message: `No worker finished this row: ${found.failedReason}` },
+      });
+    // A failure left by an earlier run is tried again.
+    if (report && !(isFirstLook && "error" in report)) return settle(report);
+    await found?.remove();
+    await queue.add("row", job, { jobId: id });
+  }
+
+  let hasWarned = false;
+  let closed = false;
+  async function sweep(): Promise<void> {
+    await Promise.allSettled([...waiting].map(([id, entry]) => check(id, entry, false)));
+    if (!hasWarned && waiting.size > 0 && (await queue.getWorkersCount().catch(() => 1)) === 0) {
+      hasWarned = true;
+      onNoWorkers(wanted);
+    }
+    if (!closed) timer = setTimeout(sweep, SWEEP_MS);
+  }
+  let timer = setTimeout(sweep, SWEEP_MS);
+
+  function submit(job: RowJob): Promise<RowReport> {
+    const id = `row-${createHash("sha256")
+      .update(JSON.stringify([run, job]))
+      .digest("base64url")}`;
+    const existing = waiting.get(id);
+    if (existing) return existing.report;
+    let settle = (_: RowReport) => {};
+    const report = new Promise<RowReport>((resolve) => {
+      settle = resolve;
+    }).finally(() => waiting.delete(id));
+    const entry = { job, report, settle };
+    waiting.set(id, entry);
+    used.add(id);
+    check(id, entry, true).catch(() => undefined);
+    return report;
+  }
+
+  return {
+    async ask({ model: _, judge: __, rewriter: ___, signal, ...options }) {
+      const report = await abortable(submit({ version: 1, models: wanted, options }), signal);
+      if ("error" in report) throw new HowsureError(report.error.code, report.error.message);
+      return report.result;
+    },
+    async close(finished) {
+      closed = true;
+      clearTimeout(timer);
+      // After a failure that hits every row, the rest would only cost money.
+      const doomed = finished ? [...used] : [...waiting.keys()];
+      while (doomed.length > 0 && connection.status === "ready")
+        await Promise.allSettled(doomed.splice(0, QUEUE_WIDTH).map((id) => queue.remove(id)));
+      await Promise.allSettled([events.close(), queue.close()]);
+      connection.disconnect();
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { DelayedError, type Job, Worker } from "bullmq";
+import { HowsureError, messageOf } from "../../core/errors.js";
+import type { Models } from "../../core/model.js";
+import { ask } from "../../methods/ask.js";
+import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
+
+export interface WorkerOptions extends Models {
+  url: string;
+  /** Stops it once its rows in hand are done. */
+  signal: AbortSignal;
+  onReady(models: string): void;
+}
+
+/** A killed worker's rows go to another after this long. */
+const LOCK_MS = 10_000;
+
+/** Scores rows from the queue until it is stopped. It rejects when its own model can't work, and leaves the rows to others. */
+export async function work({ url, signal, onReady, ...models }: WorkerOptions): Promise<void> {
+  const connection = await connect(url);
+  const mine = describeModels(models);
+  let fatal: unknown;
+  let stop = () => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  signal.addEventListener("abort", stop);
+
+  async function scoreRow(job: Job<RowJob>, token?: string): Promise<RowReport> {
+    const { version, models: wanted, options } = job.data;
+    if (version !== 1 || wanted !== mine) {
+      return {
+        error: {
+          code: "unsupported",
+          message: `A worker for ${mine} refused a job of format ${version} for ${wanted}.`,
+        },
+      };
+    }
+    try {
+      const result = await ask({ ...options, judge: undefined, rewriter: undefined, ...models });
+      // The prompts and replies stay here. Only their problems are needed, to notice a run that is mostly cut off.
+      const evidence = result.evidence.map(({ problem }) => ({
+        question: "",
+        choices: [],
+        messages: [],
+        reply: null,
+        reading: [],
+        problem,
+      }));
+      return { result: { ...result, evidence, steps: [] } };
+    } catch (error) {
+      const code = error instanceof HowsureError ? error.code : "call-failed";
+      if (code !== "model-unavailable" && code !== "limit") return { error: { code, message: messageOf(error) } };
+      fatal ??= error;
+      stop();
+      await job.moveToDelayed(Date.now() + 1000, token);
+      throw new DelayedError();
+    }
+  }
+
+  const concurrency = models.model.concurrency ?? 8;
+  const worker = new Worker(queueName(mine), scoreRow, {
+    connection,
+    concurrency,
+    lockDuration: LOCK_MS,
+    stalledInterval: LOCK_MS / 2,
+    maxStalledCount: 10,
+    runRetryDelay: 1000,
+  });
+  // A lost connection is retried, and its rows are handed out again.
+  worker.on("error", () => undefined);
+  await worker.waitUntilReady();
+  onReady(mine);
+  if (!signal.aborted) await stopped;
+  await worker.close(connection.status !== "ready");
+  connection.disconnect();
+  if (fatal) throw fatal;
+}

@@ -1,0 +1,111 @@
+import { abortable } from "../core/async.js";
+import { HowsureError, inputError, messageOf } from "../core/errors.js";
+import { isObject, type Json, type JsonSchema, tryParseJson } from "../core/json.js";
+import { at, groupBy } from "../core/lists.js";
+import type { Message } from "../core/model.js";
+import type { QuestionInput } from "../core/question-input.js";
+import { type BriefResult, brief } from "../core/result.js";
+import { afterThinking } from "../core/thinking.js";
+import { ask } from "./ask.js";
+import type { AskOptions } from "./prepare.js";
+
+/** An application's own request and the reply that it got, free of any one protocol. */
+export interface Exchange {
+  /** `text` is null for content that isn't text, such as an image. */
+  turns: { role: Message["role"] | "tool"; text: string | null }[];
+  /** Set when the request asked for JSON. */
+  schema?: JsonSchema;
+  tools: { name: string; description?: string; parameters?: JsonSchema }[];
+  text: string;
+  toolCalls: { name: string; arguments: string }[];
+  /** False if it was cut off, refused or broken. */
+  isComplete: boolean;
+}
+
+/** A score, or the reason in place of one. */
+export type Rating = BriefResult | { error: string; code: string };
+
+export interface RateOptions extends AskOptions {
+  /** How long the confidence may hold the reply back. By default, 30 seconds. */
+  deadlineMs?: number;
+}
+
+/** The confidence of a reply that an application already has. It never rejects, so the reply always goes out. */
+export async function rateReply(
+  exchange: () => Exchange,
+  { deadlineMs = 30_000, ...options }: RateOptions,
+): Promise<Rating> {
+  const controller = new AbortController();
+  const late = new Error(`The confidence was not ready within the deadline of ${deadlineMs / 1000} s.`);
+  const timer = setTimeout(() => controller.abort(late), deadlineMs);
+  const cancel = () => controller.abort(options.signal?.reason);
+  options.signal?.addEventListener("abort", cancel);
+  try {
+    options.signal?.throwIfAborted();
+    const { signal } = controller;
+    return brief(await abortable(ask({ ...options, ...toQuestion(exchange(), options), signal }), signal));
+  } catch (error) {
+    return {
+      error: messageOf(error),
+      code: error === late ? "deadline" : error instanceof HowsureError ? error.code : "call-failed",
+    };
+  } finally {
+    clearTimeout(timer);
+    options.signal?.removeEventListener("abort", cancel);
+    controller.abort();
+  }
+}
+
+function toQuestion(exchange: Exchange, shared: QuestionInput): QuestionInput {
+  const { turns, schema, toolCalls, isComplete } = exchange;
+  if (!isComplete) throw inputError("The reply was cut off or refused, so there is no answer to rate.");
+  if (turns.some(({ text }) => text === null))
+    throw inputError("The conversation holds more than text, which the variants would leave out.");
+  const last = turns.findLastIndex(({ role }) => role === "user");
+  const messages = turns
+    .slice(0, last + 1)
+    .filter(({ text }) => text)
+    .map(
+      ({ role, text }): Message =>
+        role === "tool" ? { role: "user", content: `A tool returned: ${text}` } : { role, content: text ?? "" },
+    );
+  // What tools returned since the user last spoke is what the answer rests on.
+  const since = turns.slice(last + 1).map(({ role, text }) => text && `${role}: ${text}`);
+  const conversation = { messages, context: [shared.context, ...since].filter(Boolean).join("\n") || undefined };
+  const asJson = { choices: undefined, type: "json" as const };
+  if (toolCalls.length > 0) return { ...conversation, ...asJson, ...toolQuestion(exchange) };
+  return { ...conversation, ...(schema && { ...asJson, schema }), answer: (afterThinking(exchange.text) ?? "").trim() };
+}
+
+/** One call's arguments as they are; several calls' as a list under each tool's name. */
+function toolQuestion({ tools, toolCalls }: Exchange): QuestionInput {
+  const used = [...groupBy(toolCalls, ({ name }) => name)].map(([name, calls]) => {
+    const tool = tools.find((one) => one.name === name);
+    const values = calls.map((call) => tryParseJson(call.arguments || "{}"));
+    if (!tool || !values.every(isObject))
+      throw inputError(`The call to ${name} names no tool of the request, or its arguments are no JSON object.`);
+    return {
+      name,
+      values: values as Json[],
+      schema: { type: "object", ...tool.parameters } as JsonSchema,
+      about: tool.description ? `${name} (${tool.description})` : name,
+    };
+  });
+  const first = at(used, 0);
+  if (toolCalls.length === 1)
+    return {
+      instruction: `Give the arguments for a call to the function ${first.about}.`,
+      schema: first.schema,
+      answer: at(first.values, 0),
+    };
+  return {
+    instruction: `Give the arguments for each call that is needed to these functions: ${used.map(({ about }) => about).join("; ")}.`,
+    schema: {
+      type: "object",
+      properties: Object.fromEntries(used.map(({ name, schema }) => [name, { type: "array", items: schema }])),
+      // References start from the root, so their targets move there.
+      $defs: Object.assign({}, ...used.map(({ schema }) => schema.$defs)),
+    },
+    answer: Object.fromEntries(used.map(({ name, values }) => [name, values])),
+  };
+}

@@ -1,0 +1,122 @@
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HowsureError, inputError, messageOf } from "../core/errors.js";
+import { tryParseJson } from "../core/json.js";
+import type { Model } from "../core/model.js";
+import { validate } from "../core/validate.js";
+import { ask } from "../methods/ask.js";
+import type { AskOptions } from "../methods/prepare.js";
+import { rateReply } from "../methods/rate-reply.js";
+import { proxyChat } from "./chat.js";
+import { accessGuard, errorResponse } from "./guards.js";
+import { createMetrics } from "./metrics.js";
+import { openApiDescription } from "./openapi.js";
+import { askRequestSchema, type ChatRequest, chatRequestSchema, checkN, withRequest } from "./requests.js";
+import { upstreamOf } from "./upstream.js";
+
+export interface ServerOptions {
+  settings: AskOptions;
+  /** The model without its cache, for clients' own requests. */
+  upstream: Model;
+  key?: string;
+  deadlineMs: number;
+  maxN: number;
+  maxRequests: number;
+  maxBodyBytes: number;
+}
+
+type Env = { Bindings: HttpBindings; Variables: { signal: AbortSignal } };
+
+export function createApp({
+  settings,
+  key,
+  deadlineMs,
+  maxN,
+  maxRequests,
+  maxBodyBytes,
+  ...options
+}: ServerOptions): Hono<Env> {
+  const upstream = upstreamOf(options.upstream);
+  const metrics = createMetrics();
+  const app = new Hono<Env>();
+  let active = 0;
+
+  app.get("/health", (c) => c.json({ status: "ok" }));
+  app.use(accessGuard(key));
+  app.get("/metrics", async (c) =>
+    c.text(await metrics.registry.metrics(), 200, { "content-type": metrics.registry.contentType }),
+  );
+  app.get("/openapi.json", (c) => c.json(openApiDescription()));
+  app.get("/v1/models", (c) =>
+    c.json({ object: "list", data: [{ id: upstream.name, object: "model", created: 0, owned_by: "howsure" }] }),
+  );
+
+  // A request holds its place until its last byte has gone, or its client has. Then its calls are cancelled.
+  app.on("POST", ["/v1/ask", "/v1/chat/completions"], async (c, next) => {
+    const { outgoing } = c.env;
+    const finish = metrics.startRequest(c.req.path);
+    outgoing.once("close", () => finish(outgoing.writableFinished ? outgoing.statusCode : 499));
+    if (active >= maxRequests)
+      return errorResponse(429, "overloaded", `This server takes ${maxRequests} requests at once.`, {
+        "retry-after": "1",
+      });
+    const controller = new AbortController();
+    active++;
+    outgoing.once("close", () => {
+      active--;
+      controller.abort();
+    });
+    c.set("signal", controller.signal);
+    await next();
+  });
+  app.use(
+    bodyLimit({
+      maxSize: maxBodyBytes,
+      onError: () => errorResponse(413, "too_large", `The body is over the limit of ${maxBodyBytes} bytes.`),
+    }),
+  );
+
+  app.post("/v1/ask", async (c) => {
+    const asked = withRequest(settings, validate(askRequestSchema, await bodyOf(c), "The request"), maxN);
+    const controller = new AbortController();
+    const timer = setTimeout(
+      () =>
+        controller.abort(new DOMException(`No result within the deadline of ${deadlineMs / 1000} s.`, "TimeoutError")),
+      deadlineMs,
+    );
+    c.var.signal.addEventListener("abort", () => controller.abort());
+    return Response.json(
+      metrics.record(await ask({ ...asked, signal: controller.signal }).finally(() => clearTimeout(timer))),
+    );
+  });
+
+  app.post("/v1/chat/completions", async (c) => {
+    const request = validate(chatRequestSchema, await bodyOf(c), "The request") as ChatRequest;
+    checkN(request.n, maxN);
+    const { signal } = c.var;
+    const rating = { ...withRequest(settings, request.howsure ?? {}, maxN), deadlineMs, signal };
+    return proxyChat({
+      request,
+      upstream,
+      signal,
+      rate: async (exchange) => metrics.record(await rateReply(exchange, rating)),
+    });
+  });
+
+  app.notFound((c) => errorResponse(404, "not_found", `There is no route ${c.req.method} ${c.req.path}.`));
+  app.onError((error) => {
+    if (error instanceof HowsureError)
+      return errorResponse(["input", "unsupported"].includes(error.code) ? 400 : 502, error.code, error.message);
+    return error.name === "TimeoutError"
+      ? errorResponse(504, "deadline", error.message)
+      : errorResponse(500, "internal", messageOf(error));
+  });
+  return app;
+}
+
+async function bodyOf(c: Context<Env>): Promise<unknown> {
+  const body = tryParseJson(await c.req.text());
+  if (body === undefined) throw inputError("The body is not valid JSON.");
+  return body;
+}

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { askRequestSchema } from "./requests.js";
+
+const share = (description: string) => z.number().min(0).max(1).describe(description);
+const decision = z.enum(["accept", "review"]).optional();
+
+const resultSchema = z.looseObject({
+  answer: z.unknown().describe("Null if there was none."),
+  confidence: share("How far the answer can be trusted."),
+  scale: z.enum(["raw", "calibrated", "rank"]),
+  decision,
+  certified: z.boolean().optional(),
+  answerSet: z.array(z.unknown()).optional(),
+  unanswered: share("The share of the pool that gave no answer."),
+  noneOfThese: share("The share that rejected every candidate."),
+  distribution: z.array(z.object({ answer: z.unknown(), probability: z.number() })),
+  fields: z.record(z.string(), z.looseObject({ answer: z.unknown(), confidence: z.number(), decision })).optional(),
+  usage: z.record(z.string(), z.number()),
+  warnings: z.array(z.object({ code: z.string(), message: z.string() })),
+});
+
+const errorSchema = z.object({ error: z.object({ message: z.string(), type: z.string(), code: z.string() }) });
+
+const ERRORS = {
+  400: "The request is not valid.",
+  401: "The key is missing or wrong.",
+  413: "The body is too large.",
+  429: "The server is busy.",
+  502: "The model failed.",
+  504: "The deadline passed.",
+};
+
+export function openApiDescription(): object {
+  const json = (schema: z.ZodType) => ({ content: { "application/json": { schema: z.toJSONSchema(schema) } } });
+  // A schema that refers to itself, as z.json() does, would point outside its place in this document.
+  const request = askRequestSchema.extend({
+    answer: z.unknown().optional(),
+    examples: z
+      .array(z.object({ question: z.string(), choices: askRequestSchema.shape.choices, answer: z.unknown() }))
+      .optional(),
+  });
+  const errors = Object.entries(ERRORS).map(([status, description]) => [status, { description, ...json(errorSchema) }]);
+  return {
+    openapi: "3.1.0",
+    info: { title: "howsure", version: "1" },
+    components: { securitySchemes: { key: { type: "http", scheme: "bearer" } } },
+    security: [{}, { key: [] }],
+    paths: {
+      "/v1/ask": {
+        post: {
+          operationId: "ask",
+          summary: "Ask a question and get its confidence.",
+          requestBody: { required: true, ...json(request) },
+          responses: { 200: { description: "The result.", ...json(resultSchema) }, ...Object.fromEntries(errors) },
+        },
+      },
+    },
+  };
+}

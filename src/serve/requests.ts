@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { inputError } from "../core/errors.js";
+import { defined } from "../core/lists.js";
+import { METHOD_NAMES } from "../core/names.js";
+import { inputSchema } from "../methods/parse-question.js";
+import type { AskOptions } from "../methods/prepare.js";
+import { resolveMethod, toSettings } from "../methods/presets.js";
+
+/** All that a request may set. It is strict, so that no request can name an address, a file or a model. */
+export const askRequestSchema = z.strictObject({
+  ...inputSchema.shape,
+  schema: z.record(z.string(), z.unknown()).optional(),
+  answer: z.json().optional(),
+  method: z.enum(METHOD_NAMES).optional(),
+  n: z.int().min(1).optional(),
+  threshold: z.number().min(0).max(1).optional(),
+  seed: z.int().optional(),
+});
+
+const chatOptionsSchema = askRequestSchema.pick({
+  method: true,
+  n: true,
+  threshold: true,
+  seed: true,
+  type: true,
+  choices: true,
+});
+
+/** Only what the proxy reads of a chat request. The rest is the upstream's to check. */
+export const chatRequestSchema = z.looseObject({
+  messages: z.array(z.looseObject({ role: z.string(), content: z.unknown().optional() })).min(1),
+  stream: z.boolean().nullish(),
+  n: z.int().nullish(),
+  howsure: chatOptionsSchema.optional(),
+});
+
+export type ChatRequest = z.infer<typeof chatRequestSchema> & {
+  response_format?: { type: string; json_schema?: { schema?: Record<string, unknown> } };
+  tools?: { function?: { name: string; description?: string; parameters?: Record<string, unknown> } }[];
+};
+
+export function checkN(n: unknown, maxN: number): void {
+  if (typeof n === "number" && n > maxN) throw inputError(`n is ${n}, and this server's limit is ${maxN}.`);
+}
+
+/** The server's settings with a request's on top. */
+export function withRequest(settings: AskOptions, request: z.infer<typeof askRequestSchema>, maxN: number): AskOptions {
+  const { method: name, ...rest } = request;
+  checkN(rest.n ?? (name && resolveMethod(name, "choice").n), maxN);
+  const ownForm = (rest.choices ?? rest.type ?? rest.schema) && {
+    choices: undefined,
+    type: undefined,
+    schema: undefined,
+  };
+  return {
+    ...settings,
+    ...ownForm,
+    ...defined(rest),
+    method: { ...toSettings(settings.method), ...defined({ name }) },
+  } as AskOptions;
+}

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { HowsureError, inputError, networkCause } from "../core/errors.js";
+import { at } from "../core/lists.js";
+import type { GenerateRequest, Model, Reply } from "../core/model.js";
+import { validate } from "../core/validate.js";
+import { upstreams } from "../models/remote/openai-compatible.js";
+import { toTurn } from "./exchange.js";
+import type { ChatRequest } from "./requests.js";
+
+/** Answers a client's own chat request, as an OpenAI-compatible server would. */
+export interface Upstream {
+  name: string;
+  send(request: ChatRequest, signal: AbortSignal): Promise<Response>;
+  redact(text: string): string;
+}
+
+export function upstreamOf(model: Model): Upstream {
+  const remote = upstreams.get(model);
+  if (!remote)
+    return { name: model.id, send: (request, signal) => answerWith(model, request, signal), redact: (text) => text };
+  const { endpoint, model: name } = remote;
+  return {
+    name,
+    redact: endpoint.redact,
+    // Always the server's own model: the confidence is worked out on that one.
+    send: (request, signal) =>
+      endpoint.send(JSON.stringify({ ...request, model: name }), signal).catch((error) => {
+        throw new HowsureError(
+          "call-failed",
+          `The upstream can't be reached (${endpoint.redact(networkCause(error))}).`,
+        );
+      }),
+  };
+}
+
+const notOffered = z.null("the embedded model doesn't offer this").optional();
+const samplingSchema = z.object({
+  temperature: z.number().min(0).max(2).nullish(),
+  max_tokens: z.int().min(1).nullish(),
+  max_completion_tokens: z.int().min(1).nullish(),
+  seed: z.int().nullish(),
+  n: z.literal(1, "the embedded model writes one reply").nullish(),
+  tools: notOffered,
+  stop: notOffered,
+});
+
+function toGenerateRequest(request: ChatRequest): GenerateRequest {
+  const sampling = validate(samplingSchema, request, "The request");
+  const format = request.response_format;
+  return {
+    messages: request.messages.map(toTurn).map(({ role, text }) => {
+      if (text === null || role === "tool")
+        throw inputError("The embedded model takes only text from the system, the user and the assistant.");
+      return { role, content: text };
+    }),
+    temperature: sampling.temperature ?? 1,
+    maxTokens: sampling.max_completion_tokens ?? sampling.max_tokens ?? 1024,
+    sample: 0,
+    seed: sampling.seed ?? undefined,
+    schema: format?.type?.startsWith("json") ? (format.json_schema?.schema ?? { type: "object" }) : undefined,
+  };
+}
+
+async function answerWith(model: Model, chat: ChatRequest, signal: AbortSignal): Promise<Response> {
+  const request = toGenerateRequest(chat);
+  const head = { id: `chatcmpl-${crypto.randomUUID()}`, created: Math.floor(Date.now() / 1000), model: model.id };
+  const finishOf = ({ finish = "stop" }: Reply) => (finish === "refusal" ? "content_filter" : finish);
+  const usageOf = ({ usage: { inputTokens = 0, outputTokens = 0 } = {} }: Reply) => ({
+    prompt_tokens: inputTokens,
+    completion_tokens: outputTokens,
+    total_tokens: inputTokens + outputTokens,
+  });
+  const stream = model.stream?.bind(model);
+  if (!chat.stream || !stream) {
+    const reply = at(await model.generate([request], { signal }), 0);
+    const choice = {
+      index: 0,
+      message: { role: "assistant", content: reply.text, refusal: null },
+      logprobs: null,
+      finish_reason: finishOf(reply),
+    };
+    return Response.json({ ...head, object: "chat.completion", choices: [choice], usage: usageOf(reply) });
+  }
+
+  const { readable, writable } = new TransformStream<string, string>();
+  const writer = writable.getWriter();
+  // A write fails only when the client has gone, and the signal deals with that.
+  const write = (data: string) => void writer.write(`data: ${data}\n\n`).catch(() => undefined);
+  const chunk = (delta: object, finish: string | null = null, more = {}) =>
+    write(
+      JSON.stringify({
+        ...head,
+        object: "chat.completion.chunk",
+        choices: [{ index: 0, delta, finish_reason: finish }],
+        ...more,
+      }),
+    );
+  chunk({ role: "assistant", content: "" });
+  // The status waits for the first token, so that a prompt that is too long still gets a 400.
+  await new Promise<void>((started, failed) => {
+    const onText = (content: string) => {
+      chunk({ content });
+      started();
+    };
+    stream(request, { signal, onText })
+      .then((reply) => {
+        chunk({}, finishOf(reply), { usage: usageOf(reply) });
+        write("[DONE]");
+        started();
+        return writer.close();
+      })
+      .catch((error) => {
+        failed(error);
+        return writer.abort(error);
+      });
+  });
+  return new Response(readable.pipeThrough(new TextEncoderStream()), {
+    headers: { "content-type": "text/event-stream" },
+  });
+}
