@@ -1,5 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
+import type { Bin } from "../stats/level-metrics.js";
 import { Markup } from "./html.js";
 import type { MethodView } from "./views.js";
 
@@ -39,15 +40,19 @@ export function reliabilityChart({ bins }: MethodView, colour: string): Markup {
       ),
       Plot.line(bins, { ...position, stroke: colour }),
       Plot.dot(bins, { ...position, fill: colour, r: 4 }),
-      // Above and below in turn, since neighbouring bins can lie close together.
-      ...[-12, 13].map((dy, side) =>
-        Plot.text(
-          bins.filter((_, index) => index % 2 === side),
-          { ...position, text: "count", dy, fontSize: 10 },
-        ),
-      ),
+      Plot.text(uncrowded(bins), { ...position, text: "count", dy: -12, fontSize: 10 }),
     ],
   });
+}
+
+/** Bins of equal count crowd together near certainty, where their labels would overlap. */
+function uncrowded(bins: Bin[]): Bin[] {
+  const isNear = (a: Bin, b: Bin) =>
+    Math.abs(a.confidence - b.confidence) < 0.03 * String(a.count).length && Math.abs(a.accuracy - b.accuracy) < 0.12;
+  return bins.reduceRight<Bin[]>(
+    (kept, bin) => (kept.some((other) => isNear(bin, other)) ? kept : kept.concat(bin)),
+    [],
+  );
 }
 
 export function histogramChart({ histogram }: MethodView): Markup {
@@ -104,7 +109,7 @@ export function sizesChart(views: MethodView[], x: "calls" | "ambiguity", y: "au
     y: { label: labels[y], grid: true, ticks: 5, nice: true, zero: true },
     marks: views.flatMap(({ sizes }, index) => [
       Plot.line(sizes, { x, y, stroke: methodColour(index), strokeOpacity: x === "calls" ? 1 : 0.35 }),
-      Plot.dot(sizes, { x, y, fill: methodColour(index), r: 3.5 }),
+      Plot.dot(sizes, { x, y, fill: methodColour(index), r: sizes.length === 1 ? 6 : 3.5 }),
       Plot.text(
         sizes.filter((_, position) => position === 0 || position === sizes.length - 1),
         { x, y, text: "size", dy: -10, fontSize: 10 },

@@ -1,5 +1,6 @@
 import { percent } from "../core/format.js";
 import { display } from "../core/json.js";
+import { LETTERS } from "../core/limits.js";
 import { maxBy } from "../core/lists.js";
 import type { Outcome } from "../core/run.js";
 import { html, type Markup } from "./html.js";
@@ -22,10 +23,10 @@ export function mistakesList(mistakes: Mistake[], redact: boolean): Markup {
     if (redact || (row.question === undefined && outcome.answer === undefined))
       return html`<p>${confidence} ${row.place}</p>`;
     return html`<details>
-      <summary>${confidence} ${clip(row.question ?? row.place, 140)}</summary>
+      <summary>${confidence} ${(row.question ?? row.place).replace(/^(.{110})...+/su, "$1…")}</summary>
       <p class="text muted">${row.place}${row.question && `: ${clip(row.question, 2000)}`}</p>
-      <p>${outcome.answer !== undefined && html`Answered <b>${clip(outcome.answer, 600)}</b>.`}
-        ${row.expected !== undefined && html`The right answer is <b>${clip(row.expected, 600)}</b>.`}</p>
+      ${outcome.answer !== undefined && html`<p>Answered: <b>${clip(outcome.answer, 600)}</b></p>`}
+      ${row.expected !== undefined && html`<p>Right answer: <b>${clip(row.expected, 600)}</b></p>`}
       <ol>${(outcome.variants ?? []).slice(0, MOST_VARIANTS).map(variantItem)}</ol>
     </details>`;
   })}`;
@@ -34,9 +35,11 @@ export function mistakesList(mistakes: Mistake[], redact: boolean): Markup {
 function variantItem({ question, choices, reply, reading }: NonNullable<Outcome["variants"]>[number]): Markup {
   const top = maxBy(reading, ({ probability }) => probability);
   const read = top ? `${clip(top.answer ?? "none of these", 200)} (${percent(top.probability)})` : "no answer";
+  const isLettered = reply !== null && choices.length <= LETTERS.length;
+  const listed = choices.map((choice, index) => `${isLettered ? `${LETTERS[index]}.` : "-"} ${choice}`);
   return html`<li>
     ${question && html`<p class="text">${clip(question, 600)}</p>`}
-    ${choices.length > 0 && html`<p class="muted">${clip(choices.join(" · "), 600)}</p>`}
+    ${choices.length > 0 && html`<p class="text muted">${clip(listed.join("\n"), 800)}</p>`}
     ${reply !== null && html`<p class="reply">${clip(reply, 1000)}</p>`}
     <p>Read as: ${read}</p>
   </li>`;

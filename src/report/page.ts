@@ -120,7 +120,7 @@ function methodSection(views: MethodView[], index: number, redact: boolean): Mar
   return html`<section data-method="${view.name}" style="--key: ${colour}">
     <h2><span class="key">${view.name}</span></h2>
     <div class="charts">
-      ${chart("Reliability", view.isRank ? "This score only ranks, so it need not follow the dashed line." : "Below the dashed line is overconfident. Numbers count the answers.", reliabilityChart(view, colour))}
+      ${chart("Reliability", view.isRank ? "This score only ranks, so it need not follow the dashed line." : "Below the dashed line is overconfident. Numbers count the answers in a bin.", reliabilityChart(view, colour))}
       ${chart("Right against wrong", html`${key("wrong answers", "var(--wrong)")}${key("right answers", "var(--right)")}`, histogramChart(view))}
       ${chart("Risk against coverage", "The dot is the threshold below.", riskChart(views, index))}
     </div>

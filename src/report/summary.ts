@@ -42,6 +42,7 @@ export interface Summary {
 
 export type ScoredRow = Omit<Run["rows"][number], "outcomes"> & { outcomes: Outcome[][] };
 
+const MOST_REPLAYED = 5000;
 const NOT_FOR_RANKS = { ece: null, eceEqualWidth: null, brier: null };
 
 /** The rows that no method failed on, so that all are compared on the same ones. */
@@ -120,6 +121,11 @@ export function ensembleSize(runs: Outcome[][]): number {
   return runs.flat().reduce((most, { variants = [] }) => Math.max(most, variants.length), 0);
 }
 
+/** Pooling again is slow, so of a very large run it takes evenly spaced rows. */
+export function rowsToReplay(runs: Outcome[][]): Outcome[][] {
+  return runs.map((all) => all.filter((_, row) => row % Math.ceil(all.length / MOST_REPLAYED) === 0));
+}
+
 function ensembleFigures(runs: Outcome[][], given?: boolean): Pick<MethodSummary, "members" | "ambiguity"> {
   const size = ensembleSize(runs);
   if (size < 2) return {};
@@ -128,7 +134,7 @@ function ensembleFigures(runs: Outcome[][], given?: boolean): Pick<MethodSummary
     const from = index % Math.max(1, outcome.variants?.length ?? 0);
     return replay(outcome, { from, to: from + 1, given });
   };
-  const members = runs.flatMap((outcomes) =>
+  const members = rowsToReplay(runs).flatMap((outcomes) =>
     range(size).map((index) => metrics(outcomes.map((outcome) => member(outcome, index)))),
   );
   return { members: meanMetrics(members), ambiguity: mean(runs.flat().map(({ ambiguity = 0 }) => ambiguity)) };

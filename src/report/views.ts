@@ -5,7 +5,7 @@ import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.j
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
 import { replay } from "../stats/replay.js";
-import { canReplay, ensembleSize, runsOf, type ScoredRow } from "./summary.js";
+import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 
 /** For each threshold 0, 0.01 ... 1: how many answers pass, and how many of those are wrong. */
 export interface Tally {
@@ -33,9 +33,8 @@ export interface MethodView {
 const STEPS = 100;
 const CURVE_POINTS = 200;
 const MOST_GROUPS = 100;
-const MOST_MISTAKES = 15;
-/** Replaying is slow, and a curve needs no more rows than this. */
-const MOST_REPLAYED = 3000;
+const MOST_MISTAKES = 10;
+
 const TEMPERATURES = [0.25, 0.5, 1, 2.5, 5, 10];
 
 export function methodView(run: Run, rows: ScoredRow[], index: number): MethodView {
@@ -43,7 +42,7 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
   const runs = runsOf(rows, index);
   const outcomes = runs.flat();
   const curve = riskCoverage(outcomes);
-  const sample = runs.map((all) => all.filter((_, row) => row % Math.ceil(all.length / MOST_REPLAYED) === 0));
+  const sample = rowsToReplay(runs);
   const replayable = canReplay(method, sample);
   const firstSeed = rows.map((row, position) => ({ row, outcome: at(at(runs, 0), position) }));
   return {

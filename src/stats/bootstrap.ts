@@ -2,7 +2,7 @@ import { inputError } from "../core/errors.js";
 import { at, range } from "../core/lists.js";
 import { randomInt, seededRandom } from "../core/random.js";
 import { type Metrics, measureLevels } from "./level-metrics.js";
-import { type Scored, toLevels } from "./levels.js";
+import { type Level, type Scored, toLevels } from "./levels.js";
 import { meanMetrics, metrics } from "./metrics.js";
 
 export interface Interval {
@@ -35,7 +35,7 @@ function weigher(rows: readonly Scored[]): (weights: Uint16Array) => Metrics {
       level.right = 0;
     }
     for (let index = 0; index < order.length; index++) {
-      const level = at(levels, places[index] as number);
+      const level = levels[places[index] as number] as Level;
       const weight = weights[order[index] as number] as number;
       level.count += weight;
       level.right += weight * (rights[index] as number);

@@ -2,7 +2,7 @@ import { at, mean, range, sum } from "../core/lists.js";
 import { tidy } from "../core/pool.js";
 import type { Calibrator } from "../core/profile.js";
 import { seededRandom, shuffled } from "../core/random.js";
-import { type Level, rowCount, type Scored, toLevels, total } from "./levels.js";
+import { type Level, rowCount, type Scored, toLevels } from "./levels.js";
 
 const FOLDS = 5;
 const MIN_ROWS = 20;
@@ -31,7 +31,7 @@ export function calibrate(calibrator: Calibrator | null, confidence: number): nu
 
 /** Logistic regression on the logit by Newton's method, with Platt's softened targets. */
 export function fitPlatt(levels: Level[]): Calibrator {
-  const right = total(levels, (level) => level.right);
+  const right = sum(levels.map((level) => level.right));
   const [high, low] = [(right + 1) / (right + 2), 1 / (rowCount(levels) - right + 2)];
   const data = levels.map((level) => ({
     x: logit(level.confidence),

@@ -1,5 +1,5 @@
-import { at } from "../core/lists.js";
-import { type Level, rowCount, total } from "./levels.js";
+// These run hundreds of times over every row in a bootstrap, so they keep to plain loops.
+import { type Level, rowCount } from "./levels.js";
 
 const BINS = 10;
 
@@ -28,7 +28,7 @@ function binned(levels: readonly Level[], binOf: (level: Level, before: number) 
   const sums = Array.from({ length: BINS }, () => ({ count: 0, confidence: 0, right: 0 }));
   let before = 0;
   for (const level of levels) {
-    const bin = at(sums, Math.min(BINS - 1, Math.floor(binOf(level, before))));
+    const bin = sums[Math.min(BINS - 1, Math.floor(binOf(level, before)))] as Level;
     bin.count += level.count;
     bin.confidence += level.confidence * level.count;
     bin.right += level.right;
@@ -68,7 +68,7 @@ function areaUnderRoc(levels: readonly Level[]): number | null {
 function areaUnderRisk(levels: readonly Level[]): number {
   let [area, accepted, wrong] = [0, 0, 0];
   for (let index = levels.length - 1; index >= 0; index--) {
-    const { count, right } = at(levels, index);
+    const { count, right } = levels[index] as Level;
     for (let row = 0; row < count; row++) {
       wrong += 1 - right / count;
       area += wrong / ++accepted;
@@ -78,16 +78,20 @@ function areaUnderRisk(levels: readonly Level[]): number {
 }
 
 export function measureLevels(levels: readonly Level[]): Metrics {
-  const rows = rowCount(levels);
-  const wrong = total(levels, ({ count, right }) => count - right);
+  const sums = { rows: 0, wrong: 0, squaredError: 0, confidenceWhenWrong: 0 };
+  for (const { confidence, count, right } of levels) {
+    sums.rows += count;
+    sums.wrong += count - right;
+    sums.squaredError += right * (1 - confidence) * (1 - confidence) + (count - right) * confidence * confidence;
+    sums.confidenceWhenWrong += (count - right) * confidence;
+  }
   return {
-    accuracy: (rows - wrong) / rows,
+    accuracy: (sums.rows - sums.wrong) / sums.rows,
     ece: calibrationError(equalCountBins(levels)),
     eceEqualWidth: calibrationError(equalWidthBins(levels)),
     auroc: areaUnderRoc(levels),
-    brier: total(levels, ({ confidence: c, count, right }) => right * (1 - c) ** 2 + (count - right) * c ** 2) / rows,
+    brier: sums.squaredError / sums.rows,
     aurc: areaUnderRisk(levels),
-    confidenceWhenWrong:
-      wrong === 0 ? null : total(levels, ({ confidence, count, right }) => (count - right) * confidence) / wrong,
+    confidenceWhenWrong: sums.wrong === 0 ? null : sums.confidenceWhenWrong / sums.wrong,
   };
 }

@@ -1,5 +1,4 @@
 import { inputError } from "../core/errors.js";
-import { at } from "../core/lists.js";
 
 export interface Scored {
   confidence: number;
@@ -13,28 +12,32 @@ export interface Level {
   right: number;
 }
 
+function checkRow({ confidence, correct }: Scored, index: number): void {
+  if (typeof confidence !== "number" || !(confidence >= 0 && confidence <= 1)) {
+    throw inputError(`Row ${index + 1} has the confidence ${confidence}, which is not a number from 0 to 1.`);
+  }
+  if (typeof correct !== "boolean")
+    throw inputError(`Row ${index + 1} has "correct" as ${correct}, which is not true or false.`);
+}
+
 /** Lowest confidence first. */
 export function toLevels(rows: readonly Scored[]): Level[] {
   if (rows.length === 0) throw inputError("There are no rows to measure.");
-  const levels = new Map<number, Level>();
-  for (const [index, { confidence, correct }] of rows.entries()) {
-    if (typeof confidence !== "number" || !(confidence >= 0 && confidence <= 1)) {
-      throw inputError(`Row ${index + 1} has the confidence ${confidence}, which is not a number from 0 to 1.`);
-    }
-    if (typeof correct !== "boolean")
-      throw inputError(`Row ${index + 1} has "correct" as ${correct}, which is not true or false.`);
-    const level = levels.get(confidence) ?? { confidence, count: 0, right: 0 };
+  rows.forEach(checkRow);
+  // Typed arrays sort many times faster than objects do.
+  const sorted = (some: readonly Scored[]) => new Float64Array(some.map(({ confidence }) => confidence)).sort();
+  const rightOnes = sorted(rows.filter(({ correct }) => correct));
+  const levels: Level[] = [];
+  let nextRight = 0;
+  for (const confidence of sorted(rows)) {
+    if (levels.at(-1)?.confidence !== confidence) levels.push({ confidence, count: 0, right: 0 });
+    const level = levels.at(-1) as Level;
     level.count++;
-    if (correct) level.right++;
-    levels.set(confidence, level);
+    for (; rightOnes[nextRight] === confidence; nextRight++) level.right++;
   }
-  return [...levels.values()].sort((a, b) => a.confidence - b.confidence);
+  return levels;
 }
 
-export function total(levels: readonly Level[], measure: (level: Level) => number): number {
-  let result = 0;
-  for (let index = 0; index < levels.length; index++) result += measure(at(levels, index));
-  return result;
+export function rowCount(levels: readonly Level[]): number {
+  return levels.reduce((rows, { count }) => rows + count, 0);
 }
-
-export const rowCount = (levels: readonly Level[]) => total(levels, ({ count }) => count);

@@ -46,7 +46,7 @@ export function riskCoverage(rows: readonly Scored[]): RiskPoint[] {
 export function eceNoiseFloor(rows: readonly Scored[]): number {
   const levels = toLevels(rows);
   const random = seededRandom("noise floor");
-  const draws = range(rows.length > 10_000 ? 20 : 200).map(() => {
+  const draws = range(Math.max(10, Math.min(200, Math.round(1e6 / rows.length)))).map(() => {
     for (const level of levels) {
       level.right = 0;
       for (let row = 0; row < level.count; row++) if (random() < level.confidence) level.right++;
