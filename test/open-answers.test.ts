@@ -151,6 +151,18 @@ describe("votes on free text", () => {
     );
   });
 
+  test.each([
+    [question, "Paris", "The capital of France is Paris.", 1],
+    [question, "Paris", "Paris is the capital of France.", 1],
+    [question, "Paris", "The capital of France is not Paris.", 0.5],
+    ["How many legs?", "Eight.", "8", 1],
+    ["Paris or Lyon?", "Paris is larger", "Lyon is larger", 0.5],
+  ])("to %j, %j and %j agree at %d with no judge", async (asked, a, b, confidence) => {
+    expect((await ask({ question: asked, model: replying(a, b), judge: never, method: short, n: 2 })).confidence).toBe(
+      confidence,
+    );
+  });
+
   test("symbols are no punctuation", async () => {
     expect(
       (await ask({ question, model: replying("C", "C++", "C#", "c."), judge: never, method: short, n: 4 })).confidence,

@@ -1,15 +1,22 @@
 import { z } from "zod";
 import type { Json } from "./json.js";
 import { methodSchema } from "./method.js";
+import type { Evidence } from "./result.js";
 import { parseStored } from "./validate.js";
 
 const share = z.number().min(0).max(1);
 /** Not `z.json()`, which would walk every value of a large run for nothing. */
 const json = z.custom<Json>();
 
-const readingSchema = z.array(
-  z.object({ answer: json, probability: z.number(), logLikelihood: z.number().optional() }),
-);
+/** `question` is absent where it is the row's own. */
+type SavedVariant = Pick<Evidence, "choices" | "reply" | "reading"> & { question?: string };
+
+/** Checked in place: these are most of a run, and a schema would copy them all. */
+function isVariant(value: unknown): boolean {
+  const { choices, reply, reading } = Object(value);
+  const isReading = Array.isArray(reading) && reading.every((entry) => typeof entry?.probability === "number");
+  return Array.isArray(choices) && (reply === null || typeof reply === "string") && isReading;
+}
 
 const outcomeSchema = z.object({
   /** Null if there was none, which counts as wrong. Absent in a table that doesn't give it. */
@@ -22,13 +29,9 @@ const outcomeSchema = z.object({
   /** Which of the answers in the readings are right, so that other ensembles can be graded with no new call. */
   rightAnswers: z.array(json).optional(),
   variants: z
-    .array(
-      z.object({
-        question: z.string().optional(),
-        choices: z.array(z.string()),
-        reply: z.string().nullable(),
-        reading: readingSchema,
-      }),
+    .custom<SavedVariant[]>(
+      (value) => Array.isArray(value) && value.every(isVariant),
+      "expected variants with readings",
     )
     .optional(),
   fields: z.record(z.string(), z.object({ confidence: share, correct: z.boolean() })).optional(),

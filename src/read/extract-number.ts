@@ -8,7 +8,7 @@ const NUMBER = new RegExp(
   "gi",
 );
 const SCALES: Record<string, number> = { thousand: 1e3, million: 1e6, billion: 1e9, trillion: 1e12 };
-const WORDS =
+export const SMALL_NUMBERS =
   "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty".split(
     " ",
   );
@@ -50,7 +50,7 @@ function numberIn(line: string, which: "first" | "last"): number | null {
   const matches = [...result.matchAll(NUMBER)];
   const match = which === "first" ? matches[0] : matches.at(-1);
   if (!match) {
-    const word = WORDS.indexOf(result.toLowerCase().replace(/[^a-z]/g, ""));
+    const word = SMALL_NUMBERS.indexOf(result.toLowerCase().replace(/[^a-z]/g, ""));
     return word < 0 ? null : word;
   }
   const before = result.slice(0, match.index);

@@ -3,7 +3,7 @@ import type { Method } from "../core/method.js";
 import type { Question } from "../core/question.js";
 import { type Session, startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
-import { parseNumber } from "./extract-number.js";
+import { parseNumber, SMALL_NUMBERS } from "./extract-number.js";
 
 const LEAD_IN =
   /^(?:(?:i think|i believe) )?(?:(?:the answer|it|that|this|he|she|they)(?: is| was| are| were|['’]s|['’]re) )?(?:(?:the|an|a) (?=\S))?/;
@@ -15,9 +15,28 @@ export function spellingKey(answer: string): string {
   const number = parseNumber(text);
   // Signs and symbols stay: -5 is not 5, $5 is not €5, and C++ is not C.
   if (number !== null && !/[^\d.,-]/.test(text)) return String(number);
+  const spelled = SMALL_NUMBERS.indexOf(text.replace(/\.$/, ""));
+  if (spelled >= 0) return String(spelled);
   return (text.match(/(?:(?<!\S)-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]/gu) ?? [text])
     .filter((part) => part !== "`")
     .join(" ");
+}
+
+/** "Paris", from "The capital of France is Paris": one side of the verb only says the question again. */
+function withoutEcho(answer: string, question: string): string {
+  const [, subject, complement] = /^(.{1,300}?) (?:is|are|was|were) (.{1,300})$/.exec(answer.trim()) ?? [];
+  // Where the question offers alternatives, its own words are the answer.
+  if (!subject || !complement || /\bor\b/.test(question)) return answer;
+  const wordsOf = (text: string) =>
+    new Set(
+      spellingKey(text)
+        .split(" ")
+        .filter((word) => !MINOR_WORDS.has(word)),
+    );
+  const asked = wordsOf(question.replace(/\b(?:what|which|who|where|when|how)\b/gi, ""));
+  const echoes = (part: string) =>
+    wordsOf(part).size * 2 > asked.size && [...wordsOf(part)].every((word) => asked.has(word));
+  return echoes(subject) === echoes(complement) ? answer : echoes(subject) ? complement : subject;
 }
 
 /** Answers that each hold a number that the other lacks are never the same, whatever a judge says. */
@@ -42,11 +61,15 @@ export class Meanings {
     private readonly group: Method["group"],
     private readonly session: Session,
   ) {
-    if (typeof question.given === "string") this.#leaders.set(spellingKey(question.given), question.given);
+    if (typeof question.given === "string") this.#leaders.set(this.#keyOf(question.given), question.given);
+  }
+
+  #keyOf(answer: string): string {
+    return spellingKey(withoutEcho(answer, this.question.text));
   }
 
   async leaderOf(answer: string): Promise<string> {
-    const key = spellingKey(answer);
+    const key = this.#keyOf(answer);
     const leader = this.#leaders.get(key) ?? (await this.#findLeader(answer, key)) ?? answer;
     this.#leaders.set(key, leader);
     return leader;
@@ -55,7 +78,7 @@ export class Meanings {
   async #findLeader(answer: string, key: string): Promise<string | undefined> {
     if (this.group === "spelling") return undefined;
     for (const leader of new Set(this.#leaders.values())) {
-      const leaderKey = spellingKey(leader);
+      const leaderKey = this.#keyOf(leader);
       // A given answer is worded by someone else, so it is always compared.
       const worthAsking = this.group === "all" || leader === this.question.given || shareAWord(key, leaderKey);
       if (worthAsking && !numbersDiffer(key, leaderKey) && (await this.#meanTheSame(leader, answer))) return leader;

@@ -1,8 +1,8 @@
 import { inputError } from "../core/errors.js";
-import { at, range } from "../core/lists.js";
+import { at, range, sum } from "../core/lists.js";
 import { randomInt, seededRandom } from "../core/random.js";
 import { type Metrics, measureLevels } from "./level-metrics.js";
-import { type Level, type Scored, toLevels } from "./levels.js";
+import { type Level, rowCount, type Scored, toLevels } from "./levels.js";
 import { meanMetrics, metrics } from "./metrics.js";
 
 export interface Interval {
@@ -17,28 +17,33 @@ export type Intervals = Record<keyof Metrics, Interval | null>;
 /** One method's rows, once for each seed. All hold the same questions in the same order. */
 export type Runs = readonly (readonly Scored[])[];
 
+/** Beyond this many distinct confidences, neighbours are merged for resampling. That is far finer than any interval. */
+const MOST_LEVELS = 4000;
+
 /** Measures the rows, each taken as often as its weight says. They are sorted once, not for each resample. */
 function weigher(rows: readonly Scored[]): (weights: Uint16Array) => Metrics {
-  const levels = toLevels(rows);
-  const positions = new Map(levels.map(({ confidence }, position) => [confidence, position]));
-  const sorted = rows
-    .map(({ confidence, correct }, row) => ({ row, correct, position: positions.get(confidence) ?? 0 }))
-    .sort((a, b) => a.position - b.position);
-  const [order, places, rights] = [
-    Int32Array.from(sorted, ({ row }) => row),
-    Int32Array.from(sorted, ({ position }) => position),
-    Uint8Array.from(sorted, ({ correct }) => +correct),
-  ];
+  const exact = toLevels(rows);
+  const width = Math.ceil(exact.length / MOST_LEVELS);
+  const levels = range(Math.ceil(exact.length / width)).map((place) => {
+    const merged = exact.slice(place * width, (place + 1) * width);
+    return {
+      confidence: sum(merged.map((level) => level.confidence * (level.count / rowCount(merged)))),
+      count: 0,
+      right: 0,
+    };
+  });
+  const placeOf = new Map(exact.map(({ confidence }, index) => [confidence, Math.floor(index / width)]));
+  const places = new Int32Array(rows.map(({ confidence }) => placeOf.get(confidence) ?? 0));
+  const rights = new Uint8Array(rows.map(({ correct }) => +correct));
   return (weights) => {
     for (const level of levels) {
       level.count = 0;
       level.right = 0;
     }
-    for (let index = 0; index < order.length; index++) {
-      const level = levels[places[index] as number] as Level;
-      const weight = weights[order[index] as number] as number;
-      level.count += weight;
-      level.right += weight * (rights[index] as number);
+    for (let row = 0; row < places.length; row++) {
+      const level = levels[places[row] as number] as Level;
+      level.count += weights[row] as number;
+      level.right += (weights[row] as number) * (rights[row] as number);
     }
     return measureLevels(levels);
   };
