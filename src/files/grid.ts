@@ -1,7 +1,7 @@
 import { inputError } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
 import { maxBy } from "../core/lists.js";
-import { columnKey, type Row } from "./row.js";
+import { columnKey, isFence, type Row } from "./row.js";
 
 /** How a grid of cells, from a CSV file or a sheet, becomes named columns. */
 export interface Header {
@@ -68,6 +68,7 @@ function distinctNames(cells: string[]): string[] {
 /** Undefined for an empty row, or the header said again. */
 export function toRow(cells: string[], number: number, { columns }: Header): Row | undefined {
   const filled = withoutTrailingBlanks(cells);
+  if (filled.length === 1 && isFence(filled.join())) return undefined;
   if (filled.length === 0 || (columns.length > 1 && columns.every((name, index) => cells[index]?.trim() === name)))
     return undefined;
   const values = Object.fromEntries(columns.map((name, index) => [name, (cells[index] ?? "").replace(/\r\n?/g, "\n")]));

@@ -63,7 +63,8 @@ export async function textOf(input: Input, encoding?: string): Promise<() => Asy
 
 async function guessEncoding(input: Input): Promise<string> {
   for await (const chunk of input.bytes()) {
-    if (isAscii(chunk) && !chunk.includes(0)) continue;
+    // UTF-16 without a byte-order mark is ASCII too, with a zero in every other byte.
+    if (isAscii(chunk) && !chunk.subarray(0, 2).includes(0)) continue;
     const { detect } = await import("jschardet");
     return (detect(chunk, { detectEncodings: ENCODINGS }).encoding ?? "unknown").replace(/-SIG$/, "");
   }

@@ -3,7 +3,7 @@ import { isObject, type Json, tryParseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { maxBy } from "../core/lists.js";
 import { parseJson } from "./input.js";
-import type { Row, Rows } from "./row.js";
+import { isFence, type Row, type Rows } from "./row.js";
 
 /** A JavaScript number holds 15 digits, so a longer one, usually an id, is kept as text. */
 function keepLongIntegers(json: string): string {
@@ -36,7 +36,7 @@ export function jsonLineRows(name: string, text: () => AsyncIterable<string>): R
       for await (const line of linesOf(name, text())) {
         number++;
         const source = line.trim();
-        if (!source) continue;
+        if (!source || isFence(source)) continue;
         const value = tryParseJson(keepLongIntegers(source));
         yield { ...toRow(value, `line ${number}`), ...(isObject(value) && { source }) };
       }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createWriteStream, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
-import { rename } from "node:fs/promises";
+import { access, constants, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Writable } from "node:stream";
 import { finished } from "node:stream/promises";
@@ -27,22 +27,27 @@ export async function openOutput(path: string | undefined, inputs: (string | und
   }
   const target = existing ? realpathSync(path) : path;
   const partial = `${target}.${process.pid}.partial`;
-  const stream = createWriteStream(partial, { mode: existing?.mode });
-  await once(stream, "open").catch((error) => {
+  await access(dirname(target), constants.W_OK).catch((error) => {
     throw inputError(
       `Can't write ${path}: ${error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error)}.`,
     );
   });
-  const close = () => finished(stream.end());
+  // Made at the first write, so that a run that is interrupted before it has anything leaves nothing.
+  let opened: { stream: Writable; output: Output } | undefined;
+  const open = () => {
+    const stream = opened?.stream ?? createWriteStream(partial, { mode: existing?.mode });
+    opened ??= { stream, output: direct(stream) };
+    return opened;
+  };
   return {
-    write: direct(stream).write,
+    write: (text) => open().output.write(text),
     async commit() {
-      await close();
+      await finished(open().stream.end());
       await rename(partial, target);
       removeLeftovers(target);
     },
     async abandon(keep) {
-      await close().catch(() => undefined);
+      if (opened) await finished(opened.stream.end()).catch(() => undefined);
       if (!keep) rmSync(partial, { force: true });
       return keep ? partial : undefined;
     },
@@ -78,7 +83,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** Runs `write`, and commits the file only if it succeeds. The file is opened first, so a bad path costs nothing. */
+/** Runs `write`, and commits the file only if it succeeds. The path is checked first, so a bad path costs nothing. */
 export async function writingTo<T>(
   path: string,
   inputs: (string | undefined)[],

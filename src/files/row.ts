@@ -16,6 +16,11 @@ export interface Rows {
   rows(): AsyncIterable<Row> | Iterable<Row>;
 }
 
+/** The line that opens or closes a block of Markdown, which comes along when a table is copied from a chat. */
+export function isFence(line: string): boolean {
+  return /^```\w*$/.test(line.trim());
+}
+
 /** " Question ", "question" and "QUESTION" are one name, as are "Option A" and "option_a". */
 export function columnKey(name: string): string {
   return name

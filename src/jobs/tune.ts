@@ -8,7 +8,7 @@ import { chanceOf, pool } from "../core/pool.js";
 import type { Pins, Profile } from "../core/profile.js";
 import type { Question } from "../core/question.js";
 import type { Outcome } from "../core/run.js";
-import { checkShared, settingsOf } from "../methods/prepare.js";
+import { checkShared, settingsOf, withTask } from "../methods/prepare.js";
 import { fieldKind } from "../read/fields.js";
 import { answerSetCutoff, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
@@ -77,7 +77,7 @@ export async function planTune(labelled: readonly LabelledRow[], options: TuneOp
 async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions) {
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
-    ...given,
+    ...withTask(given, given.profile),
     method: settingsOf(given),
     n: undefined,
     template: undefined,

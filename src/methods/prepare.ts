@@ -81,7 +81,7 @@ export function prepare(options: AskOptions): Prepared {
 }
 
 /** Fills in what the profile's rows had in common, unless the question has a form of its own. */
-function withTask(input: QuestionInput, profile: Profile | undefined): QuestionInput {
+export function withTask<T extends QuestionInput>(input: T, profile: Profile | undefined): T {
   if (!profile?.task) return input;
   const { instruction, system, ...form } = profile.task;
   const hasOwnForm = input.choices ?? input.schema ?? (input.type !== form.type ? input.type : undefined);
