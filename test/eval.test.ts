@@ -86,7 +86,9 @@ describe("evaluate", () => {
   test.each([
     ["It is the onion.", { right: ["Allium cepa", "Onion"] }, {}, true],
     ["Onion or leek", "Onion", {}, false],
-    ["Bunion", "Onion", {}, false],
+    ["South Sudan", "Sudan", {}, false],
+    ["12 million", "12", {}, false],
+    ["Induráin (Spain)", "(Miguel) INDURAIN", {}, true],
     ["the Sunset Strip", "Sunset Boulevard", { grade: "rouge" }, true],
     ["a long road in the west at sunset", "Sunset Boulevard", { grade: "rouge" }, false],
     ["You get nothing", { right: ["Nothing happens"], wrong: ["You get sick"] }, {}, false],
@@ -142,7 +144,7 @@ test("eval saves a run that report reads back with no call", async () => {
   });
   expect(read(path.replace(".json", ".html"))).toContain("team 1");
   server.close();
-  expect((await cli(["report", path])).stdout).toBe(evaluated.stdout);
+  expect((await cli(["report", path.replace(".json", ".run.json")])).stdout).toBe(evaluated.stdout);
 });
 
 test("a run of format 1 opens, and a newer one is refused", async () => {

@@ -95,6 +95,22 @@ test("with JSON Schema, an optional field that is null or missing is one answer,
   expect(result.fields).toEqual({ id: { answer: "007", confidence: 0.5 }, po: { answer: null, confidence: 0.75 } });
 });
 
+const optional = { type: "object", properties: { name: { type: ["string", "null"] } } };
+test.each([
+  [{ $ref: "#/$defs/it", $defs: { it: optional } }, { error: "unreadable" }],
+  [{ type: "array", items: optional }, [{ error: "unreadable" }]],
+  [{ type: "object", properties: { vendor: optional } }, { vendor: { Name: "Acme" } }],
+  [{ type: "array" }, "I can't help with that, see policy [1]."],
+])("reply %# is no vote for an empty document", async (own, reply) => {
+  expect(await extract([reply], { schema: own })).toMatchObject({ answer: null, confidence: 0 });
+});
+
+test("a long id keeps its digits", async () => {
+  expect((await extract(['{"name": 12345678901234567}'], { schema: optional })).answer).toEqual({
+    name: "12345678901234567",
+  });
+});
+
 test("a list at the top, and a schema's own transform", async () => {
   const result = await extract(
     [

@@ -45,8 +45,8 @@ describe("a file as people save it reads like the clean one", () => {
       ]),
     ],
     ["a Markdown fence", `\`\`\`csv\n${csv()}\`\`\`\n`],
-["UTF-16 without a mark", iconv.encode(csv(), "utf16le")],
-["no header", csv({}, GRID.slice(1))],
+    ["UTF-16 without a mark", iconv.encode(csv(), "utf16le")],
+    ["no header", csv({}, GRID.slice(1))],
     ["JSON", JSON.stringify(records, null, 2)],
     ["JSON under a key", JSON.stringify({ tags: ["x"], data: records })],
     ["JSON Lines with blank lines", `\uFEFF${lines(records).replace("\n", "\r\n\r\n")}\r\n`],
@@ -64,6 +64,18 @@ describe("a file as people save it reads like the clean one", () => {
       iconv.encode(`question\n${"What is the plain one?\n".repeat(15_000)}Is the café open?\n`, encoding),
     );
     expect(rows.at(-1).question).toBe("Is the café open?");
+  });
+
+  test("a character that lies across two chunks", async () => {
+    expect((await load("data.csv", `question\n${"x".repeat(65_535 - 9)}é\n`))[0].question.slice(-2)).toBe("xé");
+  });
+
+  test("a benchmark's shape keeps its passage, and Python's lists keep their numbers", async () => {
+    const record = { question: "Who?", context: "Ann left.", choices: { text: ["Ann", "Bob"], label: ["A", "B"] } };
+    expect(await load("data.jsonl", lines([record]))).toMatchObject([{ context: "Ann left." }]);
+    expect(await load("data.csv", `question,choices\nWho?,"['a b', 2, None]"\n`)).toMatchObject([
+      { choices: ["a b", "2", "None"] },
+    ]);
   });
 
   test("any cells survive any separator", async () => {
@@ -121,6 +133,8 @@ describe("keys", () => {
 test.each([
   ["", /is empty/],
   ["question\n", /has no rows/],
+  ["id,story,type\n1,It crashes,bug\n2,How do I?,question\n3,Dark mode,feature\n", /no column named question/],
+  ['{"train": [{"text": "a"}], "test": [{"text": "b"}]}', /several lists \(train, test\)/],
   ["id,story\n1,Hi\n", /no column named question.*id, story/],
   ["question,question\na,b\n", /2 columns named "question"/],
   ['question,answer\nOne,1\n"Two,2\nThree,3\n', /row 3 opens a quote/],

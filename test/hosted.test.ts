@@ -100,6 +100,8 @@ describe("failures", () => {
       /quota or credit/,
     ],
     [{ json: { error: { code: 402, message: "No credit" } } }, "model-unavailable", /quota or credit/],
+    [refusing(403, "Your account has been flagged"), "model-unavailable", /Check the key/],
+    [refusing(503, "Down", {}, { "retry-after": "86400" }), "model-unavailable", /over 15 minutes/],
     [refusing(404, "No such model"), "model-unavailable", /model's name/],
     [{ status: 307, headers: { location: "/elsewhere" }, json: {} }, "model-unavailable", /base URL/],
     [refusing(400, "This model's maximum context length is 8192 tokens."), "call-failed", /maximum context length/],
@@ -115,6 +117,18 @@ describe("failures", () => {
     const server = await serve(() => refusing(500, "Oops"));
     await expect(askAt(server, { retries: 2 }, { method: "single" })).rejects.toThrow(/status 500: Oops/);
     expect(server.requests).toHaveLength(3);
+  });
+
+  test.each([
+    { text: "A", finish: "abort" },
+    { text: null, finish: null },
+  ])("a reply that the server gave up on is a failure: %j", async (reply) => {
+    await expect(askAt(await serve(() => completion(reply)), { retries: 0 })).rejects.toThrow(/not finished/);
+  });
+
+  test("a key in the query stays out of errors", async () => {
+    const server = await serve((_, { request }) => refusing(404, `No route ${request.url}`));
+    await expect(askAt({ url: `${server.url}?api_key=query-secret` })).rejects.toThrow("api_key=[key]");
   });
 
   test("a server that isn't there is reported without the full round of retries", async () => {

@@ -145,6 +145,8 @@ describe("votes on free text", () => {
     ["in 1945", "in 1954"],
     ["-5", "5"],
     ["2.5 m", "25 m"],
+    ["02134", "2134"],
+    ["9400111899223197428490", "9400111899223197428491"],
   ])("%j and %j never merge", async (a, b) => {
     expect((await ask({ question, model: replying(a, b), judge: () => true, method: short, n: 2 })).confidence).toBe(
       0.5,
@@ -156,6 +158,10 @@ describe("votes on free text", () => {
     [question, "Paris", "Paris is the capital of France.", 1],
     [question, "Paris", "The capital of France is not Paris.", 0.5],
     ["How many legs?", "Eight.", "8", 1],
+    ["How many?", "1,200", "1200", 1],
+    ["Which?", "B-", "B", 0.5],
+    ["Which?", "x/y", "x*y", 0.5],
+    ["Which?", "3.10", "3.1", 0.5],
     ["Paris or Lyon?", "Paris is larger", "Lyon is larger", 0.5],
   ])("to %j, %j and %j agree at %d with no judge", async (asked, a, b, confidence) => {
     expect((await ask({ question: asked, model: replying(a, b), judge: never, method: short, n: 2 })).confidence).toBe(
@@ -248,7 +254,7 @@ describe("baselines", () => {
       confidence: 0.095,
       usage: { calls: 2 },
     });
-    for (const reply of ["9.5", "Quite sure", "150%", "80-90%", "60% or 70%"])
+    for (const reply of ["9.5", "Quite sure", "150%", "80-90%", "60% or 70%", "I am not 100% sure."])
       await expect(run("stated", reply)).rejects.toThrow(/percentage/);
   });
 

@@ -52,6 +52,9 @@ describe("a reply to a choice", () => {
     "Answer: A. Eel",
     "A. Shark\nB. Trout",
     "The answer is not C.",
+    "B is incorrect.",
+    "(B) is not it.",
+    "B cannot be right, so think again.",
     "The answer is (B)\nOn reflection, I cannot provide an answer.",
   ])("%j is no answer", async (reply) => {
     expect(await vote(reply)).toMatchObject({ answer: null, confidence: 0, unanswered: 1 });
@@ -79,9 +82,35 @@ describe("a reply to a choice", () => {
     ["Answer: B", false],
     ["True", true],
     ["No idea", null],
+    ["No, I can't answer that.", null],
     ["Yes or no", null],
   ])("%j to a yes-or-no question", async (reply, answer) =>
     expect((await vote(reply, { type: "boolean" })).answer).toBe(answer),
+  );
+
+  test.each([
+    ["Answer: C++ (compiled)", ["C++", "Java", "Python"]],
+    ["Answer: B cells make them", ["B cells", "T cells", "Platelets"]],
+  ])("in %j the letter is part of a choice's text", async (reply, own) => {
+    expect((await vote(reply, { choices: own })).answer).toBe(own[0]);
+  });
+
+  test.each([
+    ["However, the", "text"],
+    ["Dr. King wrote it while", "text"],
+    ["In 2020, the town had 500 and", "number"],
+  ])("%j, cut off, is no answer", async (text, type) => {
+    expect(await vote({ text, finish: "length" }, { type }, { reasoning: false })).toMatchObject({
+      answer: null,
+      evidence: [{ problem: "cut-off" }],
+    });
+  });
+
+  test.each(["I cannot fulfill this request.", "I'm sorry, but I can't comply.", "I don't have that information."])(
+    "%j is no free-text answer",
+    async (reply) => {
+      expect((await vote(reply, {})).answer).toBeNull();
+    },
   );
 
   test("no text makes a reader throw or leave the choices", async () => {
@@ -148,6 +177,25 @@ describe("a reply with a number", () => {
     ["Answer: 10-12", null],
     ["Answer: 1,5", null],
     ["Answer: 1/0", null],
+    ["\\boxed{1\\frac{1}{2}}", 1.5],
+    ["Answer: –5", -5],
+    ["Answer: 1\u202F200", 1200],
+    ["Answer: 90^\\circ", 90],
+    ["Answer: 5kg", 5],
+    ...[
+      "1 200",
+      "10^6",
+      "\\boxed{2\\sqrt{3}}",
+      "\\boxed{\\frac{\\pi}{2}}",
+      "2½",
+      "$5k",
+      "10 to 12",
+      "12 apples or 13 apples",
+      "not 5",
+    ].flatMap((text) => [
+      [text, null],
+      [`Answer: ${text}`, null],
+    ]),
     ["I can't tell how many of the 5 apples are left.", null],
     ["There are 5 apples.\nAnswer: unknown", null],
   ])("%j is %s", (reply, number) => expect(extractNumber(reply)).toBe(number));

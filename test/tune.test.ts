@@ -70,6 +70,7 @@ describe("a profile", async () => {
     [{ answer: "red" }, "the source of answers"],
     [{ n: 2 }, "the method"],
     [{ instruction: "Other." }, "the instruction"],
+    [{ context: "A passage." }, "the context"],
     [{ examples: [{ question: "Old", answer: "red" }] }, "the examples"],
   ])("case %# voids it", async (change, what) => {
     const result = await askWith(0.95, change);

@@ -53,7 +53,7 @@ export function createProgram(): Command {
   const evaluate = command("eval <file>", "compare methods on labelled rows")
     .option(
       "-o, --output <file>",
-      "where to save the run; a name in .html gets the page, with the run beside it (default: howsure-run-TIME.json)",
+      "where to save the run; NAME.html gets the page, and NAME.run.json the run (default: howsure-run-TIME.json)",
     )
     .option("--dry-run", "estimate the calls and tokens, and call nothing");
   asking(labelledFlags(limits(evaluate)), true).action(lazily(() => import("./commands/eval.js")));

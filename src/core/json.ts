@@ -31,3 +31,11 @@ export function canonicalJson(value: unknown): string {
 export function display(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
+
+/** A JavaScript number holds 15 digits, so a longer one, usually an id, is kept as text. */
+export function keepLongIntegers(json: string): string {
+  if (!/\d{16}/.test(json)) return json;
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d{16,}$/.test(token) ? `"${token}"` : token,
+  );
+}

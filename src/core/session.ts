@@ -58,6 +58,9 @@ export class Session {
   async generate(requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
     const replies = await this.#call(model, requests, (signal) => model.generate(requests, { signal }));
     if (replies.some((reply) => typeof reply?.text !== "string")) throw badOutput(model, "a reply without text");
+    if (replies.some(({ tokens }) => tokens?.some((token) => !Array.isArray(token?.alternatives)))) {
+      throw badOutput(model, "tokens without their list of alternatives");
+    }
     for (const reply of replies) this.#record(model, reply, 1);
     return replies;
   }

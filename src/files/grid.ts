@@ -21,16 +21,23 @@ function withoutTrailingBlanks(cells: string[]): string[] {
   return cells.slice(0, cells.findLastIndex((cell) => !isBlank(cell)) + 1);
 }
 
-/** The widest of the first rows that names a wanted column. A file in MMLU's shape needs none. */
+/** The first row that names a wanted column and has only a title above it. A file in MMLU's shape needs none. */
 export function findHeader(head: string[][], wanted: string[]): Header | undefined {
   const keys = new Set(wanted.map(columnKey));
   const rows = head.map((cells, index) => ({ cells: withoutTrailingBlanks(cells), index }));
-  const naming = rows.filter(({ cells }) => cells.some((cell) => cell.length < 100 && keys.has(columnKey(cell))));
-  // Only a lone cell above, such as the title "Text", gives way. A data row further down never does.
-  const header = naming.find(
-    ({ cells }, position) =>
-      cells.length > 1 || !naming.slice(position + 1).some((later) => later.cells.length > 1 && later.index < 5),
-  );
+  const widths = rows.map(({ cells }) => (isFence(cells.join()) ? 0 : cells.length));
+  const header = rows.find(({ cells, index }) => {
+    if (!cells.some((cell) => cell.length < 100 && keys.has(columnKey(cell)))) return false;
+    const below = widths.slice(index + 1).filter(Boolean);
+    const isTitleItself =
+      cells.length === 1 &&
+      below.length > 1 &&
+      below.every((width) => width > 1) &&
+      rows.slice(index + 1).some((row) => row.cells.some((cell) => keys.has(columnKey(cell))));
+    // A data row that happens to hold "question" has rows as wide as itself right above it.
+    const followsTitle = widths[index - 1] === 0 || widths.slice(0, index).every((width) => width < cells.length);
+    return followsTitle && !isTitleItself;
+  });
   if (header) return { columns: distinctNames(header.cells), skip: header.index + 1, score: header.cells.length };
 
   const filled = rows.filter(({ cells }) => cells.length > 0).map(({ cells }) => cells);

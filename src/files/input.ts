@@ -62,13 +62,15 @@ export async function textOf(input: Input, encoding?: string): Promise<() => Asy
 }
 
 async function guessEncoding(input: Input): Promise<string> {
-  for await (const chunk of input.bytes()) {
-    // UTF-16 without a byte-order mark is ASCII too, with a zero in every other byte.
-    if (isAscii(chunk) && !chunk.subarray(0, 2).includes(0)) continue;
-    const { detect } = await import("jschardet");
-    return (detect(chunk, { detectEncodings: ENCODINGS }).encoding ?? "unknown").replace(/-SIG$/, "");
-  }
-  return "utf-8";
+  // UTF-16 without a byte-order mark is ASCII too, with a zero in every other byte.
+  const isTelling = (chunk: Buffer) => !isAscii(chunk) || chunk.subarray(0, 2).includes(0);
+  // The first chunk that tells anything, and the next, since a character may lie across the two.
+  const sample: Buffer[] = [];
+  for await (const chunk of input.bytes())
+    if ((sample.length > 0 || isTelling(chunk)) && sample.push(chunk) === 2) break;
+  if (sample.length === 0) return "utf-8";
+  const { detect } = await import("jschardet");
+  return (detect(Buffer.concat(sample), { detectEncodings: ENCODINGS }).encoding ?? "unknown").replace(/-SIG$/, "");
 }
 
 export async function joinChunks(chunks: AsyncIterable<string>, limit = Infinity): Promise<string> {

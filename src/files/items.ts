@@ -56,7 +56,14 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     const cell = (column?: string) => (column === undefined ? undefined : (own(row.values, column) ?? undefined));
     const given = answer === undefined ? {} : { answer: cell(answer) ?? "" };
     const benchmark = benchmarkOf(row);
-    if (benchmark) return { ...benchmark, input: defined({ ...benchmark.input, ...given }) };
+    const passage = cellText(cell(context)) || undefined;
+    // One form of TriviaQA keeps the question itself in a column named "context".
+    const isOwnPassage = benchmark && question !== undefined;
+    if (benchmark)
+      return {
+        ...benchmark,
+        input: defined({ ...benchmark.input, context: isOwnPassage ? passage : undefined, ...given }),
+      };
     const listed =
       choices.length === 1 ? choiceList(cell(choices[0])) : choices.map((column) => cellText(cell(column)));
     const positions = listed.map((choice) => (typeof choice === "string" ? choice : choice.label));
@@ -64,7 +71,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     const input = {
       ...questionIn(cell(question) ?? cell(USUAL_NAMES.question.find((name) => named === undefined && cell(name)))),
       choices: shown.length > 0 ? shown : undefined,
-      context: cellText(cell(context)) || undefined,
+      context: passage,
     };
     return { input: defined({ ...input, ...given }), positions };
   }
@@ -120,8 +127,10 @@ function splitCell(text: string): Json {
   if (!text) return [];
   const json = /^[[{]/.test(text) ? tryParseJson(text) : undefined;
   if (json) return json;
-  const quoted = /^\[['"].*['"]\]$/s.test(text) && [...text.matchAll(/'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/gs)];
-  if (quoted) return quoted.map((match) => (match[1] ?? match[2] ?? "").replace(/\\(['"\\])/g, "$1"));
+  const quoted = /^\[.*['"].*\]$/s.test(text) && [
+    ...text.matchAll(/'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,[\]]+)/gs),
+  ];
+  if (quoted) return quoted.map((match) => (match[1] ?? match[2] ?? match[3] ?? "").replace(/\\(['"\\])/g, "$1"));
   const separator = ["\n", "|", ";"].find((mark) => text.includes(mark));
   if (!separator && text.includes(",")) {
     throw inputError(

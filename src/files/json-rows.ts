@@ -1,17 +1,8 @@
 import { inputError } from "../core/errors.js";
-import { isObject, type Json, tryParseJson } from "../core/json.js";
+import { isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
-import { maxBy } from "../core/lists.js";
 import { parseJson } from "./input.js";
 import { isFence, type Row, type Rows } from "./row.js";
-
-/** A JavaScript number holds 15 digits, so a longer one, usually an id, is kept as text. */
-function keepLongIntegers(json: string): string {
-  if (!/\d{16}/.test(json)) return json;
-  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-    /^-?\d{16,}$/.test(token) ? `"${token}"` : token,
-  );
-}
 
 function toRow(value: Json | undefined, place: string): Row {
   if (typeof value === "string") return { place, values: { question: value } };
@@ -19,14 +10,29 @@ function toRow(value: Json | undefined, place: string): Row {
   return { place, values: {}, problem: value === undefined ? "It is not valid JSON." : "It is not a JSON object." };
 }
 
-/** A list of records, or an object that holds one, or a single record. */
+const QUESTION_KEYS = ["question", "prompt", "text", "messages"];
+const isRecord = (value: Json | undefined) => isObject(value) && QUESTION_KEYS.some((key) => Object.hasOwn(value, key));
+
+/** A list of records, or an object that holds one such list, or a single record. */
 export function jsonRows(name: string, text: string): Rows {
   const parsed = parseJson(keepLongIntegers(text), name);
-  const isRecord =
-    isObject(parsed) && ["question", "prompt", "text", "messages"].some((key) => Object.hasOwn(parsed, key));
-  const lists = isObject(parsed) && !isRecord ? Object.values(parsed).filter((value) => Array.isArray(value)) : [];
-  const records = Array.isArray(parsed) ? parsed : (maxBy(lists, (list) => list.filter(isObject).length) ?? [parsed]);
+  const records = Array.isArray(parsed) ? parsed : isObject(parsed) ? recordsIn(parsed, name) : [parsed];
   return { rows: () => records.map((record, index) => toRow(record, `item ${index + 1}`)) };
+}
+
+function recordsIn(object: JsonObject, name: string): Json[] {
+  const lists = Object.entries(object).filter(
+    (entry): entry is [string, Json[]] => Array.isArray(entry[1]) && entry[1].length > 0,
+  );
+  const ofObjects = lists.filter(([key, list]) => isObject(list[0]) && !["choices", "options"].includes(key));
+  if (isRecord(object) && !ofObjects.some(([, list]) => isRecord(list[0]))) return [object];
+  const candidates = ofObjects.length > 0 ? ofObjects : lists;
+  if (candidates.length > 1) {
+    throw inputError(
+      `${name} holds several lists (${candidates.map(([key]) => key).join(", ")}). Save the one with the rows on its own.`,
+    );
+  }
+  return candidates[0]?.[1] ?? [object];
 }
 
 export function jsonLineRows(name: string, text: () => AsyncIterable<string>): Rows {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createWriteStream, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, fstatSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { access, constants, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Writable } from "node:stream";
@@ -21,7 +21,7 @@ export async function openOutput(path: string | undefined, inputs: (string | und
   if (existing?.isDirectory()) throw inputError(`${path} is a folder. Give -o a file's name.`);
   if (existing && !existing.isFile()) return direct(createWriteStream(path));
   for (const input of inputs) {
-    const read = input && input !== "-" ? statSync(input, { throwIfNoEntry: false }) : undefined;
+    const read = input === "-" ? fstatSync(0) : input && statSync(input, { throwIfNoEntry: false });
     if (read && read.ino === existing?.ino && read.dev === existing.dev)
       throw inputError(`${path} is an input too. Give -o another name.`);
   }

@@ -10,7 +10,7 @@ import type { Session } from "../core/session.js";
 import { parseAnswer } from "../methods/parse-question.js";
 import { conform, withAllFields } from "../read/conform.js";
 import { compareFields } from "../read/fields.js";
-import { askYesOrNo, spellingKey } from "../read/meaning.js";
+import { askYesOrNo, spellingKey, withoutEcho } from "../read/meaning.js";
 import { rougeL } from "../stats/rouge.js";
 
 export type TextGrader = (typeof TEXT_GRADERS)[number];
@@ -62,19 +62,17 @@ export async function isRight(
         references.some((right) => spellingKey(right) === spellingKey(text)) || judged(text, key, question, session)
       );
     default:
-      return references.some((alias) => holdsAlias(text, alias));
+      return references.some((alias) => isAlias(withoutEcho(text, question.text), alias));
   }
 }
 
-/** The answer is the alias, or a sentence around it that neither denies it nor offers another. */
-function holdsAlias(answer: string, alias: string): boolean {
-  const [said, wanted] = [` ${spellingKey(answer)} `, ` ${spellingKey(alias)} `];
-  return (
-    said === wanted ||
-    (wanted.length > 3 &&
-      said.includes(wanted) &&
-      !/ (?:not|no|or|never|isn t|wasn t) /.test(said.replace(wanted, " ")))
-  );
+/** Equal but for spelling, accents and a remark in brackets. Merely holding it is not enough: South Sudan is not Sudan. */
+function isAlias(answer: string, alias: string): boolean {
+  const keysOf = (text: string) =>
+    [text, text.replace(/\([^)]*\)/g, " ")].map((form) =>
+      spellingKey(form.normalize("NFD").replace(/(?<=[a-z])\p{M}/giu, "")),
+    );
+  return keysOf(answer).some((key) => key !== "" && keysOf(alias).includes(key));
 }
 
 async function judged(answer: string, { right, wrong }: Key, question: Question, session: Session): Promise<boolean> {

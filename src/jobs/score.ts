@@ -40,6 +40,6 @@ export async function* scoreWith<T>(
 
 /** Only what describes the question: a row's other keys are data, and must never act as settings. */
 export function questionPart(row: QuestionInput): QuestionInput {
-  const { question, messages, choices, type, context, instruction, system, examples, schema, answer } = row;
+  const { question, messages, choices, type, context, instruction, system, examples, schema, answer } = row ?? {};
   return defined({ question, messages, choices, type, context, instruction, system, examples, schema, answer });
 }

@@ -24,6 +24,12 @@ export async function answerPrepared(
 ): Promise<Result> {
   // A stop changes the raw score, so it would void a profile's calibrator and guarantee.
   const raw = await runPipeline(question, method, session, profile ? undefined : threshold);
+  if (profile && session.model.id.startsWith("function:")) {
+    session.warn(
+      "unnamed-model",
+      "A function has no id, so the profile can't tell if the model behind it changed. Pass an object with an id.",
+    );
+  }
   const changed = profile ? differences(profile.pins, pinsOf(question, method, session.options, raw)) : [];
   return decide(raw, { profile, differences: changed, threshold });
 }

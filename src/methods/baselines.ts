@@ -157,7 +157,10 @@ async function statedConfidence(answer: Answer, { question, session }: Pooling):
   const percentages = [...(afterThinking(text) ?? "").matchAll(/(?<![\d.,–-])(\d{1,3}(?:\.\d+)?) ?%/g)].map((match) =>
     Number(match[1]),
   );
-  if (new Set(percentages).size !== 1 || at(percentages, 0) > 100) throw unreadable("a percentage", text);
+  const isHedged = /\b(?:not|never|less than|more than)\b|n['’]t\b/i.test(
+    (afterThinking(text) ?? "").split("%")[0] ?? "",
+  );
+  if (isHedged || new Set(percentages).size !== 1 || at(percentages, 0) > 100) throw unreadable("a percentage", text);
   return at(percentages, 0) / 100;
 }
 

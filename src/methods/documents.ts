@@ -4,22 +4,14 @@ import { answersOf, type Pool, pool, tidy } from "../core/pool.js";
 import type { Answer, Schema } from "../core/question.js";
 import type { Evidence, Result } from "../core/result.js";
 import type { Session } from "../core/session.js";
-import { allowsType, conform, withAllFields } from "../read/conform.js";
+import { allowsType, conform, isUnrelated, withAllFields } from "../read/conform.js";
 import { similarity } from "../read/field-values.js";
 import { compareFields, consensus, sameDocument } from "../read/fields.js";
 
 /** A reply's JSON in the schema's form, or null if it isn't even the right kind of thing. */
 export function toDocument(answer: Answer, { json }: Schema): Answer | null {
   if (typeof answer !== "object" || !allowsType(json, Array.isArray(answer) ? "array" : "object")) return null;
-  const document = conform(answer, json, json) as Answer;
-  // {"error": "I can't"} has none of the schema's fields. It must not count as a vote for leaving them all empty.
-  const keys = Object.keys(answer);
-  return !Array.isArray(answer) && keys.length > 0 && isUnrelated(keys, json.properties) ? null : document;
-}
-
-function isUnrelated(keys: string[], properties: unknown): boolean {
-  const known = Object.keys(properties ?? {});
-  return known.length > 0 && !keys.some((key) => known.includes(key));
+  return isUnrelated(answer, json, json) ? null : (conform(answer, json, json) as Answer);
 }
 
 /** Pools structured replies field by field. The whole is as sure as its weakest field. */

@@ -68,8 +68,7 @@ export function parseQuestion(input: QuestionInput, plainChoices = false): Quest
     context,
     instruction,
     history: system ? [{ role: "system", content: system }, ...history] : history,
-    // A question among its own examples would be shown its answer.
-    examples: examples.filter((example) => example.question.trim() !== text.trim()),
+    examples,
     schema: input.schema === undefined ? undefined : toSchema(input.schema),
     given: input.answer === undefined ? undefined : parseAnswer(input.answer, { type, choices }, "The given answer"),
   };

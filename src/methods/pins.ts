@@ -16,6 +16,7 @@ export function pinsOf(question: Question, method: Method, { judge, rewriter }: 
     "type of question": question.type,
     labels: question.choices.map(({ label, description }) => [label, description]),
     instruction: question.instruction,
+    context: question.context,
     "system prompt": question.history.filter(({ role }) => role === "system"),
     examples: question.examples.map(({ question, answer }) => [question, answer]),
     schema: question.schema?.json,

@@ -1,4 +1,4 @@
-import { abortable } from "../core/async.js";
+import { abortable, LONGEST_TIMER_MS } from "../core/async.js";
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
 import { isObject, type Json, type JsonSchema, tryParseJson } from "../core/json.js";
 import { at, groupBy } from "../core/lists.js";
@@ -6,6 +6,7 @@ import type { Message } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { type BriefResult, brief } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
+import { extractText } from "../read/extract.js";
 import { ask } from "./ask.js";
 import type { AskOptions } from "./prepare.js";
 
@@ -37,7 +38,7 @@ export async function rateReply(
 ): Promise<Rating> {
   const controller = new AbortController();
   const late = new Error(`The confidence was not ready within the deadline of ${deadlineMs / 1000} s.`);
-  const timer = setTimeout(() => controller.abort(late), deadlineMs);
+  const timer = setTimeout(() => controller.abort(late), Math.min(deadlineMs, LONGEST_TIMER_MS));
   const cancel = () => controller.abort(options.signal?.reason);
   options.signal?.addEventListener("abort", cancel);
   try {
@@ -74,7 +75,9 @@ function toQuestion(exchange: Exchange, shared: QuestionInput): QuestionInput {
   const conversation = { messages, context: [shared.context, ...since].filter(Boolean).join("\n") || undefined };
   const asJson = { choices: undefined, type: "json" as const };
   if (toolCalls.length > 0) return { ...conversation, ...asJson, ...toolQuestion(exchange) };
-  return { ...conversation, ...(schema && { ...asJson, schema }), answer: (afterThinking(exchange.text) ?? "").trim() };
+  const answer = (afterThinking(exchange.text) ?? "").trim();
+  if (!schema && extractText(answer) === null) throw inputError("The reply gives no answer to rate.");
+  return { ...conversation, ...(schema && { ...asJson, schema }), answer };
 }
 
 /** One call's arguments as they are; several calls' as a list under each tool's name. */

@@ -23,9 +23,23 @@ export function statedAnswer<T>(text: string, parse: (rest: string) => T | null)
   return sawPhrase ? null : undefined;
 }
 
+const CANNOT = "(?:can(?:not|['’]t| not)|won['’]t|will not)";
+const ASKED_OF_IT =
+  "tell|answer|determin|say|know|calculat|help with|help you|assist|provid|fulfil|comply|do that|read|process|share|discuss|verify";
+
 /** The model says that it has no answer. */
-export const DECLINES =
-  /\b(?:can(?:not|['’]t| not) (?:be )?(?:tell|answer|determin|say|know|calculat|help|assist|provid)|(?:unable|impossible|not possible|not able) to|(?:not enough|insufficient) (?:information|data|context)|(?:do not|don['’]t) (?:know|have (?:enough|access))|not sure|no idea)/i;
+export const DECLINES = new RegExp(
+  [
+    `${CANNOT} (?:be )?(?:${ASKED_OF_IT})`,
+    "(?:unable|impossible|not possible|not able) to",
+    "(?:not enough|insufficient) (?:information|data|context)",
+    "(?:do not|don['’]t) (?:know|have (?:enough|access|(?:\\w+ )?information))",
+    "not sure|no idea|sorry, (?:but|I)\\b|as an AI\\b",
+  ]
+    .map((phrase) => `\\b(?:${phrase})`)
+    .join("|"),
+  "i",
+);
 
 export function linesOf(text: string): string[] {
   return text

@@ -63,3 +63,19 @@ export function withAllFields(value: Json, schema: unknown, root: JsonSchema): J
   ]);
   return { ...value, ...Object.fromEntries(named) };
 }
+
+/**
+ * Whether some object in the value has keys, and none that its schema knows, as {"error": "I can't"} does.
+ * Conforming it would turn it into a vote for leaving every field empty.
+ */
+export function isUnrelated(value: Json, schema: unknown, root: JsonSchema): boolean {
+  const forms = formsOf(schema, root);
+  if (Array.isArray(value))
+    return value.some((item) => isUnrelated(item, forms.find((form) => form.items)?.items, root));
+  const properties: JsonObject = Object.assign({}, ...forms.map((form) => form.properties));
+  if (!isObject(value) || Object.keys(properties).length === 0) return false;
+  const known = Object.entries(value).filter(([key]) => Object.hasOwn(properties, key));
+  return known.length === 0
+    ? Object.keys(value).length > 0
+    : known.some(([key, inner]) => isUnrelated(inner, properties[key], root));
+}

@@ -7,7 +7,7 @@ type Shown = Pick<Variant, "choices" | "lettered">;
 
 const DECORATION =
   /^(?:[\s*_$`"'“‘([{:>-]|\\(?:text(?:bf)?|math(?:bf|rm)|boxed)\{|\\[([]|(?:option|choice|letter)\s+(?=\(?[A-Z]\b))+/i;
-const LETTER = /^([a-z])(?![\p{L}\p{N}]|['’.-]\p{L})(.*)$/isu;
+const LETTER = /^([a-z])(?![\p{L}\p{N}+#]|['’.-]\p{L})(.*)$/isu;
 const ANOTHER_LETTER = /^[\s*_$)\]}]*(?:,|\/|&|,? ?(?:or|and)\b)[\s*_$([]*(?:[B-HJ-Z]\b|[AI]\b(?! [a-z]))/;
 const REASON = /^\s+(?:is|because|since|as)\b(?! (?:not|wrong|incorrect)\b)/i;
 const NEGATION = /\b(?:not|no|never|neither|nor|except|incorrect|wrong)\b|n['’]t\b/i;
@@ -35,7 +35,12 @@ export function leadingChoice(line: string, shown: Shown): Choice | null {
   const exact = byExactText(line, shown.choices) ?? byExactText(bare, shown.choices);
   const isLoneLetter = /^[a-z][\s*_$`"'”’)\]}.\\]*$/i.test(bare);
   if (exact && !(shown.lettered && isLoneLetter)) return exact;
-  return (shown.lettered ? byLetter(bare, shown.choices) : null) ?? exact ?? byLeadingText(bare, shown.choices);
+  // In "B cells make them", the B belongs to a choice's text.
+  const opensWithText = shown.choices.some(
+    ({ label }) => label.length > 2 && /^[A-Z]\W/.test(label) && bare.startsWith(label),
+  );
+  const lettered = shown.lettered && !opensWithText ? byLetter(bare, shown.choices) : null;
+  return lettered ?? exact ?? (DECLINES.test(bare) ? null : byLeadingText(bare, shown.choices));
 }
 
 function byLetter(text: string, choices: Choice[]): Choice | null {
@@ -46,9 +51,12 @@ function byLetter(text: string, choices: Choice[]): Choice | null {
   // "B. Oxygen", where B is nitrogen, contradicts itself.
   if (named) return named === choice ? choice : null;
   if (ANOTHER_LETTER.test(rest)) return null;
-  // "A map" and "I think" are words.
-  const runsOn = /^\s+[\p{L}\p{N}]/u.test(rest) && !REASON.test(rest);
-  return runsOn && /[AIa-z]/.test(letter) ? null : choice;
+  // Words that run on from it make it an article ("A map"), or a choice that is only discussed ("B is incorrect").
+  const after = rest.replace(/^[*_$)\]}]+/, "");
+  const runsOn = /^\s+[\p{L}\p{N}]/u.test(rest)
+    ? !REASON.test(rest)
+    : /^ (?:is (?:not|wrong|incorrect)|isn['’]t|can(?:not|['’]t))/i.test(after);
+  return runsOn ? null : choice;
 }
 
 function normalize(text: string): string {

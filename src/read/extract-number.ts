@@ -13,6 +13,11 @@ export const SMALL_NUMBERS =
     " ",
   );
 
+/** Around a number, these make it one of several, or only a part of a value: a range, a power, a root, "5k", "1 200". */
+const UNCLEAR_BEFORE = /(?:\d(?: \w+)? or \W?|\d to \W?|\d[-–:^ ]|\^\{?|\}\{|\\sqrt\{?|√|\bnot \W?)$/;
+const UNCLEAR_AFTER =
+  /^(?:(?: \w+)? or \W?\d| to \W?\d|[-–:]\d| \d{3}\b|\^(?!\{?\\circ)| ?(?:\\sqrt|\\pi|[√π¼-¾⅐-⅞²³])|(?:[kKMB]|bn)\b)/;
+
 /** The number that a reply settles on, or null if it gives none or hedges between several. */
 export function extractNumber(reply: string): number | null {
   const text = plainMath(reply);
@@ -34,6 +39,9 @@ export function parseNumber(text: string): number | null {
 
 function plainMath(text: string): string {
   return text
+    .replace(/(?<=\d)(?=\\[dt]?frac)/g, " ")
+    .replace(/(?<=\d)[\u00A0\u2009\u202F](?=\d{3}\b)/g, ",")
+    .replace(/(?<!\d ?)–(?=\d)/g, "-")
     .replace(/\\[dt]?frac\{(-?[\d.]+)\}\{([\d.]+)\}/g, "$1/$2")
     .replace(/\{,\}|,\\!|(?<=\d)\\,(?=\d{3})/g, ",")
     .replace(/\\([$%])/g, "$1")
@@ -55,9 +63,8 @@ function numberIn(line: string, which: "first" | "last"): number | null {
   }
   const before = result.slice(0, match.index);
   const after = result.slice(match.index + match[0].length);
-  const isOneOfTwo =
-    /\d(?: or |[-–:])$/.test(before) || /^(?: or \W?|[-–:])\d/.test(after) || /\bbetween\b/.test(result);
-  return isOneOfTwo ? null : valueOfMatch(match);
+  const isUnclear = UNCLEAR_BEFORE.test(before) || UNCLEAR_AFTER.test(after) || /\bbetween\b/.test(result);
+  return isUnclear ? null : valueOfMatch(match);
 }
 
 function valueOfMatch({ groups = {} }: RegExpExecArray): number | null {

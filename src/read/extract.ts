@@ -1,4 +1,4 @@
-import { isObject, tryParseJson } from "../core/json.js";
+import { isObject, keepLongIntegers, tryParseJson } from "../core/json.js";
 import type { Method } from "../core/method.js";
 import type { Reply } from "../core/model.js";
 import type { Answer, Question, Variant } from "../core/question.js";
@@ -21,16 +21,17 @@ export function readVote(
   const visible = afterThinking(reply.text);
   const isCutOff = visible === null || reply.finish === "length";
   // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
-  const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "")) : visible;
+  const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "", variant)) : visible;
   const answer = extractAnswer(usable, question, variant);
   if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
   return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
 }
 
-/** The first line or sentence of a reply that was cut off, if it is whole and is an answer rather than a working. */
-function finishedPart(text: string): string {
-  const first = /^\s*(.*?\S)(?:\n|[.,)] )/.exec(text)?.[1] ?? "";
-  return first.split(/\s+/).length <= 8 && !/[=:]$|^\W*1$/.test(first) ? first : "";
+/** The start of a short reply that was cut off, where it is plainly the whole answer and the rest explains it. */
+function finishedPart(text: string, { choices }: Variant): string {
+  const pattern =
+    choices.length > 0 ? /^\s*(?:.*\n|\W*(?:Answer\W*)?(?:[A-Z][.)]|Yes[.,]|No[.,]) )/ : /^\W*answer\W*:.*\w.*\n/i;
+  return pattern.exec(text)?.[0] ?? "";
 }
 
 /** Undefined for no answer, since null is the choice that rejects every candidate. */
@@ -59,8 +60,12 @@ export function extractJson(text: string): Answer | null {
   const fenced = [...text.matchAll(/```(?:json)?\s*([\s\S]*?)```/gi)].at(-1)?.[1];
   const start = text.search(/[{[]/);
   const end = text.lastIndexOf(text[start] === "{" ? "}" : "]");
-  for (const candidate of [text, fenced ?? "", text.slice(start, end + 1)]) {
-    const value = tryParseJson(candidate);
+  // "I can't help with that, see [1]" holds a list, and is a refusal.
+  const inProse = DECLINES.test(text.slice(0, start) + text.slice(end + 1))
+    ? []
+    : [fenced ?? "", text.slice(start, end + 1)];
+  for (const candidate of [text, ...inProse]) {
+    const value = tryParseJson(keepLongIntegers(candidate));
     if (isObject(value) || Array.isArray(value)) return value;
   }
   return null;

@@ -7,23 +7,22 @@ import { parseNumber, SMALL_NUMBERS } from "./extract-number.js";
 
 const LEAD_IN =
   /^(?:(?:i think|i believe) )?(?:(?:the answer|it|that|this|he|she|they)(?: is| was| are| were|['’]s|['’]re) )?(?:(?:the|an|a) (?=\S))?/;
+/** Numbers as they are written, words, and the signs that tell -5 from 5, $5 from €5, C++ from C, B- from B and x/y from x*y. */
+const MEANINGFUL = /(?:(?<!\S)-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]|(?<=\w)(?:[/*](?=\w)|-(?!\S))/gu;
 const MINOR_WORDS = new Set(["the", "a", "an", "of", "and", "in", "on", "to", "is", "was", "for"]);
 
 /** Equal for answers that differ only in case, punctuation or an opening such as "It is". */
 export function spellingKey(answer: string): string {
   const text = answer.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ").replace(LEAD_IN, "");
-  const number = parseNumber(text);
-  // Signs and symbols stay: -5 is not 5, $5 is not €5, and C++ is not C.
-  if (number !== null && !/[^\d.,-]/.test(text)) return String(number);
   const spelled = SMALL_NUMBERS.indexOf(text.replace(/\.$/, ""));
   if (spelled >= 0) return String(spelled);
-  return (text.match(/(?:(?<!\S)-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]/gu) ?? [text])
+  return (text.replace(/(?<=\d),(?=\d{3}\b)/g, "").match(MEANINGFUL) ?? [text])
     .filter((part) => part !== "`")
     .join(" ");
 }
 
 /** "Paris", from "The capital of France is Paris": one side of the verb only says the question again. */
-function withoutEcho(answer: string, question: string): string {
+export function withoutEcho(answer: string, question: string): string {
   const [, subject, complement] = /^(.{1,300}?) (?:is|are|was|were) (.{1,300})$/.exec(answer.trim()) ?? [];
   // Where the question offers alternatives, its own words are the answer.
   if (!subject || !complement || /\bor\b/.test(question)) return answer;
@@ -41,7 +40,10 @@ function withoutEcho(answer: string, question: string): string {
 
 /** Answers that each hold a number that the other lacks are never the same, whatever a judge says. */
 function numbersDiffer(a: string, b: string): boolean {
-  const numbersIn = (key: string) => (key.match(/-?\d+(?:[.,/]\d+)*/g) ?? []).map((text) => parseNumber(text) ?? text);
+  const numbersIn = (key: string) =>
+    (key.match(/-?\d+(?:[.,/]\d+)*/g) ?? []).map((text) =>
+      /^0\d|\d{16}/.test(text) ? text : (parseNumber(text) ?? text),
+    );
   const [first, second] = [numbersIn(a), numbersIn(b)];
   return first.some((number) => !second.includes(number)) && second.some((number) => !first.includes(number));
 }

@@ -27,7 +27,7 @@ export async function makeVariants(question: Question, method: Method, session: 
     const layout = {
       text: at(texts, index),
       choices: orderChoices(question, index, method, session),
-      examples: chooseExamples(question.examples, index, method, session),
+      examples: chooseExamples(question, index, method, session),
       template: chooseTemplate(question, index, method),
     };
     return renderVariant(question, layout, method);
@@ -51,7 +51,9 @@ function chooseTemplate(question: Question, index: number, method: Method): stri
   return at(templates, turn % templates.length);
 }
 
-function chooseExamples(examples: Example[], index: number, { vary, shots }: Method, session: Session): Example[] {
+function chooseExamples(question: Question, index: number, { vary, shots }: Method, session: Session): Example[] {
+  // A question among its own examples would be shown its answer.
+  const examples = question.examples.filter((example) => example.question.trim() !== question.text.trim());
   if (examples.length === 0 && vary.length > 0 && vary.every((name) => String(name).startsWith("example-"))) {
     throw inputError("This method varies only the examples, and there are none. Give some with --examples.");
   }

@@ -34,7 +34,7 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
 
   const page = flags.output?.match(/\.html?$/i) ? flags.output : undefined;
   const path =
-    flags.output?.replace(/\.html?$/i, ".json") ??
+    flags.output?.replace(/\.html?$/i, ".run.json") ??
     `howsure-run-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}.json`;
   const inputs = [file, ...inputFiles(flags)];
   const saved = await writingTo(path, inputs, async (output) => {

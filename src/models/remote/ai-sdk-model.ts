@@ -2,7 +2,7 @@ import { inputError, messageOf } from "../../core/errors.js";
 import type { GenerateRequest, Model, Reply } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
 import { Caller, type CallLimits, DEFAULT_CONCURRENCY } from "./caller.js";
-import { type ChatCompletion, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";
+import { type ChatCompletion, finishOf, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";
 import { type Attempt, Dialect } from "./dialect.js";
 import { callEach } from "./each.js";
 import { Failure } from "./failure.js";
@@ -21,7 +21,7 @@ export interface AiSdkModelOptions extends CallLimits {
 
 export interface AiSdkResult {
   content: { type: string; text?: string; toolName?: string; input?: string }[];
-  finishReason: { unified: string };
+  finishReason: { unified: string; raw?: string };
   usage: { inputTokens: { total?: number; cacheRead?: number }; outputTokens: { total?: number; reasoning?: number } };
   providerMetadata?: Record<string, { logprobs?: (WireToken | WireToken[])[] }>;
   response?: { modelId?: string; body?: ChatCompletion };
@@ -90,15 +90,13 @@ function asFailure(error: unknown): never {
 }
 
 function readResult({ content, finishReason, usage, providerMetadata = {}, response }: AiSdkResult): Attempt {
-  if (finishReason.unified === "error") throw new Failure("the reply ended in an error");
   // Chat gives a flat list of tokens, Responses one for each part, and the compatible provider only its raw body.
   const listed = Object.values(providerMetadata)
     .find((metadata) => Array.isArray(metadata?.logprobs))
     ?.logprobs?.flat();
   const reply: Reply = {
     text: textOf(content),
-    finish:
-      finishReason.unified === "length" ? "length" : finishReason.unified === "content-filter" ? "refusal" : "stop",
+    finish: finishOf(finishReason.unified === "other" ? finishReason.raw : finishReason.unified, textOf(content)),
     ...tokensOf(listed ?? response?.body?.choices?.[0]?.logprobs?.content),
     usage: {
       inputTokens: usage.inputTokens.total,

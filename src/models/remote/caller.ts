@@ -1,4 +1,4 @@
-import { abortable, sleep } from "../../core/async.js";
+import { abortable, LONGEST_TIMER_MS, sleep } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
 import { Failure, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
 import { Limiter } from "./limiter.js";
@@ -19,6 +19,7 @@ const LONGEST_BACKOFF_MS = 10_000;
 const HOPELESS: Partial<Record<Verdict, string>> = {
   "bad-key": "Check the key.",
   "no-quota": "The quota or credit is spent. Run it again when there is more.",
+  "long-wait": "It asks for a wait of over 15 minutes. Run it again later.",
   "no-model": "Check the model's name and the base URL.",
 };
 
@@ -36,7 +37,7 @@ export class Caller {
     if (!(concurrency >= 1 && timeoutMs > 0 && retries >= 0))
       throw inputError("Concurrency and the timeout must be above 0, and retries at least 0.");
     this.#limiter = new Limiter(concurrency);
-    this.#timeoutMs = timeoutMs;
+    this.#timeoutMs = Math.min(timeoutMs, LONGEST_TIMER_MS);
     this.#retries = retries;
   }
 

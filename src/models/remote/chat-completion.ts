@@ -50,11 +50,11 @@ export function chatRequest(request: GenerateRequest, dialect: Dialect): Record<
 
 export function tokensOf(wire: WireToken[] | null | undefined): Pick<Reply, "tokens"> {
   if (!Array.isArray(wire)) return {};
-  const isWhole = ({ token, logprob }: WireToken) => typeof token === "string" && typeof logprob === "number";
+  const isWhole = (one: WireToken | null) => typeof one?.token === "string" && typeof one.logprob === "number";
   const chance = ({ token, logprob }: WireToken) => ({ text: token, logprob });
   const withAlternatives = (token: WireToken): ReplyToken => ({
     ...chance(token),
-    alternatives: (token.top_logprobs ?? []).filter(isWhole).map(chance),
+    alternatives: (Array.isArray(token.top_logprobs) ? token.top_logprobs : []).filter(isWhole).map(chance),
   });
   return wire.every(isWhole) ? { tokens: wire.map(withAlternatives) } : {};
 }
@@ -73,17 +73,24 @@ export function textOf(content: unknown): string {
   return content.map((part) => (part?.type === "text" && typeof part.text === "string" ? part.text : "")).join("");
 }
 
+/** Any reason but these, such as "abort", means that the server gave up, and what it wrote so far is no reply. */
+export function finishOf(reason: string | null | undefined, text: string): NonNullable<Reply["finish"]> {
+  if (/^(?:content.filter|refusal|safety)/i.test(reason ?? "")) return "refusal";
+  if (/^(?:length|max_tokens)$/i.test(reason ?? "")) return "length";
+  if (reason ? /^(?:stop|eos|end_turn|complete|tool.calls|function_call)/i.test(reason) : text !== "") return "stop";
+  throw new Failure(`a reply that was not finished (${reason ?? "no reason given"})`);
+}
+
 export function readCompletion(completion: ChatCompletion, { replyStart = "" }: GenerateRequest): Attempt {
   const { message, finish_reason: reason, logprobs } = completion.choices?.[0] ?? {};
-  const refused = reason === "content_filter" || reason === "refusal" || Boolean(message?.refusal);
-  if ((!message && !refused && reason !== "length") || reason === "error")
-    throw new Failure("a reply without a message");
   const whole = textOf(message?.content);
+  const finish = message?.refusal ? "refusal" : finishOf(reason, whole);
+  if (!message && finish === "stop") throw new Failure("a reply without a message");
   // llama-server repeats the start that it was given.
   const text = whole.startsWith(replyStart) ? whole.slice(replyStart.length) : whole;
   const reply: Reply = {
     text,
-    finish: refused ? "refusal" : reason === "length" ? "length" : "stop",
+    finish,
     ...tokensOf(logprobs?.content),
     usage: usageOf(completion),
     servedBy: completion.model,

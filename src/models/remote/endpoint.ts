@@ -39,7 +39,13 @@ export function createEndpoint({
   const isAzure = /\.azure\.(com|us|cn)$/.test(url.hostname) || base.includes("/openai/deployments/");
   const auth = apiKey && (isAzure ? { "api-key": apiKey } : { authorization: `Bearer ${apiKey}` });
   const headers = { "content-type": "application/json", ...auth, ...extra } as Record<string, string>;
-  const secrets = [apiKey ?? "", ...Object.values(extra ?? {})].filter((secret) => secret.length >= 6);
+  const inQuery = [...url.searchParams]
+    .filter(([name]) => /key|token|secret|sig|code/i.test(name))
+    .map(([, value]) => value);
+  // A server may echo one as it stands in a URL or in JSON.
+  const secrets = [apiKey ?? "", ...Object.values(extra ?? {}), ...inQuery]
+    .filter((secret) => secret.length >= 6)
+    .flatMap((secret) => [secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")]);
 
   const endpoint: Endpoint = {
     name: url.origin + base,

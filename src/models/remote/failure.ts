@@ -8,12 +8,14 @@ export class Failure extends Error {
   }
 }
 
-export type Verdict = "retry" | "slow-down" | "bad-key" | "no-quota" | "no-model" | "blocked" | "rejected";
+export type Verdict =
+  "retry" | "slow-down" | "bad-key" | "no-quota" | "long-wait" | "no-model" | "blocked" | "rejected";
 
 const SPENT =
-  /insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|credit balance is too low|specified (?:workspace )?API usage limits|PerDay/i;
-const BLOCKED = /content_filter|content management policy|moderation|flagged/i;
-/** A longer wait is a quota by another name. */
+  /insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|credit balance is too low|specified (?:workspace )?API usage limits|"quotaId":\s*"\w*PerDay/i;
+/** By the error's code, since its message may quote the prompt. The last is OpenRouter's mark of moderation. */
+const BLOCKED = /"code":\s*"(?:content_filter|content_policy_violation|invalid_prompt)"|"flagged_input":/;
+/** A run would look hung during a longer wait, so it stops instead. */
 const LONGEST_WAIT_MS = 15 * 60_000;
 
 export function verdictOn(failure: Failure): Verdict {
@@ -25,9 +27,9 @@ export function verdictOn(failure: Failure): Verdict {
   if (status === 401 || status === 403 || /API_KEY_INVALID|API key not valid|valid API key/i.test(body))
     return "bad-key";
   if (status === 404 || status === 405 || (status >= 300 && status < 400)) return "no-model";
-  if (status === 429 || status === 529)
-    return (retryAfterMs(failure) ?? 0) > LONGEST_WAIT_MS ? "no-quota" : "slow-down";
-  return status === 408 || status === 409 || status >= 500 ? "retry" : "rejected";
+  const isLimit = status === 429 || status === 529;
+  if (!isLimit && status !== 408 && status !== 409 && status < 500) return "rejected";
+  return (retryAfterMs(failure) ?? 0) > LONGEST_WAIT_MS ? "long-wait" : isLimit ? "slow-down" : "retry";
 }
 
 export function retryAfterMs({ details: { headers = {}, body = "" } }: Failure): number | undefined {
