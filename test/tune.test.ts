@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../src/core/random.js";
 import { ask, tune } from "../src/index.js";
-import { POLICY_SPACE, toPolicies } from "../src/jobs/searches.js";
+import { POLICY_SPACE, toPolicies } from "../src/jobs/policy-space.js";
 import { readProfile } from "../src/node.js";
 import { nextPoint, randomPoint } from "../src/stats/parzen.js";
 import { fixture, parseLines, read, scratch, write } from "./support/files.js";

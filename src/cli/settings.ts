@@ -32,37 +32,27 @@ export function inputFiles({ labels, context, examples, schema, template, polici
   return [labels, context, examples, schema, template, policies, profile, model];
 }
 
+/** The flags that are settings of the method under the same name. */
+const SETTINGS = [
+  "n",
+  "vary",
+  "read",
+  "temperature",
+  "softmaxTemperature",
+  "maxTokens",
+  "magnitude",
+  "operations",
+  "language",
+  "shots",
+  "asPublished",
+] as const;
+
 async function readMethod(flags: MethodFlags): Promise<Partial<Method>> {
-  const {
-    n,
-    vary,
-    read,
-    temperature,
-    softmaxTemperature,
-    maxTokens,
-    magnitude,
-    operations,
-    language,
-    shots,
-    asPublished,
-  } = flags;
   // A --no- flag is true unless it is given, and then the method's own setting stands.
   const switchedOff = (flag?: boolean) => (flag === false ? false : undefined);
   return {
-    ...{
-      name: flags.method,
-      n,
-      vary,
-      read,
-      temperature,
-      softmaxTemperature,
-      maxTokens,
-      magnitude,
-      operations,
-      language,
-      shots,
-      asPublished,
-    },
+    ...Object.fromEntries(SETTINGS.map((name) => [name, flags[name]])),
+    name: flags.method,
     reasoning: flags.replies === undefined ? undefined : flags.replies === "reasoned",
     policies: flags.policies === undefined ? undefined : await readJson(flags.policies),
     propose: flags.candidates,

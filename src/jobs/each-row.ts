@@ -15,7 +15,7 @@ const FAILURES_IN_A_ROW = 25;
 const REPLIES_BEFORE_JUDGING = 20;
 
 /** Watches a run for trouble that no single row shows. */
-export function createWatch(): (outcome: { result: Pick<Result, "evidence"> } | { error: Error }) => Error | undefined {
+function createWatch(): (outcome: { result: Pick<Result, "evidence"> } | { error: Error }) => Error | undefined {
   const seen = { replies: 0, cutOff: 0, failuresInARow: 0 };
   return (outcome) => {
     if ("error" in outcome) {

@@ -1,14 +1,15 @@
 import { HowsureError, inputError } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, maxBy, mean, range } from "../core/lists.js";
-import type { Method, Policy } from "../core/method.js";
-import { OPERATIONS, type SEARCHES } from "../core/names.js";
+import { maxBy, mean, range } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import type { SEARCHES } from "../core/names.js";
 import { seededRandom } from "../core/random.js";
 import type { Outcome } from "../core/run.js";
 import { ece } from "../stats/metrics.js";
-import { type Dimension, nextPoint, type Trial } from "../stats/parzen.js";
+import { nextPoint, type Trial } from "../stats/parzen.js";
 import { replay } from "../stats/replay.js";
 import { type MeasureOptions, measure, succeeded } from "./measure.js";
+import { AUTOAUGMENT, MAGNITUDES, POLICY_SPACE, toPolicies } from "./policy-space.js";
 
 export type SearchName = (typeof SEARCHES)[number];
 type Settings = Partial<Method>;
@@ -26,9 +27,7 @@ export interface Search {
   run(rows: LabelledRow[], options: MeasureOptions & { runs?: number }): Promise<SearchResult>;
 }
 
-const MAGNITUDES = [0.1, 0.2, 0.3];
 const TEMPERATURES = [0.25, 0.5, 1, 2.5, 5, 10, 20, 50];
-const AUTOAUGMENT = { trials: 50, policies: 4, steps: 2, pooled: 3 };
 const SINGLE_EDITS = ["synonym", "swap", "delete", "insert"];
 
 /** The papers' searches, each on top of the user's settings. */
@@ -152,26 +151,6 @@ function ensembleSearch(base: Settings): Search {
       return { best: maxBy(trials, ({ score }) => score)?.settings ?? base, criterion: "ambiguity", trials };
     },
   };
-}
-
-/** For each step of each policy: an operation, a probability and a magnitude. */
-export const POLICY_SPACE: Dimension[] = range(AUTOAUGMENT.policies * AUTOAUGMENT.steps).flatMap(() => [
-  OPERATIONS.length,
-  "unit",
-  MAGNITUDES.length,
-]);
-
-export function toPolicies(point: number[]): Policy[] {
-  return range(AUTOAUGMENT.policies).map((policy) =>
-    range(AUTOAUGMENT.steps).map((step) => {
-      const start = (policy * AUTOAUGMENT.steps + step) * 3;
-      return {
-        operation: at(OPERATIONS, at(point, start)),
-        probability: Number(at(point, start + 1).toFixed(2)),
-        magnitude: at(MAGNITUDES, at(point, start + 2)),
-      };
-    }),
-  );
 }
 
 /** Text AutoAugment: the best three of 50 policy sets, pooled. */

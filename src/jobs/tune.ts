@@ -1,23 +1,17 @@
 import { inputError } from "../core/errors.js";
-import { canonicalJson } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, defined, groupBy } from "../core/lists.js";
-import type { Method } from "../core/method.js";
+import { at, defined } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
-import { chanceOf, pool } from "../core/pool.js";
 import type { Pins, Profile } from "../core/profile.js";
-import type { Question } from "../core/question.js";
-import type { Outcome } from "../core/run.js";
 import { checkShared, settingsOf, withTask } from "../methods/prepare.js";
-import { fieldKind } from "../read/fields.js";
-import { answerSetCutoff, type ErrorBound, fewestRows } from "../stats/guarantee.js";
+import { answerSetCutoff, checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import type { Scored } from "../stats/levels.js";
 import { metrics } from "../stats/metrics.js";
-import { CHOICE_TEMPLATES, OPEN_TEMPLATES } from "../vary/templates.js";
 import { holdsFunction } from "./evaluate.js";
 import { checkRows, measure, prepareRow, sampleRows } from "./measure.js";
 import { type PlanOptions, planTuning } from "./plan.js";
+import { chanceOfRight, fieldRows, sharedTask, withTemplates } from "./profile-parts.js";
 import { describeScoring, type Finding, fitScoring } from "./scoring.js";
 import { requireSome, type SearchResult } from "./searches.js";
 
@@ -93,14 +87,14 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
     options,
     options.search !== "ensemble" || bound !== undefined || rows.some(({ expected }) => expected !== undefined),
   );
-  const prepared = rows.map((row) => prepareRow(row, options).question.type);
-  if (new Set(prepared).size > 1)
+  const types = rows.map((row) => prepareRow(row, options).question.type);
+  if (new Set(types).size > 1)
     throw inputError("The rows mix types of question, and a profile is for one. Tune each type on its own.");
   if (holdsFunction(prepareRow(at(rows, 0), options).method))
     throw inputError("A method that holds a function can't be saved in a profile.");
   if (options.answerSets !== undefined) {
-    answerSetCutoff([], options.answerSets);
-    if (!["choice", "boolean"].includes(at(prepared, 0))) throw inputError("Answer sets need questions with choices.");
+    checkRate(options.answerSets);
+    if (!["choice", "boolean"].includes(at(types, 0))) throw inputError("Answer sets need questions with choices.");
   }
   const plan = await planTuning(rows, options);
   const { methods, searchRows, testRows, calls } = plan;
@@ -151,50 +145,4 @@ export async function tune(labelled: readonly LabelledRow[], given: TuneOptions)
     ...(fields.length > 0 && { fields: Object.fromEntries(findings) }),
     ...common,
   };
-}
-
-/** A profile holds its templates, so that it doesn't change when the built-in ones do. */
-function withTemplates(method: Method, { choices }: Question): Method {
-  const builtIn = choices.length > 0 || method.propose ? CHOICE_TEMPLATES : OPEN_TEMPLATES;
-  return {
-    ...method,
-    templates: method.templates ?? builtIn.slice(0, method.vary.includes("template") ? undefined : 1),
-  };
-}
-
-function sharedTask(questions: Question[]): Profile["task"] {
-  const shared = <T>(read: (question: Question) => T) =>
-    new Set(questions.map((question) => canonicalJson(read(question) ?? null))).size === 1
-      ? read(at(questions, 0))
-      : undefined;
-  const { type } = at(questions, 0);
-  return defined({
-    type,
-    choices:
-      type === "choice"
-        ? shared(({ choices }) =>
-            choices.map(({ answer, description }) => defined({ label: String(answer), description })),
-          )
-        : undefined,
-    instruction: shared(({ instruction }) => instruction),
-    system: shared(({ history }) => history.find(({ role }) => role === "system")?.content),
-    schema: shared(({ schema }) => schema?.json),
-  });
-}
-
-/** One row for each document that has the field. The items of one list aren't independent, so they count as one. */
-function fieldRows(outcomes: Outcome[]): Map<string, Scored[]> {
-  const perDocument = outcomes.flatMap(({ fields = {} }) =>
-    [...groupBy(Object.entries(fields), ([path]) => fieldKind(path))].map(([kind, entries]) => ({
-      kind,
-      confidence: Math.min(...entries.map(([, { confidence }]) => confidence)),
-      correct: entries.every(([, { correct }]) => correct),
-    })),
-  );
-  return groupBy(perDocument, ({ kind }) => kind);
-}
-
-function chanceOfRight({ variants = [], rightAnswers = [] }: Outcome): number {
-  const { distribution } = pool(variants.map(({ reading }) => reading));
-  return Math.max(0, ...rightAnswers.map((answer) => chanceOf(distribution, answer)));
 }

@@ -9,7 +9,8 @@ import { readRound } from "../read/readers.js";
 import { makeVariants } from "../vary/variants.js";
 import { checkBaseline, type Pooling, poolBaseline } from "./baselines.js";
 import { poolDocuments, toDocument } from "./documents.js";
-import { type Proposal, propose, widen } from "./propose.js";
+import { type Proposal, widen } from "./proposal.js";
+import { propose } from "./propose.js";
 
 interface Readings {
   evidence: Evidence[];

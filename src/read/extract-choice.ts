@@ -30,7 +30,7 @@ export function extractChoice(text: string, shown: Shown): Choice | null {
 }
 
 /** The choice that a line starts with, by its letter or its text. */
-export function leadingChoice(line: string, shown: Shown): Choice | null {
+function leadingChoice(line: string, shown: Shown): Choice | null {
   const bare = line.replace(DECORATION, "");
   const exact = byExactText(line, shown.choices) ?? byExactText(bare, shown.choices);
   const isLoneLetter = /^[a-z][\s*_$`"'”’)\]}.\\]*$/i.test(bare);

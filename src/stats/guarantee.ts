@@ -11,7 +11,7 @@ export interface ErrorBound {
   certainty?: number;
 }
 
-export const DEFAULT_CERTAINTY = 0.9;
+const DEFAULT_CERTAINTY = 0.9;
 /** Thresholds are tested at every 2% of the rows. Finer steps give more chances to stop at a run of bad luck. */
 const STEP = 0.02;
 const MOST_ROWS_SUGGESTED = 1_000_000;
@@ -94,12 +94,15 @@ export function rowsNeeded(rows: readonly Scored[], bound: ErrorBound): number |
   return null;
 }
 
+export function checkRate(rate: number): void {
+  if (!(rate > 0 && rate < 1)) throw inputError("The answer sets' rate must be above 0 and below 1, as in 90%.");
+}
+
 /**
  * Split conformal: sets of every answer with at least this probability hold the right one at `rate`.
  * It takes the probability that each labelled row gave to its right answer. With too few rows it is 0, which rules nothing out.
  */
 export function answerSetCutoff(chancesOfRight: readonly number[], rate: number): number {
-  if (!(rate > 0 && rate < 1)) throw inputError("The answer sets' rate must be above 0 and below 1, as in 90%.");
   const allowedMisses = Math.floor((chancesOfRight.length + 1) * (1 - rate) + 1e-9);
   return chancesOfRight.toSorted((a, b) => a - b)[allowedMisses - 1] ?? 0;
 }

@@ -45,7 +45,7 @@ export function equalCountBins(levels: readonly Level[]): Bin[] {
   return binned(levels, (_, before) => (before * BINS) / rows);
 }
 
-export function equalWidthBins(levels: readonly Level[]): Bin[] {
+function equalWidthBins(levels: readonly Level[]): Bin[] {
   return binned(levels, ({ confidence }) => confidence * BINS + 1e-9);
 }
 

@@ -9,14 +9,14 @@ import { renderVariant } from "./prompt.js";
 import { CHOICE_TEMPLATES, OPEN_TEMPLATES } from "./templates.js";
 import { varyWording } from "./wording.js";
 
-export function variantCount({ choices }: Question, { n }: Method): number {
+function variantCount({ choices }: Question, { n }: Method): number {
   if (n !== "balanced") return n;
   // Two readings say little, so two choices go round twice, in two templates.
   const rotations = rotationCount(choices);
   return rotations <= 2 ? 4 : rotations;
 }
 
-export function templatesFor(question: Question, method: Method): string[] {
+function templatesFor(question: Question, method: Method): string[] {
   return method.templates ?? (question.choices.length > 0 ? CHOICE_TEMPLATES : OPEN_TEMPLATES);
 }
 

@@ -1,0 +1,56 @@
+import { canonicalJson } from "../core/json.js";
+import { at, defined, groupBy } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import { chanceOf, pool } from "../core/pool.js";
+import type { Profile } from "../core/profile.js";
+import type { Question } from "../core/question.js";
+import type { Outcome } from "../core/run.js";
+import { fieldKind } from "../read/fields.js";
+import type { Scored } from "../stats/levels.js";
+import { CHOICE_TEMPLATES, OPEN_TEMPLATES } from "../vary/templates.js";
+
+/** A profile holds its templates, so that it doesn't change when the built-in ones do. */
+export function withTemplates(method: Method, { choices }: Question): Method {
+  const builtIn = choices.length > 0 || method.propose ? CHOICE_TEMPLATES : OPEN_TEMPLATES;
+  return {
+    ...method,
+    templates: method.templates ?? builtIn.slice(0, method.vary.includes("template") ? undefined : 1),
+  };
+}
+
+export function sharedTask(questions: Question[]): Profile["task"] {
+  const shared = <T>(read: (question: Question) => T) =>
+    new Set(questions.map((question) => canonicalJson(read(question) ?? null))).size === 1
+      ? read(at(questions, 0))
+      : undefined;
+  const { type } = at(questions, 0);
+  return defined({
+    type,
+    choices:
+      type === "choice"
+        ? shared(({ choices }) =>
+            choices.map(({ answer, description }) => defined({ label: String(answer), description })),
+          )
+        : undefined,
+    instruction: shared(({ instruction }) => instruction),
+    system: shared(({ history }) => history.find(({ role }) => role === "system")?.content),
+    schema: shared(({ schema }) => schema?.json),
+  });
+}
+
+/** One row for each document that has the field. The items of one list aren't independent, so they count as one. */
+export function fieldRows(outcomes: Outcome[]): Map<string, Scored[]> {
+  const perDocument = outcomes.flatMap(({ fields = {} }) =>
+    [...groupBy(Object.entries(fields), ([path]) => fieldKind(path))].map(([kind, entries]) => ({
+      kind,
+      confidence: Math.min(...entries.map(([, { confidence }]) => confidence)),
+      correct: entries.every(([, { correct }]) => correct),
+    })),
+  );
+  return groupBy(perDocument, ({ kind }) => kind);
+}
+
+export function chanceOfRight({ variants = [], rightAnswers = [] }: Outcome): number {
+  const { distribution } = pool(variants.map(({ reading }) => reading));
+  return Math.max(0, ...rightAnswers.map((answer) => chanceOf(distribution, answer)));
+}
