@@ -105,6 +105,17 @@ test.each([
   expect(await extract([reply], { schema: own })).toMatchObject({ answer: null, confidence: 0 });
 });
 
+test("a given document that breaks the schema is not sure, however many replies agree", async () => {
+  const { total: _, ...answer } = invoice;
+  const result = await extract([answer, answer], { answer, threshold: 0.5 });
+  expect([result.confidence, result.decision, result.fields.total.confidence, codes(result)]).toEqual([
+    0,
+    "review",
+    0,
+    ["schema-mismatch"],
+  ]);
+});
+
 test("a long id keeps its digits", async () => {
   expect((await extract(['{"name": 12345678901234567}'], { schema: optional })).answer).toEqual({
     name: "12345678901234567",

@@ -63,6 +63,13 @@ describe("the guarantee", () => {
     expect(thresholds.length).toBeGreaterThanOrEqual(leastCertified);
   });
 
+  test("two early errors don't end the test, and a small good top is not called weak", () => {
+    const early = times(5000, (rank) => ({ confidence: 1 - rank / 10_000, correct: rank !== 10 && rank !== 20 }));
+    expect(certify(early, { maxError: 0.05 }).coverage).toBe(1);
+    const top = times(1000, (rank) => ({ confidence: 1 - rank / 10_000, correct: rank < 80 || rank % 2 === 1 }));
+    expect(tuneScores(top, { maxError: 0.05 }).sentence).toMatch(/too few/);
+  });
+
   test("it says how many rows it would take, and that many do", () => {
     const few = tuneScores(block(0.9, 98, 2), { maxError: 0.05 });
     expect(few).toMatchObject({ threshold: null, sentence: expect.stringMatching(/too few.*roughly \d+ rows/) });

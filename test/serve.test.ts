@@ -98,6 +98,14 @@ describe("the official client", () => {
     expect(howsure.fields).toMatchObject({ a: { confidence: 1 }, b: { confidence: 0 } });
   });
 
+  test("gets a choice read from a sentence", async () => {
+    const script = (body, context) =>
+      isVariant(body) ? capitalScript(body, context) : completion("It would be **Lyon**.");
+    const { client } = await proxy((await serve(script)).flags);
+    const { howsure } = await client.chat.completions.create({ ...chat, howsure: { choices: ["Paris", "Lyon"] } });
+    expect(howsure).toMatchObject({ answer: "Lyon", confidence: 0.25 });
+  });
+
   test("works in front of the embedded model, streamed and not", async () => {
     const model = await localModel(SMALL_MODEL);
     const path = await model.load();

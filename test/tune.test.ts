@@ -69,7 +69,14 @@ describe("a profile", async () => {
     [{ choices: ["red", "green"] }, "the labels"],
     [{ answer: "red" }, "the source of answers"],
     [{ n: 2 }, "the method"],
-    [{ instruction: "Other." }, "the instruction"],
+    [{ instruction: "Other.", threshold: 0.1 }, "the instruction"],
+    [
+      {
+        question: undefined,
+        messages: ["Swap them.", "leans red by 0.95"].map((content) => ({ role: "user", content })),
+      },
+      "the earlier turns",
+    ],
     [{ context: "A passage." }, "the context"],
     [{ examples: [{ question: "Old", answer: "red" }] }, "the examples"],
   ])("case %# voids it", async (change, what) => {
@@ -80,6 +87,13 @@ describe("a profile", async () => {
       code: "profile-mismatch",
       message: expect.stringContaining(`differs: ${what}`),
     });
+  });
+
+  test("it holds at another address only where the same model is served", async () => {
+    const moved = { ...profile, pins: { ...profile.pins, model: "m@http://127.0.0.1:1/v1" } };
+    const certified = async (servedBy) =>
+      (await askWith(0.9, { profile: moved, model: model(servedBy, "m@http://127.0.0.1:2/v1") })).certified;
+    expect([await certified("v1"), await certified("v2"), await certified("")]).toEqual([true, false, false]);
   });
 
   test("a damaged or newer one is refused", async () => {

@@ -123,3 +123,8 @@ export type ModelFunction = (
 export function scoringCalls(model: Model, request: ScoreRequest): number {
   return model.capabilities?.sharedScoring ? 1 : request.continuations.length;
 }
+
+/** A remote model's id, `name@https://host/path`, without where it runs. */
+export function withoutAddress(id: string): string {
+  return id.replace(/@https?:\/\/[^#]*/, "");
+}

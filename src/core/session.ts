@@ -38,6 +38,8 @@ export class Session {
 
   constructor(readonly options: SessionOptions) {
     this.model = options.model;
+    // Every call listens to the signal, which Node.js would take for a leak.
+    if (options.signal) globalThis.process?.getBuiltinModule?.("node:events").setMaxListeners(0, options.signal);
   }
 
   /** Each purpose has its own stream, so variant 3 is the same however many there are. */

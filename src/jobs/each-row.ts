@@ -49,8 +49,7 @@ export async function* eachRow<T, R extends { result: Result }>(
   work: (row: T, signal: AbortSignal) => Promise<R>,
 ): AsyncGenerator<{ row: T; index: number } & (R | { error: Error })> {
   const controller = new AbortController();
-  // Every call of every row listens to it, which Node.js would take for a leak.
-  globalThis.process?.getBuiltinModule?.("node:events").setMaxListeners(0, controller.signal);
+
   const watch = createWatch();
   let fatal: Error | undefined;
   const cancel = () => {

@@ -82,6 +82,7 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
   const fewest = bound && fewestRows(bound);
   const rows = sampleRows(labelled, options);
   checkShared(options);
+  if (rows.length < 2) throw inputError("Tuning takes more than one row.");
   checkRows(
     rows,
     options,

@@ -30,7 +30,10 @@ export function decide(result: Result, { profile, differences, threshold }: Rule
     return {
       confidence,
       ...(calibrator && { rawConfidence: raw }),
-      ...(mustDecide && { decision: hasAnswer && passes ? "accept" : "review", certified: certifiedAt !== null }),
+      ...(mustDecide && {
+        decision: hasAnswer && passes && differences.length === 0 ? "accept" : "review",
+        certified: certifiedAt !== null,
+      }),
     };
   }
 

@@ -33,9 +33,17 @@ export async function poolDocuments(
   );
   if (!chosen) return { ...pool(readings), answer: null, confidence: 0, agreed: 0, fields: {} };
 
+  // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
+  const check = given === undefined ? undefined : await schema.validate(conform(given, schema.json, schema.json));
+  const problem = check && "problem" in check ? check.problem : undefined;
+  if (problem !== undefined) session.warn("schema-mismatch", `The given answer doesn't fit the schema: ${problem}`);
+
   const compared = compareFields(withAllFields(chosen.document, schema.json, schema.json), documents);
   const fields = compared.map(({ path, answer, agrees }) => {
-    return [path, { answer, confidence: tidy(agrees.filter(Boolean).length / evidence.length) }] as const;
+    return [
+      path,
+      { answer, confidence: problem === undefined ? tidy(agrees.filter(Boolean).length / evidence.length) : 0 },
+    ] as const;
   });
   return {
     ...pool(readings, chosen.document),

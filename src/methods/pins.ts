@@ -1,5 +1,6 @@
 import { canonicalJson } from "../core/json.js";
 import type { Method } from "../core/method.js";
+import { withoutAddress } from "../core/model.js";
 import type { Pins } from "../core/profile.js";
 import type { Question } from "../core/question.js";
 import { fingerprint } from "../core/random.js";
@@ -18,6 +19,7 @@ export function pinsOf(question: Question, method: Method, { judge, rewriter }: 
     instruction: question.instruction,
     context: question.context,
     "system prompt": question.history.filter(({ role }) => role === "system"),
+    "earlier turns": question.history.filter(({ role }) => role !== "system"),
     examples: question.examples.map(({ question, answer }) => [question, answer]),
     schema: question.schema?.json,
     judge: typeof judge === "function" ? String(judge) : judge?.id,
@@ -51,9 +53,13 @@ export function mergePins(a: Pins, b: Pins): Pins {
 export function differences(pinned: Pins | null, now: Pins): string[] {
   if (!pinned) return ["the source of the scores (it was made from a table)"];
   const otherServed = now.servedBy.filter((name) => !pinned.servedBy.includes(name));
+  // Another address counts as the same model only if the server there says so.
+  const isSameModel =
+    pinned.model === now.model ||
+    (withoutAddress(pinned.model) === withoutAddress(now.model) && now.servedBy.length > 0);
   return [
-    pinned.model !== now.model && `the model (${now.model}, not ${pinned.model})`,
-    pinned.model === now.model &&
+    !isSameModel && `the model (${now.model}, not ${pinned.model})`,
+    isSameModel &&
       otherServed.length > 0 &&
       `the served model (${otherServed.join(", ")}, not ${pinned.servedBy.join(", ")})`,
     now.readers.some((reader) => !pinned.readers.includes(reader)) &&

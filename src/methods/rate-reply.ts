@@ -7,8 +7,9 @@ import type { QuestionInput } from "../core/question-input.js";
 import { type BriefResult, brief } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
 import { extractText } from "../read/extract.js";
+import { extractChoice } from "../read/extract-choice.js";
 import { ask } from "./ask.js";
-import type { AskOptions } from "./prepare.js";
+import { type AskOptions, prepare } from "./prepare.js";
 
 /** An application's own request and the reply that it got, free of any one protocol. */
 export interface Exchange {
@@ -44,7 +45,9 @@ export async function rateReply(
   try {
     options.signal?.throwIfAborted();
     const { signal } = controller;
-    return brief(await abortable(ask({ ...options, ...toQuestion(exchange(), options), signal }), signal));
+    return brief(
+      await abortable(ask(withChoiceRead({ ...options, ...toQuestion(exchange(), options), signal })), signal),
+    );
   } catch (error) {
     return {
       error: messageOf(error),
@@ -55,6 +58,13 @@ export async function rateReply(
     options.signal?.removeEventListener("abort", cancel);
     controller.abort();
   }
+}
+
+/** A model wrote the given answer, so its choice is read as any reply's is: "The sentiment is **positive**." */
+function withChoiceRead(options: AskOptions): AskOptions {
+  const { choices } = prepare({ ...options, answer: undefined }).question;
+  const choice = choices.length > 0 && extractChoice(String(options.answer), { choices, lettered: false });
+  return choice ? { ...options, answer: choice.answer } : options;
 }
 
 function toQuestion(exchange: Exchange, shared: QuestionInput): QuestionInput {

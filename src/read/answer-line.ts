@@ -1,7 +1,9 @@
-/** A label that says outright that the answer follows. */
-const LABEL = String.raw`\banswer["'*_\s]{0,6}[:：=]|\\boxed\s*\{|^####|^A:(?=.*\d)`;
+/** A label that says outright that the answer follows. "Explanation of the answer:" is none. */
+const LABEL = String.raw`(?<!\b(?:of|for|behind) (?:the|this|my) )\banswer["'*_\s]{0,6}[:：=]|<answer>|\\boxed\s*\{|^####|^A:(?=.*\d)`;
+const SUBJECT = "(?:answer(?: to th(?:e|is) question)?|(?:correct|best|right) (?:option|choice))";
+const VERB = "(?:is|would be|must be|should be)(?: therefore| thus| clearly| probably| most likely)?";
 /** Prose that usually leads to the answer, but may only talk about it. */
-const PHRASE = String.raw`\b(?:answer|(?:correct|best|right) (?:option|choice))[*_]* (?:is|would be|must be|should be)\b[*_]*:?`;
+const PHRASE = String.raw`\b${SUBJECT}[*_]*(?: ${VERB}\b[*_]*:?|:)|\bI (?:choose|pick|select)\b`;
 /** As the last line, it takes back whatever came before. */
 const GIVES_UP = /\b(?:cannot|can['’]t|unable to) (?:provide|give) an? (?:\w+ )?answer\b/i;
 const MARKER = new RegExp(`(${LABEL})|${PHRASE}`, "gim");
@@ -15,7 +17,7 @@ export function statedAnswer<T>(text: string, parse: (rest: string) => T | null)
   let sawPhrase = false;
   for (const marker of [...text.matchAll(MARKER)].reverse()) {
     const start = marker.index + marker[0].length;
-    const rest = /^[\s*_]*(.*)/.exec(text.slice(start, start + 2000))?.[1] ?? "";
+    const rest = /^(?:[\s*_]|\$\$|\\\[)*(.*)/.exec(text.slice(start, start + 2000).replace("</answer>", ""))?.[1] ?? "";
     const answer = parse(rest);
     if (answer !== null || marker[1]) return answer;
     sawPhrase ||= DECLINES.test(rest) || /^not\b/i.test(rest);
@@ -24,20 +26,20 @@ export function statedAnswer<T>(text: string, parse: (rest: string) => T | null)
 }
 
 const CANNOT = "(?:can(?:not|['’]t| not)|won['’]t|will not)";
-const ASKED_OF_IT =
-  "tell|answer|determin|say|know|calculat|help with|help you|assist|provid|fulfil|comply|do that|read|process|share|discuss|verify";
+const TO_ANSWER = "(?:tell|answer|determin|say|know|calculat)";
+const TO_HELP = `(?:${TO_ANSWER}|help with|help you|assist|provid|fulfil|comply|do that|read|process|share|discuss|verify)`;
 
-/** The model says that it has no answer. */
+/** The model says that it has no answer. It must speak of itself or of the question: "penguins are unable to fly" is an answer. */
 export const DECLINES = new RegExp(
   [
-    `${CANNOT} (?:be )?(?:${ASKED_OF_IT})`,
-    "(?:unable|impossible|not possible|not able) to",
-    "(?:not enough|insufficient) (?:information|data|context)",
-    "(?:do not|don['’]t) (?:know|have (?:enough|access|(?:\\w+ )?information))",
-    "not sure|no idea|sorry, (?:but|I)\\b|as an AI\\b",
-  ]
-    .map((phrase) => `\\b(?:${phrase})`)
-    .join("|"),
+    `\\bI (?:\\w+ )?${CANNOT} ${TO_HELP}`,
+    "\\bI(?:['’]m| am| was) (?:unable to|not able to|not sure)",
+    "\\bI (?:have no idea|(?:do not|don['’]t) (?:know|have (?:enough|access|(?:\\w+ )?information)))",
+    `^\\W*(?:(?:${CANNOT}|unable to) ${TO_ANSWER}|not sure|no idea|don['’]t know)`,
+    `\\b(?:${CANNOT} be|impossible to|not possible to) ${TO_ANSWER}`,
+    "\\b(?:not enough|insufficient) (?:information|data|context)",
+    "\\bsorry, (?:but|I)\\b|\\bas an AI\\b",
+  ].join("|"),
   "i",
 );
 

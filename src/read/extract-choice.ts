@@ -22,11 +22,15 @@ export function extractChoice(text: string, shown: Shown): Choice | null {
   const lines = linesOf(text);
   if (lines.length === 0) return null;
   if (lines.length === 1) return leadingChoice(at(lines, 0), shown) ?? onlyMention(at(lines, 0), shown);
-  // A reply that goes through the options line by line chooses none of them by that.
+  const [first, last] = [at(lines, 0), at(lines, lines.length - 1)];
+  const conclusion = /^\W*(?:so|thus|therefore|hence)\b,? (.*)/i.exec(last)?.[1];
+  const concluded = conclusion && (leadingChoice(conclusion, shown) ?? onlyMention(conclusion, shown));
+  if (concluded) return concluded;
   const named = new Set(lines.map((line) => leadingChoice(line, shown)).filter(Boolean));
-  const last = at(lines, lines.length - 1);
-  if (named.size > 1) return /^\W*[A-Z]\W*$/.test(last) ? leadingChoice(last, shown) : null;
-  return leadingChoice(last, shown) ?? leadingChoice(at(lines, 0), shown);
+  if (named.size <= 1) return leadingChoice(last, shown) ?? leadingChoice(first, shown);
+  // A reply that goes through the options line by line chooses none of them by that, unless it says why not the others.
+  if (/^\W*[A-Z]\W*$/.test(last)) return leadingChoice(last, shown);
+  return /\bothers?\b.*:\W*$/i.test(at(lines, 1)) ? leadingChoice(first, shown) : null;
 }
 
 /** The choice that a line starts with, by its letter or its text. */
@@ -81,7 +85,9 @@ function byExactText(text: string, choices: Choice[]): Choice | null {
 function byLeadingText(text: string, choices: Choice[]): Choice | null {
   const normal = normalize(text);
   const endsThere = (rest: string) =>
-    REASON.test(rest) || (/^[*`"'”}]*(?:[.,;:!](?!\d)| [-–—(]|$)/.test(rest) && !/^\W*or\b/.test(rest));
+    REASON.test(rest) ||
+    /^ (?:it|they) (?:is|are|do|can)/.test(rest) ||
+    (/^[*`"'”}]*(?:[.,;:!](?!\d)| [-–—(]|$)/.test(rest) && !/^\W*or\b/.test(rest));
   const starts = choices.filter((choice) =>
     spellings(choice).some((spelling) => normal.startsWith(spelling) && endsThere(normal.slice(spelling.length))),
   );

@@ -1,4 +1,3 @@
-import { at } from "../core/lists.js";
 import { DECLINES, linesOf, statedAnswer } from "./answer-line.js";
 
 const DECIMAL = String.raw`(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+`;
@@ -13,8 +12,12 @@ export const SMALL_NUMBERS =
     " ",
   );
 
+const SENTENCE_END = /(?<!\b(?:approx|Rs|Mrs?|Ms|Dr))\.\s/;
+const NUMBER_PARTS =
+  /^(?:hundred|thousand|[mb]illion|dozen|half|third|quarter|\w+ths?$|one|two|three|four|five|six|seven|eight|nine)/;
+
 /** Around a number, these make it one of several, or only a part of a value: a range, a power, a root, "5k", "1 200". */
-const UNCLEAR_BEFORE = /(?:\d(?: \w+)? or \W?|\d to \W?|\d[-–:^ ]|\^\{?|\}\{|\\sqrt\{?|√|\bnot \W?)$/;
+const UNCLEAR_BEFORE = /(?:\d(?: \w+)? or \W?|\d to \W?|\d[-–:^ ]|\^\{?|\}\{|\\sqrt\{?|√|\b(?:not|between) \W?)$/;
 const UNCLEAR_AFTER =
   /^(?:(?: \w+)? or \W?\d| to \W?\d|[-–:]\d| \d{3}\b|\^(?!\{?\\circ)| ?(?:\\sqrt|\\pi|[√π¼-¾⅐-⅞²³])|(?:[kKMB]|bn)\b)/;
 
@@ -46,25 +49,37 @@ function plainMath(text: string): string {
     .replace(/\{,\}|,\\!|(?<=\d)\\,(?=\d{3})/g, ",")
     .replace(/\\([$%])/g, "$1")
     .replace(/ ?(?:x|×|\*|\\times) ?10\^\{?([-+]?\d+)\}?/g, "e$1")
+    .replace(/(?<=[a-z])\^\{?\d\}?/g, "")
     .replace(/−/g, "-")
     .replace(/([$€£¥])-/g, "-$1");
 }
 
 function numberIn(line: string, which: "first" | "last"): number | null {
   if (DECLINES.test(line)) return null;
-  // Of an equation, the result counts.
-  const sentence = which === "first" ? at(line.split(/\.\s/), 0) : line;
-  const result = sentence.slice(sentence.lastIndexOf("=") + 1);
+  const sentences = line.split(SENTENCE_END);
+  const sentence = (which === "first" ? sentences[0] : sentences.findLast((one) => /\d/.test(one))) ?? line;
+  // A remark in brackets is no part of the answer, and of an equation only the result counts.
+  const result =
+    sentence
+      .replace(/ \((?<=\d.*)[^()]*\p{L}[^()]*\)/gu, "")
+      .split("=")
+      .at(-1) ?? "";
   const matches = [...result.matchAll(NUMBER)];
   const match = which === "first" ? matches[0] : matches.at(-1);
-  if (!match) {
-    const word = SMALL_NUMBERS.indexOf(result.toLowerCase().replace(/[^a-z]/g, ""));
-    return word < 0 ? null : word;
-  }
+  if (!match) return spelledNumber(result, which);
   const before = result.slice(0, match.index);
   const after = result.slice(match.index + match[0].length);
-  const isUnclear = UNCLEAR_BEFORE.test(before) || UNCLEAR_AFTER.test(after) || /\bbetween\b/.test(result);
-  return isUnclear ? null : valueOfMatch(match);
+  // In "5 apples left after 3 days", nothing says which number is the answer.
+  const isOneOfSeveral =
+    which === "last" && matches.length > 1 && !/(?:\b(?:is|are|was|be|equals)|:)[\s*$]*$/.test(before);
+  return isOneOfSeveral || UNCLEAR_BEFORE.test(before) || UNCLEAR_AFTER.test(after) ? null : valueOfMatch(match);
+}
+
+/** "seven", or where an answer is stated, "seven apples". */
+function spelledNumber(text: string, which: "first" | "last"): number | null {
+  const [word = "", unit, ...more] = text.toLowerCase().match(/[a-z]+/g) ?? [];
+  const isPlainUnit = !unit || (which === "first" && more.length === 0 && !NUMBER_PARTS.test(unit));
+  return isPlainUnit && SMALL_NUMBERS.includes(word) ? SMALL_NUMBERS.indexOf(word) : null;
 }
 
 function valueOfMatch({ groups = {} }: RegExpExecArray): number | null {

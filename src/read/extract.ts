@@ -61,9 +61,7 @@ export function extractJson(text: string): Answer | null {
   const start = text.search(/[{[]/);
   const end = text.lastIndexOf(text[start] === "{" ? "}" : "]");
   // "I can't help with that, see [1]" holds a list, and is a refusal.
-  const inProse = DECLINES.test(text.slice(0, start) + text.slice(end + 1))
-    ? []
-    : [fenced ?? "", text.slice(start, end + 1)];
+  const inProse = DECLINES.test(text.slice(0, start)) ? [] : [fenced ?? "", text.slice(start, end + 1)];
   for (const candidate of [text, ...inProse]) {
     const value = tryParseJson(keepLongIntegers(candidate));
     if (isObject(value) || Array.isArray(value)) return value;

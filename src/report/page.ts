@@ -130,7 +130,7 @@ function methodSection(views: MethodView[], index: number, redact: boolean): Mar
         and <b>${slot("wrong")}</b> of those are wrong (${slot("risk")}).</output>
       <p class="muted">These are counts on this sample. <code>howsure tune</code> finds a threshold that holds on new rows.</p>
     </div>
-    ${groupsTable(view)}
+    ${!(redact && view.groups.holdsFreeText) && groupsTable(view)}
     <h3>The most confident mistakes</h3>
     ${mistakesList(view.mistakes, redact)}
     ${byTemperature.length > 0 && html`<h3>At other softmax temperatures</h3>${table([["temperature", "accuracy", "Brier", "mean risk", "ECE"], ...byTemperature], "Other temperatures")}`}

@@ -23,7 +23,7 @@ export interface MethodView {
   histogram: { from: number; verdict: "right" | "wrong"; share: number }[];
   curve: RiskPoint[];
   overall: Tally;
-  groups: { kind: string; shown: Tally[]; count: number };
+  groups: { kind: string; shown: Tally[]; count: number; holdsFreeText?: boolean };
   /** With the first 1, 2, 3... variants. */
   sizes: (Metrics & { size: number; calls: number; ambiguity: number })[];
   temperatures: (Metrics & { temperature: number })[];
@@ -44,6 +44,7 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
   const curve = riskCoverage(outcomes);
   const sample = rowsToReplay(runs);
   const replayable = canReplay(method, sample);
+  const groups = groupTallies(rows, index);
   const firstSeed = rows.map((row, position) => ({ row, outcome: at(at(runs, 0), position) }));
   return {
     name: method.name,
@@ -52,7 +53,7 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
     histogram: histogram(outcomes),
     curve: curve.filter((_, position) => (curve.length - 1 - position) % Math.ceil(curve.length / CURVE_POINTS) === 0),
     overall: tally("all", outcomes),
-    groups: groupTallies(rows, index),
+    groups: { ...groups, holdsFreeText: groups.kind === "label" && run.grading !== "choice" },
     sizes: replayable ? bySize(sample, run.givenAnswers) : [],
     temperatures: replayable ? byTemperature(sample, run.givenAnswers) : [],
     mistakes: firstSeed

@@ -56,25 +56,40 @@ async function* withRating(
       .map((line) => `data: ${line}`)
       .join("\n")}\n\n`;
   const chunks: WireReply[] = [];
+  let ended = false;
   try {
     for await (const { data, event } of body
       .pipeThrough(new TextDecoderStream() as TransformStream<Uint8Array, string>)
       .pipeThrough(new EventSourceParserStream())) {
-      if (data.trim() === "[DONE]") break;
+      ended ||= data.trim() === "[DONE]";
+      if (ended) break;
       const chunk = tryParseJson(data);
       if (isObject(chunk)) chunks.push(chunk);
       yield frame(isObject(chunk) && chunk.error ? upstream.redact(data) : data, event);
     }
+    ended ||= chunks.some(({ choices }) => choices?.[0]?.finish_reason);
   } catch {
+    // A dropped connection is reported below, like a stream that just stops.
+  }
+  if (!ended) {
     // The status has gone out already. Clients raise an error event, where a quiet end would pass for a whole reply.
     yield frame(JSON.stringify({ error: { message: "The upstream's reply broke off.", type: "upstream_error" } }));
     return;
   }
-  const { id, created, model } = chunks.at(-1) ?? {};
+  // Clients look for the usage in the last chunk, so it is repeated.
+  const { id, created, model, usage } = chunks.at(-1) ?? {};
   // With an empty choice, not none, since many clients read choices[0] of every chunk.
   const choices = [{ index: 0, delta: {}, finish_reason: null }];
   yield frame(
-    JSON.stringify({ id, object: "chat.completion.chunk", created, model, choices, howsure: await rate(chunks) }),
+    JSON.stringify({
+      id,
+      object: "chat.completion.chunk",
+      created,
+      model,
+      choices,
+      usage,
+      howsure: await rate(chunks),
+    }),
   );
   yield frame("[DONE]");
 }

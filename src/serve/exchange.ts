@@ -18,6 +18,7 @@ export interface WireReply {
   id?: string;
   created?: number;
   model?: string;
+  usage?: unknown;
   error?: unknown;
   choices?: { index?: number; finish_reason?: string | null; message?: WireMessage; delta?: WireMessage }[];
 }

@@ -17,6 +17,8 @@ interface Part {
   text?: string;
   delta?: string;
   toolName?: string;
+  /** The provider ran the tool itself, so the answer is the text that follows. */
+  providerExecuted?: boolean;
   input?: unknown;
   output?: { value?: unknown };
   finishReason?: { unified: string };
@@ -97,7 +99,7 @@ function toExchange({ prompt, responseFormat, tools = [] }: Call, content: Part[
     tools: tools.map(({ name, description, inputSchema }) => ({ name, description, parameters: inputSchema })),
     text: content.map((part) => (part.type === "text" ? part.text : "")).join(""),
     toolCalls: content
-      .filter(({ type }) => type === "tool-call")
+      .filter(({ type, providerExecuted }) => type === "tool-call" && !providerExecuted)
       .map(({ toolName = "", input }) => ({ name: toolName, arguments: String(input) })),
     isComplete: ["stop", "tool-calls"].includes(finish) && !content.some(({ type }) => type === "error"),
   };

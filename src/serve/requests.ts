@@ -26,9 +26,16 @@ const chatOptionsSchema = askRequestSchema.pick({
   choices: true,
 });
 
+const toolSchema = z.looseObject({
+  name: z.string(),
+  description: z.string().optional(),
+  parameters: z.record(z.string(), z.unknown()).optional(),
+});
+
 /** Only what the proxy reads of a chat request. The rest is the upstream's to check. */
 export const chatRequestSchema = z.looseObject({
   messages: z.array(z.looseObject({ role: z.string(), content: z.unknown().optional() })).min(1),
+  tools: z.array(z.looseObject({ function: toolSchema.optional() })).nullish(),
   stream: z.boolean().nullish(),
   n: z.int().nullish(),
   howsure: chatOptionsSchema.optional(),
@@ -36,7 +43,6 @@ export const chatRequestSchema = z.looseObject({
 
 export type ChatRequest = z.infer<typeof chatRequestSchema> & {
   response_format?: { type: string; json_schema?: { schema?: Record<string, unknown> } };
-  tools?: { function?: { name: string; description?: string; parameters?: Record<string, unknown> } }[];
 };
 
 export function checkN(n: unknown, maxN: number): void {

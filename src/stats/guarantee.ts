@@ -14,6 +14,8 @@ export interface ErrorBound {
 const DEFAULT_CERTAINTY = 0.9;
 /** Thresholds are tested at every 2% of the rows. Finer steps give more chances to stop at a run of bad luck. */
 const STEP = 0.02;
+/** Just enough for the first test to forgive one error. */
+const FIRST_SHARE = 0.6;
 const MOST_ROWS_SUGGESTED = 1_000_000;
 
 /** P(X <= k) for X ~ Binomial(n, p), summed in logs so that large n doesn't underflow. */
@@ -35,28 +37,43 @@ export function fewestRows({ maxError, certainty = DEFAULT_CERTAINTY }: ErrorBou
   return Math.ceil(Math.log(1 - certainty) / Math.log1p(-maxError));
 }
 
-/** The thresholds to test, strict to loose. They depend on the confidences alone, never on the labels. */
-function candidates(curve: RiskPoint[], fewest: number): RiskPoint[] {
-  const rows = at(curve, curve.length - 1).accepted;
-  let next = Math.min(2 * fewest, rows);
-  return curve.filter(({ accepted }) => {
-    if (accepted < next) return false;
-    next = Math.min(rows, accepted + STEP * rows);
-    return true;
-  });
+/**
+ * Where testing may begin, as a number of accepted rows, and each start's share of the risk. One start alone would
+ * let two early errors end it, however many rows follow.
+ */
+function starts(rows: number, fewest: number): { accepted: number; share: number }[] {
+  const first = Math.min(2 * fewest, rows);
+  const later: number[] = [];
+  for (let accepted = first * 3; accepted <= rows * 0.75; accepted *= 3) later.push(accepted);
+  const rest = later.map((accepted) => ({ accepted, share: (1 - FIRST_SHARE) / later.length }));
+  return [{ accepted: first, share: later.length > 0 ? FIRST_SHARE : 1 }, ...rest];
 }
 
 /**
- * The lowest threshold whose error rate is at most `maxError`, with the given certainty (Learn then Test). Each is
- * tested by an exact binomial tail, and the first failure ends it, so the many tests share one risk.
+ * Tests thresholds from strict to loose, by an exact binomial tail (Learn then Test). One that passes hands its
+ * share of the risk on to the next, and one that fails loses it, so all the tests together keep within the risk.
+ * Which thresholds are tested depends on the confidences alone, never on the labels.
  */
+function loosestPassing(curve: RiskPoint[], bound: ErrorBound): RiskPoint | undefined {
+  const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
+  const rows = at(curve, curve.length - 1).accepted;
+  const ahead = starts(rows, fewestRows(bound));
+  let [share, next] = [0, at(ahead, 0).accepted];
+  let passed: RiskPoint | undefined;
+  for (const point of curve) {
+    if (point.accepted < next) continue;
+    while (ahead[0] && ahead[0].accepted <= point.accepted) share += ahead.shift()?.share ?? 0;
+    next = Math.min(rows, point.accepted + STEP * rows, ahead[0]?.accepted ?? rows);
+    if (share > 0 && binomialTail(point.wrong, point.accepted, maxError) <= share * (1 - certainty)) passed = point;
+    else share = 0;
+  }
+  return passed;
+}
+
+/** The lowest threshold whose error rate is at most `maxError`, with the given certainty. */
 export function certify(rows: readonly Scored[], bound: ErrorBound): Guarantee {
   const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
-  let passed: RiskPoint | undefined;
-  for (const point of candidates(riskCoverage(rows), fewestRows(bound))) {
-    if (binomialTail(point.wrong, point.accepted, maxError) > 1 - certainty) break;
-    passed = point;
-  }
+  const passed = loosestPassing(riskCoverage(rows), bound);
   return {
     maxError,
     certainty,
@@ -68,28 +85,21 @@ export function certify(rows: readonly Scored[], bound: ErrorBound): Guarantee {
 
 /** Roughly how many rows like these would certify the bound. Null if even their most confident answers are wrong too often. */
 export function rowsNeeded(rows: readonly Scored[], bound: ErrorBound): number | null {
-  const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
-  const fewest = fewestRows(bound);
-  // A handful of right answers at the very top says nothing about the rate there.
-  const curve = riskCoverage(rows).filter(
-    ({ accepted }) => accepted >= Math.min(rows.length, Math.max(10, rows.length / 10)),
-  );
-  for (let size = Math.max(fewest, rows.length * 1.25); size < MOST_ROWS_SUGGESTED; size *= 1.15) {
-    const passes = ({ coverage, risk }: RiskPoint) => {
-      const accepted = Math.floor(coverage * size);
-      return (
-        risk < maxError &&
-        accepted >= Math.min(2 * fewest, Math.floor(size)) &&
-        binomialTail(Math.ceil(risk * accepted), accepted, maxError) <= 1 - certainty
-      );
-    };
-    if (!curve.some(({ risk }) => risk < maxError)) break;
-    if (
-      curve.filter((_, index) => index % Math.ceil(curve.length / 50) === 0 || index === curve.length - 1).some(passes)
-    ) {
-      const unit = 10 ** Math.max(0, Math.floor(Math.log10(size)) - 1);
-      return Math.ceil(size / unit) * unit;
-    }
+  // Half an error is added, since a few right answers don't show a rate of 0.
+  const curve = riskCoverage(rows).map((point) => ({ ...point, risk: (point.wrong + 0.5) / (point.accepted + 1) }));
+  if (curve.at(-1)?.wrong !== 0 && !curve.some(({ risk }) => risk < bound.maxError)) return null;
+  for (let size = Math.max(fewestRows(bound), rows.length * 1.25); size < MOST_ROWS_SUGGESTED; size *= 1.15) {
+    const unit = 10 ** Math.max(0, Math.floor(Math.log10(size)) - 1);
+    const round = Math.ceil(size / unit) * unit;
+    const scaled = curve.map((point) => {
+      const accepted = Math.floor(point.coverage * round);
+      return {
+        ...point,
+        accepted,
+        wrong: point.coverage === 1 && point.wrong === 0 ? 0 : Math.ceil(point.risk * accepted),
+      };
+    });
+    if (loosestPassing(scaled, bound)) return round;
   }
   return null;
 }

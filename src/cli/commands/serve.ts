@@ -34,6 +34,11 @@ export async function run(flags: ServeFlags): Promise<void> {
   const models = await openModels({ concurrency: CONCURRENCY, ...flags });
   const settings = await readSettings(flags, models);
   checkShared(settings);
+  if (settings.profile?.pins?.answers === "own") {
+    say(
+      "warning: The profile was tuned on its method's own answers, so it holds for /v1/ask and sends every chat reply to review. For those, tune with --answer-column.",
+    );
+  }
   await loadNow(models.bare);
 
   const app = createApp({

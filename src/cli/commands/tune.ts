@@ -71,6 +71,8 @@ async function tuneMethod(source: Input | string, flags: TuneFlags): Promise<Tun
   const tally = new Tally("Tuning", 0, "call");
   const onPlan = (plan: TunePlan) => {
     say(planText(plan, maxError));
+    if (plan.calls > (maxCalls ?? Infinity))
+      say(`warning: That is more than --max-calls ${maxCalls}, so it may stop before it has a profile.`);
     tally.total = plan.calls;
   };
   const tuned = await tune(rows, { ...options, onPlan, onRow: (event) => tally.add(event) });

@@ -1,6 +1,6 @@
 import { Redis } from "ioredis";
 import { type ErrorCode, HowsureError, inputError, messageOf } from "../../core/errors.js";
-import type { Model, Models } from "../../core/model.js";
+import { type Model, type Models, withoutAddress } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
 import type { Result } from "../../core/result.js";
 import type { AskOptions } from "../../methods/prepare.js";
@@ -16,7 +16,7 @@ export type RowReport = { result: Result } | { error: { code: ErrorCode; message
 
 /** What a worker must run to take a job. Addresses are left out, since each worker may have its own server. */
 export function describeModels({ model, judge, rewriter }: Models): string {
-  const name = ({ id }: Model) => id.replace(/@https?:\/\/[^#]*/, "");
+  const name = ({ id }: Model) => withoutAddress(id);
   return [name(model), judge && `judge ${name(judge)}`, rewriter && `rewriter ${name(rewriter)}`]
     .filter(Boolean)
     .join(", ");
