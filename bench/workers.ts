@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { range } from "../src/core/lists.js";
 import { freePort, rounded, scratch, start, startCli, startUpstream, timeCli } from "./support.js";
 
-const ROWS = 600;
+const ROWS = 1200;
 
 /** Rows a second with one worker and with four, start-up included. Each takes 8 calls at once, of 500 ms each. */
 export async function run(): Promise<object[]> {

@@ -113,6 +113,7 @@ describe("self-contrast", () => {
     ["1. Paris, 2. Lyon", ["Paris", "Lyon"]],
     ['["Paris", "Lyon"]', ["Paris", "Lyon"]],
     ["Paris.", ["Paris"]],
+    ['1. "Help!".\n2. "Help!" by "them"', ["Help!", '"Help!" by "them"']],
     ["<think>1. Rome</think>1) 1945\n2) 3.5", ["1945", "3.5"]],
   ])("the list %j", (text, candidates) => expect(candidatesIn({ text })).toEqual(candidates));
 

@@ -45,7 +45,8 @@ export function extractText(text: string): string | null {
   const clean = (answer: string) => {
     const bare = answer
       .trim()
-      .replace(/^[*_`"“]+|[*_`"”]+(?=\.?$)/g, "")
+      .replace(/^[*_`]+|[*_`]+(?=\.?$)/g, "")
+      .replace(/^["“]([^"“”]*)["”]\.?$/, "$1")
       .replace(/(?<!\.\p{L})\.$/u, "")
       .trim();
     return /[\p{L}\p{N}\p{S}]/u.test(bare) && !DECLINES.test(bare.slice(0, 80)) ? bare : null;
