@@ -1,9 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createProgram } from "../src/cli/program.js";
 import { localModel } from "../src/local.js";
-import { parseLines, ROOT, read, scratch } from "./support/files.js";
+import { parseLines, ROOT, read, scratch, write } from "./support/files.js";
 import { byWeights } from "./support/models.js";
 import { findProgram, SMALL_MODEL, start, startCli, until } from "./support/programs.js";
 import { serve } from "./support/serve-for-test.js";
@@ -64,7 +64,10 @@ test.each(samples)("the sample in %s runs", async (_, code) => {
   const small = code.replace("localModel()", `localModel(${JSON.stringify(await model.load())})`);
   await model.close();
   const server = await serve(weighing({ Yes: 3, No: 1 }));
-  expect(await node(["--input-type=module", "-e", small], { BASE_URL: server.url })).toMatchObject({
+  const project = scratch();
+  mkdirSync(join(project, "node_modules"));
+  symlinkSync(ROOT, join(project, "node_modules", "howsure"));
+  expect(await node([write("sample.mjs", small, project)], { BASE_URL: server.url })).toMatchObject({
     status: 0,
     stderr: "",
     stdout: expect.stringMatching(/\d/),

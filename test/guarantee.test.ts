@@ -54,7 +54,7 @@ describe("the guarantee", () => {
       500,
     ],
     ["when every threshold is just too loose", (random) => draw(random, 1000, () => 0.949), () => 0.051, 0],
-  ])("the bound breaks in at most 10%% of 1,000 draws, %s", (_, sample, trueError, leastCertified) => {
+  ])("the bound breaks in at most a tenth of 1,000 draws, %s", (_, sample, trueError, leastCertified) => {
     const random = seededRandom("guarantee");
     const thresholds = times(1000, () => certify(sample(random), { maxError: 0.05 }).rawThreshold).filter(
       (threshold) => threshold !== null,
