@@ -155,18 +155,22 @@ describe("rewrites", () => {
 
   test("back-translation goes out and back, by the second model", async () => {
     const rewriter = scripted((prompt, { sample }) =>
-      prompt.includes("into German") ? `de${sample}` : `back from ${source(prompt)}`,
+      prompt.includes("into German") ? `de${sample}` : `back from ${source(prompt)}?`,
     );
     const shown = await made({ ...GAS, rewriter, method: { name: "backtranslate", language: "German" }, n: 2 });
-    expect(shown.map(({ question }) => question)).toEqual(["back from de0", "back from de1"]);
+    expect(shown.map(({ question }) => question)).toEqual(["back from de0?", "back from de1?"]);
     expect(rewriter.requests.at(-1).messages[0].content).toContain("into English");
   });
 
-  test("a paraphrase that loses a number is drawn again, and is answered at temperature 0", async () => {
-    const drafts = ["Add some to 26.", "Sum 17 with 26."];
+  test("a paraphrase that loses a number or answers is drawn again, and is answered at temperature 0", async () => {
+    const drafts = ["What is some plus 26?", "17 plus 26 is 43.", "How much is 17 with 26?"];
     const model = scripted((prompt) => (source(prompt) ? drafts.shift() : "43"));
     const result = await ask({ model, question: "What is 17 plus 26?", type: "number", method: "paraphrase", n: 1 });
-    expect(result).toMatchObject({ answer: 43, evidence: [{ question: "Sum 17 with 26." }], usage: { calls: 3 } });
+    expect(result).toMatchObject({
+      answer: 43,
+      evidence: [{ question: "How much is 17 with 26?" }],
+      usage: { calls: 4 },
+    });
     expect(model.requests.at(-1).temperature).toBe(0);
   });
 

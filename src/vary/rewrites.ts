@@ -32,13 +32,15 @@ export async function rewrite(
     const rewritten = await (kind === "paraphrase" ? paraphrase : backtranslate)(pending, purpose, method, session);
     for (const { index, text } of rewritten) {
       const original = pending.find((draft) => draft.index === index)?.text ?? "";
-      if (!method.protect || keepsNumbers(original, text)) done.set(index, text);
+      // A small model often answers a question that it was to reword.
+      const stillAsks = !/[?？]/.test(original) || /[?？]/.test(text);
+      if (!method.protect || (stillAsks && keepsNumbers(original, text))) done.set(index, text);
     }
   }
   if (done.size < drafts.length) {
     session.warn(
       "rewrite-failed",
-      "Some rewrites were empty, cut off or lost a number, so those variants keep their wording.",
+      "Some rewrites were empty, cut off, no longer a question or short of a number, so those variants keep their wording.",
     );
   }
   return drafts.map(({ index, text }) => done.get(index) ?? text);
