@@ -34,6 +34,12 @@ describe("pooling", () => {
     expect(result.usage).toEqual({ calls: 5, cachedCalls: 0, inputTokens: 50, reusedInputTokens: 0, outputTokens: 10 });
   });
 
+  test("a single vote is flagged", async () => {
+    expect((await ask({ ...GAS, model: replying("B"), method: "sampling", n: 1 })).warnings).toMatchObject([
+      { code: "one-vote" },
+    ]);
+  });
+
   test("rotations cancel a bias for the first letter", async () => {
     const model = believing({ Oxygen: 1, "Carbon dioxide": 2, Nitrogen: 1 }, 3);
     expect((await ask({ ...GAS, model, method: "single" })).answer).toBe("Oxygen");

@@ -20,7 +20,7 @@ describe("word edits", () => {
     expect(synonymsOf("bought")).toContain("purchased");
     expect(synonymsOf("stopping")).toContain("halting");
     expect(synonymsOf("children")).toContain("kids");
-    expect(synonymsOf("qwzx")).toEqual([]);
+    expect([synonymsOf("qwzx"), synonymsOf("s")]).toEqual([[], []]);
   });
 
   test("K is floor(m L): 20 words at 0.2 give 4 insertions", async () => {
@@ -51,7 +51,7 @@ describe("word edits", () => {
 
   test.each(EDITS)("%s leaves protected spans alone", async (name) => {
     const question =
-      'Isn\'t 2.75 less than 1,200?\nSay yes or no. Did Marie Curie not walk 5 km to read "the red book" at https://a.example/b and run `ls the files` with x + y?';
+      "Isn't 2.75 less than 1,200?\nSay yes or no. Did Marie Curie not walk 5 km to read \"the red book\" at https://a.example/b and run `ls the files` with x + y in the 1990's?";
     for (const text of await texts(question, { name, magnitude: 0.3 })) {
       for (const span of [
         "Isn't 2.75 less than 1,200?\n",
@@ -61,6 +61,7 @@ describe("word edits", () => {
         "https://a.example/b",
         "`ls the files`",
         "x + y",
+        "1990's",
       ]) {
         expect(text).toContain(span);
       }

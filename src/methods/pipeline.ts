@@ -42,6 +42,9 @@ export async function runPipeline(
     ...pooled
   } = await poolEvidence({ question, method, evidence, meanings, session });
   warnOfProblems(evidence, session);
+  if (read === "vote" && method.pool === "mean" && planned === 1 && confidence === 1) {
+    session.warn("one-vote", "One vote always agrees with itself, so this confidence says nothing. Raise -n.");
+  }
   return {
     answer,
     confidence,

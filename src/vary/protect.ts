@@ -10,7 +10,7 @@ const SPANS = [
   // Addresses, identifiers, paths, compounds and markup: a word with a symbol inside or around it.
   /(?<!\S)(?=\S{0,200}?(?:[\p{L}\p{N}][-.(][\p{L}\p{N}]|[_/\\@=<>{}[\]|^*+#&]))\S+/gu,
   // A number, and the word after it, which is usually its unit.
-  /\p{N}[\p{N}.,]*(?: ?(?:square |cubic )?[%°]?\p{L}{1,20}(?: per \p{L}{1,20})?)?/gu,
+  /\p{N}[\p{N}.,]*(?:['’]s)?(?: ?(?:square |cubic )?[%°]?\p{L}{1,20}(?: per \p{L}{1,20})?)?/gu,
   // An operator with its operands.
   /(?<!\S)\S{1,50} [-+*/×÷=<>≤≥^−](?= (\S{1,50}))/gu,
   /(?<= [-+*/×÷=<>≤≥^−] )\S{1,50}/gu,

@@ -57,7 +57,8 @@ function wordsOfSense(offset: number, part: PartOfSpeech): string[] {
 /** WordNet's synonyms of a word, inflected like it, from the commonest `senses` senses of each part of speech. */
 export function synonymsOf(word: string, senses = Infinity): string[] {
   const lower = word.toLowerCase();
-  if (!/^[a-z]+$/.test(lower)) return [];
+  // To WordNet, a lone letter is a symbol: "s" would become "sulphur".
+  if (!/^[a-z]{2,}$/.test(lower)) return [];
   const key = `${lower} ${senses}`;
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
   const synonyms = remembered.get(key) ?? lookUp(lower, senses);
