@@ -102,3 +102,8 @@ export function noUsage(): Usage {
 export function addUsage(total: Usage, more: Partial<Usage>): void {
   for (const key of Object.keys(total) as (keyof Usage)[]) total[key] += more[key] ?? 0;
 }
+
+/** `items[2].price` as `items[].price`: the same field of any item. */
+export function fieldKind(path: string): string {
+  return path.replace(/\[\d+\]/g, "[]");
+}

@@ -4,8 +4,8 @@ import type { Method } from "../core/method.js";
 import { chanceOf, pool } from "../core/pool.js";
 import type { Profile } from "../core/profile.js";
 import type { Question } from "../core/question.js";
+import { fieldKind } from "../core/result.js";
 import type { Outcome } from "../core/run.js";
-import { fieldKind } from "../read/fields.js";
 import type { Scored } from "../stats/levels.js";
 import { CHOICE_TEMPLATES, OPEN_TEMPLATES } from "../vary/templates.js";
 

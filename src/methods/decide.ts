@@ -1,7 +1,7 @@
 import { own } from "../core/json.js";
 import type { Profile, Scoring } from "../core/profile.js";
 import type { FieldResult, Result } from "../core/result.js";
-import { fieldKind } from "../read/fields.js";
+import { fieldKind } from "../core/result.js";
 import { calibrate } from "../stats/calibrate.js";
 
 export interface Rule {

@@ -87,8 +87,3 @@ export function compareFields(answer: Json | undefined, documents: Counterpart[]
 export function sameDocument(a: Json, b: Json): boolean {
   return compareFields(a, [b]).every(({ agrees }) => agrees[0]);
 }
-
-/** `items[2].price` as `items[].price`: the same field of any item. */
-export function fieldKind(path: string): string {
-  return path.replace(/\[\d+\]/g, "[]");
-}

@@ -1,5 +1,6 @@
 import { display } from "../core/json.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
+import { fieldKind } from "../core/result.js";
 import type { Outcome, Run } from "../core/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
@@ -99,7 +100,7 @@ function groupTallies(rows: ScoredRow[], method: number): MethodView["groups"] {
     if (kind === "field")
       return Object.entries(outcome.fields ?? {}).map(([path, field]) => ({
         ...field,
-        name: path.replace(/\[\d+\]/g, "[]"),
+        name: fieldKind(path),
       }));
     const name = kind === "group" ? row.group || "(none)" : row.expected;
     return name === undefined

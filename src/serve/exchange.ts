@@ -1,6 +1,6 @@
 import type { Exchange } from "../methods/rate-reply.js";
 import { textOf } from "../models/remote/chat-completion.js";
-import type { ChatRequest } from "./requests.js";
+import { type ChatRequest, requestedSchema } from "./requests.js";
 
 interface WireCall {
   index?: number;
@@ -36,11 +36,10 @@ export function toExchange(request: ChatRequest, replies: WireReply[]): Exchange
       arguments: (toolCalls[index]?.arguments ?? "") + (part?.arguments ?? ""),
     };
   }
-  const format = request.response_format;
   const finish = choices.findLast((choice) => choice.finish_reason)?.finish_reason ?? "";
   return {
     turns: request.messages.map(toTurn),
-    schema: format?.type?.startsWith("json") ? (format.json_schema?.schema ?? { type: "object" }) : undefined,
+    schema: requestedSchema(request),
     tools: (request.tools ?? []).flatMap((tool) => tool.function ?? []),
     text: pieces.map(({ content }) => textOf(content)).join(""),
     toolCalls: toolCalls.filter(Boolean),

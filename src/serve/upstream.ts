@@ -5,7 +5,7 @@ import type { GenerateRequest, Model, Reply } from "../core/model.js";
 import { validate } from "../core/validate.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
 import { toTurn } from "./exchange.js";
-import type { ChatRequest } from "./requests.js";
+import { type ChatRequest, requestedSchema } from "./requests.js";
 
 /** Answers a client's own chat request, as an OpenAI-compatible server would. */
 export interface Upstream {
@@ -46,7 +46,6 @@ const samplingSchema = z.object({
 
 function toGenerateRequest(request: ChatRequest): GenerateRequest {
   const sampling = validate(samplingSchema, request, "The request");
-  const format = request.response_format;
   return {
     messages: request.messages.map(toTurn).map(({ role, text }) => {
       if (text === null || role === "tool")
@@ -57,7 +56,7 @@ function toGenerateRequest(request: ChatRequest): GenerateRequest {
     maxTokens: sampling.max_completion_tokens ?? sampling.max_tokens ?? 1024,
     sample: 0,
     seed: sampling.seed ?? undefined,
-    schema: format?.type?.startsWith("json") ? (format.json_schema?.schema ?? { type: "object" }) : undefined,
+    schema: requestedSchema(request),
   };
 }
 
