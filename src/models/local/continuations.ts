@@ -18,7 +18,7 @@ export function tokenizeContinuations(model: LlamaModel, { continuations, end }:
 
 /**
  * The log-likelihood of each continuation. They are walked as a tree, likeliest branch first, so that shared tokens
- * are computed once and hopeless branches can be skipped. The sequence holds all of the prompt but its last token.
+ * are computed once and hopeless branches can be skipped. The sequence holds a start of the prompt.
  */
 export async function scoreContinuations(
   sequence: Sequence,

@@ -13,18 +13,19 @@ interface Step {
 
 export interface Decoding {
   request: GenerateRequest;
-  /** The sequence holds all of the prompt but its last token. */
   prompt: Token[];
+  /** It holds a start of the prompt, and `reused` of those tokens were computed for another. */
   sequence: Sequence;
+  reused: number;
   /** The request's limit, or less where the context ends first. */
   maxTokens: number;
   signal?: AbortSignal;
   onText?: (text: string) => void;
 }
 
-/** Writes one reply. Replies that are decoded at the same time share their batches. */
-export async function decode(decoding: Decoding): Promise<Reply & { usage: { outputTokens: number } }> {
-  const { request, prompt, sequence, maxTokens, signal, onText } = decoding;
+/** Writes one reply, and yields between its tokens. */
+export async function* decode(decoding: Decoding): AsyncGenerator<void, Reply> {
+  const { request, prompt, sequence, reused, maxTokens, signal, onText } = decoding;
   const { model } = sequence;
   const complete = request.completeWhen ? new RegExp(request.completeWhen, "i") : undefined;
   const written: Token[] = [];
@@ -48,9 +49,11 @@ export async function decode(decoding: Decoding): Promise<Reply & { usage: { out
       finish = "length";
       break;
     }
+    yield;
   }
   if (sent < text.length) onText?.(text.slice(sent));
-  return { text, finish, ...(tokens.length > 0 && { tokens }), usage: { outputTokens: written.length } };
+  const usage = { inputTokens: prompt.length, reusedInputTokens: reused, outputTokens: written.length };
+  return { text, finish, ...(tokens.length > 0 && { tokens }), usage };
 }
 
 function seedsFor({ seed, sample }: GenerateRequest): () => number {
@@ -61,7 +64,10 @@ function seedsFor({ seed, sample }: GenerateRequest): () => number {
 async function* steps({ request, prompt, sequence }: Decoding): AsyncGenerator<Step> {
   const options = { ...UNTRIMMED, temperature: request.temperature, seed: seedsFor(request)(), yieldEogToken: true };
   const grammarEvaluationState = await grammarFor(sequence.model, request);
-  for await (const token of sequence.evaluate(prompt.slice(-1), { ...options, grammarEvaluationState }))
+  for await (const token of sequence.evaluate(prompt.slice(sequence.nextTokenIndex), {
+    ...options,
+    grammarEvaluationState,
+  }))
     yield { token };
 }
 
@@ -80,7 +86,12 @@ async function* measuredSteps({ request, prompt, sequence }: Decoding): AsyncGen
   const nextSeed = seedsFor(request);
   for (let last = at(prompt, prompt.length - 1); ; ) {
     const sampling = { temperature: request.temperature, seed: nextSeed() };
-    const [output] = await sequence.controlledEvaluate([withChances(last, watched, request.logprobs, sampling)]);
+    const lead = prompt.slice(sequence.nextTokenIndex, -1);
+    const outputs = await sequence.controlledEvaluate([
+      ...lead,
+      withChances(last, watched, request.logprobs, sampling),
+    ]);
+    const output = outputs[lead.length];
     const logprobs = logprobsOf(output);
     const token = output?.next.token as Token;
     const chanceOf = (id: Token) => ({ text: model.detokenize([id], false, [last]), logprob: logprobs.get(id) ?? NaN });

@@ -3,7 +3,8 @@ import type { Llama, LlamaModel, Token } from "node-llama-cpp";
 import { allFinished } from "../../core/async.js";
 import { HowsureError, inputError, messageOf } from "../../core/errors.js";
 import { at, commonPrefixLength } from "../../core/lists.js";
-import type { CallOptions, GenerateRequest, Reply, ScoreRequest, Scores } from "../../core/model.js";
+import type { CallOptions, GenerateRequest, Receipt, Reply, ScoreRequest, Scores } from "../../core/model.js";
+import { Batcher, type Job, type Steps } from "./batcher.js";
 import { createPromptTokenizer, type PromptTokenizer } from "./chat-prompt.js";
 import { scoreContinuations, tokenizeContinuations } from "./continuations.js";
 import { decode } from "./decode.js";
@@ -39,10 +40,10 @@ export async function startRuntime({ threads = Infinity, gpu = true }: EngineOpt
   }
 }
 
-/** A loaded model. It takes one batch at a time. */
+/** A loaded model. */
 export class Engine {
   readonly tokenize: PromptTokenizer;
-  readonly #sequences: Sequences;
+  readonly #batcher: Batcher;
 
   constructor(
     readonly model: LlamaModel,
@@ -50,58 +51,60 @@ export class Engine {
     { sharePrefixes = true }: EngineOptions,
   ) {
     this.tokenize = createPromptTokenizer(model);
-    this.#sequences = new Sequences(model, sharePrefixes);
+    this.#batcher = new Batcher(new Sequences(model, sharePrefixes));
   }
 
-  async generate(
+  generate(
     requests: GenerateRequest[],
-    { signal, onResult, onText }: CallOptions<Reply> & { onText?: (text: string) => void },
+    { onText, ...call }: CallOptions<Reply> & { onText?: (text: string) => void },
   ): Promise<Reply[]> {
-    const prompts = this.#promptsByPrefix(requests, () => 1);
-    const roomFor = ({ index, tokens }: Prompt) =>
-      Math.min(at(requests, index).maxTokens, this.model.trainContextSize - tokens.length - 1);
-    const width = await this.#sequences.reserve(Math.max(...prompts.map((one) => one.tokens.length + roomFor(one))));
-    // One token needs no batch, and rewinding one sequence is cheaper than copying it.
-    const together = requests.some(({ maxTokens }) => maxTokens > 1) ? width : 1;
-    const replies: Reply[] = [];
-    while (prompts.length > 0) {
-      const loaded: (Prompt & { sequence: Sequence; reused: number })[] = [];
-      for (const prompt of prompts.splice(0, together)) {
-        const busy = loaded.map(({ sequence }) => sequence);
-        loaded.push({ ...prompt, ...(await this.#sequences.load(prompt.tokens.slice(0, -1), busy, signal)) });
-      }
-      await allFinished(
-        loaded.map(async (one) => {
-          const { index, tokens: prompt, sequence } = one;
-          const request = at(requests, index);
-          const reply = await decode({ request, prompt, sequence, maxTokens: roomFor(one), signal, onText });
-          const usage = { inputTokens: prompt.length, reusedInputTokens: one.reused, ...reply.usage };
-          replies[index] = { ...reply, usage, servedBy: this.servedBy };
-          onResult?.(index, at(replies, index));
-        }),
-      );
-    }
-    return replies;
+    const jobs = this.#promptsByPrefix(requests, () => 1).map(({ index, tokens: prompt }) => {
+      const request = at(requests, index);
+      const room = Math.min(request.maxTokens, this.model.trainContextSize - prompt.length - 1);
+      const steps = (sequence: Sequence, reused: number) =>
+        decode({ request, prompt, reused, sequence, maxTokens: room, signal: call.signal, onText });
+      return { index, prompt, room, isBrief: room === 1, steps };
+    });
+    return this.#runAll(jobs, call);
   }
 
-  async score(requests: ScoreRequest[], { signal, onResult }: CallOptions<Scores>): Promise<Scores[]> {
+  score(requests: ScoreRequest[], call: CallOptions<Scores>): Promise<Scores[]> {
     const continuations = requests.map((request) => tokenizeContinuations(this.model, request));
     const longest = (index: number) => Math.max(...at(continuations, index).map(({ length }) => length));
-    const results: Scores[] = [];
-    for (const { index, tokens } of this.#promptsByPrefix(requests, longest)) {
-      await this.#sequences.reserve(tokens.length + longest(index));
-      const { sequence, reused } = await this.#sequences.load(tokens.slice(0, -1), [], signal);
-      const options = { skipBelow: at(requests, index).skipBelow, signal };
-      const { logLikelihoods, computed } = await scoreContinuations(
-        sequence,
-        tokens,
-        at(continuations, index),
-        options,
-      );
-      const usage = { inputTokens: tokens.length - 1 + computed, reusedInputTokens: reused, outputTokens: 0 };
-      results[index] = { logLikelihoods, usage, servedBy: this.servedBy };
-      onResult?.(index, at(results, index));
-    }
+    const jobs = this.#promptsByPrefix(requests, longest).map(({ index, tokens: prompt }) => {
+      const options = { skipBelow: at(requests, index).skipBelow, signal: call.signal };
+      const steps = (sequence: Sequence, reused: number): Steps<Scores> => ({
+        async next() {
+          const loaded = sequence.nextTokenIndex;
+          const { logLikelihoods, computed } = await scoreContinuations(
+            sequence,
+            prompt,
+            at(continuations, index),
+            options,
+          );
+          const usage = { inputTokens: loaded + computed, reusedInputTokens: reused, outputTokens: 0 };
+          return { done: true, value: { logLikelihoods, usage } };
+        },
+      });
+      return { index, prompt, room: longest(index), isBrief: true, steps };
+    });
+    return this.#runAll(jobs, call);
+  }
+
+  async #runAll<T extends Receipt>(
+    jobs: (Job<T> & { index: number })[],
+    { signal, onResult }: CallOptions<T>,
+  ): Promise<T[]> {
+    // All ask for the same size, so that making room for one doesn't throw away the prefix of another.
+    const size = Math.max(...jobs.map(({ prompt, room }) => prompt.length + room));
+    const results: T[] = [];
+    await allFinished(
+      jobs.map(async ({ index, ...job }) => {
+        const result = await this.#batcher.submit({ ...job, room: size - job.prompt.length, signal });
+        results[index] = { ...result, servedBy: this.servedBy };
+        onResult?.(index, at(results, index));
+      }),
+    );
     return results;
   }
 

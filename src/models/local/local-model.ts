@@ -21,10 +21,14 @@ export interface LocalModel extends Required<Model> {
   close(): Promise<void>;
 }
 
+/** Enough that the next question's replies are waiting whenever a place in the batch comes free. */
+const QUESTIONS_AT_ONCE = 3;
+
 /** A model that runs in this process: a GGUF file, a folder of safetensors, or `hf:OWNER/REPO`. */
 export async function localModel(name = DEFAULT_MODEL, options: LocalModelOptions = {}): Promise<LocalModel> {
   const source = await findSource(name, options.modelsDir ?? join(defaultCacheDir(), "models"));
   const inTurn = createSerialQueue();
+  const running = new Set<Promise<unknown>>();
   let loaded: { engine: Engine; path: string } | undefined;
 
   async function load(signal?: AbortSignal) {
@@ -43,25 +47,32 @@ export async function localModel(name = DEFAULT_MODEL, options: LocalModelOption
   }
 
   function withEngine<T>(signal: AbortSignal | undefined, task: (engine: Engine, path: string) => Promise<T>) {
-    const work = inTurn(async () => {
+    // Only loading and closing take turns. The work itself overlaps, so that several questions share their batches.
+    const started = inTurn(async () => {
       signal?.throwIfAborted();
       loaded ??= await load(signal);
-      return task(loaded.engine, loaded.path);
+      const work = task(loaded.engine, loaded.path).finally(() => running.delete(work));
+      running.add(work);
+      return { work };
     });
-    return abortable(work, signal);
+    return abortable(
+      started.then(({ work }) => work),
+      signal,
+    );
   }
 
   return {
     version: 1,
     id: source.id,
     capabilities: { logprobs: true, replyStart: true, sharedScoring: true },
-    concurrency: 1,
+    concurrency: QUESTIONS_AT_ONCE,
     generate: (requests, call = {}) => withEngine(call.signal, (engine) => engine.generate(requests, call)),
     score: (requests, call = {}) => withEngine(call.signal, (engine) => engine.score(requests, call)),
     stream: (request, call) => withEngine(call.signal, async (engine) => at(await engine.generate([request], call), 0)),
     load: (signal) => withEngine(signal, async (_, path) => path),
     close: () =>
       inTurn(async () => {
+        await Promise.allSettled(running);
         await loaded?.engine.model.llama.dispose();
         loaded = undefined;
       }),

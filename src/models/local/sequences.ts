@@ -3,67 +3,68 @@ import { commonPrefixLength, maxBy, range } from "../../core/lists.js";
 
 export type Sequence = LlamaContextSequence;
 
-/** Five sampled replies decode as one batch, and five prompt prefixes stay computed between questions. */
-const MAX_SEQUENCES = 5;
+/** Eight replies decode as one batch, and CAPE's eight templates each keep their prefix between questions. */
+const MAX_SEQUENCES = 8;
 /** The default model's cache takes 0.2 MB a token, so longer prompts get fewer sequences. */
-const TOKEN_BUDGET = 8192;
-const SMALLEST_CONTEXT = 1024;
+const TOKEN_BUDGET = 12_288;
+const CONTEXT_STEP = 512;
 /** Below this many tokens, computing them again is as quick as copying a sequence. */
 const WORTH_COPYING = 8;
 
 /** The computed prompts that a model keeps, so that a prefix is computed once however many prompts share it. */
 export class Sequences {
   #context?: LlamaContext;
-  /** The one used longest ago comes first. */
-  #all: Sequence[] = [];
+  /** In the runtime's own order. It computes only neighbours in one pass. */
+  all: Sequence[] = [];
+  #oldestFirst: Sequence[] = [];
 
   constructor(
     private readonly model: LlamaModel,
     private readonly sharing: boolean,
   ) {}
 
-  /** Makes room for prompts and replies of this many tokens, and says how many can run at once. */
-  async reserve(tokens: number): Promise<number> {
-    if (!this.#context || this.#context.contextSize <= tokens) {
-      await this.#context?.dispose();
-      this.#context = undefined;
-      const contextSize = Math.max(SMALLEST_CONTEXT, 2 ** Math.ceil(Math.log2(tokens + 1)));
-      const sequences = Math.max(1, Math.min(MAX_SEQUENCES, Math.floor(TOKEN_BUDGET / contextSize)));
-      const context = await this.model.createContext({ contextSize, sequences, swaFullCache: true });
-      this.#context = context;
-      this.#all = range(sequences).map(() => context.getSequence());
-    }
-    return this.sharing ? this.#all.length : 1;
+  holds(tokens: number): boolean {
+    return tokens < (this.#context?.contextSize ?? 0);
   }
 
-  /**
-   * A sequence that holds exactly `tokens`, and how many of them it didn't have to compute.
-   * `busy` sequences can be copied from, but are left as they are.
-   */
-  async load(tokens: Token[], busy: Sequence[], signal?: AbortSignal): Promise<{ sequence: Sequence; reused: number }> {
-    const sequence = await this.#claim(tokens, busy);
-    this.#all = [...this.#all.filter((other) => other !== sequence), sequence];
-    await sequence.adaptStateToTokens(this.sharing ? tokens : [], false);
-    const reused = sequence.nextTokenIndex;
-    // In steps of about a second, since a step can't be interrupted.
-    const step = this.model.llama.gpu ? 512 : 48;
-    for (let start = reused; start < tokens.length; start += step) {
-      signal?.throwIfAborted();
-      await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, start + step));
-    }
-    return { sequence, reused };
+  /** Starts again with room for a prompt and reply of this many tokens. No sequence may be in use. */
+  async grow(tokens: number): Promise<void> {
+    const old = this.#context;
+    this.#context = undefined;
+    await old?.dispose();
+    const contextSize = Math.ceil((tokens + 1) / CONTEXT_STEP) * CONTEXT_STEP;
+    const affordable = Math.max(1, Math.min(MAX_SEQUENCES, Math.floor(TOKEN_BUDGET / contextSize)));
+    const sequences = this.sharing ? affordable : 1;
+    const context = await this.model.createContext({ contextSize, sequences, swaFullCache: true });
+    this.#context = context;
+    this.all = range(sequences).map(() => context.getSequence());
+    this.#oldestFirst = this.all;
   }
 
-  async #claim(tokens: Token[], busy: Sequence[]): Promise<Sequence> {
-    const shared = (sequence: Sequence) => commonPrefixLength(sequence.contextTokens, tokens);
-    const free = this.#all.filter((sequence) => !busy.includes(sequence));
-    const closest = maxBy(this.#all, shared) as Sequence;
+  /** The free sequence that loses least by taking this prompt. */
+  choose(tokens: Token[], free: Sequence[]): Sequence {
+    const closest = this.#closest(tokens);
     // Rewinding a sequence by more than half would throw away a prefix that another kind of prompt wants next.
-    if (free.includes(closest) && shared(closest) * 2 >= closest.nextTokenIndex) return closest;
-    const oldest = free[0] as Sequence;
-    if (this.sharing && shared(closest) - shared(oldest) >= WORTH_COPYING) await copy(closest, oldest, shared(closest));
-    return oldest;
+    if (free.includes(closest) && sharedLength(closest, tokens) * 2 >= closest.nextTokenIndex) return closest;
+    return this.#oldestFirst.find((sequence) => free.includes(sequence)) as Sequence;
   }
+
+  /** Leaves the sequence with the longest start of `tokens` that any sequence has computed. */
+  async reuse(sequence: Sequence, tokens: Token[]): Promise<void> {
+    this.#oldestFirst = [...this.#oldestFirst.filter((other) => other !== sequence), sequence];
+    const closest = this.#closest(tokens);
+    const length = sharedLength(closest, tokens);
+    if (length - sharedLength(sequence, tokens) >= WORTH_COPYING) await copy(closest, sequence, length);
+    await sequence.adaptStateToTokens(this.sharing ? tokens : [], false);
+  }
+
+  #closest(tokens: Token[]): Sequence {
+    return maxBy(this.#oldestFirst, (sequence) => sharedLength(sequence, tokens)) as Sequence;
+  }
+}
+
+function sharedLength(sequence: Sequence, tokens: Token[]): number {
+  return commonPrefixLength(sequence.contextTokens, tokens);
 }
 
 /** The runtime has no public call for this, which is why its version is pinned. */
