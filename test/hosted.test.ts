@@ -275,3 +275,42 @@ describe("AI SDK models", () => {
     await expect(ask({ ...ITEM, model })).rejects.toMatchObject({ code: "model-unavailable" });
   });
 });
+
+describe("samples of one prompt", () => {
+  const withChoices = (texts) => ({
+    ...completion(""),
+    choices: texts.map((text, index) => ({ ...completion(text).choices[0], index })),
+  });
+  const sample = (model, row) =>
+    ask({ question: `Row ${row}?`, type: "number", model, method: { name: "sampling", reasoning: false } });
+  async function askThree(script) {
+    const server = await serve(script);
+    const model = client(server);
+    const results = [await sample(model, 1), await sample(model, 2), await sample(model, 3)];
+    return { last: results[2], sent: server.requests.map(({ body }) => body) };
+  }
+
+  test("go in one request once the server has shown that it honours n", async () => {
+    const { last, sent } = await askThree(({ n = 1 }) => withChoices(["7", "8", "7", "7", "9"].slice(0, n)));
+    expect(sent.map(({ n }) => n).filter(Boolean)).toEqual([2, 5]);
+    expect(sent).toHaveLength(11);
+    expect(last).toMatchObject({ answer: 7, confidence: 0.6, usage: { calls: 5, inputTokens: 10 } });
+  });
+
+  test.each([
+    ["ignores it", () => undefined, 1],
+    ["refuses it without naming it", ({ n }) => n && refusing(400, "Extra inputs are not permitted"), 1],
+    ["fails on it", ({ n }) => n && refusing(500, "n cannot be greater than the number of slots"), 1],
+    ["repeats one sample", ({ n, seed }) => n && withChoices(new Array(n).fill(String(seed))), 2],
+  ])("stay separate and untrimmed where the server %s", async (_, script, probes) => {
+    const { last, sent } = await askThree((body) => script(body) ?? completion(String(body.seed)));
+    expect(sent.filter(({ n }) => n).map(({ n }) => n)).toEqual(new Array(probes).fill(2));
+    expect(sent.at(-1)).toMatchObject({ top_k: -1, min_p: 0 });
+    expect(last.confidence).toBe(0.2);
+  });
+
+  test("a reply that the server left out is asked for again, and never counted", async () => {
+    const { last } = await askThree(({ n = 1 }) => withChoices(n === 1 ? ["9"] : ["7", "8"]));
+    expect(last).toMatchObject({ answer: 9, confidence: 0.6, unanswered: 0 });
+  });
+});

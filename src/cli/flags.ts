@@ -79,7 +79,10 @@ export function methodFlags(command: Command, { several = false } = {}): Command
     )
     .option("--profile <file>", "a profile from tune: its method, calibrator and threshold")
     .option("--threshold <confidence>", "accept answers at this confidence or above, uncertified", share)
-    .option("--stop-early", "with --threshold, stop once the decision can't change")
+    .option(
+      "--stop-early",
+      "stop once the --threshold decision can't change; for tune, find a stop that costs no quality",
+    )
     .option("-n <count>", "how many variants to ask", positive)
     .option("--seed <number>", "fixes every prompt and sample (default: 0)", whole)
     .option("--vary <list>", `what to vary: ${VARIATIONS.join(", ")}`, list)

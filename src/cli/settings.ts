@@ -21,7 +21,9 @@ export async function readSettings(
 ): Promise<Settings> {
   const { threshold, seed } = flags;
   if (flags.stopEarly && (threshold === undefined || flags.profile))
-    throw inputError("--stop-early needs --threshold, and takes no profile.");
+    throw inputError(
+      "--stop-early needs --threshold and no profile. To put a stop in a profile, give the flag to tune.",
+    );
   const method = defined({ ...(await readMethod(flags)), templates: await readTemplates(flags, rewriter ?? model) });
   const profile = flags.profile === undefined ? undefined : await readProfile(flags.profile);
   return defined({ ...(await readQuestionParts(flags)), model, judge, rewriter, method, profile, threshold, seed });

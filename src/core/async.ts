@@ -1,5 +1,5 @@
 /** A timer set for longer fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Rejects as soon as the signal fires, even if the work ignores it. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
@@ -10,6 +10,28 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined):
     signal.addEventListener("abort", abort, { once: true });
     work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
+}
+
+/** Runs the task with a signal that fires with the outer one, or with `late()` as its reason when the time is up. */
+export async function withDeadline<T>(
+  { ms, late, signal }: { ms: number; late: () => Error; signal?: AbortSignal },
+  task: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(late()), Math.min(ms, LONGEST_TIMER_MS));
+  const cancel = () => controller.abort(signal?.reason);
+  signal?.addEventListener("abort", cancel);
+  try {
+    return await abortable(task(controller.signal), controller.signal);
+  } catch (error) {
+    // Whatever else the task started is of no use now.
+    controller.abort();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
+  }
 }
 
 export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {

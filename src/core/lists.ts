@@ -17,6 +17,11 @@ export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }
 
+export function standardError(values: readonly number[]): number {
+  const average = mean(values);
+  return Math.sqrt(mean(values.map((value) => (value - average) ** 2)) / values.length);
+}
+
 /** Groups in order of first appearance. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();

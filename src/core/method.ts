@@ -28,6 +28,10 @@ const policySchema = z.array(z.strictObject({ operation: z.enum(OPERATIONS), pro
 /** Steps applied in turn, each with its own probability. */
 export type Policy = z.infer<typeof policySchema>;
 
+const stopRuleSchema = z.strictObject({ after: count(LIMITS.n), confidence: share });
+/** Stop once at least `after` readings give their answer this confidence. Only labelled rows show what that costs. */
+export type StopRule = z.infer<typeof stopRuleSchema>;
+
 export const methodSchema = z.strictObject({
   name: z.string(),
   /** "balanced" is one variant for each position that a choice can take. */
@@ -79,8 +83,8 @@ export const methodSchema = z.strictObject({
   group: z.enum(["all", "overlapping", "spelling"]),
   noneOfThese: z.boolean(),
 
-  /** "decided" stops once no remaining reading could change the answer or the decision. */
-  stop: z.literal("decided").optional(),
+  /** "decided" stops once no remaining reading could change the answer or the decision. A rule comes from `tune`. */
+  stop: z.union([z.literal("decided"), stopRuleSchema], 'expected "decided", or a rule from tune').optional(),
   /** Switches off everything that the papers don't have. */
   asPublished: z.boolean(),
 });

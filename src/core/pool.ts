@@ -1,5 +1,6 @@
 import { canonicalJson } from "./json.js";
 import { at, groupBy, maxBy, mean, sum } from "./lists.js";
+import type { StopRule } from "./method.js";
 import type { Answer } from "./question.js";
 import type { Chance, Reading, Result } from "./result.js";
 
@@ -70,4 +71,8 @@ export function pool(readings: Reading[], given?: Answer): Pool {
     ambiguity: readings.length === 0 ? 0 : mean(chances.map((chance) => (chance - average) ** 2)),
     distribution: ranked.filter((entry): entry is Chance => entry.answer !== null),
   };
+}
+
+export function meetsStop(readings: Reading[], { after, confidence }: StopRule, given?: Answer): boolean {
+  return readings.length >= after && pool(readings, given).confidence >= confidence;
 }

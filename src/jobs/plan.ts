@@ -17,6 +17,8 @@ export interface PlanOptions extends MeasureOptions {
   runs?: number;
   /** The default search drops its dearest methods to fit. */
   maxCalls?: number;
+  /** Also look for a rule that leaves variants unread where the first few are sure, at no cost in quality. */
+  stopEarly?: boolean;
 }
 
 /** Which rows choose the method, which then test it, and what that will cost. */
@@ -58,11 +60,16 @@ export async function planTuning(given: LabelledRow[], options: PlanOptions): Pr
   return { ...plan, calls: Math.ceil(plan.calls) };
 }
 
+function searchSize(rows: LabelledRow[]): number {
+  return Math.min(MOST_SEARCH_ROWS, Math.ceil(rows.length * SEARCH_SHARE));
+}
+
 async function fixedPlan(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions): Promise<Plan> {
   const calls = rows.length * (await callsPerRow(rows, best, options));
+  const cut = options.stopEarly ? searchSize(rows) : 0;
   return {
-    searchRows: [],
-    testRows: rows,
+    searchRows: rows.slice(0, cut),
+    testRows: rows.slice(cut),
     methods: [best.name ?? "auto"],
     calls,
     choose: async () => ({ best, criterion: "", trials: [] }),
@@ -82,7 +89,7 @@ async function paperPlan(
   const costs = new Map<object, number>();
   for (const settings of new Set(search.tries)) costs.set(settings, await callsPerRow(rows, settings, options));
   const searchCalls = sum(search.tries.map((settings) => costs.get(settings) ?? 0)) * cut * (options.runs ?? 1);
-  const calls = searchCalls + Math.max(...costs.values()) * testRows.length;
+  const calls = searchCalls + Math.max(...costs.values()) * (options.stopEarly ? rows : testRows).length;
   return {
     searchRows,
     testRows,
@@ -94,7 +101,7 @@ async function paperPlan(
 
 async function racePlan(rows: LabelledRow[], base: Partial<Method>, options: PlanOptions): Promise<Plan> {
   const { type } = prepareRow(at(rows, 0), options).question;
-  const cut = Math.min(MOST_SEARCH_ROWS, Math.ceil(rows.length * SEARCH_SHARE));
+  const cut = searchSize(rows);
   let entrants: (Entrant & { cost: number })[] = [];
   for (const entrant of entrantsFor(type, base))
     entrants.push({ ...entrant, cost: await callsPerRow(rows, entrant.settings, options) });
@@ -105,7 +112,7 @@ async function racePlan(rows: LabelledRow[], base: Partial<Method>, options: Pla
     const searchCalls = sum(
       rounds.map((round, index) => sum(costs.slice(0, round.entrants)) * (round.rows - (rounds[index - 1]?.rows ?? 0))),
     );
-    const calls = searchCalls + at(costs, 0) * (rows.length - cut);
+    const calls = searchCalls + at(costs, 0) * (rows.length - (options.stopEarly ? 0 : cut));
     const field = entrants;
     if (calls <= (options.maxCalls ?? Infinity)) {
       const searchRows = rows.slice(0, cut);

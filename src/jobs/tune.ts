@@ -1,13 +1,17 @@
 import { inputError } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, defined } from "../core/lists.js";
+import type { Method } from "../core/method.js";
 import type { Warning } from "../core/model.js";
 import type { Pins, Profile } from "../core/profile.js";
+import type { Question } from "../core/question.js";
 import { checkShared, settingsOf, withTask } from "../methods/prepare.js";
+import { canStop } from "../methods/stopping.js";
 import { answerSetCutoff, checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import type { Scored } from "../stats/levels.js";
 import { metrics } from "../stats/metrics.js";
+import { type CheckedStop, findStop } from "../stats/stop-rule.js";
 import { holdsFunction } from "./evaluate.js";
 import { checkRows, measure, prepareRow, sampleRows } from "./measure.js";
 import { type PlanOptions, planTuning } from "./plan.js";
@@ -36,6 +40,8 @@ export interface Tuned extends Finding {
   /** Of the raw score, on the test rows. Absent without labels. */
   metrics?: Metrics;
   search?: Omit<SearchResult, "best">;
+  /** With `stopEarly`: the rule in the profile and what it did on the search rows, or null if none was safe. */
+  stop?: CheckedStop | null;
   fields?: Record<string, Finding>;
   /** Test rows whose calls failed. They take no part, as they would get no decision in use. */
   failedRows: number;
@@ -72,7 +78,7 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
     ...withTask(given, given.profile),
-    method: settingsOf(given),
+    method: { ...settingsOf(given), ...(given.stopEarly && { stop: undefined }) },
     n: undefined,
     template: undefined,
     threshold: undefined,
@@ -86,7 +92,10 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
   checkRows(
     rows,
     options,
-    options.search !== "ensemble" || bound !== undefined || rows.some(({ expected }) => expected !== undefined),
+    options.search !== "ensemble" ||
+      bound !== undefined ||
+      options.stopEarly ||
+      rows.some(({ expected }) => expected !== undefined),
   );
   const types = rows.map((row) => prepareRow(row, options).question.type);
   if (new Set(types).size > 1)
@@ -107,14 +116,27 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
   };
 }
 
+async function searchStop(
+  rows: LabelledRow[],
+  method: Method,
+  question: Question,
+  options: PlanOptions,
+): Promise<CheckedStop | null> {
+  if (!canStop(question, method)) return null;
+  const { outcomes } = await measure(rows, method, options);
+  return findStop(requireSome(outcomes), question.given !== undefined) ?? null;
+}
+
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
 export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
   const { options, plan, rows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
   const { best, ...search } = await plan.choose(options);
   const first = prepareRow(at(rows, 0), { ...options, method: best });
-  const method = withTemplates(first.method, first.question);
-  const searched = search.trials.length > 0 ? { search } : {};
+  const inFull = withTemplates(first.method, first.question);
+  const stop = options.stopEarly ? await searchStop(plan.searchRows, inFull, first.question, options) : undefined;
+  const method = stop ? { ...inFull, stop: stop.rule } : inFull;
+  const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
   // Without labels there is nothing to test. A few rows are asked again only to learn what to pin.
   const isLabelled = plan.testRows.length > 0;
   const measured = await measure(isLabelled ? plan.testRows : rows.slice(0, 3), method, options);

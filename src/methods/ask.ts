@@ -22,7 +22,7 @@ export async function answerPrepared(
   { question, method, session, profile }: Prepared,
   threshold?: number,
 ): Promise<Result> {
-  // A stop changes the raw score, so it would void a profile's calibrator and guarantee.
+  // A stop at a threshold changes the raw score, so it would void a profile's calibrator and guarantee.
   const raw = await runPipeline(question, method, session, profile ? undefined : threshold);
   if (profile && session.model.id.startsWith("function:")) {
     session.warn(

@@ -11,6 +11,7 @@ import { checkBaseline, type Pooling, poolBaseline } from "./baselines.js";
 import { poolDocuments, toDocument } from "./documents.js";
 import { type Proposal, widen } from "./proposal.js";
 import { propose } from "./propose.js";
+import { stopFor } from "./stopping.js";
 
 interface Readings {
   evidence: Evidence[];
@@ -70,14 +71,14 @@ async function readVariants(
 ): Promise<Readings> {
   const { question } = proposal;
   const variants = await makeVariants(question, method, session);
-  const mayStop = method.stop === "decided" && threshold !== undefined && method.pool === "mean" && !question.schema;
+  const stop = stopFor(question, method, threshold);
   const evidence: Evidence[] = [];
   let { read } = method;
   while (evidence.length < variants.length) {
     const offset = evidence.length;
     const round = await readRound({
       question,
-      variants: variants.slice(offset, mayStop ? offset + 1 : undefined),
+      variants: variants.slice(offset, stop && Math.max(stop.after, offset + 1)),
       offset,
       method,
       session,
@@ -87,7 +88,8 @@ async function readVariants(
       const reading = await unify(widen(entry.reading, proposal), question, meanings);
       evidence.push({ ...entry, reading, ...(reading.length === 0 && { problem: entry.problem ?? "unreadable" }) });
     }
-    if (mayStop && isDecided(evidence, variants.length, threshold, question.given)) break;
+    const readings = evidence.map(({ reading }) => reading);
+    if (stop?.isMet(readings, variants.length)) break;
   }
   return { evidence, read, planned: variants.length };
 }
@@ -106,19 +108,6 @@ async function unify(reading: Reading, question: Question, meanings: Meanings): 
     if (answer !== null) unified.push({ ...entry, answer });
   }
   return unified;
-}
-
-/** Whether the unread variants could no longer change the decision, nor the answer of an accepted one. */
-function isDecided(evidence: Evidence[], planned: number, threshold: number, given?: Answer): boolean {
-  const unread: Reading[] = Array.from({ length: planned - evidence.length }, () => []);
-  const { confidence, distribution, noneOfThese, answer } = pool(
-    [...evidence.map(({ reading }) => reading), ...unread],
-    given,
-  );
-  const open = unread.length / planned;
-  const leader = given === undefined ? (distribution[0]?.probability ?? 0) : confidence;
-  const rival = given === undefined ? Math.max(distribution[1]?.probability ?? 0, noneOfThese) : -1;
-  return leader + open < threshold - 1e-9 || (answer !== null && confidence >= threshold && confidence > rival + open);
 }
 
 async function poolEvidence(pooling: Pooling): Promise<Pool & Partial<Pick<Result, "scale" | "fields">>> {

@@ -1,4 +1,4 @@
-import { abortable, LONGEST_TIMER_MS } from "../core/async.js";
+import { withDeadline } from "../core/async.js";
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
 import { isObject, type Json, type JsonSchema, tryParseJson } from "../core/json.js";
 import { at, groupBy } from "../core/lists.js";
@@ -37,26 +37,15 @@ export async function rateReply(
   exchange: () => Exchange,
   { deadlineMs = 30_000, ...options }: RateOptions,
 ): Promise<Rating> {
-  const controller = new AbortController();
   const late = new Error(`The confidence was not ready within the deadline of ${deadlineMs / 1000} s.`);
-  const timer = setTimeout(() => controller.abort(late), Math.min(deadlineMs, LONGEST_TIMER_MS));
-  const cancel = () => controller.abort(options.signal?.reason);
-  options.signal?.addEventListener("abort", cancel);
+  const rate = (signal: AbortSignal) => ask(withChoiceRead({ ...options, ...toQuestion(exchange(), options), signal }));
   try {
-    options.signal?.throwIfAborted();
-    const { signal } = controller;
-    return brief(
-      await abortable(ask(withChoiceRead({ ...options, ...toQuestion(exchange(), options), signal })), signal),
-    );
+    return brief(await withDeadline({ ms: deadlineMs, late: () => late, signal: options.signal }, rate));
   } catch (error) {
     return {
       error: messageOf(error),
       code: error === late ? "deadline" : error instanceof HowsureError ? error.code : "call-failed",
     };
-  } finally {
-    clearTimeout(timer);
-    options.signal?.removeEventListener("abort", cancel);
-    controller.abort();
   }
 }
 

@@ -1,6 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { withDeadline } from "../core/async.js";
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
 import { tryParseJson } from "../core/json.js";
 import type { Model } from "../core/model.js";
@@ -79,16 +80,9 @@ export function createApp({
 
   app.post("/v1/ask", async (c) => {
     const asked = withRequest(settings, validate(askRequestSchema, await bodyOf(c), "The request"), maxN);
-    const controller = new AbortController();
-    const timer = setTimeout(
-      () =>
-        controller.abort(new DOMException(`No result within the deadline of ${deadlineMs / 1000} s.`, "TimeoutError")),
-      deadlineMs,
-    );
-    c.var.signal.addEventListener("abort", () => controller.abort());
-    return Response.json(
-      metrics.record(await ask({ ...asked, signal: controller.signal }).finally(() => clearTimeout(timer))),
-    );
+    const late = () => new DOMException(`No result within the deadline of ${deadlineMs / 1000} s.`, "TimeoutError");
+    const deadline = { ms: deadlineMs, late, signal: c.var.signal };
+    return Response.json(metrics.record(await withDeadline(deadline, (signal) => ask({ ...asked, signal }))));
   });
 
   app.post("/v1/chat/completions", async (c) => {

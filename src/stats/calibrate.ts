@@ -1,4 +1,4 @@
-import { at, mean, range, sum } from "../core/lists.js";
+import { at, mean, range, standardError, sum } from "../core/lists.js";
 import { tidy } from "../core/pool.js";
 import type { Calibrator } from "../core/profile.js";
 import { seededRandom, shuffled } from "../core/random.js";
@@ -117,6 +117,5 @@ export function fitCalibrator(rows: readonly Scored[], { required = false } = {}
 /** By more than one standard error, or a calibrator would be fitted to noise half the time. */
 function clearlyLower(losses: number[], others: number[]): boolean {
   const gains = losses.map((loss, index) => at(others, index) - loss);
-  const gain = mean(gains);
-  return gain > Math.sqrt(mean(gains.map((one) => (one - gain) ** 2)) / gains.length);
+  return mean(gains) > standardError(gains);
 }

@@ -8,6 +8,7 @@ import type { SearchName } from "../../jobs/searches.js";
 import { planTune, type Tuned, type TunePlan, tune, tuneScores } from "../../jobs/tune.js";
 import { runsOf, scoredRows } from "../../report/summary.js";
 import { alignedText, figure } from "../../report/tables.js";
+import type { CheckedStop } from "../../stats/stop-rule.js";
 import type { LabelledFlags } from "../flags.js";
 import { openModels } from "../open-models.js";
 import { readRows } from "../read-rows.js";
@@ -50,7 +51,7 @@ async function tuneTable(source: Input | string, flags: TuneFlags): Promise<Tune
     if (!(error instanceof HowsureError)) throw error;
   });
   if (!table || !isScored(table)) return undefined;
-  if (flags.search || flags.answerSets)
+  if (flags.search || flags.answerSets || flags.stopEarly)
     throw inputError(
       `${table.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
     );
@@ -58,10 +59,10 @@ async function tuneTable(source: Input | string, flags: TuneFlags): Promise<Tune
 }
 
 async function tuneMethod(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
-  const settings = await readSettings(flags, await openModels(flags));
+  const settings = await readSettings({ ...flags, stopEarly: false }, await openModels(flags));
   const rows = await readRows(source, flags, settings);
-  const { maxError, certainty, answerSets, search, limit, runs, grade, maxCalls } = flags;
-  const options = { ...settings, maxError, certainty, answerSets, search, limit, runs, grade, maxCalls };
+  const { maxError, certainty, answerSets, search, limit, runs, grade, maxCalls, stopEarly } = flags;
+  const options = { ...settings, maxError, certainty, answerSets, search, limit, runs, grade, maxCalls, stopEarly };
   if (flags.dryRun) {
     const plan = await planTune(rows, options);
     if (flags.json) printJson(plan);
@@ -91,13 +92,14 @@ function planText({ methods, searchRows, testRows, calls, fewestRows }: TunePlan
   return `${plan}\nCertifying ${percent(maxError, 3)} takes at least ${counted(fewestRows, "accepted test row")} with no error, ${verdict}.`;
 }
 
-function tunedText({ profile, search, metrics, fields = {}, sentence }: Tuned): string {
+function tunedText({ profile, search, stop, metrics, fields = {}, sentence }: Tuned): string {
   const trials = search?.trials
     .toSorted((a, b) => b.rows - a.rows || (a.score - b.score) * (search.criterion === "ambiguity" ? -1 : 1))
     .slice(0, 10);
   const { method, calibrator, answerSet } = profile;
   const facts = [
     method && `Method: ${method.name}.`,
+    stop !== undefined && stopText(stop),
     metrics &&
       `Test rows, raw score: accuracy ${figure(metrics.accuracy)}, Brier ${figure(metrics.brier)}, AUROC ${figure(metrics.auroc)}, ECE ${figure(metrics.ece)}.`,
     metrics && `Calibrator: ${calibrator?.kind ?? "none, since neither helped"}.`,
@@ -119,4 +121,10 @@ function tunedText({ profile, search, metrics, fields = {}, sentence }: Tuned): 
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function stopText(stop: CheckedStop | null): string {
+  if (!stop) return "Early stop: none, since no rule saved a call and kept the quality.";
+  const { rule, readings, allReadings } = stop;
+  return `Early stop: at ${percent(rule.confidence)} or more after ${counted(rule.after, "reading")}. On the search rows that took ${readings.toFixed(1)} readings in place of ${allReadings.toFixed(1)}.`;
 }

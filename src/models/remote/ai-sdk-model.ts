@@ -4,7 +4,7 @@ import { fingerprint } from "../../core/random.js";
 import { Caller, type CallLimits, DEFAULT_CONCURRENCY } from "./caller.js";
 import { type ChatCompletion, finishOf, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";
 import { type Attempt, Dialect } from "./dialect.js";
-import { callEach } from "./each.js";
+import { reportEach } from "./each.js";
 import { Failure } from "./failure.js";
 
 /** The part of an AI SDK 6 or 7 language model that is used, so that nothing depends on the `ai` package. */
@@ -48,7 +48,11 @@ export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions
     version: 1,
     id,
     concurrency,
-    generate: (requests, call = {}) => callEach(requests, call, (request) => generate(request, call.signal)),
+    generate: (requests, call = {}) =>
+      reportEach(
+        requests.map((request) => generate(request, call.signal)),
+        call,
+      ),
   };
 }
 

@@ -1,4 +1,4 @@
-import { abortable, LONGEST_TIMER_MS, sleep } from "../../core/async.js";
+import { sleep, withDeadline } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
 import { Failure, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
 import { Limiter } from "./limiter.js";
@@ -37,7 +37,7 @@ export class Caller {
     if (!(concurrency >= 1 && timeoutMs > 0 && retries >= 0))
       throw inputError("Concurrency and the timeout must be above 0, and retries at least 0.");
     this.#limiter = new Limiter(concurrency);
-    this.#timeoutMs = Math.min(timeoutMs, LONGEST_TIMER_MS);
+    this.#timeoutMs = timeoutMs;
     this.#retries = retries;
   }
 
@@ -66,24 +66,14 @@ export class Caller {
   }
 
   async #timed<T>(attempt: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const controller = new AbortController();
-    const timer = setTimeout(
-      () => controller.abort(new Failure(`no reply in ${this.#timeoutMs / 1000} s`)),
-      this.#timeoutMs,
-    );
-    const cancel = () => controller.abort(signal?.reason);
-    signal?.addEventListener("abort", cancel);
+    const late = () => new Failure(`no reply in ${this.#timeoutMs / 1000} s`);
     try {
-      signal?.throwIfAborted();
-      return await abortable(attempt(controller.signal), controller.signal);
+      return await withDeadline({ ms: this.#timeoutMs, late, signal }, attempt);
     } catch (error) {
       // Before this call's place is given to the next one.
       if (error instanceof Failure && verdictOn(error) === "slow-down")
         this.#limiter.slowDown(retryAfterMs(error) ?? 0);
       throw error;
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", cancel);
     }
   }
 

@@ -81,8 +81,9 @@ export function finishOf(reason: string | null | undefined, text: string): NonNu
   throw new Failure(`a reply that was not finished (${reason ?? "no reason given"})`);
 }
 
-export function readCompletion(completion: ChatCompletion, { replyStart = "" }: GenerateRequest): Attempt {
-  const { message, finish_reason: reason, logprobs } = completion.choices?.[0] ?? {};
+/** The first choice carries the usage of them all. */
+export function readCompletion(completion: ChatCompletion, { replyStart = "" }: GenerateRequest, index = 0): Attempt {
+  const { message, finish_reason: reason, logprobs } = completion.choices?.[index] ?? {};
   const whole = textOf(message?.content);
   const finish = message?.refusal ? "refusal" : finishOf(reason, whole);
   if (!message && finish === "stop") throw new Failure("a reply without a message");
@@ -92,7 +93,7 @@ export function readCompletion(completion: ChatCompletion, { replyStart = "" }: 
     text,
     finish,
     ...tokensOf(logprobs?.content),
-    usage: usageOf(completion),
+    usage: usageOf(index === 0 ? completion : {}),
     servedBy: completion.model,
   };
   const reasoned = Boolean(

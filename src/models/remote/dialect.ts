@@ -28,15 +28,31 @@ export class Dialect {
     return maxTokens + (this.reasonsFirst ? REASONING_TOKENS : 0);
   }
 
+  hasMet(request: GenerateRequest): boolean {
+    return this.#scouts.has(kindOf(request));
+  }
+
+  /** Waits for what the first request of this kind has to teach. */
+  async scouted(request: GenerateRequest, signal?: AbortSignal): Promise<void> {
+    await abortable(Promise.resolve(this.#scouts.get(kindOf(request))), signal);
+  }
+
   /** Sends a request, and again whenever the outcome teaches something. The first of its kind goes alone. */
   async send(request: GenerateRequest, attempt: () => Promise<Attempt>, signal?: AbortSignal): Promise<Reply> {
-    const kind = `${request.logprobs !== undefined} ${request.schema !== undefined}`;
-    const scout = this.#scouts.get(kind);
-    if (scout) await abortable(scout, signal);
+    const isFirst = !this.hasMet(request);
+    if (!isFirst) await this.scouted(request, signal);
     const work = this.#sendUntilUnderstood(attempt);
-    if (!scout) this.#scouts.set(kind, settledOrLate(work));
-    const reply = await work;
-    if (!this.refused.has("temperature") || request.temperature === 1) return reply;
+    if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work));
+    return this.#withWarnings(await work, request);
+  }
+
+  /** The reply of a try made without `send`, unless it may have been cut off for want of room to reason. */
+  accept({ reply, reasoned }: Attempt, request: GenerateRequest): Reply | undefined {
+    return reasoned && reply.finish === "length" ? undefined : this.#withWarnings(reply, request);
+  }
+
+  #withWarnings(reply: Reply, { temperature }: GenerateRequest): Reply {
+    if (!this.refused.has("temperature") || temperature === 1) return reply;
     return {
       ...reply,
       warnings: [{ code: "fixed-temperature", message: "The model takes no temperature, so it ran at its own." }],
@@ -90,6 +106,10 @@ export class Dialect {
     else if (/unknown|unrecogni[sz]ed|extra|unexpected|additional prop/i.test(complaint))
       this.refused.add("top_k").add("min_p");
   }
+}
+
+function kindOf({ logprobs, schema }: GenerateRequest): string {
+  return `${logprobs !== undefined} ${schema !== undefined}`;
 }
 
 async function settledOrLate(work: Promise<unknown>): Promise<void> {

@@ -1,12 +1,15 @@
 import { allFinished } from "../../core/async.js";
 import { inputError } from "../../core/errors.js";
+import { range } from "../../core/lists.js";
 import type { Capabilities, GenerateRequest, Model, ScoreRequest } from "../../core/model.js";
 import { Caller, type CallLimits, DEFAULT_CONCURRENCY, failureWith } from "./caller.js";
-import { chatRequest, readCompletion } from "./chat-completion.js";
+import { type ChatCompletion, chatRequest, readCompletion } from "./chat-completion.js";
 import { Dialect } from "./dialect.js";
-import { callEach } from "./each.js";
+import { reportEach } from "./each.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
+import { Failure, verdictOn } from "./failure.js";
 import { cannotScore, readScores, scoringRequest } from "./prompt-scores.js";
+import { Samples } from "./samples.js";
 
 export interface OpenAICompatibleOptions extends EndpointOptions, CallLimits {
   /** The model's name on that server. */
@@ -32,13 +35,28 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   const dialect = new Dialect();
   if (HOSTED.test(new URL(endpoint.name).hostname)) dialect.refused.add("top_p").add("top_k").add("min_p");
 
-  function generate(request: GenerateRequest, signal?: AbortSignal) {
-    const attempt = async (timed: AbortSignal) => {
-      const body = { model: name, ...chatRequest(request, dialect), reasoning_effort: reasoningEffort };
-      return readCompletion(await endpoint.post(body, timed), request);
-    };
+  const post = (request: GenerateRequest, timed: AbortSignal, n?: number): Promise<ChatCompletion> =>
+    endpoint.post({ model: name, ...chatRequest(request, dialect), reasoning_effort: reasoningEffort, n }, timed);
+
+  function one(request: GenerateRequest, signal?: AbortSignal) {
+    const attempt = async (timed: AbortSignal) => readCompletion(await post(request, timed), request);
     return dialect.send(request, () => caller.call(attempt, signal), signal);
   }
+
+  function several(request: GenerateRequest, n: number, signal?: AbortSignal) {
+    return caller.call(async (timed) => {
+      try {
+        const completion = await post(request, timed, n);
+        return range(completion.choices?.length ?? 0).map((index) => readCompletion(completion, request, index));
+      } catch (error) {
+        // Separate calls follow, with their own retries and their own reading of a refusal.
+        const verdict = error instanceof Failure && !error.details.unreachable ? verdictOn(error) : undefined;
+        if (verdict === "retry" || verdict === "rejected" || verdict === "blocked") return [];
+        throw error;
+      }
+    }, signal);
+  }
+  const samples = new Samples(dialect, { one, several });
 
   async function score(request: ScoreRequest, signal?: AbortSignal) {
     const calls = request.continuations.map((continuation) =>
@@ -57,8 +75,12 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
     id,
     capabilities,
     concurrency,
-    generate: (requests, call = {}) => callEach(requests, call, (request) => generate(request, call.signal)),
-    score: (requests, call = {}) => callEach(requests, call, (request) => score(request, call.signal)),
+    generate: (requests, call = {}) => reportEach(samples.replies(requests, call.signal), call),
+    score: (requests, call = {}) =>
+      reportEach(
+        requests.map((request) => score(request, call.signal)),
+        call,
+      ),
   };
   upstreams.set(model, { endpoint, model: name });
   return model;

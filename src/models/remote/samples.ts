@@ -1,0 +1,65 @@
+import { at, groupBy } from "../../core/lists.js";
+import type { GenerateRequest, Reply } from "../../core/model.js";
+import type { Attempt, Dialect } from "./dialect.js";
+
+export interface Senders {
+  one(request: GenerateRequest, signal?: AbortSignal): Promise<Reply>;
+  /** One try at `count` replies in one request. It gives as many as came, and none if the server refused. */
+  several(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<Attempt[]>;
+}
+
+const MOST_PROBES = 32;
+
+/** Asks for the samples of one prompt with the protocol's `n`, so that the prompt is paid for once. */
+export class Samples {
+  /** Servers ignore `n`, refuse it, or give every reply the same seed, so only replies that differ prove it. */
+  #isHonoured = false;
+  #probesLeft = MOST_PROBES;
+
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly send: Senders,
+  ) {}
+
+  /** A reply for each request. */
+  replies(requests: GenerateRequest[], signal?: AbortSignal): Promise<Reply>[] {
+    const replies = new Map<number, Promise<Reply>>();
+    const promptOf = (index: number) => {
+      const request = at(requests, index);
+      return request.temperature > 0 ? JSON.stringify({ ...request, sample: 0, seed: 0 }) : index;
+    };
+    for (const indexes of groupBy(requests.keys(), promptOf).values()) {
+      const alike = indexes.map((index) => at(requests, index));
+      for (const [place, reply] of this.#alike(alike, signal).entries()) replies.set(at(indexes, place), reply);
+    }
+    return requests.map((_, index) => replies.get(index) as Promise<Reply>);
+  }
+
+  #alike(requests: GenerateRequest[], signal?: AbortSignal): Promise<Reply>[] {
+    const first = at(requests, 0);
+    // The first of its kind goes without `n`, so that a refusal teaches the dialect the right thing.
+    const mayShare = requests.length > 1 && this.dialect.hasMet(first);
+    let shared: Promise<(Reply | undefined)[]> | undefined;
+    if (mayShare && this.#isHonoured) shared = this.#together(first, requests.length, signal);
+    else if (mayShare && this.#probesLeft > 0) shared = this.#probe(first, signal);
+    const sharing = this.#isHonoured ? requests.length : 1;
+    return requests.map(async (request, place) => {
+      const reply = shared && place < sharing ? (await shared)[place] : undefined;
+      return reply ?? this.send.one(request, signal);
+    });
+  }
+
+  async #together(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<(Reply | undefined)[]> {
+    await this.dialect.scouted(request, signal);
+    return (await this.send.several(request, count, signal)).map((attempt) => this.dialect.accept(attempt, request));
+  }
+
+  /** Only the first reply is used. Keeping the second just when it differs would bias the votes. */
+  async #probe(request: GenerateRequest, signal?: AbortSignal): Promise<(Reply | undefined)[]> {
+    this.#probesLeft--;
+    const [first, second] = await this.#together(request, 2, signal);
+    if (!first || !second) this.#probesLeft = 0;
+    else if (first.text !== second.text) this.#isHonoured = true;
+    return [first];
+  }
+}

@@ -1,0 +1,51 @@
+import { at, maxBy, mean, range, standardError } from "../core/lists.js";
+import type { StopRule } from "../core/method.js";
+import { meetsStop } from "../core/pool.js";
+import type { Answer } from "../core/question.js";
+import type { Outcome } from "../core/run.js";
+import type { Scored } from "./levels.js";
+import { aurc } from "./metrics.js";
+import { replay } from "./replay.js";
+
+export interface CheckedStop {
+  rule: StopRule;
+  /** For one question, with the rule and without. */
+  readings: number;
+  allReadings: number;
+  /** How much the rule raised each on these rows. */
+  brierLoss: number;
+  riskLoss: number;
+}
+
+const CONFIDENCES = [0.99, 0.95, 0.9, 0.8];
+/** The most that a stop may add to the mean risk, and to the Brier score with one standard error on top. */
+const TOLERANCE = 0.005;
+
+/** The rule that saves most readings and costs next to nothing on these outcomes, which were read in full. */
+export function findStop(outcomes: Outcome[], given = false): CheckedStop | undefined {
+  const sizes = outcomes.map(({ variants = [] }) => variants.length);
+  const full = outcomes.map((outcome) => replay(outcome, { given }));
+  const rules = range(Math.max(...sizes) - 1).flatMap((index) =>
+    CONFIDENCES.map((confidence) => ({ after: index + 1, confidence })),
+  );
+  const safe = rules.flatMap((rule) => {
+    const counts = outcomes.map((outcome) => readingsUntil(rule, outcome, given));
+    const stopped = outcomes.map((outcome, row) => replay(outcome, { to: at(counts, row), given }));
+    const losses = stopped.map((row, index) => squaredError(row) - squaredError(at(full, index)));
+    const [brierLoss, riskLoss] = [mean(losses), aurc(stopped) - aurc(full)];
+    const holds = brierLoss + standardError(losses) <= TOLERANCE && riskLoss <= TOLERANCE;
+    const [readings, allReadings] = [mean(counts), mean(sizes)];
+    return holds && readings < allReadings ? [{ rule, readings, allReadings, brierLoss, riskLoss }] : [];
+  });
+  return maxBy(safe, ({ readings }) => -readings);
+}
+
+export function readingsUntil(rule: StopRule, { variants = [], answer }: Outcome, given = false): number {
+  const readings = variants.map(({ reading }) => reading);
+  const stopsAt = (count: number) => meetsStop(readings.slice(0, count), rule, given ? (answer as Answer) : undefined);
+  return range(readings.length).find(stopsAt) ?? readings.length;
+}
+
+function squaredError({ confidence, correct }: Scored): number {
+  return (confidence - +correct) ** 2;
+}
