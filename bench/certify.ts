@@ -81,8 +81,7 @@ function simulate(name: string, population: Scored[], maxError: number, rows: nu
 }
 
 /** How much the guarantee accepts on large models' recorded answers. `folder` holds the recordings. */
-export async function run(folder?: string): Promise<object[]> {
-  if (!folder) throw new Error("Give the folder of recorded answers: see docs/benchmarks.md.");
+export async function run(folder: string): Promise<object[]> {
   const sets = [
     { name: "Llama-3.1-8B, SciQ", recorded: sciq(folder, "Meta-Llama-3.1-8B-Instruct"), maxError: 0.05 },
     { name: "GPT-4o, SciQ", recorded: sciq(folder, "gpt-4o"), maxError: 0.02 },

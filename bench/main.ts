@@ -1,14 +1,32 @@
-const BENCHMARKS: Record<string, () => Promise<{ run(argument?: string): Promise<object[]> }>> = {
-  streaming: () => import("./streaming.js"),
-  report: () => import("./report.js"),
-  certify: () => import("./certify.js"),
-  proxy: () => import("./proxy.js"),
-  workers: () => import("./workers.js"),
+type Benchmark = (folder: string) => Promise<object[]>;
+
+/** These take the folder that holds their data. */
+const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
+  cape: async () => (await import("./cost/against-cape.js")).onArc,
+  long: async () => (await import("./cost/against-cape.js")).onLongQuestions,
+  uqlm: async () => (await import("./cost/against-uqlm.js")).run,
+  labels: async () => (await import("./cost/sharing.js")).manyLabels,
+  reasoned: async () => (await import("./cost/sharing.js")).reasonedReplies,
+  sharing: async () => (await import("./cost/sharing.js")).sameResults,
+  orders: async () => (await import("./cost/fewer-orders.js")).run,
+  certify: async () => (await import("./certify.js")).run,
 };
 
-const [name = "", argument] = process.argv.slice(2);
-const load = BENCHMARKS[name];
-if (load) console.table(await (await load()).run(argument));
-else console.error(`Usage: npm run bench -- ${Object.keys(BENCHMARKS).join(" | ")}`);
+const WITHOUT_DATA: Record<string, () => Promise<Benchmark>> = {
+  overhead: async () => (await import("./cost/overhead.js")).callsPerSecond,
+  startup: async () => (await import("./cost/overhead.js")).startUp,
+  streaming: async () => (await import("./streaming.js")).run,
+  report: async () => (await import("./report.js")).run,
+  proxy: async () => (await import("./proxy.js")).run,
+  workers: async () => (await import("./workers.js")).run,
+};
+
+const [name = "", folder = ""] = process.argv.slice(2);
+const load = WITHOUT_DATA[name] ?? (folder ? WITH_DATA[name] : undefined);
+if (load) console.table(await (await load())(folder));
+else {
+  console.error(`Usage: npm run bench -- ${Object.keys(WITHOUT_DATA).join(" | ")}`);
+  console.error(`       npm run bench -- (${Object.keys(WITH_DATA).join(" | ")}) FOLDER`);
+}
 // This also stops the servers that the benchmark started.
 process.exit(load ? 0 : 2);

@@ -48,22 +48,28 @@ export async function* eachRow<T, R extends { result: Result }>(
   { model, concurrency, signal }: RowOptions,
   work: (row: T, signal: AbortSignal) => Promise<R>,
 ): AsyncGenerator<{ row: T; index: number } & (R | { error: Error })> {
-  const controller = new AbortController();
-
+  // One for each row: a signal that hundreds of calls listen to is slow to join and to leave.
+  const controllers = new Set<AbortController>();
+  const abortAll = (reason?: unknown) => {
+    for (const controller of controllers) controller.abort(reason);
+  };
   const watch = createWatch();
   let fatal: Error | undefined;
   const cancel = () => {
     fatal ??= signal?.reason;
-    controller.abort(signal?.reason);
+    abortAll(signal?.reason);
   };
 
   async function attempt(row: T, index: number) {
+    const controller = new AbortController();
+    controllers.add(controller);
     const outcome = await work(row, controller.signal).catch((error) => ({
       error: error instanceof Error ? error : new Error(messageOf(error)),
     }));
+    controllers.delete(controller);
     fatal ??= watch(outcome);
     // At a limit, the calls in flight are paid for already, so they are left to reach the cache.
-    if (fatal && !(fatal instanceof HowsureError && fatal.code === "limit")) controller.abort(fatal);
+    if (fatal && !(fatal instanceof HowsureError && fatal.code === "limit")) abortAll(fatal);
     return fatal && "error" in outcome ? undefined : { row, index, ...outcome };
   }
 
@@ -79,6 +85,6 @@ export async function* eachRow<T, R extends { result: Result }>(
     if (fatal) throw fatal;
   } finally {
     signal?.removeEventListener("abort", cancel);
-    controller.abort();
+    abortAll();
   }
 }

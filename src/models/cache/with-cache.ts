@@ -10,6 +10,7 @@ import type { Cache } from "./store.js";
 /** The same model, answering from the cache where it can. With `readOnly`, nothing is stored. */
 export function withCache(model: Model, cache: Cache, { readOnly = false } = {}): Model {
   const inFlight = new Map<string, Promise<unknown>>();
+  let lastServedBy: string | undefined;
 
   function flagged<T extends Receipt>(result: T, was: string | undefined, now: string | undefined): T {
     if (!was || !now || was === now) return result;
@@ -26,9 +27,11 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
     // A user's model may return anything, and what the pipeline is about to reject must not be kept.
     if (readOnly || !isWhole(result)) return result;
     try {
-      const was = cache.servedBy(model.id);
       cache.set(key, model.id, result);
-      if (result.servedBy && result.servedBy !== was) cache.setServedBy(model.id, result.servedBy);
+      if (!result.servedBy || result.servedBy === lastServedBy) return result;
+      lastServedBy = result.servedBy;
+      const was = cache.servedBy(model.id);
+      if (result.servedBy !== was) cache.setServedBy(model.id, result.servedBy);
       return flagged(result, was, result.servedBy);
     } catch (error) {
       throw new HowsureError(

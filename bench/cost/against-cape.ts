@@ -1,0 +1,34 @@
+import { mean } from "../../src/core/lists.js";
+import { replay } from "../../src/index.js";
+import { rounded } from "../support.js";
+import { ARC_TEST, cached, cost, defaultModel, difference, inTurns, quality, ratio, runSide, sample } from "./trial.js";
+
+export async function onArc(folder: string): Promise<object[]> {
+  const [rows, model] = [await sample(folder, ARC_TEST, 200), await defaultModel()];
+  const cape = await runSide(rows, { model: await cached(model), method: "cape" });
+  const auto = await runSide(rows, { model, method: "auto" });
+  // Whole prompts compute every token, so their count needs no run with sharing off. Each call writes one more.
+  const whole = mean(cape.outcomes.map(({ cost }) => (cost?.tokens ?? 0) - (cost?.calls ?? 0)));
+  const [mine, { calls }] = [cost(auto), cost(cape)];
+  const single = auto.outcomes.map((outcome) => replay(outcome, { to: 1 }));
+  return [
+    { method: "single (auto's first prompt)", ...quality(single), calls: 1 },
+    { method: "cape, whole prompts", ...quality(cape.outcomes), calls, computed: rounded(whole) },
+    { method: "auto", ...quality(auto.outcomes), ...mine },
+    { method: "auto less single", ...difference(auto.outcomes, single) },
+    { method: "auto less cape", ...difference(auto.outcomes, cape.outcomes) },
+    { method: "auto over cape", calls: ratio(mine.calls, calls), computed: ratio(mine.computed, whole) },
+  ];
+}
+
+export async function onLongQuestions(folder: string): Promise<object[]> {
+  const [cape, auto] = await inTurns(await sample(folder, "mmlu/test/professional_law_test.csv", 20), [
+    { model: await defaultModel({ sharePrefixes: false }), method: "cape" },
+    { model: await defaultModel(), method: "auto" },
+  ]);
+  return [
+    { method: "cape, whole prompts", ...cost(cape) },
+    { method: "auto", ...cost(auto) },
+    { method: "auto over cape", seconds: ratio(auto.seconds, cape.seconds) },
+  ];
+}

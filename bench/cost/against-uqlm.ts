@@ -1,0 +1,83 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { LETTERS } from "../../src/core/limits.js";
+import { at } from "../../src/core/lists.js";
+import { type LabelledRow, openaiCompatible, type Scored, variants } from "../../src/index.js";
+import { parseKey } from "../../src/jobs/grade.js";
+import { prepare } from "../../src/methods/prepare.js";
+import { freePort, rounded, scratch, start } from "../support.js";
+import { ARC_TEST, cost, defaultModel, difference, quality, ratio, runSide, sample } from "./trial.js";
+
+const SCORER = fileURLToPath(new URL("uqlm_scores.py", import.meta.url));
+
+/** It needs `llama-server` on the PATH, and a `python3` there that has uqlm and langchain-openai. */
+export async function run(folder: string): Promise<object[]> {
+  const rows = await sample(folder, ARC_TEST, 200);
+  const embedded = await defaultModel();
+  const path = await embedded.load();
+  await embedded.close();
+
+  const exact = await withServer(path, (baseURL) => scoreWithUqlm(rows, "exact_match", baseURL));
+  const token = await withServer(path, (baseURL) => scoreWithUqlm(rows, "sequence_probability", baseURL));
+  const auto = await withServer(path, (baseURL) => {
+    const capabilities = { logprobs: true, replyStart: true };
+    return runSide(rows, {
+      model: openaiCompatible({ model: "local", baseURL, capabilities, concurrency: 1 }),
+      method: "auto",
+    });
+  });
+  const each = (seconds: number) => rounded(seconds / rows.length);
+  const [mine, theirs] = [quality(auto.outcomes), quality(exact.scored)];
+  return [
+    { method: "uqlm, exact match", ...theirs, calls: 6, seconds: each(exact.seconds) },
+    { method: "uqlm, token probability", ...quality(token.scored), calls: 1, seconds: each(token.seconds) },
+    { method: "auto", ...mine, ...cost(auto) },
+    { method: "auto less exact match", ...difference(auto.outcomes, exact.scored) },
+    { method: "auto less token probability", ...difference(auto.outcomes, token.scored) },
+    {
+      method: "auto over exact match",
+      Brier: ratio(mine.Brier ?? NaN, theirs.Brier ?? NaN),
+      seconds: ratio(auto.seconds, exact.seconds),
+    },
+  ];
+}
+
+/** A new server for each side, so that none finds its prompts computed by another. */
+async function withServer<T>(path: string, task: (baseURL: string) => Promise<T>): Promise<T> {
+  const port = await freePort();
+  const flags = `--host 127.0.0.1 --port ${port} -t ${availableParallelism()} -c 1024 -np 1 --offline --top-k 0 --top-p 1 --min-p 0`;
+  const server = start("llama-server", ["-m", path, ...flags.split(" ")]);
+  await server.printed(/listening on/);
+  try {
+    return await task(`http://127.0.0.1:${port}/v1`);
+  } finally {
+    server.child.kill("SIGKILL");
+    await once(server.child, "close");
+  }
+}
+
+/** uqlm gets the prompt of `single`, with the same start of the reply. */
+async function scoreWithUqlm(rows: LabelledRow[], scorer: string, baseURL: string) {
+  const asked = await Promise.all(
+    rows.map(async (row) => at((await variants({ ...row, method: "single" })).variants, 0)),
+  );
+  const [input, output] = [scratch("prompts.json"), scratch("scores.json")];
+  writeFileSync(input, JSON.stringify(asked.map(({ messages }) => at(messages, 0).content)));
+  await promisify(execFile)("python3", [SCORER, scorer, baseURL, input, output]);
+  const { letters, scores, seconds }: { letters: string[]; scores: number[]; seconds: number } = JSON.parse(
+    readFileSync(output, "utf8"),
+  );
+  const scored = rows.map((row, index): Scored => {
+    const { question } = prepare({ ...row, model: () => "" });
+    const chosen = question.choices.find((_, position) => LETTERS[position] === letters[index])?.answer;
+    return {
+      confidence: at(scores, index),
+      correct: parseKey(row.expected, question).right.some((right) => right === chosen),
+    };
+  });
+  return { scored, seconds };
+}

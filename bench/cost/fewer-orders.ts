@@ -1,0 +1,68 @@
+import { at, mean, range } from "../../src/core/lists.js";
+import { softmax } from "../../src/core/pool.js";
+import type { Outcome } from "../../src/core/run.js";
+import { replay, type Scored } from "../../src/index.js";
+import { findStop, readingsUntil } from "../../src/stats/stop-rule.js";
+import { rounded } from "../support.js";
+import { ARC_DEV, cached, defaultModel, difference, quality, runSide, sample } from "./trial.js";
+
+const CHOICES = 4;
+const FIRST_ROWS = 50;
+
+/** Ways to read fewer than auto's four orders. Each learns from the first rows, and is measured on the others. */
+export async function run(folder: string): Promise<object[]> {
+  const rows = (await sample(folder, ARC_DEV, 150)).filter(({ choices }) => choices?.length === CHOICES);
+  const { outcomes } = await runSide(rows, { model: await cached(await defaultModel()), method: "auto" });
+  const [first, later] = [outcomes.slice(0, FIRST_ROWS), outcomes.slice(FIRST_ROWS)];
+  const line = (method: string, calls: number, scored: Scored[]) => ({
+    method,
+    rows: scored.length,
+    calls: rounded(calls),
+    ...quality(scored),
+    "Brier less auto's": difference(scored, later).Brier,
+  });
+  const bias = letterBias(first);
+  const rule = findStop(first)?.rule;
+  const counts = later.map((outcome) => (rule ? readingsUntil(rule, outcome) : CHOICES));
+  return [
+    line("auto", CHOICES, later),
+    ...[1, 2].flatMap((to) => [
+      line(
+        "fewer orders",
+        to,
+        later.map((outcome) => replay(outcome, { to })),
+      ),
+      line(
+        "PriDe",
+        to,
+        later.map((outcome) => replay(withoutBias(outcome, bias), { to })),
+      ),
+    ]),
+    line(
+      `tune's stop: ${JSON.stringify(rule ?? "none")}`,
+      mean(counts),
+      later.map((outcome, row) => replay(outcome, { to: counts[row] })),
+    ),
+  ];
+}
+
+/** PriDe (Zheng et al. 2024): over a row's rotations, the mean log-probability of a letter is the model's bias for it. */
+function letterBias(outcomes: Outcome[]): number[] {
+  const byRow = outcomes.map(({ variants = [] }) =>
+    softmax(
+      range(CHOICES).map((letter) => mean(variants.map(({ reading }) => Math.log(at(reading, letter).probability)))),
+    ),
+  );
+  return range(CHOICES).map((letter) => mean(byRow.map((bias) => at(bias, letter))));
+}
+
+function withoutBias(outcome: Outcome, bias: number[]): Outcome {
+  const variants = outcome.variants?.map((variant) => {
+    const shares = softmax(variant.reading.map(({ probability }, letter) => Math.log(probability / at(bias, letter))));
+    return {
+      ...variant,
+      reading: variant.reading.map(({ answer }, letter) => ({ answer, probability: at(shares, letter) })),
+    };
+  });
+  return { ...outcome, variants };
+}

@@ -1,0 +1,72 @@
+import { spawnSync } from "node:child_process";
+import { at, range } from "../../src/core/lists.js";
+import { openaiCompatible, score, variants } from "../../src/index.js";
+import { openCache, withCache } from "../../src/node.js";
+import { CLI, rounded, scratch, startUpstream } from "../support.js";
+import { ratio } from "./trial.js";
+
+const AT_ONCE = 64;
+const ROWS = 3200;
+const CHOICES = ["red", "green", "blue", "grey"];
+const questionOf = (row: number) => `Ticket ${row}. Say red. ${"Some more words of a message. ".repeat(8)}`;
+
+/** `score` with auto and the cache on, against a loop that only sends as many requests and parses the replies. */
+export async function callsPerSecond(): Promise<object[]> {
+  const baseURL = at(await startUpstream(100), 3);
+  const bare = await rateOf(() => bareLoop(baseURL));
+  const mine = await rateOf(() => scoreRows(baseURL));
+  return [
+    { client: "a bare fetch loop", "calls a second": rounded(bare) },
+    { client: "score", "calls a second": rounded(mine), share: ratio(mine, bare) },
+  ];
+}
+
+async function rateOf(makeCalls: () => Promise<number>): Promise<number> {
+  const started = performance.now();
+  return (await makeCalls()) / ((performance.now() - started) / 1000);
+}
+
+async function bareLoop(baseURL: string): Promise<number> {
+  const { messages } = at((await variants({ question: questionOf(0), choices: CHOICES })).variants, 0);
+  let sent = 0;
+  await Promise.all(
+    range(AT_ONCE).map(async () => {
+      while (sent < ROWS * CHOICES.length) {
+        sent++;
+        const body = JSON.stringify({ model: "scripted", messages });
+        await (await fetch(`${baseURL}/chat/completions`, { method: "POST", body })).json();
+      }
+    }),
+  );
+  return sent;
+}
+
+async function scoreRows(baseURL: string): Promise<number> {
+  const hosted = openaiCompatible({ model: "scripted", baseURL, concurrency: AT_ONCE });
+  const model = withCache(hosted, await openCache(scratch("cache")));
+  let calls = 0;
+  for await (const row of score(range(ROWS).map(questionOf), { model, choices: CHOICES })) {
+    if ("error" in row) throw row.error;
+    calls += row.result.usage.calls;
+  }
+  return calls;
+}
+
+export async function startUp(): Promise<object[]> {
+  const timeOf = (args: string[]) => {
+    const started = performance.now();
+    // With no environment: a variable such as NODE_EXTRA_CA_CERTS slows both sides, which flatters the ratio.
+    if (spawnSync(process.execPath, args, { env: {} }).status !== 0) throw new Error(`node ${args.join(" ")} failed.`);
+    return performance.now() - started;
+  };
+  const turns = range(31).map(() => ({ bare: timeOf(["-e", "0"]), help: timeOf([CLI, "--help"]) }));
+  const median = (side: "bare" | "help") =>
+    at(
+      turns.map((turn) => turn[side]).sort((a, b) => a - b),
+      15,
+    );
+  return [
+    { command: "node -e 0", "median ms": rounded(median("bare")) },
+    { command: "howsure --help", "median ms": rounded(median("help")), times: ratio(median("help"), median("bare")) },
+  ];
+}

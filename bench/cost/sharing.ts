@@ -1,0 +1,49 @@
+import { at } from "../../src/core/lists.js";
+import { rounded } from "../support.js";
+import { ARC_DEV, cost, defaultModel, inTurns, quality, ratio, runSide, sample } from "./trial.js";
+
+/** The plain prompt lists every label and gets one short, greedy reply. */
+export async function manyLabels(folder: string): Promise<object[]> {
+  const [plain, auto] = await inTurns(await sample(folder, "banking77/test.csv", 50), [
+    {
+      model: await defaultModel({ sharePrefixes: false }),
+      method: { name: "sampling", n: 1, reasoning: false, temperature: 0 },
+    },
+    { model: await defaultModel(), method: "auto" },
+  ]);
+  return [
+    { method: "one plain prompt, whole", accuracy: quality(plain.outcomes).accuracy, ...cost(plain) },
+    { method: "auto", ...quality(auto.outcomes), ...cost(auto) },
+    { method: "auto over plain", seconds: ratio(auto.seconds, plain.seconds) },
+  ];
+}
+
+/** Both sides send the same prompts, and end a reply at its answer line. */
+export async function reasonedReplies(folder: string): Promise<object[]> {
+  const rows = await sample(folder, "gsm8k/test.jsonl", 5);
+  const apart = await runSide(rows, { model: await defaultModel({ sharePrefixes: false }), method: "auto" });
+  const together = await runSide(rows, { model: await defaultModel(), method: "auto" });
+  return [
+    { replies: "one after another", ...cost(apart) },
+    { replies: "together", ...cost(together) },
+    { replies: "times as fast", seconds: ratio(apart.seconds, together.seconds) },
+  ];
+}
+
+export async function sameResults(folder: string): Promise<object[]> {
+  const [off, on] = await inTurns(await sample(folder, ARC_DEV, 10), [
+    { model: await defaultModel({ sharePrefixes: false }), method: "auto" },
+    { model: await defaultModel(), method: "auto" },
+  ]);
+  const pairs = on.outcomes.map((outcome, row) => [outcome, at(off.outcomes, row)] as const);
+  const gaps = pairs.map(([one, other]) => Math.abs(one.confidence - other.confidence));
+  return [
+    { sharing: "off", ...cost(off) },
+    {
+      sharing: "on",
+      ...cost(on),
+      "answers changed": pairs.filter(([one, other]) => one.answer !== other.answer).length,
+      "largest change of confidence": rounded(Math.max(...gaps), 4),
+    },
+  ];
+}

@@ -1,0 +1,110 @@
+import { join } from "node:path";
+import { at, sum } from "../../src/core/lists.js";
+import { addUsage, noUsage } from "../../src/core/result.js";
+import type { Outcome } from "../../src/core/run.js";
+import {
+  evaluate,
+  type LabelledRow,
+  type MethodSpec,
+  type Model,
+  metrics,
+  pairedDifference,
+  type Scored,
+  type Usage,
+} from "../../src/index.js";
+import { sampleRows } from "../../src/jobs/measure.js";
+import { type LocalModel, localModel } from "../../src/local.js";
+import { openCache, readLabelled, withCache } from "../../src/node.js";
+import { rounded } from "../support.js";
+
+export const ARC_TEST = "arc-challenge/ARC-Challenge-Test.jsonl";
+export const ARC_DEV = "arc-challenge/ARC-Challenge-Dev.jsonl";
+
+export interface Side {
+  model: Model;
+  method: MethodSpec;
+}
+
+export interface Trial {
+  outcomes: Outcome[];
+  usage: Usage;
+  seconds: number;
+}
+
+/** The seeded sample that `eval --limit` takes, without solved examples. */
+export async function sample(folder: string, file: string, limit: number): Promise<LabelledRow[]> {
+  return sampleRows(await readLabelled(join(folder, file)), { limit }).map((row) => ({ ...row, examples: undefined }));
+}
+
+/** The default model, loaded already so that no timing includes that. */
+export async function defaultModel({ sharePrefixes = true } = {}): Promise<LocalModel> {
+  const model = await localModel(undefined, { sharePrefixes });
+  await model.load();
+  return model;
+}
+
+/** For a side that isn't timed, so that an interrupted run resumes. */
+export async function cached(model: Model): Promise<Model> {
+  return withCache(model, await openCache());
+}
+
+export async function runSide(rows: LabelledRow[], side: Side): Promise<Trial> {
+  const usage = noUsage();
+  const started = performance.now();
+  const run = await evaluate(rows, {
+    ...side,
+    onRow: (event) => {
+      addUsage(usage, event.usage ?? {});
+      process.stderr.write(".");
+    },
+  });
+  const outcomes = run.rows.map(({ place, outcomes }) => {
+    const outcome = at(at(outcomes, 0), 0);
+    if ("error" in outcome) throw new Error(`${place} failed: ${outcome.error}`);
+    return outcome;
+  });
+  return { outcomes, usage, seconds: (performance.now() - started) / 1000 };
+}
+
+/** The two sides take turns on each row, so that a machine whose speed drifts treats them alike. */
+export async function inTurns(rows: LabelledRow[], sides: [Side, Side]): Promise<[Trial, Trial]> {
+  const trials = sides.map((): Trial => ({ outcomes: [], usage: noUsage(), seconds: 0 })) as [Trial, Trial];
+  for (const row of rows) {
+    for (const [index, trial] of trials.entries()) {
+      const { outcomes, usage, seconds } = await runSide([row], at(sides, index));
+      trial.outcomes.push(...outcomes);
+      addUsage(trial.usage, usage);
+      trial.seconds += seconds;
+    }
+  }
+  return trials;
+}
+
+export function quality(rows: Scored[]) {
+  const { accuracy, brier, auroc, ece } = metrics(rows);
+  const shown = (value: number | null) => value && rounded(value, 3);
+  return { accuracy: shown(accuracy), Brier: shown(brier), AUROC: shown(auroc), ECE: shown(ece) };
+}
+
+/** For each row. Computed tokens are the prompts' tokens that were not reused. */
+export function cost({ outcomes, usage, seconds }: Trial) {
+  const each = (total: number) => rounded(total / outcomes.length);
+  return {
+    calls: each(sum(outcomes.map(({ cost }) => cost?.calls ?? 0))),
+    computed: each(usage.inputTokens - usage.reusedInputTokens),
+    written: each(usage.outputTokens),
+    seconds: each(seconds),
+  };
+}
+
+/** The first less the second, with paired 95% intervals. */
+export function difference(method: Scored[], baseline: Scored[]) {
+  const intervals = pairedDifference(method, baseline);
+  const shown = (name: keyof typeof intervals) => {
+    const interval = intervals[name];
+    return interval && `${interval.value.toFixed(3)} (${interval.low.toFixed(3)} to ${interval.high.toFixed(3)})`;
+  };
+  return { accuracy: shown("accuracy"), Brier: shown("brier"), AUROC: shown("auroc") };
+}
+
+export const ratio = (part: number, whole: number) => rounded(part / whole, 3);
