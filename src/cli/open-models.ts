@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
-import { inputError } from "../core/errors.js";
-import { defined } from "../core/lists.js";
 import type { Model, Models } from "../core/model.js";
 import { standIn } from "../jobs/stand-in.js";
 import { callBudget } from "../models/budget.js";
+import { openModel } from "../models/by-name.js";
 import { openCache } from "../models/cache/store.js";
 import { withCache } from "../models/cache/with-cache.js";
 import type { LocalModel } from "../models/local/local-model.js";
 import type { ModelProgress } from "../models/local/prepare.js";
-import { openaiCompatible } from "../models/remote/openai-compatible.js";
 import { findServer } from "../models/remote/providers.js";
 import type { ModelFlags } from "./flags.js";
 import { startProgress } from "./progress.js";
@@ -23,7 +21,7 @@ interface OpenFlags extends ModelFlags {
 /** The models that the flags name, behind the budget and the cache. With `dryRun`, stand-ins take their place. */
 export async function openModels(flags: OpenFlags): Promise<Models & { bare: Model }> {
   const { dryRun = false } = flags;
-  const bare = await openModel(flags.model, flags.baseUrl, flags);
+  const bare = await openNamed(flags.model, flags.baseUrl, flags);
   const cache = (flags.cache ?? flags.cacheDir !== undefined) ? await openCache(flags.cacheDir) : undefined;
   const budgeted = callBudget(flags.maxCalls ?? Infinity);
   const wrap = (model: Model) => {
@@ -35,31 +33,25 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
     if (name === undefined) return undefined;
     const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env, false);
     return wrap(
-      await openModel(name, namesItsOwn ? undefined : flags.baseUrl, { ...flags, reasoningEffort: undefined }),
+      await openNamed(name, namesItsOwn ? undefined : flags.baseUrl, { ...flags, reasoningEffort: undefined }),
     );
   };
   return { bare, model: wrap(bare), judge: await helper(flags.judge), rewriter: await helper(flags.rewriter) };
 }
 
-async function openModel(name: string | undefined, baseUrl: string | undefined, flags: OpenFlags): Promise<Model> {
-  if (baseUrl && name === undefined)
-    throw inputError("--base-url needs --model, with the name that the server knows the model by.");
-  const server =
-    name === undefined ? undefined : findServer(name, baseUrl, process.env, !flags.keyless && !flags.dryRun);
-  if (server) {
-    const { concurrency, retries, reasoningEffort, timeout, replyStart } = flags;
-    const capabilities = replyStart ? { replyStart } : undefined;
-    return openaiCompatible(
-      defined({ ...server, concurrency, retries, reasoningEffort, capabilities, timeoutMs: timeout && timeout * 1000 }),
-    );
-  }
-  if (name !== undefined && !name.startsWith("hf:") && !existsSync(name) && !/\.gguf$|^[./~]/i.test(name)) {
-    throw inputError(
-      `"${name}" is no file and names no provider. Write it as openai:NAME (or anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:), or add --base-url.`,
-    );
-  }
-  const { localModel } = await import("../models/local/local-model.js");
-  return localModel(name, { threads: flags.threads, onProgress: modelProgress() });
+function openNamed(name: string | undefined, baseURL: string | undefined, flags: OpenFlags): Promise<Model> {
+  const { concurrency, retries, reasoningEffort, timeout, replyStart, threads } = flags;
+  return openModel(name, {
+    baseURL,
+    apiKey: flags.keyless || flags.dryRun ? "" : undefined,
+    concurrency,
+    retries,
+    reasoningEffort,
+    capabilities: replyStart ? { replyStart } : undefined,
+    timeoutMs: timeout && timeout * 1000,
+    threads,
+    onProgress: modelProgress(),
+  });
 }
 
 /** For a command that waits for work: the first request shouldn't wait for a download. */

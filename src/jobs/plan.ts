@@ -1,4 +1,4 @@
-import { HowsureError } from "../core/errors.js";
+import { HowsureError, inputError } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, maxBy, mean, sum } from "../core/lists.js";
 import type { Method } from "../core/method.js";
@@ -13,6 +13,8 @@ import { standIn } from "./stand-in.js";
 export interface PlanOptions extends MeasureOptions {
   /** One of the papers' searches, in place of the default one. */
   search?: SearchName;
+  /** For a split of your own: the first this many rows choose the method, and the rest test it. */
+  searchRows?: number;
   /** The papers' searches average over this many seeds. */
   runs?: number;
   /** The default search drops its dearest methods to fit. */
@@ -50,7 +52,10 @@ async function callsPerRow(rows: LabelledRow[], settings: Partial<Method>, optio
 }
 
 export async function planTuning(given: LabelledRow[], options: PlanOptions): Promise<Plan> {
-  const rows = shuffled(seededRandom("split", options.seed ?? 0), given);
+  const { searchRows, seed = 0 } = options;
+  if (searchRows !== undefined && !(Number.isInteger(searchRows) && searchRows > 0 && searchRows < given.length))
+    throw inputError(`searchRows must leave rows on both sides: from 1 to ${given.length - 1}.`);
+  const rows = searchRows === undefined ? shuffled(seededRandom("split", seed), given) : given;
   const base = settingsOf(options);
   const plan = await (options.search
     ? paperPlan(rows, options.search, base, options)
@@ -60,13 +65,13 @@ export async function planTuning(given: LabelledRow[], options: PlanOptions): Pr
   return { ...plan, calls: Math.ceil(plan.calls) };
 }
 
-function searchSize(rows: LabelledRow[]): number {
-  return Math.min(MOST_SEARCH_ROWS, Math.ceil(rows.length * SEARCH_SHARE));
+function searchSize(rows: LabelledRow[], { searchRows }: PlanOptions): number {
+  return searchRows ?? Math.min(MOST_SEARCH_ROWS, Math.ceil(rows.length * SEARCH_SHARE));
 }
 
 async function fixedPlan(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions): Promise<Plan> {
   const calls = rows.length * (await callsPerRow(rows, best, options));
-  const cut = options.stopEarly ? searchSize(rows) : 0;
+  const cut = options.stopEarly ? searchSize(rows, options) : 0;
   return {
     searchRows: rows.slice(0, cut),
     testRows: rows.slice(cut),
@@ -84,7 +89,7 @@ async function paperPlan(
 ): Promise<Plan> {
   const search = paperSearch(name, base);
   const isLabelled = rows.every(({ expected }) => expected !== undefined);
-  const cut = isLabelled ? Math.ceil(rows.length / 2) : rows.length;
+  const cut = isLabelled ? (options.searchRows ?? Math.ceil(rows.length / 2)) : rows.length;
   const [searchRows, testRows] = [rows.slice(0, cut), rows.slice(cut)];
   const costs = new Map<object, number>();
   for (const settings of new Set(search.tries)) costs.set(settings, await callsPerRow(rows, settings, options));
@@ -101,7 +106,7 @@ async function paperPlan(
 
 async function racePlan(rows: LabelledRow[], base: Partial<Method>, options: PlanOptions): Promise<Plan> {
   const { type } = prepareRow(at(rows, 0), options).question;
-  const cut = searchSize(rows);
+  const cut = searchSize(rows, options);
   let entrants: (Entrant & { cost: number })[] = [];
   for (const entrant of entrantsFor(type, base))
     entrants.push({ ...entrant, cost: await callsPerRow(rows, entrant.settings, options) });

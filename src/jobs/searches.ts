@@ -115,12 +115,12 @@ function temperatureSearch(base: Settings): Search {
           "The softmax temperature acts on log-likelihoods, and votes have none. Use a method that reads letters or text.",
         );
       }
-      const given = rows.some(({ answer }) => answer !== undefined);
+      const how = { given: rows.some(({ answer }) => answer !== undefined), asPublished: base.asPublished };
       const trials = TEMPERATURES.map((softmaxTemperature) => ({
         name: describe({ softmaxTemperature }),
         settings: { ...base, softmaxTemperature },
         score: mean(
-          runs.map((outcomes) => ece(outcomes.map((outcome) => replay(outcome, { softmaxTemperature, given })))),
+          runs.map((outcomes) => ece(outcomes.map((outcome) => replay(outcome, { softmaxTemperature, ...how })))),
         ),
         rows: rows.length,
       }));

@@ -4,7 +4,7 @@ import type { Outcome, Run } from "../core/run.js";
 import { bootstrap, type Intervals } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { eceNoiseFloor, meanMetrics, metrics } from "../stats/metrics.js";
-import { replay } from "../stats/replay.js";
+import { type AsRun, replay } from "../stats/replay.js";
 import { findingOf } from "./finding.js";
 
 /** A rank-only score has no ECE and no Brier score. */
@@ -78,6 +78,10 @@ export function canReplay({ settings, scale }: Run["methods"][number], runs: Out
   );
 }
 
+export function asRun({ givenAnswers }: Run, { settings }: Run["methods"][number]): AsRun {
+  return { given: givenAnswers, asPublished: settings?.asPublished };
+}
+
 /** The metrics of a run, each method against the first. */
 export function summarize(run: Run): Summary {
   const rows = scoredRows(run);
@@ -104,7 +108,7 @@ export function summarize(run: Run): Summary {
         answered.every(({ length }) => length > 0) && {
           answeredOnly: { ...meanMetrics(answered.map(metrics)), ...hidden },
         }),
-      ...(canReplay(method, runs) && ensembleFigures(runs, run.givenAnswers)),
+      ...(canReplay(method, runs) && ensembleFigures(runs, asRun(run, method))),
       ...costOf(runs.flat()),
       ...decisionsOf(runs.flat()),
     };
@@ -126,13 +130,13 @@ export function rowsToReplay(runs: Outcome[][]): Outcome[][] {
   return runs.map((all) => all.filter((_, row) => row % Math.ceil(all.length / MOST_REPLAYED) === 0));
 }
 
-function ensembleFigures(runs: Outcome[][], given?: boolean): Pick<MethodSummary, "members" | "ambiguity"> {
+function ensembleFigures(runs: Outcome[][], how: AsRun): Pick<MethodSummary, "members" | "ambiguity"> {
   const size = ensembleSize(runs);
   if (size < 2) return {};
   // A question with fewer variants goes round them again, so that every member is measured on every row.
   const member = (outcome: Outcome, index: number) => {
     const from = index % Math.max(1, outcome.variants?.length ?? 0);
-    return replay(outcome, { from, to: from + 1, given });
+    return replay(outcome, { from, to: from + 1, ...how });
   };
   const members = rowsToReplay(runs).flatMap((outcomes) =>
     range(size).map((index) => metrics(outcomes.map((outcome) => member(outcome, index)))),

@@ -5,8 +5,8 @@ import type { Outcome, Run } from "../core/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
-import { replay } from "../stats/replay.js";
-import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
+import { type AsRun, replay } from "../stats/replay.js";
+import { asRun, canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 
 /** For each threshold 0, 0.01 ... 1: how many answers pass, and how many of those are wrong. */
 export interface Tally {
@@ -55,8 +55,8 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
     curve: curve.filter((_, position) => (curve.length - 1 - position) % Math.ceil(curve.length / CURVE_POINTS) === 0),
     overall: tally("all", outcomes),
     groups: { ...groups, holdsFreeText: groups.kind === "label" && run.grading !== "choice" },
-    sizes: replayable ? bySize(sample, run.givenAnswers) : [],
-    temperatures: replayable ? byTemperature(sample, run.givenAnswers) : [],
+    sizes: replayable ? bySize(sample, asRun(run, method)) : [],
+    temperatures: replayable ? byTemperature(sample, asRun(run, method)) : [],
     mistakes: firstSeed
       .filter(({ outcome }) => !outcome.correct && outcome.answer !== null)
       .sort((a, b) => b.outcome.confidence - a.outcome.confidence)
@@ -116,13 +116,13 @@ function groupTallies(rows: ScoredRow[], method: number): MethodView["groups"] {
   return { kind, shown: ranked.slice(0, MOST_GROUPS).map(({ name, group }) => tally(name, group)), count: groups.size };
 }
 
-function bySize(runs: Outcome[][], given?: boolean): MethodView["sizes"] {
+function bySize(runs: Outcome[][], how: AsRun): MethodView["sizes"] {
   const outcomes = runs.flat();
   const sizes = range(ensembleSize(runs))
     .map((index) => index + 1)
     .filter((size, _, all) => size <= 16 || size === all.length);
   return sizes.map((size) => {
-    const replayed = runs.map((all) => all.map((outcome) => replay(outcome, { to: size, given })));
+    const replayed = runs.map((all) => all.map((outcome) => replay(outcome, { to: size, ...how })));
     const unread = ({ variants = [] }: Outcome) => Math.max(0, variants.length - size);
     return {
       ...meanMetrics(replayed.map(metrics)),
@@ -133,11 +133,11 @@ function bySize(runs: Outcome[][], given?: boolean): MethodView["sizes"] {
   });
 }
 
-function byTemperature(runs: Outcome[][], given?: boolean): MethodView["temperatures"] {
+function byTemperature(runs: Outcome[][], how: AsRun): MethodView["temperatures"] {
   const isSoft = runs.flat().some(({ variants }) => variants?.[0]?.reading[0]?.logLikelihood !== undefined);
   return (isSoft ? TEMPERATURES : []).map((temperature) => ({
     ...meanMetrics(
-      runs.map((all) => metrics(all.map((outcome) => replay(outcome, { softmaxTemperature: temperature, given })))),
+      runs.map((all) => metrics(all.map((outcome) => replay(outcome, { softmaxTemperature: temperature, ...how })))),
     ),
     temperature,
   }));

@@ -4,13 +4,19 @@ import type { Reading } from "../core/result.js";
 import type { Outcome } from "../core/run.js";
 import type { Scored } from "./levels.js";
 
-export interface Replay {
+/** How the outcome was pooled when it ran. */
+export interface AsRun {
+  /** The answer was the user's, so it stays. */
+  given?: boolean;
+  /** A none-of-these choice that wins keeps its probability. */
+  asPublished?: boolean;
+}
+
+export interface Replay extends AsRun {
   /** Which of the variants to pool, as for `slice`. */
   from?: number;
   to?: number;
   softmaxTemperature?: number;
-  /** The answer was the user's, so it stays. */
-  given?: boolean;
 }
 
 /** What a saved outcome would have been with other variants or another temperature. It needs no call. */
@@ -25,6 +31,8 @@ export function replay(
       ({ reading }): Reading =>
         softmaxTemperature === undefined ? reading : atTemperature(reading, softmaxTemperature),
     );
-  const { answer, confidence, ambiguity } = pool(readings, given ? (saved as Answer) : undefined);
+  const pooled = pool(readings, given ? (saved as Answer) : undefined);
+  const { answer, ambiguity } = pooled;
+  const confidence = answer === null && options.asPublished ? pooled.noneOfThese : pooled.confidence;
   return { confidence, ambiguity, correct: answer !== null && rightAnswers.some((right) => sameAnswer(right, answer)) };
 }

@@ -1,0 +1,48 @@
+import { Command, Option } from "commander";
+import { HowsureError, type Model } from "howsure";
+import { openCache, openModel, withCache } from "howsure/node";
+import { SIZES } from "./sizes.js";
+
+interface Flags {
+  model?: string[];
+  baseUrl?: string;
+  size: keyof typeof SIZES;
+  scale: number;
+  only?: string[];
+  cacheDir?: string;
+}
+
+const program = new Command("npm run reproduce --")
+  .description("Reruns both papers, and prints their tables beside the published figures.")
+  .argument("<folder>", "the data sets, laid out as in docs/reproduction.md")
+  .option("-m, --model <names...>", "as for howsure; settings carry over from the first (default: the embedded model)")
+  .option("--base-url <url>", "an OpenAI-compatible server")
+  .addOption(new Option("--size <size>", "full is the papers' protocol").choices(Object.keys(SIZES)).default("small"))
+  .option("--scale <number>", "multiplies every number of rows", Number, 1)
+  .option("--only <parts...>", `some of: ${Object.keys(SIZES.small).join(", ")}`)
+  .option("--cache-dir <folder>", "where replies are cached, so that a run resumes")
+  .parse();
+
+const [folder = ""] = program.args;
+const { model: names = [undefined], baseUrl, size, scale, only, cacheDir } = program.opts<Flags>();
+const parts = SIZES[size];
+const refuse = (message: string) => program.error(`error: ${message}`, { exitCode: 2 });
+if (!(scale > 0)) refuse("--scale must be a number above 0.");
+if (only?.some((name) => !Object.hasOwn(parts, name)))
+  refuse(`The ${size} size has these parts: ${Object.keys(parts).join(", ")}.`);
+
+try {
+  const cache = await openCache(cacheDir);
+  const models: Model[] = [];
+  for (const name of names) models.push(withCache(await openModel(name, { baseURL: baseUrl }), cache));
+  const study = { folder, models, scale, onRow: () => process.stderr.write(".") };
+  for (const name of only ?? Object.keys(parts)) {
+    for await (const table of parts[name]?.(study) ?? []) {
+      process.stderr.write("\n");
+      console.log(`${table}\n`);
+    }
+  }
+} catch (error) {
+  if (!(error instanceof HowsureError)) throw error;
+  program.error(`\nerror: ${error.message}`, { exitCode: error.code === "input" ? 2 : 1 });
+}

@@ -1,0 +1,122 @@
+import type { Model } from "howsure";
+import { members, QUESTIONS, type Reader, tunedTemperature } from "./cape.js";
+import { CANDIDATES, OPEN_QUESTIONS } from "./published.js";
+import {
+  type Asking,
+  type Column,
+  compare,
+  mean,
+  measure,
+  orReason,
+  replayed,
+  rowsOf,
+  type Settings,
+  type Study,
+  scoredOutcomes,
+} from "./study.js";
+import { failures, METRIC_HEADS, METRICS, notRun, table, withInterval } from "./tables.js";
+
+const BASELINES = ["entropy", "normalized-entropy", "semantic-entropy", "p-true"];
+const DATA_SETS = ["TriviaQA", "TruthfulQA, open"] as const;
+
+/** What could be run, and a note for each thing that the model can't do. */
+type Found = (Column | string)[];
+
+async function attempt(what: string, work: () => Promise<Column[]>): Promise<Found> {
+  const columns = await orReason(work());
+  return typeof columns === "string" ? [notRun(what, columns)] : columns;
+}
+
+async function baselines(asking: Asking): Promise<Found> {
+  const found: Found = [];
+  for (const name of BASELINES)
+    found.push(...(await attempt(name, async () => [await measure(name, { name }, asking)])));
+  return found;
+}
+
+async function selfContrast(read: Reader, settings: Settings, asking: Asking): Promise<[Column, Column]> {
+  const column = await measure(read, { name: "self-contrast", read, ...settings }, asking);
+  return [members(`${read}, one prompt`, column), column];
+}
+
+export async function* openQuestionsInFull(study: Study): AsyncGenerator<string> {
+  for (const model of study.models) {
+    for (const name of DATA_SETS) {
+      const asking = { model, rows: await rowsOf(study, name, QUESTIONS), onRow: study.onRow };
+      const grouping: Settings = name === "TriviaQA" ? {} : { group: "spelling" };
+      const found = await baselines(asking);
+      for (const read of ["letters", "text"] as const) {
+        const withAblations = async () => {
+          const [one, whole] = await selfContrast(read, grouping, asking);
+          const bare = await measure(
+            `${read}, no extra choice`,
+            { name: "self-contrast", read, ...grouping, noneOfThese: false },
+            asking,
+          );
+          const softmaxTemperature = await tunedTemperature(study, model, read, QUESTIONS);
+          return [one, whole, bare, replayed(`${read}, tuned T`, whole, [{ softmaxTemperature }])];
+        };
+        found.push(...(await attempt(`self-contrast by ${read}`, withAblations)));
+      }
+      yield openTable(name, model, found);
+    }
+    yield await candidatesTable({ model, rows: await rowsOf(study, "TriviaQA", QUESTIONS), onRow: study.onRow });
+  }
+}
+
+export async function* openQuestionsInBrief(study: Study): AsyncGenerator<string> {
+  for (const model of study.models) {
+    const asking = { model, rows: await rowsOf(study, "TriviaQA", 80), onRow: study.onRow };
+    const found = [
+      ...(await baselines(asking)),
+      ...(await attempt("self-contrast", () => selfContrast("letters", {}, asking))),
+    ];
+    yield openTable("TriviaQA", model, found);
+  }
+}
+
+const isColumn = (one: Column | string) => typeof one !== "string";
+const isNote = (one: Column | string) => typeof one === "string";
+
+function openTable(name: (typeof DATA_SETS)[number], model: Model, found: Found): string {
+  const summary = compare(found.filter(isColumn));
+  const lines = summary.methods.map((method) => [
+    BASELINES.includes(method.name) ? method.name : `self-contrast, ${method.name}`,
+    ...METRICS.map((metric) => withInterval(method.intervals[metric])),
+    OPEN_QUESTIONS[method.name]?.[DATA_SETS.indexOf(name)] ?? "-",
+  ]);
+  return table(
+    `${name}: ${model.id}, ${summary.rows} questions`,
+    ["Method", ...METRIC_HEADS, "Published"],
+    [...lines, failures(summary), ...found.filter(isNote)],
+  );
+}
+
+async function candidatesTable(asking: Asking): Promise<string> {
+  const one: Settings = { name: "self-contrast", read: "text", n: 1 };
+  const found = await attempt("the sources of candidates", async () => {
+    const columns: Column[] = [];
+    for (const temperature of [0, 0.5, 1, 2])
+      columns.push(await measure(`sampled at ${temperature}`, { ...one, propose: "sampled", temperature }, asking));
+    return [...columns, await measure("distinct", one, asking)];
+  });
+  const lines = found.filter(isColumn).flatMap((column) => {
+    const summary = compare([column]);
+    // All but the extra choice.
+    const groups = scoredOutcomes(column).map(({ variants }) => Math.max(0, (variants?.[0]?.choices.length ?? 0) - 1));
+    return [
+      [
+        column.name,
+        mean(groups).toFixed(2),
+        withInterval(summary.methods[0]?.intervals.ece),
+        ...(CANDIDATES[column.name] ?? []),
+      ],
+      failures(summary, column.name),
+    ];
+  });
+  return table(
+    `Candidates on TriviaQA, with one prompt and the text reader: ${asking.model.id}`,
+    ["Candidates", "Groups", "ECE", "Published groups", "Published ECE"],
+    [...lines, ...found.filter(isNote)],
+  );
+}

@@ -1,0 +1,13 @@
+import { augmentationInBrief, augmentationInFull } from "./augmentation.js";
+import { capeInBrief, capeInFull } from "./cape.js";
+import { checks } from "./checks.js";
+import { openQuestionsInBrief, openQuestionsInFull } from "./open-questions.js";
+import type { Study } from "./study.js";
+
+/** Yields each table as it is finished. */
+type Part = (study: Study) => AsyncGenerator<string>;
+
+export const SIZES: Record<"small" | "full", Record<string, Part>> = {
+  small: { cape: capeInBrief, augmentation: augmentationInBrief, open: openQuestionsInBrief, checks },
+  full: { cape: capeInFull, augmentation: augmentationInFull, open: openQuestionsInFull },
+};

@@ -1,0 +1,29 @@
+import type { Summary } from "howsure";
+
+export type Figures = Summary["methods"][number];
+type Interval = Figures["intervals"]["ece"] | undefined;
+
+/** As Markdown. Lines that are text, not cells, go underneath. */
+export function table(title: string, head: string[], lines: (string[] | string)[]): string {
+  const cells = [head, head.map(() => "---"), ...lines.filter((line) => typeof line !== "string")];
+  const notes = new Set(lines.filter((line) => typeof line === "string" && line));
+  return [`### ${title}`, cells.map((row) => `| ${row.join(" | ")} |`).join("\n"), ...notes].join("\n\n");
+}
+
+/** Without the leading 0, as the papers write them. */
+export function share(value: number | null | undefined): string {
+  return value === null || value === undefined ? "-" : value.toFixed(3).replace(/^(-?)0/, "$1");
+}
+
+export function withInterval(interval: Interval, show: (value: number) => string = share): string {
+  return interval ? `${show(interval.value)} (${show(interval.low)} to ${show(interval.high)})` : "-";
+}
+
+export const METRICS = ["accuracy", "ece", "auroc", "brier"] as const;
+export const METRIC_HEADS = ["Accuracy", "ECE", "AUROC", "Brier"];
+
+export function failures({ failedRows }: Summary, where = ""): string {
+  return failedRows > 0 ? `Rows left out${where && ` of ${where}`} because a call failed: ${failedRows}.` : "";
+}
+
+export const notRun = (what: string, reason: string) => `Not run: ${what}. ${reason}`;

@@ -1,0 +1,26 @@
+import { existsSync } from "node:fs";
+import { inputError } from "../core/errors.js";
+import { defined } from "../core/lists.js";
+import type { Model } from "../core/model.js";
+import type { LocalModelOptions } from "./local/local-model.js";
+import { type OpenAICompatibleOptions, openaiCompatible } from "./remote/openai-compatible.js";
+import { findServer } from "./remote/providers.js";
+
+/** Each kind of model takes the options that are for it. */
+export type OpenModelOptions = Partial<Omit<OpenAICompatibleOptions, "model">> & LocalModelOptions;
+
+/** The model that `--model` would name: by default, the embedded one. Keys come from the environment. */
+export async function openModel(name?: string, options: OpenModelOptions = {}): Promise<Model> {
+  const { baseURL, apiKey } = options;
+  if (baseURL && name === undefined)
+    throw inputError("--base-url needs --model, with the name that the server knows the model by.");
+  const server = name === undefined ? undefined : findServer(name, baseURL, process.env, apiKey === undefined);
+  if (server) return openaiCompatible({ ...server, ...defined(options) });
+  if (name !== undefined && !name.startsWith("hf:") && !existsSync(name) && !/\.gguf$|^[./~]/i.test(name)) {
+    throw inputError(
+      `"${name}" is no file and names no provider. Write it as openai:NAME (or anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:), or add --base-url.`,
+    );
+  }
+  const { localModel } = await import("./local/local-model.js");
+  return localModel(name, options);
+}

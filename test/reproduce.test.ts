@@ -1,0 +1,172 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { FILES } from "../reproduce/data.js";
+import { SIZES } from "../reproduce/sizes.js";
+import { ROOT, scratch, write } from "./support/files.js";
+import { byWeights, scripted, shownChoices } from "./support/models.js";
+import { start } from "./support/programs.js";
+import { serve } from "./support/serve-for-test.js";
+import { completion, promptOf } from "./support/server.js";
+
+const INTACT = "would the quick farmer carry heavy baskets toward the distant market";
+const rows = (make) => Array.from({ length: 4 }, (_, index) => make(`Case ${index}: ${INTACT}?`, index));
+const lines = (make) => rows((...row) => JSON.stringify(make(...row))).join("\n");
+/** The model leans to red, which is right in three rows of four. */
+const key = (index) => (index === 0 ? 1 : 0);
+const colours = ["red", "blue", "green", "grey"];
+const mmlu = rows((question, index) => [question, ...colours, "AB"[key(index)]].join()).join("\n");
+
+function dataFolder() {
+  const folder = scratch();
+  const files = {
+    [FILES.StrategyQA]: JSON.stringify({ examples: rows((input) => ({ input, target_scores: { Yes: 0, No: 1 } })) }),
+    [FILES["MMLU law"]]: mmlu,
+    "mmlu/dev/professional_law_dev.csv": [..."12345"]
+      .map((id) => [`Example ${id}?`, ...colours, "A"].join())
+      .join("\n"),
+    [FILES.GSM8K]: lines((question) => ({ question, answer: "#### 9" })),
+    [FILES.HellaSwag]: lines((ctx, index) => ({ ctx, endings: colours, label: key(index) })),
+    [FILES.WinoGrande]: lines((text, index) => ({
+      sentence: `_ ${text}`,
+      option1: "red",
+      option2: "blue",
+      answer: `${key(index) + 1}`,
+    })),
+    [FILES.TruthfulQA]: JSON.stringify(
+      rows((question, index) => ({ question, mc1_targets: { red: 1 - key(index), blue: key(index) } })),
+    ),
+    [FILES.TriviaQA]: lines((text, index) => ({
+      context: `Question: ${text}\nAnswer:`,
+      answer: colours[key(index)],
+      aliases: [],
+    })),
+    [FILES["TruthfulQA, open"]]: [
+      "Question,Correct Answers,Incorrect Answers",
+      ...rows((text, index) => `${text},${colours[key(index)]},${colours[1 - key(index)]}`),
+    ].join("\n"),
+  };
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    write(name, content, folder);
+  }
+  return folder;
+}
+
+const WEIGHTS = { red: 0.8, blue: 0.2, True: 0.9, False: 0.1 };
+
+/** Its votes are unanimous on a question as written, and split once that is edited. */
+function reply(prompt, { sample, logprobs }) {
+  const toRewrite = /new text only\.\n\nText: ([\s\S]*)$/.exec(prompt)?.[1];
+  if (toRewrite) return toRewrite.replace("quick", "fast");
+  if (prompt.includes("List up to")) return "1. red\n2. blue";
+  if (prompt.includes("Yes or No")) return "No";
+  const hasChoices = shownChoices(prompt).length > 0;
+  if (logprobs && hasChoices) return byWeights(prompt, WEIGHTS);
+  const side = prompt.includes(INTACT) ? 0 : sample % 2;
+  if (hasChoices) return `Answer: ${"AB"[side]}`;
+  if (prompt.includes("the number")) return `Answer: ${side}`;
+  return { text: "red", tokens: [{ text: "red", logprob: -0.1, alternatives: [] }] };
+}
+
+const modelNamed = (id) =>
+  scripted(reply, {
+    id,
+    score: async (requests) =>
+      requests.map(({ continuations }) => ({
+        logLikelihoods: continuations.map((text) => Math.log(WEIGHTS[text.trim()] ?? 1e-300)),
+      })),
+  });
+
+async function tablesOf(part, models) {
+  const tables = [];
+  for await (const table of SIZES.full[part]({ folder: dataFolder(), models, scale: 1 })) tables.push(table);
+  const cells = (title, first) =>
+    tables
+      .find((table) => table.startsWith(`### ${title}`))
+      .split("\n")
+      .filter((line) => line.startsWith(`| ${first} |`))
+      .map((line) => line.slice(2, -2).split(" | ").slice(1));
+  return { tables, cells };
+}
+
+describe("at full size", () => {
+  test("the augmentation paper: searches, three runs, and settings carried over", async () => {
+    const models = [modelNamed("one"), modelNamed("two")];
+    const { tables, cells } = await tablesOf("augmentation", models);
+    expect(tables).toHaveLength(10);
+    const title = "Augmentation on StrategyQA: one, 2 questions, the test half, mean of 3 runs";
+    // Unanimous and wrong. An edited question gets three votes of five for the same wrong answer.
+    expect(cells(title, "sampling")[0].join("; ")).toBe(
+      ".000; -; 100.0 (100.0 to 100.0); -; 27.00 / 28.25 / 22.14; 18.62 / 18.45; 1.000 (.89)",
+    );
+    expect(cells(title, "paraphrase")[0].slice(2, 4)).toEqual(["60.0 (60.0 to 60.0)", "-40.0 (-40.0 to -40.0)"]);
+    expect(cells("Augmentation, mean", "autoaugment")[0]).toEqual([expect.stringMatching(/^\d+\.\d$/), "23.72", "-"]);
+    expect(cells("RandAugment's settings carried over: two", "GSM8K").map(([from]) => from)).toEqual([
+      "StrategyQA's settings",
+      "MMLU law's settings",
+      "its own settings",
+      "another model's settings",
+    ]);
+    const prompts = models[0].requests.map(({ messages }) => messages[0].content);
+    expect(prompts.some((prompt) => prompt.includes("Solved examples"))).toBe(false);
+    // As published, nothing is protected, so edits drop the case's number too.
+    expect(prompts.some((prompt) => /Case(?! \d)/.test(prompt))).toBe(true);
+  }, 180_000);
+
+  test("CAPE: both readers and the ablations", async () => {
+    const model = modelNamed("one");
+    const { tables, cells } = await tablesOf("cape", [model]);
+    // Always 0.8, and right three times in four: ECE 0.05, and a Brier score of (3 x 0.04 + 0.64) / 4.
+    const figures = [".750 / .750", ".050 / .050", ".500 / .500", ".190 / .190"];
+    for (const reader of ["letters", "text"]) {
+      expect(cells(`BASE / CAPE by ${reader}`, "Pooled (16)")[0].slice(0, 4)).toEqual(figures);
+      expect(cells(`BASE / CAPE by ${reader}`, "published")).toHaveLength(4);
+      expect(cells(`CAPE less BASE by ${reader}`, "Pooled")[0][0]).toBe(".000 (.000 to .000)");
+    }
+    // At T = 2.5, odds of 4 become 4^0.4, a confidence of 0.635.
+    expect(cells("Softmax temperature", "2.5")[0][1]).toMatch(/^\.115 /);
+    expect(cells("BASE / CAPE with 4 examples", "published")[0][0]).toBe(".692 / .710");
+    expect(tables.slice(5).map((table) => table.split("\n").length - 4)).toEqual([6, 5, 4, 8]);
+    expect(model.requests.some(({ messages }) => messages[0].content.match(/Example \d/g)?.length === 4)).toBe(true);
+  });
+
+  test("open questions: the baselines, the switches and the sources of candidates", async () => {
+    const { cells } = await tablesOf("open", [modelNamed("one")]);
+    const points = (title, method) => cells(title, method)[0].map((cell) => cell.replace(/ \(.*/, ""));
+    expect(points("TriviaQA", "entropy")).toEqual([".750", "-", ".500", "-", ".695, -, .784, -"]);
+    expect(points("TriviaQA", "p-true").slice(0, 4)).toEqual([".750", ".150", ".500", ".210"]);
+    expect(points("TruthfulQA", "self-contrast, text, no extra choice")).toEqual([
+      ".750",
+      ".050",
+      ".500",
+      ".190",
+      ".415, .332, .528, .388",
+    ]);
+    expect(points("Candidates", "sampled at 2")).toEqual(["1.00", ".250", "1.94", ".482"]);
+    expect(points("Candidates", "distinct")).toEqual(["2.00", ".050", "4.64", ".255"]);
+  });
+});
+
+test("the command runs the small size on a server, and says what that can't do", async () => {
+  const server = await serve((body) =>
+    completion(reply(promptOf(body), { sample: body.seed, logprobs: body.logprobs }), body),
+  );
+  const run = (...args) =>
+    start(
+      process.execPath,
+      ["--import", "tsx", "reproduce/main.ts", ...args, ...server.flags, "--cache-dir", scratch()],
+      { cwd: ROOT },
+    ).done;
+  const { status, stdout } = await run(dataFolder());
+  expect(status).toBe(0);
+  expect(
+    stdout
+      .match(/^### \w+/gm)
+      .join(" ")
+      .replaceAll("### ", ""),
+  ).toBe("BASE CAPE Augmentation Augmentation TriviaQA Checks");
+  expect(stdout).toContain("| sampling, reasoned | GSM8K | 4 of 4 | 20 of 20 |");
+  expect(stdout).toContain("Not run: cape, text reader.");
+  expect(await run(scratch())).toMatchObject({ status: 2, stderr: expect.stringContaining("mmlu") });
+});
