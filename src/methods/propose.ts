@@ -14,8 +14,8 @@ import type { Proposal } from "./proposal.js";
 import { contrast, listCandidates } from "./self-contrast.js";
 import { shortlist } from "./shortlist.js";
 
-/** A choice e^-7 times as likely as the best, about a thousandth, can't make the shortlist count. */
-const HOPELESS = 7;
+/** A label whose first tokens are e^-4 times as likely as the best whole label, under 2%, is left unscored. */
+const HOPELESS = 4;
 
 /** How a question gets the choices that its variants show, if not from the user. */
 export function proposalKind({ choices }: Question, method: Method) {
