@@ -1,6 +1,6 @@
 import { copyFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { afterEach, expect, test, vi } from "vitest";
 import { ask } from "../src/index.js";
 import { openCache, withCache } from "../src/node.js";
@@ -112,6 +112,6 @@ test("a cache of format 1 opens and answers, and a newer one is refused", async 
     await openCache(folder),
   );
   expect(await model.generate([request])).toMatchObject([{ text: "Yes", servedBy: "v1", cached: true }]);
-  new Database(join(folder, "replies.sqlite")).exec("PRAGMA user_version = 2");
+  new DatabaseSync(join(folder, "replies.sqlite")).exec("PRAGMA user_version = 2");
   await expect(openCache(folder)).rejects.toThrow(/newer howsure/);
 });

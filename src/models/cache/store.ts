@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type Libsql from "libsql";
+import type { DatabaseSyncInstance as Database, StatementSyncInstance as Statement } from "@photostructure/sqlite";
 import { sleep } from "../../core/async.js";
 import { inputError, messageOf } from "../../core/errors.js";
 import { defaultCacheDir } from "./cache-dir.js";
@@ -20,11 +20,11 @@ export interface CacheSummary {
 
 /** Replies in one SQLite file, by the hash of their request. Several processes can share it. */
 export class Cache {
-  readonly #database: Libsql.Database;
-  readonly #statements: Record<"get" | "set" | "getAlias" | "setAlias", Libsql.Statement>;
+  readonly #database: Database;
+  readonly #statements: Record<"get" | "set" | "getAlias" | "setAlias", Statement>;
 
   constructor(
-    database: Libsql.Database,
+    database: Database,
     readonly path: string,
   ) {
     this.#database = database;
@@ -70,7 +70,7 @@ export class Cache {
   clear(olderThanMs = 0): number {
     const { changes } = this.#database.prepare("DELETE FROM replies WHERE created <= ?").run(Date.now() - olderThanMs);
     this.#database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);");
-    return changes;
+    return Number(changes);
   }
 
   close(): void {
@@ -80,13 +80,14 @@ export class Cache {
 
 /** Opens the cache in this folder, by default the user's, and makes it if it isn't there. */
 export async function openCache(folder = defaultCacheDir()): Promise<Cache> {
-  const { default: Database } = await import("libsql");
+  // Its binaries come in the package itself, so the cache survives an install that omits optional dependencies.
+  const { DatabaseSync } = await import("@photostructure/sqlite");
   const path = join(folder, "replies.sqlite");
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     // Made here, for its owner alone. SQLite gives its side files the same mode.
     if (!statSync(path, { throwIfNoEntry: false })) closeSync(openSync(path, "a", 0o600));
-    const database = new Database(path, { timeout: 30_000 });
+    const database = new DatabaseSync(path, { timeout: 30_000 });
     await setUp(database);
     return new Cache(database, path);
   } catch (error) {
@@ -96,7 +97,7 @@ export async function openCache(folder = defaultCacheDir()): Promise<Cache> {
   }
 }
 
-async function setUp(database: Libsql.Database): Promise<void> {
+async function setUp(database: Database): Promise<void> {
   for (let attempt = 0; ; attempt++) {
     try {
       const { user_version: version } = database.prepare("PRAGMA user_version").get() as { user_version: number };
