@@ -17,7 +17,7 @@ process.on("exit", () => {
 
 export const scratch = (name: string) => join(folder, name);
 
-export interface Running {
+interface Running {
   child: ChildProcess;
   /** Resolves to the first match in what it prints. */
   printed(pattern: RegExp): Promise<string>;

@@ -20,7 +20,7 @@ import { rounded } from "../support.js";
 export const ARC_TEST = "arc-challenge/ARC-Challenge-Test.jsonl";
 export const ARC_DEV = "arc-challenge/ARC-Challenge-Dev.jsonl";
 
-export interface Side {
+interface Side {
   model: Model;
   method: MethodSpec;
 }

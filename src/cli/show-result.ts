@@ -1,6 +1,7 @@
 import colours from "picocolors";
 import { counted, percent } from "../core/format.js";
 import { display } from "../core/json.js";
+import { sum } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import type { Evidence, Result, Usage } from "../core/result.js";
 import { bar, duration } from "./progress.js";
@@ -65,7 +66,7 @@ export function resultText(result: Result, milliseconds: number): string {
 function answerBars({ distribution, noneOfThese, unanswered }: Result): string[] {
   const rest = distribution.slice(MOST_BARS);
   const others = [
-    { label: `(${rest.length} more)`, share: rest.reduce((total, { probability }) => total + probability, 0) },
+    { label: `(${rest.length} more)`, share: sum(rest.map(({ probability }) => probability)) },
     { label: "(none of these)", share: noneOfThese },
     { label: "(no answer)", share: unanswered },
   ];

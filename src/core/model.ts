@@ -107,6 +107,9 @@ export interface Model {
   stream?(request: GenerateRequest, options: { signal?: AbortSignal; onText: (text: string) => void }): Promise<Reply>;
 }
 
+/** Calls or rows at once, where neither the user nor the model says. */
+export const DEFAULT_CONCURRENCY = 8;
+
 /** The model that answers, and those that help it. */
 export interface Models {
   model: Model;

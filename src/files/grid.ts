@@ -4,7 +4,7 @@ import { maxBy } from "../core/lists.js";
 import { columnKey, isFence, type Row } from "./row.js";
 
 /** How a grid of cells, from a CSV file or a sheet, becomes named columns. */
-export interface Header {
+interface Header {
   columns: string[];
   /** How many rows come before the data. */
   skip: number;

@@ -29,7 +29,7 @@ export interface Item {
   positions?: string[];
 }
 
-export interface QuestionTable extends Table {
+interface QuestionTable extends Table {
   /** The columns that make up the question. */
   used: string[];
   /** An error if this row can't be asked. */

@@ -5,7 +5,7 @@ import { display, type Json, own } from "../core/json.js";
 import { brief, type Result } from "../core/result.js";
 import type { Row } from "./row.js";
 
-export type Outcome = { result: Result } | { error: Error };
+type Outcome = { result: Result } | { error: Error };
 
 /** How scored rows are written. */
 export interface ResultFormat {
@@ -13,7 +13,7 @@ export interface ResultFormat {
   line(row: Row, outcome: Outcome): string;
 }
 
-export interface Extras {
+interface Extras {
   fields: boolean;
   answerSet: boolean;
 }

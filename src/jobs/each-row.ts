@@ -1,5 +1,5 @@
 import { HowsureError, messageOf } from "../core/errors.js";
-import type { Model, ModelFunction } from "../core/model.js";
+import { DEFAULT_CONCURRENCY, type Model, type ModelFunction } from "../core/model.js";
 import type { Result } from "../core/result.js";
 import { inOrder } from "./in-order.js";
 
@@ -10,7 +10,6 @@ export interface RowOptions {
   signal?: AbortSignal;
 }
 
-const DEFAULT_ROWS_AT_ONCE = 8;
 const FAILURES_IN_A_ROW = 25;
 const REPLIES_BEFORE_JUDGING = 20;
 
@@ -76,7 +75,7 @@ export async function* eachRow<T, R extends { result: Result }>(
   signal?.throwIfAborted();
   signal?.addEventListener("abort", cancel);
   try {
-    const width = concurrency ?? (typeof model === "object" ? model.concurrency : undefined) ?? DEFAULT_ROWS_AT_ONCE;
+    const width = concurrency ?? (typeof model === "object" ? model.concurrency : undefined) ?? DEFAULT_CONCURRENCY;
     let hasGap = false;
     for await (const outcome of inOrder(rows, width, attempt, () => fatal !== undefined)) {
       hasGap ||= outcome === undefined;

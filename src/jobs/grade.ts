@@ -16,7 +16,7 @@ import { rougeL } from "../stats/rouge.js";
 export type TextGrader = (typeof TEXT_GRADERS)[number];
 
 /** A row's right answers, in the form that the question's own answers take. */
-export interface Key {
+interface Key {
   right: Answer[];
   wrong: string[];
 }

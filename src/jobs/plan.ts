@@ -24,7 +24,7 @@ export interface PlanOptions extends MeasureOptions {
 }
 
 /** Which rows choose the method, which then test it, and what that will cost. */
-export interface Plan {
+interface Plan {
   searchRows: LabelledRow[];
   testRows: LabelledRow[];
   methods: string[];

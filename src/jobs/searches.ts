@@ -7,7 +7,7 @@ import { seededRandom } from "../core/random.js";
 import type { Outcome } from "../core/run.js";
 import { ece } from "../stats/metrics.js";
 import { nextPoint, type Trial } from "../stats/parzen.js";
-import { replay } from "../stats/replay.js";
+import { replay, TEMPERATURES } from "../stats/replay.js";
 import { type MeasureOptions, measure, succeeded } from "./measure.js";
 import { AUTOAUGMENT, MAGNITUDES, POLICY_SPACE, toPolicies } from "./policy-space.js";
 
@@ -21,13 +21,12 @@ export interface SearchResult {
   trials: { name: string; settings: Settings; score: number; rows: number }[];
 }
 
-export interface Search {
+interface Search {
   /** Its settings, or as many like them, for estimating the cost. */
   tries: Settings[];
   run(rows: LabelledRow[], options: MeasureOptions & { runs?: number }): Promise<SearchResult>;
 }
 
-const TEMPERATURES = [0.25, 0.5, 1, 2.5, 5, 10, 20, 50];
 const SINGLE_EDITS = ["synonym", "swap", "delete", "insert"];
 
 /** The papers' searches, each on top of the user's settings. */

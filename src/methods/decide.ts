@@ -4,7 +4,7 @@ import type { FieldResult, Result } from "../core/result.js";
 import { fieldKind } from "../core/result.js";
 import { calibrate } from "../stats/calibrate.js";
 
-export interface Rule {
+interface Rule {
   profile?: Profile;
   /** How the question or the model differs from what the profile was made on. */
   differences: string[];

@@ -129,12 +129,7 @@ export function parseAnswer(value: Json, { type, choices }: Pick<Question, "type
     boolean: ["yes or no", () => new Map(Object.entries(BOOLEANS)).get(text.toLowerCase().replace(/\.$/, ""))],
     number: [
       "a number",
-      () =>
-        typeof value === "number"
-          ? Number.isFinite(value)
-            ? value
-            : null
-          : (parseNumber(text) ?? extractNumber(text)),
+() => (Number.isFinite(value) ? value : (parseNumber(text) ?? extractNumber(text))),
     ],
     json: ["a JSON object or list", () => (typeof value === "object" ? value : extractJson(text))],
     text: ["text", () => display(value)],

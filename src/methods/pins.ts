@@ -8,7 +8,7 @@ import type { Result } from "../core/result.js";
 import type { SessionOptions } from "../core/session.js";
 import { PROMPTS_VERSION } from "../vary/templates.js";
 
-export type Helpers = Pick<SessionOptions, "judge" | "rewriter">;
+type Helpers = Pick<SessionOptions, "judge" | "rewriter">;
 
 /** What one result was measured on: everything that a calibrator or a guarantee depends on. */
 export function pinsOf(question: Question, method: Method, { judge, rewriter }: Helpers, result: Result): Pins {

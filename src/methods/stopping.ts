@@ -4,7 +4,7 @@ import type { Answer, Question } from "../core/question.js";
 import type { Reading } from "../core/result.js";
 
 /** When the variants after those read so far can be left unread. */
-export interface Stop {
+interface Stop {
   /** How many to read before asking. The rest are then read one at a time. */
   after: number;
   isMet(readings: Reading[], planned: number): boolean;

@@ -8,7 +8,7 @@ import { DECLINES, linesOf, statedAnswer } from "./answer-line.js";
 import { extractChoice } from "./extract-choice.js";
 import { extractNumber } from "./extract-number.js";
 
-export type Vote = Pick<Evidence, "reading" | "problem">;
+type Vote = Pick<Evidence, "reading" | "problem">;
 
 /** A reply as a reading with all its weight on one answer, or on none. */
 export function readVote(

@@ -2,7 +2,7 @@ import { isObject, type Json, own } from "../core/json.js";
 import { at, maxBy } from "../core/lists.js";
 import { matchItems, sameLeaf } from "./field-values.js";
 
-export interface FieldAgreement {
+interface FieldAgreement {
   /** As `vendor.name` or `items[0].price`. A list also has `items.length`. */
   path: string;
   answer: Json;

@@ -7,7 +7,7 @@ import type { Evidence } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
 import { extractChoice } from "./extract-choice.js";
 
-export type LetterReading = Pick<Evidence, "reading" | "problem" | "letterMass">;
+type LetterReading = Pick<Evidence, "reading" | "problem" | "letterMass">;
 
 /** Letters that hold less than this in all say nothing: the model was about to write something else. */
 const MIN_LETTER_MASS = 0.1;

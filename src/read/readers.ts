@@ -10,7 +10,7 @@ import { logprobsProblem, readLetters } from "./letter-chances.js";
 import { letterRequest, REPLY_START, voteRequest } from "./requests.js";
 import { evidenceOf, type Round } from "./round.js";
 
-export interface RoundResult {
+interface RoundResult {
   evidence: Evidence[];
   /** The reader that really ran. */
   read: Method["read"];

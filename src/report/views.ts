@@ -5,7 +5,7 @@ import type { Outcome, Run } from "../core/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
-import { type AsRun, replay } from "../stats/replay.js";
+import { type AsRun, replay, TEMPERATURES } from "../stats/replay.js";
 import { asRun, canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 
 /** For each threshold 0, 0.01 ... 1: how many answers pass, and how many of those are wrong. */
@@ -35,8 +35,6 @@ const STEPS = 100;
 const CURVE_POINTS = 200;
 const MOST_GROUPS = 100;
 const MOST_MISTAKES = 10;
-
-const TEMPERATURES = [0.25, 0.5, 1, 2.5, 5, 10];
 
 export function methodView(run: Run, rows: ScoredRow[], index: number): MethodView {
   const method = at(run.methods, index);

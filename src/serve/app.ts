@@ -16,7 +16,7 @@ import { openApiDescription } from "./openapi.js";
 import { askRequestSchema, type ChatRequest, chatRequestSchema, checkN, withRequest } from "./requests.js";
 import { upstreamOf } from "./upstream.js";
 
-export interface ServerOptions {
+interface ServerOptions {
   settings: AskOptions;
   /** The model without its cache, for clients' own requests. */
   upstream: Model;

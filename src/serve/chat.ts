@@ -6,7 +6,7 @@ import { toExchange, type WireReply } from "./exchange.js";
 import type { ChatRequest } from "./requests.js";
 import type { Upstream } from "./upstream.js";
 
-export interface ChatCall {
+interface ChatCall {
   request: ChatRequest;
   upstream: Upstream;
   rate(exchange: () => Exchange): Promise<Rating>;

@@ -15,7 +15,7 @@ export interface Interval {
 export type Intervals = Record<keyof Metrics, Interval | null>;
 
 /** One method's rows, once for each seed. All hold the same questions in the same order. */
-export type Runs = readonly (readonly Scored[])[];
+type Runs = readonly (readonly Scored[])[];
 
 /** Beyond this many distinct confidences, neighbours are merged for resampling. That is far finer than any interval. */
 const MOST_LEVELS = 4000;

@@ -4,6 +4,9 @@ import type { Reading } from "../core/result.js";
 import type { Outcome } from "../core/run.js";
 import type { Scored } from "./levels.js";
 
+/** The softmax temperatures that the CAPE paper tries. */
+export const TEMPERATURES = [0.25, 0.5, 1, 2.5, 5, 10, 20, 50];
+
 /** How the outcome was pooled when it ran. */
 export interface AsRun {
   /** The answer was the user's, so it stays. */

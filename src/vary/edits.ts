@@ -4,7 +4,7 @@ import { NEGATIONS, NUMBER_WORDS, STOP_WORDS } from "./english.js";
 import { synonymsOf } from "./wordnet.js";
 import { joinWords, type Piece, splitWords } from "./words.js";
 
-export interface EditOptions {
+interface EditOptions {
   magnitude: number;
   protect: boolean;
   random: Random;

@@ -1,5 +1,5 @@
 export type PartOfSpeech = "noun" | "verb" | "adj" | "adv";
-export type Ending = "" | "s" | "ed" | "ing" | "er" | "est";
+type Ending = "" | "s" | "ed" | "ing" | "er" | "est";
 
 /** WordNet's rules for taking an ending off: the suffix, and what replaces it. */
 const DETACHMENTS: Record<PartOfSpeech, Partial<Record<Ending, string>>> = {

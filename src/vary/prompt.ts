@@ -6,7 +6,7 @@ import type { Choice, Example, Question, Variant } from "../core/question.js";
 import { fillTemplate } from "./templates.js";
 
 /** What one variant shows. */
-export interface Layout {
+interface Layout {
   text: string;
   choices: Choice[];
   examples: Example[];

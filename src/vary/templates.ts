@@ -30,7 +30,7 @@ export const OPEN_TEMPLATES = [
 export const LABEL_TEMPLATE =
   "Pick the option that fits the input best. {format}\n\n{instruction}\n\nOptions:\n{choices}\n\n{examples}\n\n{context}\n\nInput: {question}";
 
-export type Slots = Record<"instruction" | "examples" | "context" | "question" | "choices" | "format", string>;
+type Slots = Record<"instruction" | "examples" | "context" | "question" | "choices" | "format", string>;
 
 const BEFORE = ["instruction", "examples", "context"];
 const AFTER = ["choices", "format"];

@@ -7,14 +7,14 @@ import type { Result } from "../../core/result.js";
 import type { AskOptions } from "../../methods/prepare.js";
 import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
 
-export interface RemoteAsker {
+interface RemoteAsker {
   /** Has a worker ask the question. */
   ask(options: AskOptions): Promise<Result>;
   /** `finished` removes the run's rows from the server. Otherwise they stay, for the same command to pick up. */
   close(finished: boolean): Promise<void>;
 }
 
-export interface ProducerOptions extends Models {
+interface ProducerOptions extends Models {
   url: string;
   /** Tells this run's jobs from another's. */
   run: string;

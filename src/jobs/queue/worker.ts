@@ -1,10 +1,10 @@
 import { DelayedError, type Job, Worker } from "bullmq";
 import { HowsureError, messageOf } from "../../core/errors.js";
-import type { Models } from "../../core/model.js";
+import { DEFAULT_CONCURRENCY, type Models } from "../../core/model.js";
 import { ask } from "../../methods/ask.js";
 import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
 
-export interface WorkerOptions extends Models {
+interface WorkerOptions extends Models {
   url: string;
   /** Stops it once its rows in hand are done. */
   signal: AbortSignal;
@@ -57,7 +57,7 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
     }
   }
 
-  const concurrency = models.model.concurrency ?? 8;
+  const concurrency = models.model.concurrency ?? DEFAULT_CONCURRENCY;
   const worker = new Worker(queueName(mine), scoreRow, {
     connection,
     concurrency,

@@ -11,7 +11,7 @@ interface Step {
   chances?: ReplyToken;
 }
 
-export interface Decoding {
+interface Decoding {
   request: GenerateRequest;
   prompt: Token[];
   /** It holds a start of the prompt, and `reused` of those tokens were computed for another. */

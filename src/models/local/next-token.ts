@@ -1,7 +1,7 @@
 import type { ControlledEvaluateIndexOutput, ControlledEvaluateInputItem, Token } from "node-llama-cpp";
 import { HowsureError } from "../../core/errors.js";
 
-export interface Sampling {
+interface Sampling {
   temperature: number;
   seed?: number;
 }

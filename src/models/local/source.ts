@@ -12,7 +12,7 @@ import { buildOnce, type Preparation } from "./prepare.js";
 export const DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct@31b70e2e869a7173562077fd711b654946d38674";
 
 /** Where a model comes from. Naming it is cheap; only `fetch` downloads or converts. */
-export interface ModelSource {
+interface ModelSource {
   id: string;
   /** Resolves to the path of a complete GGUF file. */
   fetch(preparation: Preparation): Promise<string>;

@@ -1,7 +1,8 @@
 import { inputError, messageOf } from "../../core/errors.js";
 import type { GenerateRequest, Model, Reply } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
-import { Caller, type CallLimits, DEFAULT_CONCURRENCY } from "./caller.js";
+import { DEFAULT_CONCURRENCY } from "../../core/model.js";
+import { Caller, type CallLimits } from "./caller.js";
 import { type ChatCompletion, finishOf, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";
 import { type Attempt, Dialect } from "./dialect.js";
 import { reportEach } from "./each.js";
@@ -64,7 +65,7 @@ function callOptions(
 ) {
   const { refused } = dialect;
   const wantsLogprobs = request.logprobs !== undefined && !refused.has("logprobs");
-  const top = Math.min(Math.max(1, request.logprobs ?? 0), dialect.topLogprobs);
+  const top = dialect.alternatives(request);
   const family = provider.split(".")[0] ?? "";
   // OpenAI's provider takes a count. The compatible one passes unknown keys into the request. The rest ignore both.
   const [key, wish] = ["openai", "azure"].includes(family)

@@ -1,5 +1,6 @@
 import { sleep, withDeadline } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
+import { DEFAULT_CONCURRENCY } from "../../core/model.js";
 import { Failure, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
 import { Limiter } from "./limiter.js";
 
@@ -12,7 +13,6 @@ export interface CallLimits {
   retries?: number;
 }
 
-export const DEFAULT_CONCURRENCY = 8;
 const FIRST_WAIT_MS = 200;
 const LONGEST_BACKOFF_MS = 10_000;
 

@@ -34,7 +34,7 @@ export function chatRequest(request: GenerateRequest, dialect: Dialect): Record<
     min_p: { min_p: 0 },
     logprobs: logprobs !== undefined && {
       logprobs: true,
-      top_logprobs: Math.min(Math.max(1, logprobs), dialect.topLogprobs),
+      top_logprobs: dialect.alternatives(request),
     },
     response_format: schema && { response_format: { type: "json_schema", json_schema: { name: "answer", schema } } },
   };

@@ -3,7 +3,7 @@ import type { GenerateRequest, Reply } from "../../core/model.js";
 import { failureWith } from "./caller.js";
 
 const OPTIONAL_FIELDS = ["top_k", "min_p", "top_p", "seed", "temperature", "response_format", "logprobs"] as const;
-export type OptionalField = (typeof OPTIONAL_FIELDS)[number];
+type OptionalField = (typeof OPTIONAL_FIELDS)[number];
 
 /** Added to the token limit of a model that reasons before it replies, since the reasoning counts towards it. */
 const REASONING_TOKENS = 8192;
@@ -19,13 +19,18 @@ export interface Attempt {
 /** What a model accepts, learned from its refusals and replies, never from its name. */
 export class Dialect {
   lengthField: "max_tokens" | "max_completion_tokens" = "max_tokens";
-  topLogprobs = 20;
-  reasonsFirst = false;
+  #topLogprobs = 20;
+  #reasonsFirst = false;
   readonly refused = new Set<OptionalField>();
   readonly #scouts = new Map<string, Promise<unknown>>();
 
   tokenLimit({ maxTokens }: GenerateRequest): number {
-    return maxTokens + (this.reasonsFirst ? REASONING_TOKENS : 0);
+    return maxTokens + (this.#reasonsFirst ? REASONING_TOKENS : 0);
+  }
+
+  /** How many alternatives to ask for. With none, a reply can't show that its probabilities are real. */
+  alternatives({ logprobs = 0 }: GenerateRequest): number {
+    return Math.min(Math.max(1, logprobs), this.#topLogprobs);
   }
 
   hasMet(request: GenerateRequest): boolean {
@@ -64,7 +69,7 @@ export class Dialect {
       const before = this.#state();
       try {
         const { reply, reasoned } = await attempt();
-        this.reasonsFirst ||= reasoned;
+        this.#reasonsFirst ||= reasoned;
         if (reply.finish !== "length" || this.#state() === before) return reply;
       } catch (error) {
         if (failureWith("blocked", error)) return { text: "", finish: "refusal" };
@@ -78,7 +83,7 @@ export class Dialect {
   }
 
   #state(): string {
-    return [this.lengthField, this.topLogprobs, this.reasonsFirst, ...this.refused].join();
+    return [this.lengthField, this.#topLogprobs, this.#reasonsFirst, ...this.refused].join();
   }
 
   #learn(complaint: string): void {
@@ -88,7 +93,7 @@ export class Dialect {
         complaint,
       )?.[1],
     );
-    if (/output limit was reached/i.test(complaint)) this.reasonsFirst = true;
+    if (/output limit was reached/i.test(complaint)) this.#reasonsFirst = true;
     else if (
       /max_completion_tokens/.test(complaint) &&
       /\bmax_tokens/.test(complaint) &&
@@ -96,9 +101,9 @@ export class Dialect {
     ) {
       this.lengthField = "max_completion_tokens";
     } else if (/log.?prob/i.test(complaint)) {
-      if (cap > 1 && cap < this.topLogprobs) this.topLogprobs = cap;
-      else if (/top_logprobs/.test(complaint) && this.topLogprobs > 5 && !/support/i.test(complaint))
-        this.topLogprobs = 5;
+      if (cap > 1 && cap < this.#topLogprobs) this.#topLogprobs = cap;
+      else if (/top_logprobs/.test(complaint) && this.#topLogprobs > 5 && !/support/i.test(complaint))
+        this.#topLogprobs = 5;
       else this.refused.add("logprobs");
     } else if (/json_schema|schema|grammar/i.test(complaint)) this.refused.add("response_format");
     else if (named.length > 0) for (const field of named) this.refused.add(field);

@@ -5,7 +5,7 @@ import { addUsage, noUsage } from "../../core/result.js";
 import { type ChatCompletion, usageOf } from "./chat-completion.js";
 
 /** vLLM's addition to a completion: for each token of the prompt but the first, its id and log-probability. */
-export interface ScoredCompletion extends ChatCompletion {
+interface ScoredCompletion extends ChatCompletion {
   prompt_logprobs?: (Record<string, { logprob: number }> | null)[] | null;
 }
 

@@ -2,7 +2,7 @@ import { at, groupBy } from "../../core/lists.js";
 import type { GenerateRequest, Reply } from "../../core/model.js";
 import type { Attempt, Dialect } from "./dialect.js";
 
-export interface Senders {
+interface Senders {
   one(request: GenerateRequest, signal?: AbortSignal): Promise<Reply>;
   /** One try at `count` replies in one request. It gives as many as came, and none if the server refused. */
   several(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<Attempt[]>;
