@@ -127,10 +127,7 @@ export function parseAnswer(value: Json, { type, choices }: Pick<Question, "type
   const parsers: Record<QuestionType, [expected: string, parse: () => Answer | null | undefined]> = {
     choice: ["one of the choices", () => findChoice(text, choices)?.answer],
     boolean: ["yes or no", () => new Map(Object.entries(BOOLEANS)).get(text.toLowerCase().replace(/\.$/, ""))],
-    number: [
-      "a number",
-() => (Number.isFinite(value) ? value : (parseNumber(text) ?? extractNumber(text))),
-    ],
+    number: ["a number", () => (Number.isFinite(value) ? value : (parseNumber(text) ?? extractNumber(text)))],
     json: ["a JSON object or list", () => (typeof value === "object" ? value : extractJson(text))],
     text: ["text", () => display(value)],
   };

@@ -3,7 +3,7 @@ import { LETTERS } from "../core/limits.js";
 import type { Method } from "../core/method.js";
 import { sameAnswer } from "../core/pool.js";
 import type { Choice, Example, Question, Variant } from "../core/question.js";
-import { fillTemplate } from "./templates.js";
+import { CHOICE_TEMPLATES, fillTemplate } from "./templates.js";
 
 /** What one variant shows. */
 interface Layout {
@@ -24,14 +24,23 @@ export function renderVariant(question: Question, layout: Layout, method: Method
   );
   const examples = layout.examples.map((example) => showExample(example, choices, lettered));
   const content = fillTemplate(layout.template, {
-    instruction: question.instruction ?? "",
+    ...textSlots(question, layout),
     examples: examples.length > 0 ? `Solved examples:\n\n${examples.join("\n\n")}\n\nNow the real one.` : "",
-    context: question.context ? `Context:\n${question.context}` : "",
-    question: layout.text,
     choices: listChoices(choices, lettered),
     format: layout.format ?? replyFormat(question, lettered, method),
   });
   return { question: layout.text, choices, lettered, messages: [...question.history, { role: "user", content }] };
+}
+
+/**
+ * An instruction such as "Which team should handle this?" is the real question, and small models classify better when
+ * it stands between the text and the choices. Any other goes first, where the rows of a file share it.
+ */
+function textSlots({ instruction = "", context }: Question, { text, template }: Layout) {
+  const passage = context ? `Context:\n${context}` : "";
+  return /^.{1,200}[?？]$/.test(instruction.trim()) && CHOICE_TEMPLATES.includes(template)
+    ? { instruction: "", context: `${passage}\n\nText: ${text}`.trimStart(), question: instruction }
+    : { instruction, context: passage, question: text };
 }
 
 function listChoices(choices: Choice[], lettered: boolean): string {
