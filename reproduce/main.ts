@@ -5,7 +5,7 @@ import { SIZES } from "./sizes.js";
 
 interface Flags {
   model?: string[];
-  baseUrl?: string;
+  baseUrl?: string[];
   size: keyof typeof SIZES;
   scale: number;
   only?: string[];
@@ -16,7 +16,7 @@ const program = new Command("npm run reproduce --")
   .description("Reruns both papers, and prints their tables beside the published figures.")
   .argument("<folder>", "the data sets, laid out as in docs/reproduction.md")
   .option("-m, --model <names...>", "as for howsure; settings carry over from the first (default: the embedded model)")
-  .option("--base-url <url>", "an OpenAI-compatible server")
+  .option("--base-url <urls...>", "OpenAI-compatible servers: the first for the first model, and so on")
   .addOption(new Option("--size <size>", "full is the papers' protocol").choices(Object.keys(SIZES)).default("small"))
   .option("--scale <number>", "multiplies every number of rows", Number, 1)
   .option("--only <parts...>", `some of: ${Object.keys(SIZES.small).join(", ")}`)
@@ -34,7 +34,8 @@ if (only?.some((name) => !Object.hasOwn(parts, name)))
 try {
   const cache = await openCache(cacheDir);
   const models: Model[] = [];
-  for (const name of names) models.push(withCache(await openModel(name, { baseURL: baseUrl }), cache));
+  for (const [index, name] of names.entries())
+    models.push(withCache(await openModel(name, { baseURL: baseUrl?.[index] }), cache));
   const study = { folder, models, scale, onRow: () => process.stderr.write(".") };
   for (const name of only ?? Object.keys(parts)) {
     for await (const table of parts[name]?.(study) ?? []) {

@@ -210,3 +210,14 @@ describe("the page", () => {
     }
   });
 });
+
+test("as published, a report replays the extra choice's probability as the run gave it", async () => {
+  const rejecting = scripted((prompt) =>
+    prompt.includes("List up to") ? "1. red" : byWeights(prompt, { red: 1, "None of the other options is right": 3 }),
+  );
+  const method = { name: "self-contrast", asPublished: true };
+  const [summary] = summarize(
+    await evaluate([{ question: "Which colour?", expected: "blue" }], { model: rejecting, method }),
+  ).methods;
+  expect([summary.brier, summary.members.brier]).toEqual([0.5625, 0.5625]);
+});

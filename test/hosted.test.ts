@@ -294,6 +294,7 @@ describe("samples of one prompt", () => {
     const { last, sent } = await askThree(({ n = 1 }) => withChoices(["7", "8", "7", "7", "9"].slice(0, n)));
     expect(sent.map(({ n }) => n).filter(Boolean)).toEqual([2, 5]);
     expect(sent).toHaveLength(11);
+    expect(sent.at(-1)).not.toHaveProperty("seed");
     expect(last).toMatchObject({ answer: 7, confidence: 0.6, usage: { calls: 5, inputTokens: 10 } });
   });
 
@@ -307,6 +308,24 @@ describe("samples of one prompt", () => {
     expect(sent.filter(({ n }) => n).map(({ n }) => n)).toEqual(new Array(probes).fill(2));
     expect(sent.at(-1)).toMatchObject({ top_k: -1, min_p: 0 });
     expect(last.confidence).toBe(0.2);
+  });
+
+  test("a reasoning model's cut-off replies count against it, and get no second draw", async () => {
+    const { last } = await askThree(({ n = 1 }) => {
+      const body = withChoices(["7", "8", "7", "7", "7"].slice(0, n).map((text) => `<think>Hm.</think>${text}`));
+      for (const choice of body.choices.slice(3))
+        Object.assign(choice, completion({ text: "<think>Hm", finish: "length" }).choices[0]);
+      return body;
+    });
+    expect(last).toMatchObject({ confidence: 0.4, unanswered: 0.4 });
+  });
+
+  test("replies that don't fit in the time together are asked for apart", async () => {
+    const server = await serve(({ n = 1 }) => (n > 2 ? undefined : withChoices(["7", "8"].slice(0, n))));
+    const model = client(server, { timeoutMs: 1000 });
+    for (const row of [1, 2]) await sample(model, row);
+    expect(await sample(model, 3)).toMatchObject({ answer: 7, usage: { calls: 5 } });
+    expect(server.requests.filter(({ body }) => body.n === 5)).toHaveLength(1);
   });
 
   test("a reply that the server left out is asked for again, and never counted", async () => {

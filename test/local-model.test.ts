@@ -134,7 +134,7 @@ test("a prompt longer than the context is refused, and the signal stops a long o
   await expect(
     ask({ ...GAS, model, context: "word ".repeat(7000), signal: AbortSignal.timeout(500) }),
   ).rejects.toMatchObject({ name: "TimeoutError" });
-  // The model takes one batch at a time, so this would wait for the long prompt if it were still running.
+  // Prompts are read one at a time, so this would wait for the long prompt if it were still running.
   const [{ usage }] = await model.generate([
     { messages: user(`Answer the multiple-choice question.`), temperature: 0, maxTokens: 1, sample: 0 },
   ]);
@@ -163,5 +163,36 @@ describe("on the command line", () => {
     await until(() => !existsSync("/proc") || read(status).includes("model.gguf"), "the model to load");
     child.kill("SIGINT");
     expect(await done).toMatchObject({ signal: "SIGINT", stdout: "" });
+  });
+});
+
+describe("questions asked at the same time", () => {
+  const greedy = (content, maxTokens) => ({ messages: user(content), temperature: 0, maxTokens, sample: 0 });
+  const prompts = ["Count from 1 to 20.", "List the days of the week.", "List the months of the year."];
+
+  test("get the replies that they get alone, with more replies than places and a context that must grow", async () => {
+    const [alone, fresh] = [await localModel(path, { sharePrefixes: false }), await localModel(path)];
+    const batches = prompts.map((prompt, index) => [3, 5, 7, 1].map((length) => greedy(prompt, length + index)));
+    batches.push([{ ...greedy("Count from 1 to 20.", 600), completeWhen: "3" }]);
+    const texts = (all) => all.flat().map(({ text }) => text);
+    const expected = texts(await alone.generate(batches.flat()));
+    const together = Promise.all(batches.map((batch) => fresh.generate(batch)));
+    // Closing waits for the work in hand.
+    await Promise.all([fresh.close(), alone.close()]);
+    expect(texts(await together)).toEqual(expected);
+  });
+
+  test("a short one doesn't wait for a long one, and stopping one leaves the other whole", async () => {
+    // A prompt that leaves room for no other, which enough short ones must undo.
+    await model.generate([{ ...greedy(prompts[0], 8000), completeWhen: "." }]);
+    await model.generate(new Array(64).fill(greedy(prompts[0], 1)));
+    const [expected] = await model.generate([greedy(prompts[1], 12)]);
+    const controller = new AbortController();
+    const long = model.generate([greedy("Count from 1 to 200.", 400)], { signal: controller.signal });
+    const other = model.generate([greedy(prompts[1], 12)]);
+    await model.generate([greedy(prompts[2], 2)]);
+    controller.abort(new Error("stopped"));
+    await expect(long).rejects.toThrow("stopped");
+    expect((await other)[0].text).toBe(expected.text);
   });
 });

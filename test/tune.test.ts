@@ -364,6 +364,13 @@ describe("an early stop", () => {
     expect(stop.brierLoss).toBeCloseTo(0, 9);
   });
 
+  test("never rests on one vote, nor on rows with next to no wrong answer", async () => {
+    const voting = { ...options, model: scripted(() => "A"), method: { name: "sampling", reasoning: false } };
+    expect((await tune(ROWS, voting)).stop.rule.after).toBe(2);
+    const allRight = ROWS.map((row) => ({ ...row, expected: "red" }));
+    expect((await tune(allRight, voting)).stop).toBeNull();
+  });
+
   test("is left out, and the command says so, where nothing can be saved", async () => {
     const server = await serve(leaning);
     const rows = times(20, (index) => `Item ${index} leans red by 0.6,${index % 2 ? "red" : "blue"}`);
@@ -371,4 +378,19 @@ describe("an early stop", () => {
     const { stdout } = await cli(["tune", file, "--method", "auto", "--stop-early", ...server.flags]);
     expect(stdout).toContain("Early stop: none");
   });
+});
+
+test("a split of the caller's own is kept in its order", async () => {
+  const places = [];
+  const options = { model: model(), choices, method: "cape", search: "temperature", searchRows: 3, concurrency: 1 };
+  const { profile } = await tune(ROWS.slice(0, 5), {
+    ...options,
+    maxError: 0.5,
+    onRow: ({ place }) => places.push(place),
+  });
+  expect(places).toEqual(["row 1", "row 2", "row 3", "row 4", "row 5"]);
+  expect(profile.guarantee.rows).toBe(2);
+  const named = await tune(ROWS.slice(0, 5), { ...options, search: undefined, maxError: 0.5 });
+  expect(named.profile.guarantee.rows).toBe(2);
+  await expect(tune(ROWS.slice(0, 3), options)).rejects.toThrow("searchRows must leave rows on both sides");
 });

@@ -286,3 +286,14 @@ describe("orders, templates and examples", () => {
     }
   });
 });
+
+test("an instruction that is a question follows the text, except in the user's own template", async () => {
+  const promptOf = async (instruction, more) =>
+    (await variants({ question: "It broke.", choices: ["x", "y"], instruction, ...more })).variants[0].messages[0]
+      .content;
+  expect(await promptOf("Which team?", { context: "Shop" })).toMatch(
+    /Context:\nShop\n\nText: It broke\.\n\nQuestion: Which team\?\nA\. x/,
+  );
+  expect(await promptOf("Pick the team.")).toMatch(/Pick the team\.\n\nQuestion: It broke\.\nA\. x/);
+  expect(await promptOf("Which team?", { template: "<{question}>" })).toMatch(/^Which team\?\n\n<It broke\.>/);
+});

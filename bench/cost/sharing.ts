@@ -18,16 +18,21 @@ export async function manyLabels(folder: string): Promise<object[]> {
   ];
 }
 
-/** Both sides send the same prompts, and end a reply at its answer line. */
+/** Every side sends the same prompts, and ends a reply at its answer line. */
 export async function reasonedReplies(folder: string): Promise<object[]> {
-  const rows = await sample(folder, "gsm8k/test.jsonl", 5);
-  const apart = await runSide(rows, { model: await defaultModel({ sharePrefixes: false }), method: "auto" });
-  const together = await runSide(rows, { model: await defaultModel(), method: "auto" });
-  return [
-    { replies: "one after another", ...cost(apart) },
-    { replies: "together", ...cost(together) },
-    { replies: "times as fast", seconds: ratio(apart.seconds, together.seconds) },
-  ];
+  const [rows, model] = [await sample(folder, "gsm8k/test.jsonl", 5), await defaultModel()];
+  const [apart, byQuestion] = await inTurns(rows, [
+    { model: await defaultModel({ sharePrefixes: false }), method: "auto" },
+    { model, method: "auto" },
+  ]);
+  await model.close();
+  const asFile = await runSide(rows, { model: await defaultModel(), method: "auto" });
+  const sides = { "one after another": apart, "a question's five together": byQuestion, "across questions": asFile };
+  return Object.entries(sides).map(([replies, side]) => ({
+    replies,
+    ...cost(side),
+    "times as fast": ratio(apart.seconds, side.seconds),
+  }));
 }
 
 export async function sameResults(folder: string): Promise<object[]> {

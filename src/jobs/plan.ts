@@ -71,7 +71,7 @@ function searchSize(rows: LabelledRow[], { searchRows }: PlanOptions): number {
 
 async function fixedPlan(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions): Promise<Plan> {
   const calls = rows.length * (await callsPerRow(rows, best, options));
-  const cut = options.stopEarly ? searchSize(rows, options) : 0;
+  const cut = options.stopEarly || options.searchRows ? searchSize(rows, options) : 0;
   return {
     searchRows: rows.slice(0, cut),
     testRows: rows.slice(cut),

@@ -43,7 +43,7 @@ export async function runPipeline(
     ...pooled
   } = await poolEvidence({ question, method, evidence, meanings, session });
   warnOfProblems(evidence, session);
-  if (read === "vote" && method.pool === "mean" && planned === 1 && confidence === 1) {
+  if (read === "vote" && method.pool === "mean" && evidence.length === 1 && confidence === 1) {
     session.warn("one-vote", "One vote always agrees with itself, so this confidence says nothing. Raise -n.");
   }
   return {

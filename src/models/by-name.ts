@@ -6,7 +6,7 @@ import type { LocalModelOptions } from "./local/local-model.js";
 import { type OpenAICompatibleOptions, openaiCompatible } from "./remote/openai-compatible.js";
 import { findServer } from "./remote/providers.js";
 
-/** Each kind of model takes the options that are for it. */
+/** Each kind of model takes the options that are for it. An empty `apiKey` lets a provider's own be missing. */
 export type OpenModelOptions = Partial<Omit<OpenAICompatibleOptions, "model">> & LocalModelOptions;
 
 /** The model that `--model` would name: by default, the embedded one. Keys come from the environment. */
@@ -15,7 +15,7 @@ export async function openModel(name?: string, options: OpenModelOptions = {}): 
   if (baseURL && name === undefined)
     throw inputError("--base-url needs --model, with the name that the server knows the model by.");
   const server = name === undefined ? undefined : findServer(name, baseURL, process.env, apiKey === undefined);
-  if (server) return openaiCompatible({ ...server, ...defined(options) });
+  if (server) return openaiCompatible({ ...server, ...defined(options), apiKey: apiKey || server.apiKey });
   if (name !== undefined && !name.startsWith("hf:") && !existsSync(name) && !/\.gguf$|^[./~]/i.test(name)) {
     throw inputError(
       `"${name}" is no file and names no provider. Write it as openai:NAME (or anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:), or add --base-url.`,

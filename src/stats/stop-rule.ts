@@ -20,14 +20,19 @@ export interface CheckedStop {
 const CONFIDENCES = [0.99, 0.95, 0.9, 0.8];
 /** The most that a stop may add to the mean risk, and to the Brier score with one standard error on top. */
 const TOLERANCE = 0.005;
+/** A stop does its harm on wrong answers, so rows with next to none can't clear it. */
+const FEWEST_MISTAKES = 5;
 
 /** The rule that saves most readings and costs next to nothing on these outcomes, which were read in full. */
 export function findStop(outcomes: Outcome[], given = false): CheckedStop | undefined {
   const sizes = outcomes.map(({ variants = [] }) => variants.length);
   const full = outcomes.map((outcome) => replay(outcome, { given }));
-  const rules = range(Math.max(...sizes) - 1).flatMap((index) =>
-    CONFIDENCES.map((confidence) => ({ after: index + 1, confidence })),
-  );
+  if (full.filter(({ correct }) => !correct).length < FEWEST_MISTAKES) return undefined;
+  // One vote always agrees with itself.
+  const hasVotes = outcomes.some(({ variants = [] }) => variants.some(({ reading }) => reading.length === 1));
+  const rules = range(Math.max(...sizes))
+    .slice(hasVotes ? 2 : 1)
+    .flatMap((after) => CONFIDENCES.map((confidence) => ({ after, confidence })));
   const safe = rules.flatMap((rule) => {
     const counts = outcomes.map((outcome) => readingsUntil(rule, outcome, given));
     const stopped = outcomes.map((outcome, row) => replay(outcome, { to: at(counts, row), given }));

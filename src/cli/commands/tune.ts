@@ -124,7 +124,7 @@ function tunedText({ profile, search, stop, metrics, fields = {}, sentence }: Tu
 }
 
 function stopText(stop: CheckedStop | null): string {
-  if (!stop) return "Early stop: none, since no rule saved a call and kept the quality.";
+  if (!stop) return "Early stop: none, since the search rows showed no rule that saves a call and keeps the quality.";
   const { rule, readings, allReadings } = stop;
   return `Early stop: at ${percent(rule.confidence)} or more after ${counted(rule.after, "reading")}. On the search rows that took ${readings.toFixed(1)} readings in place of ${allReadings.toFixed(1)}.`;
 }

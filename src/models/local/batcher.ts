@@ -62,7 +62,7 @@ export class Batcher {
   async #start(ticket: Ticket): Promise<void> {
     const { prompt, room, isBrief, signal } = ticket;
     signal?.throwIfAborted();
-    if (!this.sequences.holds(prompt.length + room)) await this.sequences.grow(prompt.length + room);
+    await this.sequences.makeRoom(prompt.length + room, this.#started.size === 0);
     const lead = prompt.slice(0, -1);
     // Replies take the first free place, which keeps them next to each other.
     const sequence = isBrief ? this.sequences.choose(lead, this.#free()) : at(this.#free(), 0);

@@ -8,6 +8,8 @@ const MAX_SEQUENCES = 8;
 /** The default model's cache takes 0.2 MB a token, so longer prompts get fewer sequences. */
 const TOKEN_BUDGET = 12_288;
 const CONTEXT_STEP = 512;
+/** A long prompt costs the others their places in the batch, but only until this many shorter ones have followed it. */
+const SIZES_REMEMBERED = 64;
 /** Below this many tokens, computing them again is as quick as copying a sequence. */
 const WORTH_COPYING = 8;
 
@@ -17,6 +19,7 @@ export class Sequences {
   /** In the runtime's own order. It computes only neighbours in one pass. */
   all: Sequence[] = [];
   #oldestFirst: Sequence[] = [];
+  #recentSizes: number[] = [];
 
   constructor(
     private readonly model: LlamaModel,
@@ -27,14 +30,16 @@ export class Sequences {
     return tokens < (this.#context?.contextSize ?? 0);
   }
 
-  /** Starts again with room for a prompt and reply of this many tokens. No sequence may be in use. */
-  async grow(tokens: number): Promise<void> {
+  /** Makes room for a prompt and its reply. That may replace every sequence, if they are `allFree`. */
+  async makeRoom(tokens: number, allFree: boolean): Promise<void> {
+    this.#recentSizes = [...this.#recentSizes.slice(1 - SIZES_REMEMBERED), tokens];
+    const contextSize = Math.ceil((Math.max(...this.#recentSizes) + 1) / CONTEXT_STEP) * CONTEXT_STEP;
+    const affordable = Math.max(1, Math.min(MAX_SEQUENCES, Math.floor(TOKEN_BUDGET / contextSize)));
+    const sequences = this.sharing ? affordable : 1;
+    if (!allFree || (this.holds(tokens) && sequences <= this.all.length)) return;
     const old = this.#context;
     this.#context = undefined;
     await old?.dispose();
-    const contextSize = Math.ceil((tokens + 1) / CONTEXT_STEP) * CONTEXT_STEP;
-    const affordable = Math.max(1, Math.min(MAX_SEQUENCES, Math.floor(TOKEN_BUDGET / contextSize)));
-    const sequences = this.sharing ? affordable : 1;
     const context = await this.model.createContext({ contextSize, sequences, swaFullCache: true });
     this.#context = context;
     this.all = range(sequences).map(() => context.getSequence());

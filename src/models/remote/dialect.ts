@@ -38,22 +38,30 @@ export class Dialect {
   }
 
   /** Waits for what the first request of this kind has to teach. */
-  async scouted(request: GenerateRequest, signal?: AbortSignal): Promise<void> {
+  async #scouted(request: GenerateRequest, signal?: AbortSignal): Promise<void> {
     await abortable(Promise.resolve(this.#scouts.get(kindOf(request))), signal);
   }
 
   /** Sends a request, and again whenever the outcome teaches something. The first of its kind goes alone. */
   async send(request: GenerateRequest, attempt: () => Promise<Attempt>, signal?: AbortSignal): Promise<Reply> {
     const isFirst = !this.hasMet(request);
-    if (!isFirst) await this.scouted(request, signal);
+    if (!isFirst) await this.#scouted(request, signal);
     const work = this.#sendUntilUnderstood(attempt);
     if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work));
     return this.#withWarnings(await work, request);
   }
 
-  /** The reply of a try made without `send`, unless it may have been cut off for want of room to reason. */
-  accept({ reply, reasoned }: Attempt, request: GenerateRequest): Reply | undefined {
-    return reasoned && reply.finish === "length" ? undefined : this.#withWarnings(reply, request);
+  /** Like `send`, for a try that gives several replies and teaches nothing. One that lacked room to reason is left out. */
+  async sendForSeveral(
+    request: GenerateRequest,
+    attempt: () => Promise<Attempt[]>,
+    signal?: AbortSignal,
+  ): Promise<(Reply | undefined)[]> {
+    await this.#scouted(request, signal);
+    const hadRoom = this.#reasonsFirst;
+    return (await attempt()).map(({ reply, reasoned }) =>
+      reasoned && !hadRoom && reply.finish === "length" ? undefined : this.#withWarnings(reply, request),
+    );
   }
 
   #withWarnings(reply: Reply, { temperature }: GenerateRequest): Reply {

@@ -45,7 +45,11 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   }
 
   function several(request: GenerateRequest, n: number, signal?: AbortSignal) {
-    return caller.call(async (timed) => {
+    let lastTry: AbortSignal | undefined;
+    const attempt = async (timed: AbortSignal) => {
+      // A server that writes the replies one after another may fit each in the time, but not all.
+      if (lastTry?.reason instanceof Failure) return [];
+      lastTry = timed;
       try {
         const completion = await post(request, timed, n);
         return range(completion.choices?.length ?? 0).map((index) => readCompletion(completion, request, index));
@@ -55,7 +59,8 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
         if (verdict === "retry" || verdict === "rejected" || verdict === "blocked") return [];
         throw error;
       }
-    }, signal);
+    };
+    return dialect.sendForSeveral(request, () => caller.call(attempt, signal), signal);
   }
   const samples = new Samples(dialect, { one, several });
 

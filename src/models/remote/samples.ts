@@ -1,20 +1,22 @@
 import { at, groupBy } from "../../core/lists.js";
 import type { GenerateRequest, Reply } from "../../core/model.js";
-import type { Attempt, Dialect } from "./dialect.js";
+import type { Dialect } from "./dialect.js";
 
 interface Senders {
   one(request: GenerateRequest, signal?: AbortSignal): Promise<Reply>;
   /** One try at `count` replies in one request. It gives as many as came, and none if the server refused. */
-  several(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<Attempt[]>;
+  several(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<(Reply | undefined)[]>;
 }
 
 const MOST_PROBES = 32;
+const MOST_FAILURES = 3;
 
 /** Asks for the samples of one prompt with the protocol's `n`, so that the prompt is paid for once. */
 export class Samples {
   /** Servers ignore `n`, refuse it, or give every reply the same seed, so only replies that differ prove it. */
   #isHonoured = false;
   #probesLeft = MOST_PROBES;
+  #failuresInARow = 0;
 
   constructor(
     private readonly dialect: Dialect,
@@ -38,7 +40,7 @@ export class Samples {
   #alike(requests: GenerateRequest[], signal?: AbortSignal): Promise<Reply>[] {
     const first = at(requests, 0);
     // The first of its kind goes without `n`, so that a refusal teaches the dialect the right thing.
-    const mayShare = requests.length > 1 && this.dialect.hasMet(first);
+    const mayShare = requests.length > 1 && this.dialect.hasMet(first) && this.#failuresInARow < MOST_FAILURES;
     let shared: Promise<(Reply | undefined)[]> | undefined;
     if (mayShare && this.#isHonoured) shared = this.#together(first, requests.length, signal);
     else if (mayShare && this.#probesLeft > 0) shared = this.#probe(first, signal);
@@ -49,15 +51,17 @@ export class Samples {
     });
   }
 
+  /** With no seed, which some servers give to every reply alike. */
   async #together(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<(Reply | undefined)[]> {
-    await this.dialect.scouted(request, signal);
-    return (await this.send.several(request, count, signal)).map((attempt) => this.dialect.accept(attempt, request));
+    const replies = await this.send.several({ ...request, seed: undefined }, count, signal);
+    this.#failuresInARow = replies.length < count ? this.#failuresInARow + 1 : 0;
+    return replies;
   }
 
   /** Only the first reply is used. Keeping the second just when it differs would bias the votes. */
   async #probe(request: GenerateRequest, signal?: AbortSignal): Promise<(Reply | undefined)[]> {
     this.#probesLeft--;
-    const [first, second] = await this.#together(request, 2, signal);
+    const [first, second] = await this.send.several(request, 2, signal);
     if (!first || !second) this.#probesLeft = 0;
     else if (first.text !== second.text) this.#isHonoured = true;
     return [first];

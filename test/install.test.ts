@@ -1,0 +1,48 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT, scratch, write } from "./support/files.js";
+import { start } from "./support/programs.js";
+import { serve } from "./support/serve-for-test.js";
+import { leaning } from "./support/server.js";
+
+const SAMPLE = `
+import { ask, type Result } from "howsure";
+import { openCache, openModel, withCache } from "howsure/node";
+
+declare const process: { argv: string[] };
+const model = withCache(await openModel("test", { baseURL: process.argv[2] }), await openCache("cache"));
+const result: Result = await ask({ model, question: "This leans red by 0.75", choices: ["red", "blue"] });
+console.log(result.answer, result.confidence, result.usage.cachedCalls);
+`;
+
+test("packed, and installed without the embedded runtime, it is small and runs hosted models", async () => {
+  const [project, server] = [scratch(), await serve(leaning)];
+  const run = (program, args, cwd = project) => start(program, args, { cwd }).done;
+  await run("npm", ["pack", "--ignore-scripts", "--pack-destination", project], ROOT);
+  const [packed] = readdirSync(project);
+  write("package.json", '{"type": "module"}', project);
+  const installed = await run("npm", ["install", "--omit=optional", "--prefer-offline", "--no-audit", `./${packed}`]);
+  expect(installed.status, installed.stderr).toBe(0);
+
+  const modules = join(project, "node_modules");
+  const sizes = readdirSync(modules, { recursive: true }).map((name) => statSync(join(modules, name)).size);
+  expect(existsSync(join(modules, "node-llama-cpp"))).toBe(false);
+  expect(sizes.reduce((total, size) => total + size)).toBeLessThan(200e6);
+
+  const question = ["ask", "This leans red by 0.75", "-c", "red", "-c", "blue", "--cache-dir", "cache"];
+  const howsure = (args) => run(join(modules, ".bin", "howsure"), [...question, ...args]);
+  expect((await howsure(server.flags)).stdout).toMatch(/Answer +red\nConfidence +75%/);
+  expect(await howsure([])).toMatchObject({ status: 1, stderr: expect.stringContaining("use a hosted model") });
+
+  write("sample.ts", SAMPLE, project);
+  const compiled = await run(join(ROOT, "node_modules/.bin/tsc"), [
+    "--strict",
+    "--module",
+    "nodenext",
+    "--skipLibCheck",
+    "sample.ts",
+  ]);
+  expect(compiled).toMatchObject({ status: 0, stdout: "" });
+  expect((await run(process.execPath, ["sample.js", server.url])).stdout).toBe("red 0.75 4\n");
+}, 300_000);
