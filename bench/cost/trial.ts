@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { at, sum } from "../../src/core/lists.js";
-import { addUsage, noUsage } from "../../src/core/result.js";
+import { at, mean } from "../../src/core/lists.js";
+import { noUsage } from "../../src/core/result.js";
 import type { Outcome } from "../../src/core/run.js";
 import {
   evaluate,
@@ -27,7 +27,8 @@ interface Side {
 
 export interface Trial {
   outcomes: Outcome[];
-  usage: Usage;
+  /** One for each row. */
+  usages: Usage[];
   seconds: number;
 }
 
@@ -49,12 +50,12 @@ export async function cached(model: Model): Promise<Model> {
 }
 
 export async function runSide(rows: LabelledRow[], side: Side): Promise<Trial> {
-  const usage = noUsage();
+  const usages: Usage[] = [];
   const started = performance.now();
   const run = await evaluate(rows, {
     ...side,
     onRow: (event) => {
-      addUsage(usage, event.usage ?? {});
+      usages.push(event.usage ?? noUsage());
       process.stderr.write(".");
     },
   });
@@ -63,17 +64,17 @@ export async function runSide(rows: LabelledRow[], side: Side): Promise<Trial> {
     if ("error" in outcome) throw new Error(`${place} failed: ${outcome.error}`);
     return outcome;
   });
-  return { outcomes, usage, seconds: (performance.now() - started) / 1000 };
+  return { outcomes, usages, seconds: (performance.now() - started) / 1000 };
 }
 
 /** The two sides take turns on each row, so that a machine whose speed drifts treats them alike. */
 export async function inTurns(rows: LabelledRow[], sides: [Side, Side]): Promise<[Trial, Trial]> {
-  const trials = sides.map((): Trial => ({ outcomes: [], usage: noUsage(), seconds: 0 })) as [Trial, Trial];
+  const trials = sides.map((): Trial => ({ outcomes: [], usages: [], seconds: 0 })) as [Trial, Trial];
   for (const row of rows) {
     for (const [index, trial] of trials.entries()) {
-      const { outcomes, usage, seconds } = await runSide([row], at(sides, index));
+      const { outcomes, usages, seconds } = await runSide([row], at(sides, index));
       trial.outcomes.push(...outcomes);
-      addUsage(trial.usage, usage);
+      trial.usages.push(...usages);
       trial.seconds += seconds;
     }
   }
@@ -86,14 +87,17 @@ export function quality(rows: Scored[]) {
   return { accuracy: shown(accuracy), Brier: shown(brier), AUROC: shown(auroc), ECE: shown(ece) };
 }
 
-/** For each row. Computed tokens are the prompts' tokens that were not reused. */
-export function cost({ outcomes, usage, seconds }: Trial) {
-  const each = (total: number) => rounded(total / outcomes.length);
+/** The prompts' tokens that were not reused. */
+export const computed = ({ inputTokens, reusedInputTokens }: Usage) => inputTokens - reusedInputTokens;
+
+/** For each row. */
+export function cost({ usages, seconds }: Trial) {
+  const each = (read: (usage: Usage) => number) => rounded(mean(usages.map(read)));
   return {
-    calls: each(sum(outcomes.map(({ cost }) => cost?.calls ?? 0))),
-    computed: each(usage.inputTokens - usage.reusedInputTokens),
-    written: each(usage.outputTokens),
-    seconds: each(seconds),
+    calls: each(({ calls, cachedCalls }) => calls + cachedCalls),
+    computed: each(computed),
+    written: each(({ outputTokens }) => outputTokens),
+    seconds: rounded(seconds / usages.length),
   };
 }
 
