@@ -1,6 +1,5 @@
 import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { DatabaseSyncInstance as Database, StatementSyncInstance as Statement } from "@photostructure/sqlite";
 import { sleep } from "../../core/async.js";
 import { inputError, messageOf } from "../../core/errors.js";
@@ -23,8 +22,6 @@ export interface CacheSummary {
 export class Cache {
   readonly #database: Database;
   readonly #statements: Record<"get" | "set" | "getAlias" | "setAlias", Statement>;
-  readonly #unwritten: [key: string, model: string, created: number, reply: string][] = [];
-  #writing?: Promise<void>;
 
   constructor(
     database: Database,
@@ -45,23 +42,9 @@ export class Cache {
     return row && JSON.parse(row.reply);
   }
 
-  /** @internal The replies that arrive in one turn of the event loop share a transaction, which is most of the cost. */
-  set(key: string, model: string, reply: unknown): Promise<void> {
-    this.#unwritten.push([key, model, Date.now(), JSON.stringify(reply)]);
-    this.#writing ??= nextTurn().then(() => this.#write());
-    return this.#writing;
-  }
-
-  #write(): void {
-    this.#writing = undefined;
-    const rows = this.#unwritten.splice(0);
-    this.#database.exec("BEGIN IMMEDIATE");
-    try {
-      for (const row of rows) this.#statements.set.run(...row);
-      this.#database.exec("COMMIT");
-    } finally {
-      if (this.#database.isTransaction) this.#database.exec("ROLLBACK");
-    }
+  /** @internal */
+  set(key: string, model: string, reply: unknown): void {
+    this.#statements.set.run(key, model, Date.now(), JSON.stringify(reply));
   }
 
   /** @internal The model that last answered to this name. */

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { abortable, allFinished } from "../../core/async.js";
+import { abortable } from "../../core/async.js";
 import { HowsureError, messageOf } from "../../core/errors.js";
 import { canonicalJson } from "../../core/json.js";
 import { at, uniqueBy } from "../../core/lists.js";
@@ -23,11 +23,11 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
     return stored && flagged({ ...stored, cached: true }, stored.servedBy, cache.servedBy(model.id));
   }
 
-  async function store<T extends Receipt>(key: string, result: T): Promise<T> {
+  function store<T extends Receipt>(key: string, result: T): T {
     // A user's model may return anything, and what the pipeline is about to reject must not be kept.
     if (readOnly || !isWhole(result)) return result;
     try {
-      await cache.set(key, model.id, result);
+      cache.set(key, model.id, result);
       if (!result.servedBy || result.servedBy === lastServedBy) return result;
       lastServedBy = result.servedBy;
       const was = cache.servedBy(model.id);
@@ -41,27 +41,7 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
     }
   }
 
-  /** Sends the misses, and stores each result as it arrives. It ends only once they are all on disk. */
-  async function fetchAndStore<T extends Receipt>(keys: string[], { requests, options, send }: Batch<T>): Promise<T[]> {
-    const stored = new Map<number, Promise<T>>();
-    const keep = (index: number, result: T) => {
-      if (stored.has(index)) return;
-      const storing = store(at(keys, index), result);
-      // A failure is thrown below, once the calls in flight are over.
-      storing.catch(() => undefined);
-      stored.set(index, storing);
-    };
-    try {
-      const fresh = await send(requests, { signal: options.signal, onResult: keep });
-      for (const [index, result] of fresh.slice(0, keys.length).entries()) keep(index, result);
-    } finally {
-      await allFinished([...stored.values()]);
-    }
-    return Promise.all(keys.map((_, index) => stored.get(index) as Promise<T>));
-  }
-
-  return wrapModel(model, async <T extends Receipt>(batch: Batch<T>) => {
-    const { kind, requests, options } = batch;
+  return wrapModel(model, async <T extends Receipt>({ kind, requests, options, send }: Batch<T>) => {
     const keys = requests.map((request) => cacheKey(model.id, kind, request));
     // A repeated row waits for the first one's calls instead of paying for them again.
     const pending = () => keys.flatMap((key) => inFlight.get(key) ?? []);
@@ -72,16 +52,22 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
       keys.map((key, index) => ({ key, index })).filter(({ key }) => !results.get(key)),
       ({ key }) => key,
     );
+    const keep = (position: number, result: T) => {
+      const { key } = at(misses, position);
+      if (!results.get(key)) results.set(key, store(key, result));
+    };
     if (misses.length > 0) {
-      const missed = misses.map(({ key }) => key);
-      const work = fetchAndStore(missed, {
-        ...batch,
-        requests: misses.map(({ index }) => at(requests, index)),
-      }).finally(() => {
-        for (const key of missed) inFlight.delete(key);
+      const work = (async () => {
+        const fresh = await send(
+          misses.map(({ index }) => at(requests, index)),
+          { signal: options.signal, onResult: keep },
+        );
+        for (const [position, result] of fresh.slice(0, misses.length).entries()) keep(position, result);
+      })().finally(() => {
+        for (const { key } of misses) inFlight.delete(key);
       });
-      for (const key of missed) inFlight.set(key, work);
-      for (const [index, result] of (await work).entries()) results.set(at(missed, index), result);
+      for (const { key } of misses) inFlight.set(key, work);
+      await work;
     }
     return keys.map(
       (key, index) => (keys.indexOf(key) === index ? results.get(key) : { ...results.get(key), cached: true }) as T,
