@@ -1,6 +1,5 @@
 import { inputError, messageOf } from "../../core/errors.js";
-import type { GenerateRequest, Model, Reply } from "../../core/model.js";
-import { DEFAULT_CONCURRENCY } from "../../core/model.js";
+import { DEFAULT_CONCURRENCY, type GenerateRequest, type Model, type Reply } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
 import { Caller, type CallLimits } from "./caller.js";
 import { type ChatCompletion, finishOf, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";

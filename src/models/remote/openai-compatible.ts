@@ -1,8 +1,13 @@
 import { allFinished } from "../../core/async.js";
 import { inputError } from "../../core/errors.js";
 import { range } from "../../core/lists.js";
-import type { Capabilities, GenerateRequest, Model, ScoreRequest } from "../../core/model.js";
-import { DEFAULT_CONCURRENCY } from "../../core/model.js";
+import {
+  type Capabilities,
+  DEFAULT_CONCURRENCY,
+  type GenerateRequest,
+  type Model,
+  type ScoreRequest,
+} from "../../core/model.js";
 import { Caller, type CallLimits, failureWith } from "./caller.js";
 import { type ChatCompletion, chatRequest, readCompletion } from "./chat-completion.js";
 import { Dialect } from "./dialect.js";
