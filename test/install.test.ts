@@ -18,7 +18,7 @@ console.log(result.answer, result.confidence, result.usage.cachedCalls);
 
 test("packed, and installed without the embedded runtime, it is small and runs hosted models", async () => {
   const [project, server] = [scratch(), await serve(leaning)];
-  const run = (program, args, cwd = project) => start(program, args, { cwd }).done;
+  const run = (program, args, cwd = project) => start(program, args, { cwd, env: { CI: "true" } }).done;
   await run("npm", ["pack", "--ignore-scripts", "--pack-destination", project], ROOT);
   const [packed] = readdirSync(project);
   write("package.json", '{"type": "module"}', project);

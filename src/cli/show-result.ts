@@ -1,4 +1,4 @@
-import colours from "picocolors";
+import picocolors from "picocolors";
 import { counted, percent } from "../core/format.js";
 import { display } from "../core/json.js";
 import { sum } from "../core/lists.js";
@@ -9,6 +9,8 @@ import { plain } from "./terminal.js";
 
 const MOST_BARS = 10;
 const LABEL_WIDTH = 48;
+// Left to itself, picocolors also colours a pipe or a file, on Windows and wherever CI is set.
+const colours = picocolors.createColors(process.stdout.isTTY === true && process.stdout.hasColors());
 
 export function usageText({ calls, cachedCalls, inputTokens, reusedInputTokens, outputTokens }: Usage): string {
   const cached = cachedCalls > 0 ? ` and ${counted(cachedCalls, "from the cache", "from the cache")}` : "";

@@ -31,11 +31,7 @@ export function start(program, args, { env = {}, input = "", cwd = scratch() } =
 /** The built command, with a cache of its own and none of the user's keys or addresses. */
 export function startCli(args, { env = {}, ...options } = {}) {
   const own = Object.keys(process.env).filter((name) => /_API_KEY$|_BASE_URL$|^HOWSURE_/.test(name));
-  const clean = {
-    ...Object.fromEntries(own.map((name) => [name, undefined])),
-    HOWSURE_CACHE_DIR: scratch(),
-    NO_COLOR: "1",
-  };
+  const clean = { ...Object.fromEntries(own.map((name) => [name, undefined])), HOWSURE_CACHE_DIR: scratch() };
   return start(process.execPath, [join(ROOT, "dist/cli/main.js"), ...args], { ...options, env: { ...clean, ...env } });
 }
 
