@@ -4,8 +4,8 @@ import type { Sequence, Sequences } from "./sequences.js";
 
 export interface Job<T> {
   prompt: Token[];
-  /** The most tokens that it adds to the prompt. */
-  room: number;
+  /** The tokens to make room for, the prompt's included. */
+  size: number;
   /** It takes one step. That runs at once, so that the next job can rewind its sequence and need not copy it. */
   isBrief: boolean;
   signal?: AbortSignal;
@@ -51,8 +51,8 @@ export class Batcher {
     this.#isRunning = false;
   }
 
-  #canStart({ prompt, room }: Ticket): boolean {
-    return this.#started.size === 0 || (this.sequences.holds(prompt.length + room) && this.#free().length > 0);
+  #canStart({ size }: Ticket): boolean {
+    return this.#started.size === 0 || (this.sequences.holds(size) && this.#free().length > 0);
   }
 
   #free(): Sequence[] {
@@ -60,9 +60,9 @@ export class Batcher {
   }
 
   async #start(ticket: Ticket): Promise<void> {
-    const { prompt, room, isBrief, signal } = ticket;
+    const { prompt, size, isBrief, signal } = ticket;
     signal?.throwIfAborted();
-    await this.sequences.makeRoom(prompt.length + room, this.#started.size === 0);
+    await this.sequences.makeRoom(size, this.#started.size === 0);
     const lead = prompt.slice(0, -1);
     // Replies take the first free place, which keeps them next to each other.
     const sequence = isBrief ? this.sequences.choose(lead, this.#free()) : at(this.#free(), 0);
@@ -87,9 +87,9 @@ export class Batcher {
   }
 }
 
-/** In parts of a second or two, since a part can't be interrupted. Leaving the last one to the job saves a pass. */
+/** In parts of about two seconds, since a part can't be interrupted. Leaving the last one to the job saves a pass. */
 async function feed(sequence: Sequence, tokens: Token[], leaveLast: boolean, signal?: AbortSignal): Promise<void> {
-  const part = sequence.model.llama.gpu ? 512 : 48;
+  const part = sequence.model.llama.gpu ? 512 : 64;
   for (let start = sequence.nextTokenIndex; start + (leaveLast ? part : 0) < tokens.length; start += part) {
     signal?.throwIfAborted();
     await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, start + part));

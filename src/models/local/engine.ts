@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import type { Llama, LlamaModel, Token } from "node-llama-cpp";
-import { allFinished } from "../../core/async.js";
 import { HowsureError, inputError, messageOf } from "../../core/errors.js";
 import { at, commonPrefixLength } from "../../core/lists.js";
 import type { CallOptions, GenerateRequest, Receipt, Reply, ScoreRequest, Scores } from "../../core/model.js";
+import { reportEach } from "../each.js";
 import { Batcher, type Job, type Steps } from "./batcher.js";
 import { createPromptTokenizer, type PromptTokenizer } from "./chat-prompt.js";
 import { scoreContinuations, tokenizeContinuations } from "./continuations.js";
@@ -63,7 +63,7 @@ export class Engine {
       const room = Math.min(request.maxTokens, this.model.trainContextSize - prompt.length - 1);
       const steps = (sequence: Sequence, reused: number) =>
         decode({ request, prompt, reused, sequence, maxTokens: room, signal: call.signal, onText });
-      return { index, prompt, room, isBrief: room === 1, steps };
+      return { index, prompt, size: prompt.length + room, isBrief: room === 1, steps };
     });
     return this.#runAll(jobs, call);
   }
@@ -86,26 +86,20 @@ export class Engine {
           return { done: true, value: { logLikelihoods, usage } };
         },
       });
-      return { index, prompt, room: longest(index), isBrief: true, steps };
+      return { index, prompt, size: prompt.length + longest(index), isBrief: true, steps };
     });
     return this.#runAll(jobs, call);
   }
 
-  async #runAll<T extends Receipt>(
-    jobs: (Job<T> & { index: number })[],
-    { signal, onResult }: CallOptions<T>,
-  ): Promise<T[]> {
+  #runAll<T extends Receipt>(jobs: (Job<T> & { index: number })[], call: CallOptions<T>): Promise<T[]> {
     // All ask for the same size, so that making room for one doesn't throw away the prefix of another.
-    const size = Math.max(...jobs.map(({ prompt, room }) => prompt.length + room));
-    const results: T[] = [];
-    await allFinished(
-      jobs.map(async ({ index, ...job }) => {
-        const result = await this.#batcher.submit({ ...job, room: size - job.prompt.length, signal });
-        results[index] = { ...result, servedBy: this.servedBy };
-        onResult?.(index, at(results, index));
-      }),
-    );
-    return results;
+    const size = Math.max(...jobs.map((job) => job.size));
+    const results: Promise<T>[] = [];
+    for (const { index, ...job } of jobs) {
+      const result = this.#batcher.submit({ ...job, size, signal: call.signal });
+      results[index] = result.then((value) => ({ ...value, servedBy: this.servedBy }));
+    }
+    return reportEach(results, call);
   }
 
   /** Sorted, so that neighbours share the longest prefixes. A prompt that doesn't fit is refused, never cut. */

@@ -1,10 +1,10 @@
 import { inputError, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type GenerateRequest, type Model, type Reply } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
+import { reportEach } from "../each.js";
 import { Caller, type CallLimits } from "./caller.js";
 import { type ChatCompletion, finishOf, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";
 import { type Attempt, Dialect } from "./dialect.js";
-import { reportEach } from "./each.js";
 import { Failure } from "./failure.js";
 
 /** The part of an AI SDK 6 or 7 language model that is used, so that nothing depends on the `ai` package. */

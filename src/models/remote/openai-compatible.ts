@@ -8,10 +8,10 @@ import {
   type Model,
   type ScoreRequest,
 } from "../../core/model.js";
+import { reportEach } from "../each.js";
 import { Caller, type CallLimits, failureWith } from "./caller.js";
 import { type ChatCompletion, chatRequest, readCompletion } from "./chat-completion.js";
 import { Dialect } from "./dialect.js";
-import { reportEach } from "./each.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
 import { Failure, verdictOn } from "./failure.js";
 import { cannotScore, readScores, scoringRequest } from "./prompt-scores.js";
