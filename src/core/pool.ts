@@ -73,6 +73,11 @@ export function pool(readings: Reading[], given?: Answer): Pool {
   };
 }
 
-export function meetsStop(readings: Reading[], { after, confidence }: StopRule, given?: Answer): boolean {
-  return readings.length >= after && pool(readings, given).confidence >= confidence;
+/** As published, a none-of-these choice that wins keeps its probability. Otherwise no answer has no confidence. */
+export function confidenceOf({ answer, confidence, noneOfThese }: Pool, asPublished = false): number {
+  return answer === null && asPublished ? noneOfThese : confidence;
+}
+
+export function meetsStop(rule: StopRule, readings: number, confidence: number): boolean {
+  return readings >= rule.after && confidence >= rule.confidence;
 }

@@ -1,6 +1,6 @@
 import { sum } from "../core/lists.js";
 import type { Method } from "../core/method.js";
-import { answersOf, type Pool, pool } from "../core/pool.js";
+import { answersOf, confidenceOf, type Pool, pool } from "../core/pool.js";
 import type { Answer, Question } from "../core/question.js";
 import type { Evidence, Reading, Result } from "../core/result.js";
 import type { Session } from "../core/session.js";
@@ -118,10 +118,9 @@ async function poolEvidence(pooling: Pooling): Promise<Pool & Partial<Pick<Resul
     evidence.map(({ reading }) => reading),
     question.given,
   );
-  const saysItDoesNotKnow = pooled.answer === null && pooled.noneOfThese > 0;
-  if (saysItDoesNotKnow)
+  if (pooled.answer === null && pooled.noneOfThese > 0)
     session.warn("none-of-these", "The model rejected all of its own candidates: it doesn't know.");
-  return saysItDoesNotKnow && method.asPublished ? { ...pooled, confidence: pooled.noneOfThese } : pooled;
+  return { ...pooled, confidence: confidenceOf(pooled, method.asPublished) };
 }
 
 function withAllChoices(distribution: Result["distribution"], question: Question): Result["distribution"] {

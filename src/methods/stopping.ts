@@ -18,7 +18,11 @@ export function canStop({ schema }: Question, method: Method): boolean {
 export function stopFor(question: Question, method: Method, threshold?: number): Stop | undefined {
   const { stop } = method;
   if (!stop || !canStop(question, method)) return undefined;
-  if (stop !== "decided") return { after: stop.after, isMet: (readings) => meetsStop(readings, stop, question.given) };
+  if (stop !== "decided")
+    return {
+      after: stop.after,
+      isMet: (readings) => meetsStop(stop, readings.length, pool(readings, question.given).confidence),
+    };
   if (threshold === undefined) return undefined;
   return { after: 1, isMet: (readings, planned) => isDecided(readings, planned, threshold, question.given) };
 }

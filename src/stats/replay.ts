@@ -1,4 +1,4 @@
-import { atTemperature, pool, sameAnswer } from "../core/pool.js";
+import { atTemperature, confidenceOf, pool, sameAnswer } from "../core/pool.js";
 import type { Answer } from "../core/question.js";
 import type { Reading } from "../core/result.js";
 import type { Outcome } from "../core/run.js";
@@ -36,6 +36,6 @@ export function replay(
     );
   const pooled = pool(readings, given ? (saved as Answer) : undefined);
   const { answer, ambiguity } = pooled;
-  const confidence = answer === null && options.asPublished ? pooled.noneOfThese : pooled.confidence;
+  const confidence = confidenceOf(pooled, options.asPublished);
   return { confidence, ambiguity, correct: answer !== null && rightAnswers.some((right) => sameAnswer(right, answer)) };
 }

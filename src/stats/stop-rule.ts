@@ -1,11 +1,10 @@
 import { at, maxBy, mean, range, standardError } from "../core/lists.js";
 import type { StopRule } from "../core/method.js";
 import { meetsStop } from "../core/pool.js";
-import type { Answer } from "../core/question.js";
 import type { Outcome } from "../core/run.js";
 import type { Scored } from "./levels.js";
 import { aurc } from "./metrics.js";
-import { replay } from "./replay.js";
+import { type AsRun, replay } from "./replay.js";
 
 export interface CheckedStop {
   rule: StopRule;
@@ -24,18 +23,19 @@ const TOLERANCE = 0.005;
 const FEWEST_MISTAKES = 5;
 
 /** The rule that saves most readings and costs next to nothing on these outcomes, which were read in full. */
-export function findStop(outcomes: Outcome[], given = false): CheckedStop | undefined {
+export function findStop(outcomes: Outcome[], how: AsRun = {}): CheckedStop | undefined {
   const sizes = outcomes.map(({ variants = [] }) => variants.length);
-  const full = outcomes.map((outcome) => replay(outcome, { given }));
+  const full = outcomes.map((outcome) => replay(outcome, how));
   if (full.filter(({ correct }) => !correct).length < FEWEST_MISTAKES) return undefined;
   // One vote always agrees with itself.
   const hasVotes = outcomes.some(({ variants = [] }) => variants.some(({ reading }) => reading.length === 1));
   const rules = range(Math.max(...sizes))
     .slice(hasVotes ? 2 : 1)
     .flatMap((after) => CONFIDENCES.map((confidence) => ({ after, confidence })));
+  const courses = outcomes.map((outcome) => confidenceCourse(outcome, how.given));
   const safe = rules.flatMap((rule) => {
-    const counts = outcomes.map((outcome) => readingsUntil(rule, outcome, given));
-    const stopped = outcomes.map((outcome, row) => replay(outcome, { to: at(counts, row), given }));
+    const counts = courses.map((course) => readingsUntil(rule, course));
+    const stopped = outcomes.map((outcome, row) => replay(outcome, { ...how, to: at(counts, row) }));
     const losses = stopped.map((row, index) => squaredError(row) - squaredError(at(full, index)));
     const [brierLoss, riskLoss] = [mean(losses), aurc(stopped) - aurc(full)];
     const holds = brierLoss + standardError(losses) <= TOLERANCE && riskLoss <= TOLERANCE;
@@ -45,10 +45,14 @@ export function findStop(outcomes: Outcome[], given = false): CheckedStop | unde
   return maxBy(safe, ({ readings }) => -readings);
 }
 
-export function readingsUntil(rule: StopRule, { variants = [], answer }: Outcome, given = false): number {
-  const readings = variants.map(({ reading }) => reading);
-  const stopsAt = (count: number) => meetsStop(readings.slice(0, count), rule, given ? (answer as Answer) : undefined);
-  return range(readings.length).find(stopsAt) ?? readings.length;
+/** The confidence that a stop sees before each reading. */
+export function confidenceCourse(outcome: Outcome, given = false): number[] {
+  return range(outcome.variants?.length ?? 0).map((to) => replay(outcome, { to, given }).confidence);
+}
+
+export function readingsUntil(rule: StopRule, course: number[]): number {
+  const count = course.findIndex((confidence, readings) => meetsStop(rule, readings, confidence));
+  return count < 0 ? course.length : count;
 }
 
 function squaredError({ confidence, correct }: Scored): number {
