@@ -7,6 +7,9 @@ import { defaultCacheDir } from "./cache-dir.js";
 
 const FORMAT_VERSION = 1;
 
+/** A checkpoint waits for the disk and holds up every call meanwhile, so they are four times rarer than by default. */
+const SETTINGS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000;";
+
 const TABLES = `
   CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, model TEXT NOT NULL, created INTEGER NOT NULL, reply TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS aliases (model TEXT PRIMARY KEY, served_by TEXT NOT NULL);
@@ -102,7 +105,7 @@ async function setUp(database: Database): Promise<void> {
     try {
       const { user_version: version } = database.prepare("PRAGMA user_version").get() as { user_version: number };
       if (version > FORMAT_VERSION) throw new Error("a newer howsure wrote it");
-      database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${version === 0 ? TABLES : ""}`);
+      database.exec(SETTINGS + (version === 0 ? TABLES : ""));
       return;
     } catch (error) {
       // Switching to WAL doesn't wait for another process that is doing the same.
