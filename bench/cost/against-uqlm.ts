@@ -14,6 +14,14 @@ import { ARC_TEST, cost, defaultModel, difference, quality, ratio, runSide, samp
 
 const SCORER = fileURLToPath(new URL("uqlm_scores.py", import.meta.url));
 
+type Scorer = "exact_match" | "sequence_probability";
+
+interface Scores {
+  letters: string[];
+  scores: number[];
+  seconds: number;
+}
+
 /** It needs `llama-server` on the PATH, and a `python3` there that has uqlm and langchain-openai. */
 export async function run(folder: string): Promise<object[]> {
   const rows = await sample(folder, ARC_TEST, 200);
@@ -21,8 +29,8 @@ export async function run(folder: string): Promise<object[]> {
   const path = await embedded.load();
   await embedded.close();
 
-  const exact = await withServer(path, (baseURL) => scoreWithUqlm(rows, "exact_match", baseURL));
-  const token = await withServer(path, (baseURL) => scoreWithUqlm(rows, "sequence_probability", baseURL));
+  const uqlm = await withServer(path, (baseURL) => scoreWithUqlm(rows, baseURL));
+  const [exact, token] = [graded(rows, uqlm.exact_match), graded(rows, uqlm.sequence_probability)];
   const auto = await withServer(path, (baseURL) => {
     const capabilities = { logprobs: true, replyStart: true };
     return runSide(rows, {
@@ -30,23 +38,23 @@ export async function run(folder: string): Promise<object[]> {
       method: "auto",
     });
   });
-  const each = (seconds: number) => rounded(seconds / rows.length);
-  const [mine, theirs] = [quality(auto.outcomes), quality(exact.scored)];
+  const { seconds } = uqlm.exact_match;
+  const [mine, theirs] = [quality(auto.outcomes), quality(exact)];
   return [
-    { method: "uqlm, exact match", ...theirs, calls: 6, seconds: each(exact.seconds) },
-    { method: "uqlm, token probability", ...quality(token.scored), calls: 1, seconds: each(token.seconds) },
+    { method: "uqlm, exact match", ...theirs, calls: 6, seconds: rounded(seconds / rows.length) },
+    { method: "uqlm, token probability", ...quality(token), calls: 1 },
     { method: "auto", ...mine, ...cost(auto) },
-    { method: "auto less exact match", ...difference(auto.outcomes, exact.scored) },
-    { method: "auto less token probability", ...difference(auto.outcomes, token.scored) },
+    { method: "auto less exact match", ...difference(auto.outcomes, exact) },
+    { method: "auto less token probability", ...difference(auto.outcomes, token) },
     {
       method: "auto over exact match",
       Brier: ratio(mine.Brier ?? NaN, theirs.Brier ?? NaN),
-      seconds: ratio(auto.seconds, exact.seconds),
+      seconds: ratio(auto.seconds, seconds),
     },
   ];
 }
 
-/** A new server for each side, so that none finds its prompts computed by another. */
+/** A new server for each tool, so that neither finds its prompts computed by the other. */
 async function withServer<T>(path: string, task: (baseURL: string) => Promise<T>): Promise<T> {
   const port = await freePort();
   const flags = `--host 127.0.0.1 --port ${port} -t ${availableParallelism()} -c 1024 -np 1 --offline --top-k 0 --top-p 1 --min-p 0`;
@@ -61,17 +69,18 @@ async function withServer<T>(path: string, task: (baseURL: string) => Promise<T>
 }
 
 /** uqlm gets the prompt of `single`, with the same start of the reply. */
-async function scoreWithUqlm(rows: LabelledRow[], scorer: string, baseURL: string) {
+async function scoreWithUqlm(rows: LabelledRow[], baseURL: string): Promise<Record<Scorer, Scores>> {
   const asked = await Promise.all(
     rows.map(async (row) => at((await variants({ ...row, method: "single" })).variants, 0)),
   );
   const [input, output] = [scratch("prompts.json"), scratch("scores.json")];
   writeFileSync(input, JSON.stringify(asked.map(({ messages }) => at(messages, 0).content)));
-  await promisify(execFile)("python3", [SCORER, scorer, baseURL, input, output]);
-  const { letters, scores, seconds }: { letters: string[]; scores: number[]; seconds: number } = JSON.parse(
-    readFileSync(output, "utf8"),
-  );
-  const scored = rows.map((row, index): Scored => {
+  await promisify(execFile)("python3", [SCORER, baseURL, input, output]);
+  return JSON.parse(readFileSync(output, "utf8"));
+}
+
+function graded(rows: LabelledRow[], { letters, scores }: Scores): Scored[] {
+  return rows.map((row, index) => {
     const { question } = prepare({ ...row, model: () => "" });
     const chosen = question.choices.find((_, position) => LETTERS[position] === letters[index])?.answer;
     return {
@@ -79,5 +88,4 @@ async function scoreWithUqlm(rows: LabelledRow[], scorer: string, baseURL: strin
       correct: parseKey(row.expected, question).right.some((right) => right === chosen),
     };
   });
-  return { scored, seconds };
 }
