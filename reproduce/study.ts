@@ -86,8 +86,7 @@ export function compare(columns: Column[]): Summary {
 
 /** The same readings, pooled again in other ways. Each way counts as a run, so the metrics are their mean. */
 export function replayed(name: string, column: Column, ways: Parameters<typeof replay>[1][]): Column {
-  const again = (attempt: Attempt) =>
-    ways.map((way) => ("error" in attempt ? attempt : replay(attempt, { ...way, asPublished: true })));
+  const again = (attempt: Attempt) => ways.map((way) => ("error" in attempt ? attempt : replay(attempt, way)));
   return { name, scale: column.scale, rows: column.rows.map((attempts) => attempts.flatMap(again)) };
 }
 

@@ -221,3 +221,12 @@ test("as published, a report replays the extra choice's probability as the run g
   ).methods;
   expect([summary.brier, summary.members.brier]).toEqual([0.5625, 0.5625]);
 });
+
+test("a replay keeps a given answer, and only on the rows that gave one", async () => {
+  const model = scripted((prompt) => byWeights(prompt, { red: 3, blue: 1 }));
+  const row = { question: "Which colour?", choices: ["red", "blue"], expected: "red" };
+  const run = await evaluate([{ ...row, answer: "blue" }, row], { model, method: "cape" });
+  const [given, own] = run.rows.map(({ outcomes }) => replay(outcomes[0][0], { to: 2 }));
+  expect(given).toMatchObject({ confidence: 0.25, correct: false });
+  expect(own).toMatchObject({ confidence: 0.75, correct: true });
+});

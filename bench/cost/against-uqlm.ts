@@ -16,7 +16,7 @@ const SCORER = fileURLToPath(new URL("uqlm_scores.py", import.meta.url));
 
 type Scorer = "exact_match" | "sequence_probability";
 
-interface Scores {
+interface Ratings {
   letters: string[];
   scores: number[];
   seconds: number;
@@ -30,7 +30,8 @@ export async function run(folder: string): Promise<object[]> {
   await embedded.close();
 
   const uqlm = await withServer(path, (baseURL) => scoreWithUqlm(rows, baseURL));
-  const [exact, token] = [graded(rows, uqlm.exact_match), graded(rows, uqlm.sequence_probability)];
+  const keys = rows.map(rightLetters);
+  const [exact, token] = [graded(keys, uqlm.exact_match), graded(keys, uqlm.sequence_probability)];
   const auto = await withServer(path, (baseURL) => {
     const capabilities = { logprobs: true, replyStart: true };
     return runSide(rows, {
@@ -69,7 +70,7 @@ async function withServer<T>(path: string, task: (baseURL: string) => Promise<T>
 }
 
 /** uqlm gets the prompt of `single`, with the same start of the reply. */
-async function scoreWithUqlm(rows: LabelledRow[], baseURL: string): Promise<Record<Scorer, Scores>> {
+async function scoreWithUqlm(rows: LabelledRow[], baseURL: string): Promise<Record<Scorer, Ratings>> {
   const asked = await Promise.all(
     rows.map(async (row) => at((await variants({ ...row, method: "single" })).variants, 0)),
   );
@@ -79,13 +80,14 @@ async function scoreWithUqlm(rows: LabelledRow[], baseURL: string): Promise<Reco
   return JSON.parse(readFileSync(output, "utf8"));
 }
 
-function graded(rows: LabelledRow[], { letters, scores }: Scores): Scored[] {
-  return rows.map((row, index) => {
-    const { question } = prepare({ ...row, model: () => "" });
-    const chosen = question.choices.find((_, position) => LETTERS[position] === letters[index])?.answer;
-    return {
-      confidence: at(scores, index),
-      correct: parseKey(row.expected, question).right.some((right) => right === chosen),
-    };
-  });
+function rightLetters(row: LabelledRow): string[] {
+  const { question } = prepare({ ...row, model: () => "" });
+  const { right } = parseKey(row.expected, question);
+  return question.choices.flatMap(({ answer }, position) =>
+    right.some((one) => one === answer) ? LETTERS.charAt(position) : [],
+  );
+}
+
+function graded(keys: string[][], { letters, scores }: Ratings): Scored[] {
+  return keys.map((key, row) => ({ confidence: at(scores, row), correct: key.some((one) => one === letters[row]) }));
 }

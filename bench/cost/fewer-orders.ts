@@ -2,7 +2,7 @@ import { at, mean, range } from "../../src/core/lists.js";
 import { softmax } from "../../src/core/pool.js";
 import type { Outcome } from "../../src/core/run.js";
 import { replay, type Scored } from "../../src/index.js";
-import { confidenceCourse, findStop, readingsUntil } from "../../src/stats/stop-rule.js";
+import { courseOf, findStop, readingsUntil } from "../../src/stats/stop-rule.js";
 import { rounded } from "../support.js";
 import { ARC_DEV, cached, defaultModel, difference, quality, runSide, sample } from "./trial.js";
 
@@ -23,7 +23,7 @@ export async function run(folder: string): Promise<object[]> {
   });
   const bias = letterBias(first);
   const rule = findStop(first)?.rule;
-  const counts = later.map((outcome) => (rule ? readingsUntil(rule, confidenceCourse(outcome)) : CHOICES));
+  const counts = later.map((outcome) => (rule ? readingsUntil(rule, courseOf(outcome)) : CHOICES));
   return [
     line("auto", CHOICES, later),
     ...[1, 2].flatMap((to) => [

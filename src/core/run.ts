@@ -26,6 +26,10 @@ const outcomeSchema = z.object({
   decision: z.enum(["accept", "review"]).optional(),
   certified: z.boolean().optional(),
   ambiguity: z.number().optional(),
+  /** The answer was the user's, so it stays when the readings are pooled again. */
+  given: z.boolean().optional(),
+  /** A none-of-these choice that wins keeps its probability. */
+  asPublished: z.boolean().optional(),
   /** Which of the answers in the readings are right, so that other ensembles can be graded with no new call. */
   rightAnswers: z.array(json).optional(),
   variants: z
@@ -48,8 +52,6 @@ const runSchema = z.object({
   model: z.object({ id: z.string(), servedBy: z.array(z.string()) }).optional(),
   seeds: z.array(z.number()).optional(),
   grading: z.string().optional(),
-  /** The answers were the user's, not the methods' own. */
-  givenAnswers: z.boolean().optional(),
   /** The first is the baseline. `settings` is absent for a table, and for a method that holds a function. */
   methods: z
     .array(

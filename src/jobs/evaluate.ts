@@ -52,7 +52,6 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
       options.grade,
       first.method.asPublished,
     ),
-    givenAnswers: first.question.given !== undefined,
     methods: measured.map((bySeed, index) => {
       const { method, scale } = at(bySeed, 0);
       return defined({ name: at(names, index), scale, settings: holdsFunction(method) ? undefined : method });

@@ -131,6 +131,8 @@ async function measureRow(row: LabelledRow, options: MeasureOptions) {
     decision,
     certified,
     ambiguity,
+    given: question.given !== undefined || undefined,
+    asPublished: method.asPublished || undefined,
     rightAnswers,
     variants,
     fields,

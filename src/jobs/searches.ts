@@ -114,13 +114,10 @@ function temperatureSearch(base: Settings): Search {
           "The softmax temperature acts on log-likelihoods, and votes have none. Use a method that reads letters or text.",
         );
       }
-      const how = { given: rows.some(({ answer }) => answer !== undefined), asPublished: base.asPublished };
       const trials = TEMPERATURES.map((softmaxTemperature) => ({
         name: describe({ softmaxTemperature }),
         settings: { ...base, softmaxTemperature },
-        score: mean(
-          runs.map((outcomes) => ece(outcomes.map((outcome) => replay(outcome, { softmaxTemperature, ...how })))),
-        ),
+        score: mean(runs.map((outcomes) => ece(outcomes.map((outcome) => replay(outcome, { softmaxTemperature }))))),
         rows: rows.length,
       }));
       return { best: lowest(trials), criterion: "ECE", trials };

@@ -124,9 +124,7 @@ async function searchStop(
 ): Promise<CheckedStop | null> {
   if (!canStop(question, method)) return null;
   const { outcomes } = await measure(rows, method, options);
-  return (
-    findStop(requireSome(outcomes), { given: question.given !== undefined, asPublished: method.asPublished }) ?? null
-  );
+  return findStop(requireSome(outcomes)) ?? null;
 }
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */

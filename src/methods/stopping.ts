@@ -1,5 +1,5 @@
 import type { Method } from "../core/method.js";
-import { meetsStop, pool } from "../core/pool.js";
+import { confidenceOf, meetsStop, pool } from "../core/pool.js";
 import type { Answer, Question } from "../core/question.js";
 import type { Reading } from "../core/result.js";
 
@@ -21,7 +21,8 @@ export function stopFor(question: Question, method: Method, threshold?: number):
   if (stop !== "decided")
     return {
       after: stop.after,
-      isMet: (readings) => meetsStop(stop, readings.length, pool(readings, question.given).confidence),
+      isMet: (readings) =>
+        meetsStop(stop, readings.length, confidenceOf(pool(readings, question.given), method.asPublished)),
     };
   if (threshold === undefined) return undefined;
   return { after: 1, isMet: (readings, planned) => isDecided(readings, planned, threshold, question.given) };

@@ -4,7 +4,7 @@ import type { Outcome, Run } from "../core/run.js";
 import { bootstrap, type Intervals } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { eceNoiseFloor, meanMetrics, metrics } from "../stats/metrics.js";
-import { type AsRun, replay } from "../stats/replay.js";
+import { replay } from "../stats/replay.js";
 import { findingOf } from "./finding.js";
 
 /** A rank-only score has no ECE and no Brier score. */
@@ -78,10 +78,6 @@ export function canReplay({ settings, scale }: Run["methods"][number], runs: Out
   );
 }
 
-export function asRun({ givenAnswers }: Run, { settings }: Run["methods"][number]): AsRun {
-  return { given: givenAnswers, asPublished: settings?.asPublished };
-}
-
 /** The metrics of a run, each method against the first. */
 export function summarize(run: Run): Summary {
   const rows = scoredRows(run);
@@ -108,7 +104,7 @@ export function summarize(run: Run): Summary {
         answered.every(({ length }) => length > 0) && {
           answeredOnly: { ...meanMetrics(answered.map(metrics)), ...hidden },
         }),
-      ...(canReplay(method, runs) && ensembleFigures(runs, asRun(run, method))),
+      ...(canReplay(method, runs) && ensembleFigures(runs)),
       ...costOf(runs.flat()),
       ...decisionsOf(runs.flat()),
     };
@@ -130,13 +126,13 @@ export function rowsToReplay(runs: Outcome[][]): Outcome[][] {
   return runs.map((all) => all.filter((_, row) => row % Math.ceil(all.length / MOST_REPLAYED) === 0));
 }
 
-function ensembleFigures(runs: Outcome[][], how: AsRun): Pick<MethodSummary, "members" | "ambiguity"> {
+function ensembleFigures(runs: Outcome[][]): Pick<MethodSummary, "members" | "ambiguity"> {
   const size = ensembleSize(runs);
   if (size < 2) return {};
   // A question with fewer variants goes round them again, so that every member is measured on every row.
   const member = (outcome: Outcome, index: number) => {
     const from = index % Math.max(1, outcome.variants?.length ?? 0);
-    return replay(outcome, { from, to: from + 1, ...how });
+    return replay(outcome, { from, to: from + 1 });
   };
   const members = rowsToReplay(runs).flatMap((outcomes) =>
     range(size).map((index) => metrics(outcomes.map((outcome) => member(outcome, index)))),

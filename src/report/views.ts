@@ -5,8 +5,8 @@ import type { Outcome, Run } from "../core/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
-import { type AsRun, replay, TEMPERATURES } from "../stats/replay.js";
-import { asRun, canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
+import { replay, TEMPERATURES } from "../stats/replay.js";
+import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 
 /** For each threshold 0, 0.01 ... 1: how many answers pass, and how many of those are wrong. */
 export interface Tally {
@@ -53,8 +53,8 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
     curve: curve.filter((_, position) => (curve.length - 1 - position) % Math.ceil(curve.length / CURVE_POINTS) === 0),
     overall: tally("all", outcomes),
     groups: { ...groups, holdsFreeText: groups.kind === "label" && run.grading !== "choice" },
-    sizes: replayable ? bySize(sample, asRun(run, method)) : [],
-    temperatures: replayable ? byTemperature(sample, asRun(run, method)) : [],
+    sizes: replayable ? bySize(sample) : [],
+    temperatures: replayable ? byTemperature(sample) : [],
     mistakes: firstSeed
       .filter(({ outcome }) => !outcome.correct && outcome.answer !== null)
       .sort((a, b) => b.outcome.confidence - a.outcome.confidence)
@@ -114,13 +114,13 @@ function groupTallies(rows: ScoredRow[], method: number): MethodView["groups"] {
   return { kind, shown: ranked.slice(0, MOST_GROUPS).map(({ name, group }) => tally(name, group)), count: groups.size };
 }
 
-function bySize(runs: Outcome[][], how: AsRun): MethodView["sizes"] {
+function bySize(runs: Outcome[][]): MethodView["sizes"] {
   const outcomes = runs.flat();
   const sizes = range(ensembleSize(runs))
     .map((index) => index + 1)
     .filter((size, _, all) => size <= 16 || size === all.length);
   return sizes.map((size) => {
-    const replayed = runs.map((all) => all.map((outcome) => replay(outcome, { to: size, ...how })));
+    const replayed = runs.map((all) => all.map((outcome) => replay(outcome, { to: size })));
     const unread = ({ variants = [] }: Outcome) => Math.max(0, variants.length - size);
     return {
       ...meanMetrics(replayed.map(metrics)),
@@ -131,11 +131,11 @@ function bySize(runs: Outcome[][], how: AsRun): MethodView["sizes"] {
   });
 }
 
-function byTemperature(runs: Outcome[][], how: AsRun): MethodView["temperatures"] {
+function byTemperature(runs: Outcome[][]): MethodView["temperatures"] {
   const isSoft = runs.flat().some(({ variants }) => variants?.[0]?.reading[0]?.logLikelihood !== undefined);
   return (isSoft ? TEMPERATURES : []).map((temperature) => ({
     ...meanMetrics(
-      runs.map((all) => metrics(all.map((outcome) => replay(outcome, { softmaxTemperature: temperature, ...how })))),
+      runs.map((all) => metrics(all.map((outcome) => replay(outcome, { softmaxTemperature: temperature })))),
     ),
     temperature,
   }));

@@ -7,15 +7,7 @@ import type { Scored } from "./levels.js";
 /** The softmax temperatures that the CAPE paper tries. */
 export const TEMPERATURES = [0.25, 0.5, 1, 2.5, 5, 10, 20, 50];
 
-/** How the outcome was pooled when it ran. */
-export interface AsRun {
-  /** The answer was the user's, so it stays. */
-  given?: boolean;
-  /** A none-of-these choice that wins keeps its probability. */
-  asPublished?: boolean;
-}
-
-export interface Replay extends AsRun {
+interface Replay {
   /** Which of the variants to pool, as for `slice`. */
   from?: number;
   to?: number;
@@ -24,10 +16,9 @@ export interface Replay extends AsRun {
 
 /** What a saved outcome would have been with other variants or another temperature. It needs no call. */
 export function replay(
-  { variants = [], rightAnswers = [], answer: saved }: Outcome,
-  options: Replay,
+  { variants = [], rightAnswers = [], answer: saved, given, asPublished }: Outcome,
+  { from, to, softmaxTemperature }: Replay,
 ): Scored & { ambiguity: number } {
-  const { from, to, softmaxTemperature, given } = options;
   const readings = variants
     .slice(from, to)
     .map(
@@ -36,6 +27,6 @@ export function replay(
     );
   const pooled = pool(readings, given ? (saved as Answer) : undefined);
   const { answer, ambiguity } = pooled;
-  const confidence = confidenceOf(pooled, options.asPublished);
+  const confidence = confidenceOf(pooled, asPublished);
   return { confidence, ambiguity, correct: answer !== null && rightAnswers.some((right) => sameAnswer(right, answer)) };
 }

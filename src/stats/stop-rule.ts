@@ -4,7 +4,7 @@ import { meetsStop } from "../core/pool.js";
 import type { Outcome } from "../core/run.js";
 import type { Scored } from "./levels.js";
 import { aurc } from "./metrics.js";
-import { type AsRun, replay } from "./replay.js";
+import { replay } from "./replay.js";
 
 export interface CheckedStop {
   rule: StopRule;
@@ -23,19 +23,19 @@ const TOLERANCE = 0.005;
 const FEWEST_MISTAKES = 5;
 
 /** The rule that saves most readings and costs next to nothing on these outcomes, which were read in full. */
-export function findStop(outcomes: Outcome[], how: AsRun = {}): CheckedStop | undefined {
-  const sizes = outcomes.map(({ variants = [] }) => variants.length);
-  const full = outcomes.map((outcome) => replay(outcome, how));
+export function findStop(outcomes: Outcome[]): CheckedStop | undefined {
+  const courses = outcomes.map(courseOf);
+  const sizes = courses.map(({ length }) => length - 1);
+  const full = courses.map((course) => at(course, course.length - 1));
   if (full.filter(({ correct }) => !correct).length < FEWEST_MISTAKES) return undefined;
   // One vote always agrees with itself.
   const hasVotes = outcomes.some(({ variants = [] }) => variants.some(({ reading }) => reading.length === 1));
   const rules = range(Math.max(...sizes))
     .slice(hasVotes ? 2 : 1)
     .flatMap((after) => CONFIDENCES.map((confidence) => ({ after, confidence })));
-  const courses = outcomes.map((outcome) => confidenceCourse(outcome, how.given));
   const safe = rules.flatMap((rule) => {
     const counts = courses.map((course) => readingsUntil(rule, course));
-    const stopped = outcomes.map((outcome, row) => replay(outcome, { ...how, to: at(counts, row) }));
+    const stopped = courses.map((course, row) => at(course, at(counts, row)));
     const losses = stopped.map((row, index) => squaredError(row) - squaredError(at(full, index)));
     const [brierLoss, riskLoss] = [mean(losses), aurc(stopped) - aurc(full)];
     const holds = brierLoss + standardError(losses) <= TOLERANCE && riskLoss <= TOLERANCE;
@@ -45,14 +45,14 @@ export function findStop(outcomes: Outcome[], how: AsRun = {}): CheckedStop | un
   return maxBy(safe, ({ readings }) => -readings);
 }
 
-/** The confidence that a stop sees before each reading. */
-export function confidenceCourse(outcome: Outcome, given = false): number[] {
-  return range(outcome.variants?.length ?? 0).map((to) => replay(outcome, { to, given }).confidence);
+/** The row as it stands after no reading, after one, and so on up to all of them. */
+export function courseOf(outcome: Outcome): Scored[] {
+  return range((outcome.variants?.length ?? 0) + 1).map((to) => replay(outcome, { to }));
 }
 
-export function readingsUntil(rule: StopRule, course: number[]): number {
-  const count = course.findIndex((confidence, readings) => meetsStop(rule, readings, confidence));
-  return count < 0 ? course.length : count;
+export function readingsUntil(rule: StopRule, course: Scored[]): number {
+  const count = course.findIndex(({ confidence }, readings) => meetsStop(rule, readings, confidence));
+  return count < 0 ? course.length - 1 : count;
 }
 
 function squaredError({ confidence, correct }: Scored): number {
