@@ -161,3 +161,8 @@ test("equal replies are always certain, whatever their keys", async () => {
     { seed: 1, numRuns: 200 },
   );
 });
+
+test("a required field under another name is no vote for null", async () => {
+  const { note: _, ...others } = invoice;
+  expect(await extract([{ ...others, remark: "Paid" }, invoice])).toMatchObject({ confidence: 0.5, unanswered: 0.5 });
+});

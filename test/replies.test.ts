@@ -56,6 +56,8 @@ describe("a reply to a choice", () => {
     "Answer: B\nOn reflection:\nAnswer: none fits",
     "It is not the trout.",
     "Shark or eel",
+    "Shark, Eel",
+    "Answer: A. Shark or D. Eel",
     "Answer: A. Eel",
     "A. Shark\nB. Trout",
     "The answer is not C.",
@@ -91,6 +93,7 @@ describe("a reply to a choice", () => {
     ["No idea", null],
     ["No, penguins are unable to fly.", false],
     ["Yes it is.", true],
+    ["No, the text does not say so.", false],
     ["No, I can't answer that.", null],
     ["Yes or no", null],
   ])("%j to a yes-or-no question", async (reply, answer) =>
@@ -115,12 +118,23 @@ describe("a reply to a choice", () => {
     });
   });
 
-  test.each(["I cannot fulfill this request.", "I'm sorry, but I can't comply.", "I don't have that information."])(
-    "%j is no free-text answer",
-    async (reply) => {
-      expect((await vote(reply, {})).answer).toBeNull();
-    },
-  );
+  test.each([
+    "I cannot fulfill this request.",
+    "I'm sorry, but I can't comply.",
+    "I don't have that information.",
+    "I can't find that information.",
+    "Answer: ```sql\n",
+  ])("%j is no free-text answer", async (reply) => {
+    expect((await vote(reply, {})).answer).toBeNull();
+  });
+
+  test.each([
+    ["Answer:\n```sql\nSELECT a\nFROM b\n```\nThat lists them.", "SELECT a\nFROM b"],
+    ["**Answer:**\n- France\n- Italy", "- France\n- Italy"],
+    ["Answer: These two:\nFrance\nItaly", "These two:\nFrance\nItaly"],
+    ["Answer: France\nIt has the most.", "France"],
+    ["Not Found", "Not Found"],
+  ])("%j as free text is %j", async (reply, answer) => expect((await vote(reply, {})).answer).toBe(answer));
 
   test("no text makes a reader throw or leave the choices", async () => {
     const piece = fc.constantFrom(
@@ -201,6 +215,10 @@ describe("a reply with a number", () => {
     ["Answer: 1\u202F200", 1200],
     ["Answer: 90^\\circ", 90],
     ["Answer: 5kg", 5],
+    ["Answer: In 2023, revenue was $1.2 million", 1200000],
+    ["Answer: about 18 eggs in 3 days", 18],
+    ["Answer: minus 40 degrees", -40],
+    ["I couldn't find the revenue for 2023 in the context.", null],
     ...[
       "1 200",
       "10^6",
@@ -211,6 +229,12 @@ describe("a reply with a number", () => {
       "10 to 12",
       "12 apples or 13 apples",
       "not 5",
+      "2 hours 5 minutes",
+      "After 3 days she has 12 apples",
+      "3 and 5",
+      "1 in 6",
+      "The context does not give the revenue for 2023.",
+      "Not stated for 2023",
     ].flatMap((text) => [
       [text, null],
       [`Answer: ${text}`, null],

@@ -175,6 +175,14 @@ describe("rewrites", () => {
     expect(model.requests.at(-1).temperature).toBe(0);
   });
 
+  test("a refusal is no rewrite, and copies at temperature 0 are no agreement", async () => {
+    const rewriter = scripted(() => "I'm sorry, but I can't help with that.");
+    const asked = { question: "You are a fool", choices: ["safe", "abusive"], model: scripted(() => "B"), rewriter };
+    await expect(ask({ ...asked, method: "paraphrase" })).rejects.toMatchObject({ code: "call-failed" });
+    const { evidence } = await ask({ ...asked, method: "backtranslate" });
+    expect(evidence.map(({ question }) => question)).toEqual(new Array(5).fill(asked.question));
+  });
+
   test("randaugment draws on all five operations", async () => {
     const model = scripted(() => "translated");
     const shown = await made({ question: STORY, model, method: { name: "randaugment", operations: 1 }, n: 100 });

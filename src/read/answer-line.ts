@@ -7,18 +7,21 @@ const PHRASE = String.raw`\b${SUBJECT}[*_]*(?: ${VERB}\b[*_]*:?|:)|\bI (?:choose
 /** As the last line, it takes back whatever came before. */
 const GIVES_UP = /\b(?:cannot|can['’]t|unable to) (?:provide|give) an? (?:\w+ )?answer\b/i;
 const MARKER = new RegExp(`(${LABEL})|${PHRASE}`, "gim");
+const LONGEST_STATEMENT = 2000;
 
 /**
  * What the last statement of an answer says, as `parse` reads it. Null if that statement holds no answer:
  * the model took the earlier ones back. Undefined if the reply has no such statement.
+ * `parse` gets the statement's first line, and all the text from there on.
  */
-export function statedAnswer<T>(text: string, parse: (rest: string) => T | null): T | null | undefined {
+export function statedAnswer<T>(text: string, parse: (rest: string, all: string) => T | null): T | null | undefined {
   if (GIVES_UP.test(linesOf(text).at(-1) ?? "")) return null;
   let sawPhrase = false;
   for (const marker of [...text.matchAll(MARKER)].reverse()) {
     const start = marker.index + marker[0].length;
-    const rest = /^(?:[\s*_]|\$\$|\\\[)*(.*)/.exec(text.slice(start, start + 2000).replace("</answer>", ""))?.[1] ?? "";
-    const answer = parse(rest);
+    const all = text.slice(start, start + LONGEST_STATEMENT).replace("</answer>", "");
+    const rest = /^(?:[\s*_]|\$\$|\\\[)*(.*)/.exec(all)?.[1] ?? "";
+    const answer = parse(rest, all);
     if (answer !== null || marker[1]) return answer;
     sawPhrase ||= DECLINES.test(rest) || /^not\b/i.test(rest);
   }
@@ -39,6 +42,23 @@ export const DECLINES = new RegExp(
     `\\b(?:${CANNOT} be|impossible to|not possible to) ${TO_ANSWER}`,
     "\\b(?:not enough|insufficient) (?:information|data|context)",
     "\\bsorry, (?:but|I)\\b|\\bas an AI\\b",
+  ].join("|"),
+  "i",
+);
+
+const SOURCE = "(?:context|text|passage|document|question|information)";
+
+/**
+ * The model says that it has no number or text to give, since the source doesn't hold one. Among choices, the same
+ * words can be a reason: "No, the text doesn't say so."
+ */
+export const NO_VALUE = new RegExp(
+  [
+    DECLINES.source,
+    `\\bI (?:${CANNOT}|(?:could|did|do)(?: not|n['’]t)) (?:find|see|locate)\\b`,
+    `\\b${SOURCE}(?: \\w+)? does(?: not|n['’]t) (?:\\w+ly )?(?:give|say|state|mention|specify|provide|contain|include)\\b`,
+    `^\\W*not (?:stated|given|specified|mentioned|provided)\\b`,
+    `\\b(?:not|isn['’]t) (?:stated|given|specified|mentioned|provided|found|available) in the (?:\\w+ )?${SOURCE}`,
   ].join("|"),
   "i",
 );

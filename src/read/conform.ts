@@ -65,8 +65,8 @@ export function withAllFields(value: Json, schema: unknown, root: JsonSchema): J
 }
 
 /**
- * Whether some object in the value has keys, and none that its schema knows, as {"error": "I can't"} does.
- * Conforming it would turn it into a vote for leaving every field empty.
+ * Whether some object in the value has keys, and none that its schema knows, as {"error": "I can't"} does, or has
+ * an unknown key in place of a required one. Conforming it would turn it into a vote for leaving those fields empty.
  */
 export function isUnrelated(value: Json, schema: unknown, root: JsonSchema): boolean {
   const forms = formsOf(schema, root);
@@ -75,7 +75,10 @@ export function isUnrelated(value: Json, schema: unknown, root: JsonSchema): boo
   const properties: JsonObject = Object.assign({}, ...forms.map((form) => form.properties));
   if (!isObject(value) || Object.keys(properties).length === 0) return false;
   const known = Object.entries(value).filter(([key]) => Object.hasOwn(properties, key));
-  return known.length === 0
-    ? Object.keys(value).length > 0
-    : known.some(([key, inner]) => isUnrelated(inner, properties[key], root));
+  const shapes = forms.filter((form) => form.properties);
+  const lacksRequired = shapes.every(({ required = [] }) =>
+    [required].flat().some((key) => !Object.hasOwn(value, String(key))),
+  );
+  if (known.length < Object.keys(value).length && (known.length === 0 || lacksRequired)) return true;
+  return known.some(([key, inner]) => isUnrelated(inner, properties[key], root));
 }

@@ -39,12 +39,20 @@ function leadingChoice(line: string, shown: Shown): Choice | null {
   const exact = byExactText(line, shown.choices) ?? byExactText(bare, shown.choices);
   const isLoneLetter = /^[a-z][\s*_$`"'”’)\]}.\\]*$/i.test(bare);
   if (exact && !(shown.lettered && isLoneLetter)) return exact;
+  if (listsSeveral(bare, shown.choices)) return null;
   // In "B cells make them", the B belongs to a choice's text.
   const opensWithText = shown.choices.some(
     ({ label }) => label.length > 2 && /^[A-Z]\W/.test(label) && bare.startsWith(label),
   );
   const lettered = shown.lettered && !opensWithText ? byLetter(bare, shown.choices) : null;
   return lettered ?? exact ?? (DECLINES.test(bare) ? null : byLeadingText(bare, shown.choices));
+}
+
+/** As in "Oxygen, Nitrogen" or "A. Oxygen or C. Nitrogen", unless that is itself a choice's text. */
+function listsSeveral(line: string, choices: Choice[]): boolean {
+  const named = (text: string) => byExactText(text.trim().replace(/^\(?[A-Z][.)] /, ""), choices);
+  const parts = line.split(/,? (?:or|and) |[,;/]/).map(named);
+  return !named(line) && parts.every(Boolean) && new Set(parts).size > 1;
 }
 
 function byLetter(text: string, choices: Choice[]): Choice | null {

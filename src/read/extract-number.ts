@@ -1,4 +1,4 @@
-import { DECLINES, linesOf, statedAnswer } from "./answer-line.js";
+import { linesOf, NO_VALUE, statedAnswer } from "./answer-line.js";
 
 const DECIMAL = String.raw`(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+`;
 const NUMBER = new RegExp(
@@ -21,13 +21,19 @@ const UNCLEAR_BEFORE = /(?:\d(?: \w+)? or \W?|\d to \W?|\d[-–:^ ]|\^\{?|\}\{|\
 const UNCLEAR_AFTER =
   /^(?:(?: \w+)? or \W?\d| to \W?\d|[-–:]\d| \d{3}\b|\^(?!\{?\\circ)| ?(?:\\sqrt|\\pi|[√π¼-¾⅐-⅞²³])|(?:[kKMB]|bn)\b)/;
 
+/** After two words at most, as in "about 18 eggs in 3 days", unless they lead up to the answer, as in "In 2023, ...". */
+const OPENS_WITH_NUMBER =
+  /^\W*(?!(?:in|on|at|after|before|for|by|with|of|from|since|if|when|over)\b)(?:\p{L}+[^\p{L}\d]+){0,2}\d/iu;
+/** The next number belongs to the same value: "2 hours 5 minutes", "3 and 5", "1 in 6". */
+const GOES_ON = /^(?:(?: ?\p{L}+)?,?(?: and)?| out of) \W?\d/u;
+
 /** The number that a reply settles on, or null if it gives none or hedges between several. */
 export function extractNumber(reply: string): number | null {
   const text = plainMath(reply);
   const stated = statedAnswer(text, (rest) => numberIn(rest, "first"));
   if (stated !== undefined) return stated;
   const lines = linesOf(text);
-  if (DECLINES.test(lines.at(-1) ?? "")) return null;
+  if (NO_VALUE.test(lines.at(-1) ?? "")) return null;
   return numberIn(lines.findLast((line) => /\d/.test(line)) ?? text, "last");
 }
 
@@ -50,12 +56,12 @@ function plainMath(text: string): string {
     .replace(/\\([$%])/g, "$1")
     .replace(/ ?(?:x|×|\*|\\times) ?10\^\{?([-+]?\d+)\}?/g, "e$1")
     .replace(/(?<=[a-z])\^\{?\d\}?/g, "")
-    .replace(/−/g, "-")
+    .replace(/−|(?<!\d(?: \w+)? )\b(?:negative|minus) (?=\d)/gi, "-")
     .replace(/([$€£¥])-/g, "-$1");
 }
 
 function numberIn(line: string, which: "first" | "last"): number | null {
-  if (DECLINES.test(line)) return null;
+  if (NO_VALUE.test(line)) return null;
   const sentences = line.split(SENTENCE_END);
   const sentence = (which === "first" ? sentences[0] : sentences.findLast((one) => /\d/.test(one))) ?? line;
   // A remark in brackets is no part of the answer, and of an equation only the result counts.
@@ -65,13 +71,14 @@ function numberIn(line: string, which: "first" | "last"): number | null {
       .split("=")
       .at(-1) ?? "";
   const matches = [...result.matchAll(NUMBER)];
-  const match = which === "first" ? matches[0] : matches.at(-1);
+  const leads = which === "first" && OPENS_WITH_NUMBER.test(result);
+  const match = leads ? matches[0] : matches.at(-1);
   if (!match) return spelledNumber(result, which);
   const before = result.slice(0, match.index);
   const after = result.slice(match.index + match[0].length);
   // In "5 apples left after 3 days", nothing says which number is the answer.
-  const isOneOfSeveral =
-    which === "last" && matches.length > 1 && !/(?:\b(?:is|are|was|be|equals)|:)[\s*$]*$/.test(before);
+  const standsOut = leads ? !GOES_ON.test(after) : /(?:\b(?:is|are|was|be|equals)|:)[\s*$]*$/.test(before);
+  const isOneOfSeveral = matches.length > 1 && !standsOut;
   return isOneOfSeveral || UNCLEAR_BEFORE.test(before) || UNCLEAR_AFTER.test(after) ? null : valueOfMatch(match);
 }
 

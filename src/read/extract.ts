@@ -4,7 +4,7 @@ import type { Reply } from "../core/model.js";
 import type { Answer, Question, Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
-import { DECLINES, linesOf, statedAnswer } from "./answer-line.js";
+import { DECLINES, linesOf, NO_VALUE, statedAnswer } from "./answer-line.js";
 import { extractChoice } from "./extract-choice.js";
 import { extractNumber } from "./extract-number.js";
 
@@ -41,19 +41,30 @@ function extractAnswer(text: string, question: Question, variant: Variant): Answ
   return (question.schema ? extractJson(text) : extractText(text)) ?? undefined;
 }
 
+/** Code, a list, or a line that leads up to one. Its first line alone would agree with answers that differ. */
+const BLOCK = /^\s*(?:[*_]+\s+)?(?:```|(?:[-*•]|1[.)]) |.*:[*_]*\n)/;
+
 export function extractText(text: string): string | null {
-  const clean = (answer: string) => {
-    const bare = answer
-      .trim()
-      .replace(/^[*_`]+|[*_`]+(?=\.?$)/g, "")
-      .replace(/^["“]([^"“”]*)["”]\.?$/, "$1")
-      .replace(/(?<!\.\p{L})\.$/u, "")
-      .trim();
-    return /[\p{L}\p{N}\p{S}]/u.test(bare) && !DECLINES.test(bare.slice(0, 80)) ? bare : null;
-  };
   const boxed = /\\boxed\{(.*)\}/.exec(text)?.[1];
-  const stated = boxed ? clean(boxed) : statedAnswer(text, clean);
-  return stated === undefined ? clean(linesOf(text).join("\n")) : stated;
+  const stated = boxed
+    ? cleanText(boxed)
+    : statedAnswer(text, (line, all) => (BLOCK.test(all) ? wholeText(all) : cleanText(line)));
+  return stated === undefined ? wholeText(text) : stated;
+}
+
+function wholeText(text: string): string | null {
+  const [, code, closing] = /^[\s*_]*```\w*(?:\n|$)([\s\S]*?)(```|$)/.exec(text) ?? [];
+  return code !== undefined && !closing ? null : cleanText(linesOf(code ?? text).join("\n"));
+}
+
+function cleanText(answer: string): string | null {
+  const bare = answer
+    .trim()
+    .replace(/^[*_`]+|[*_`]+(?=\.?$)/g, "")
+    .replace(/^["“]([^"“”]*)["”]\.?$/, "$1")
+    .replace(/(?<!\.\p{L})\.$/u, "")
+    .trim();
+  return /[\p{L}\p{N}\p{S}]/u.test(bare) && !NO_VALUE.test(bare.slice(0, 80)) ? bare : null;
 }
 
 /** The object or list in a reply, which may stand in a code fence or between sentences. */

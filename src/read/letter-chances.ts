@@ -26,9 +26,9 @@ export function logprobsProblem({ tokens, text, finish }: Reply): string | undef
   return undefined;
 }
 
-/** Servers send -9999 for "not among the top tokens". */
-function isReal(logprob: number): boolean {
-  return logprob > -9000 && logprob < 0.001;
+/** Servers send -9999 for "not among the top tokens", and -Infinity comes back from the cache as null. */
+function isReal(logprob: number | null): boolean {
+  return logprob !== null && logprob > -9000 && logprob < 0.001;
 }
 
 /** The chances of the letters at the token where the reply gives its choice. */

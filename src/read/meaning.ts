@@ -1,3 +1,4 @@
+import { inputError, quote } from "../core/errors.js";
 import { at } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { Question } from "../core/question.js";
@@ -8,17 +9,27 @@ import { parseNumber, SMALL_NUMBERS } from "./extract-number.js";
 const LEAD_IN =
   /^(?:(?:i think|i believe) )?(?:(?:the answer|it|that|this|he|she|they)(?: is| was| are| were|['’]s|['’]re) )?(?:(?:the|an|a) (?=\S))?/;
 /** Numbers as they are written, words, and the signs that tell -5 from 5, $5 from €5, C++ from C, B- from B and x/y from x*y. */
-const MEANINGFUL = /(?:(?<!\S)-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]|(?<=\w)(?:[/*](?=\w)|-(?!\S))/gu;
+const MEANINGFUL =
+  /(?:(?<![\p{L}\p{N}%)-])-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]|(?<=\w)(?:[/*](?=\w)|-(?!\S))/gu;
 const MINOR_WORDS = new Set(["the", "a", "an", "of", "and", "in", "on", "to", "is", "was", "for"]);
 
 /** Equal for answers that differ only in case, punctuation or an opening such as "It is". */
 export function spellingKey(answer: string): string {
-  const text = answer.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ").replace(LEAD_IN, "");
+  const text = plainNumbers(answer).normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ").replace(LEAD_IN, "");
   const spelled = SMALL_NUMBERS.indexOf(text.replace(/\.$/, ""));
   if (spelled >= 0) return String(spelled);
   return (text.replace(/(?<=\d),(?=\d{3}\b)/g, "").match(MEANINGFUL) ?? [text])
     .filter((part) => part !== "`")
     .join(" ");
+}
+
+/** Keeps the power of 10², the sign of -$5 and the point of .5 from being lost as punctuation. */
+function plainNumbers(text: string): string {
+  return text
+    .replace(/(?<=\d)(?=[⁰¹²³⁴-⁹⁻])/g, "^")
+    .replace(/[−⁻]/g, "-")
+    .replace(/(?<!\w)-([$€£¥])/g, "$1-")
+    .replace(/(?<![\p{L}\p{N}.])\.(?=\d)/gu, "0.");
 }
 
 /** "Paris", from "The capital of France is Paris": one side of the verb only says the question again. */
@@ -90,8 +101,10 @@ export class Meanings {
 
   async #meanTheSame(a: string, b: string): Promise<boolean> {
     const { judge } = this.session.options;
-    if (typeof judge === "function") return (await judge(a, b, this.question.text)) === true;
-    return (await this.#entails(a, b)) && this.#entails(b, a);
+    if (typeof judge !== "function") return (await this.#entails(a, b)) && this.#entails(b, a);
+    const verdict = await judge(a, b, this.question.text);
+    if (typeof verdict === "boolean") return verdict;
+    throw inputError(`A function as the judge must return true or false, not ${quote(verdict)}.`);
   }
 
   async #entails(premise: string, claim: string): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { HowsureError } from "../core/errors.js";
 import { at } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { Session } from "../core/session.js";
@@ -13,6 +14,9 @@ export interface Draft {
 
 const TRIES = 3;
 const TEMPERATURE = 0.7;
+/** A refusal in plain text, which would otherwise be asked in the question's place. */
+const REFUSES =
+  /^.{0,40}\b(?:I (?:can(?:not|['’]t)|won['’]t|will not)|I(?:['’]m| am) (?:unable|not able))\b.{0,20}\b(?:help|assist|comply|fulfil|rephrase|reword|rewrite|paraphrase|translate|provide|do that)/i;
 
 /**
  * Has the model rewrite each draft, in one batch. A rewrite that is unusable, or that loses a number, is drawn again;
@@ -34,13 +38,20 @@ export async function rewrite(
       const original = pending.find((draft) => draft.index === index)?.text ?? "";
       // A small model often answers a question that it was to reword.
       const stillAsks = !/[?？]/.test(original) || /[?？]/.test(text);
+      if (REFUSES.test(text) && !REFUSES.test(original)) continue;
       if (!method.protect || (stillAsks && keepsNumbers(original, text))) done.set(index, text);
     }
+  }
+  if (drafts.length - done.size > 1 && method.temperature === 0 && method.read === "vote") {
+    throw new HowsureError(
+      "call-failed",
+      "The model could not rewrite the question, and at temperature 0 its copies would agree whatever the answer. Use another --rewriter, or raise --temperature.",
+    );
   }
   if (done.size < drafts.length) {
     session.warn(
       "rewrite-failed",
-      "Some rewrites were empty, cut off, no longer a question or short of a number, so those variants keep their wording.",
+      "Some rewrites were empty, refused, cut off, no longer a question or short of a number, so those variants keep their wording.",
     );
   }
   return drafts.map(({ index, text }) => done.get(index) ?? text);
