@@ -48,6 +48,12 @@ describe("a file as people save it reads like the clean one", () => {
     ["UTF-16 without a mark", iconv.encode(csv(), "utf16le")],
     ["no header", csv({}, GRID.slice(1))],
     ["JSON", JSON.stringify(records, null, 2)],
+    [
+      "pandas' JSON, by columns",
+      JSON.stringify(
+        Object.fromEntries(Object.keys(records[0]).map((key) => [key, { ...records.map((row) => row[key]) }])),
+      ),
+    ],
     ["JSON under a key", JSON.stringify({ tags: ["x"], data: records })],
     ["JSON Lines with blank lines", `\uFEFF${lines(records).replace("\n", "\r\n\r\n")}\r\n`],
     ["a JSON list in a cell", csv({ header: true }, records)],
@@ -101,6 +107,32 @@ describe("keys", () => {
     ]);
   });
 
+  test("a model's answer beside the right one is not the key", async () => {
+    expect(await load("q.csv", "question,answer,ground_truth\nWho?,Ann,Bob\n")).toMatchObject([
+      { expected: { right: ["Bob"] } },
+    ]);
+  });
+
+  test("a JSON list in a cell gives several forms", async () => {
+    const rows = await load(
+      "q.csv",
+      csv({}, [
+        ["question", "answer"],
+        ["Where?", '["Paris", "Lutetia"]'],
+        ["Sort 2, 1", "[1, 2]"],
+      ]),
+    );
+    expect(rows.map(({ expected }) => expected.right)).toEqual([["Paris", "Lutetia"], ["[1, 2]"]]);
+  });
+
+  test("named columns hold, in Hugging Face's form and beside shared labels", async () => {
+    const record = { q: "Who?", list: { text: ["Ann", "Bob"], label: ["A", "B"] }, answer: "B" };
+    const options = { questionColumn: "q", choicesColumns: ["list"], ignoreChoices: true };
+    expect(await load("q.jsonl", lines([record]), options)).toEqual([
+      { question: "Who?", choices: ["Ann", "Bob"], expected: { right: ["Bob"] } },
+    ]);
+  });
+
   test("ARC's digit labels", async () => {
     const choices = ["x", "y", "z"].map((text, index) => ({ text, label: String(index + 1) }));
     expect(await load("q.jsonl", lines([{ question: { stem: "Which?", choices }, answerKey: "2" }]))).toMatchObject([
@@ -138,6 +170,9 @@ test.each([
   ["id,story\n1,Hi\n", /no column named question.*id, story/],
   ["question,question\na,b\n", /2 columns named "question"/],
   ['question,answer\nOne,1\n"Two,2\nThree,3\n', /row 3 opens a quote/],
+  ['id\ttext\n1\t"Broken\n2\tIt says "sent" but no\n3\tRefund\n', /row 2 opens a quote that runs on/],
+  ["question,answer,label\nWho?,Ann,1\n", /both "answer" and "label"/],
+  ['[{"question": {"en": "Who?"}}]', /JSON object, not text/],
   ["question,answer\nOne, two,1\n", /row 2: It has 3 cells/],
   ['question,choices\nOne,"a, b"\n', /parted by commas/],
   [`question\n${"x".repeat(2_100_000)}\n`, /row 2 is over the limit/],

@@ -234,3 +234,10 @@ describe("the command", () => {
     expect(read(input)).toMatch(/^id,text\n/);
   });
 });
+
+test("--context goes before a row's own", async () => {
+  const server = await serve(leaning);
+  const input = write("in.csv", "text,context\nIt leans red by 0.9,By phone\n");
+  await cli(["score", input, "--labels", "red,blue", "--context", write("c.txt", "The policy"), ...server.flags]);
+  expect(promptOf(server.requests[0].body)).toContain("The policy\n\nBy phone");
+});

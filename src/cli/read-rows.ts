@@ -3,7 +3,7 @@ import type { LabelledRow } from "../core/labelled.js";
 import type { Input } from "../files/input.js";
 import { readLabelled } from "../files/labelled.js";
 import type { LabelledFlags } from "./flags.js";
-import { hasSharedForm, type Settings } from "./settings.js";
+import { hasSharedForm, type Settings, withFlags } from "./settings.js";
 import { say } from "./terminal.js";
 
 /** The labelled rows of `eval` and `tune`. */
@@ -18,10 +18,5 @@ export async function readRows(
       `Took the ${counted(labels.length, "label")} in the file as the choices. Use --labels to give others, or --type text for none.`,
     );
   const rows = await readLabelled(source, { ...flags, ignoreChoices: hasSharedForm(settings), documents, onLabels });
-  // The user's own examples and instruction take the place of a benchmark's.
-  return rows.map((row) => ({
-    ...row,
-    examples: settings.examples ?? row.examples,
-    instruction: settings.instruction ?? row.instruction,
-  }));
+  return rows.map((row) => withFlags(row, settings));
 }

@@ -103,3 +103,9 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
 export function hasSharedForm({ choices, type, schema, profile }: Settings): boolean {
   return Boolean(choices ?? type ?? schema ?? profile?.task?.choices ?? profile?.task?.schema);
 }
+
+/** The user's examples and instruction take the place of a benchmark's, and a shared context goes before a row's own. */
+export function withFlags<T extends QuestionInput>(row: T, { examples, instruction, context }: Settings): T {
+  const contexts = context && row.context ? `${context}\n\n${row.context}` : undefined;
+  return { ...row, ...defined({ examples, instruction, context: contexts }) };
+}

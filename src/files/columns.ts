@@ -11,8 +11,6 @@ export const USUAL_NAMES = {
   context: ["context", "passage"],
   expected: [
     "expected",
-    "answer",
-    "answers",
     "correct answer",
     "correct answer letter",
     "right answer",
@@ -20,6 +18,9 @@ export const USUAL_NAMES = {
     "target",
     "ground truth",
     "answer key",
+    // Beside any of those, this is some model's answer.
+    "answer",
+    "answers",
     "label",
     "category",
     "class",

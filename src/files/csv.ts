@@ -29,10 +29,14 @@ export function csvRows(name: string, text: () => AsyncIterable<string>, start: 
     async *rows() {
       let number = 0;
       try {
-        for await (const cells of Readable.from(text()).compose(
-          parse({ ...OPTIONS, delimiter, max_record_size: LIMITS.size }),
+        for await (const { record: cells, raw } of Readable.from(text()).compose(
+          parse({ ...OPTIONS, delimiter, max_record_size: LIMITS.size, raw: true }),
         )) {
           const row = ++number > header.skip && toRow(cells, number, header);
+          if (cells.some((cell: string) => ranOn(cell, raw)))
+            throw inputError(
+              `${name}: row ${number} opens a quote that runs on into the next rows. Put that cell in quotes, and double the quotes in it.`,
+            );
           if (row) yield row;
         }
       } catch (error) {
@@ -45,4 +49,9 @@ export function csvRows(name: string, text: () => AsyncIterable<string>, start: 
       }
     },
   };
+}
+
+/** Stray quotes are let through, but a cell that holds a line break must be quoted in full, or it has swallowed rows. */
+function ranOn(cell: string, raw: string): boolean {
+  return /[\r\n]/.test(cell) && !raw.includes(`"${cell.replaceAll('"', '""')}"`);
 }

@@ -16,7 +16,7 @@ export interface ColumnOptions extends TableOptions {
   contextColumn?: string;
   /** Answers that the user already has, to be scored. */
   answerColumn?: string;
-  /** Every row has the same choices, or a type with none, so no column is taken for choices. */
+  /** Every row has the same choices, or a type with none, so no column is taken for choices unless it is named. */
   ignoreChoices?: boolean;
 }
 
@@ -43,7 +43,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
   const others = { ...table, columns: table.columns.filter((column) => column !== question) };
   const context = findColumn(others, options.contextColumn, USUAL_NAMES.context);
   const answer = findColumn(table, options.answerColumn);
-  const choices = options.ignoreChoices ? [] : findChoices(others, options.choicesColumns);
+  const choices = options.ignoreChoices && !options.choicesColumns ? [] : findChoices(others, options.choicesColumns);
   const benchmarkOf = (row: Row) =>
     named === undefined && !options.ignoreChoices ? readBenchmarkRecord(row.values) : undefined;
   if (question === undefined && !(await someRow(table, benchmarkOf))) {
@@ -107,14 +107,17 @@ export function cellText(value: Json | undefined): string {
 function questionIn(value: Json | undefined): QuestionInput {
   const parsed = typeof value === "string" && /^\s*\[\s*\{\s*"role"/.test(value) ? tryParseJson(value) : value;
   if (Array.isArray(parsed)) return { messages: parsed as unknown as QuestionInput["messages"] };
+  if (isObject(value)) throw inputError("Its question is a JSON object, not text. Put the text in a field of its own.");
   return { question: cellText(value) };
 }
 
 /** A list of choices in one cell: JSON, Python's spelling of it, or text parted by lines, bars or semicolons. */
 function choiceList(value: Json | undefined): ChoiceInput[] {
   const list = typeof value === "string" ? splitCell(value.trim()) : (value ?? []);
-  const entries = isObject(list) ? Object.values(list) : [list].flat();
+  // Hugging Face keeps the texts and their letters as two lists.
+  const entries = isObject(list) ? (Array.isArray(list.text) ? list.text : Object.values(list)) : [list].flat();
   return entries.map((entry) => {
+    if (Array.isArray(entry)) throw inputError("One of its choices is a list, not text.");
     if (!isObject(entry)) return cellText(entry);
     return defined({
       label: cellText(entry.text ?? entry.label),

@@ -13,14 +13,24 @@ function toRow(value: Json | undefined, place: string): Row {
 const QUESTION_KEYS = ["question", "prompt", "text", "messages"];
 const isRecord = (value: Json | undefined) => isObject(value) && QUESTION_KEYS.some((key) => Object.hasOwn(value, key));
 
-/** A list of records, or an object that holds one such list, or a single record. */
+/** A list of records, or an object that holds one such list, or columns by row number, or a single record. */
 export function jsonRows(name: string, text: string): Rows {
   const parsed = parseJson(keepLongIntegers(text), name);
   const records = Array.isArray(parsed) ? parsed : isObject(parsed) ? recordsIn(parsed, name) : [parsed];
   return { rows: () => records.map((record, index) => toRow(record, `item ${index + 1}`)) };
 }
 
+/** What pandas writes by default: each column is an object from the row's number to its cell. */
+function fromColumns(object: JsonObject): Json[] | undefined {
+  const columns = Object.entries(object).flatMap(([key, cells]) => (isObject(cells) ? [{ key, cells }] : []));
+  const numbers = Object.keys(columns[0]?.cells ?? {});
+  if (columns.length < Object.keys(object).length || !numbers.every((number) => /^\d+$/.test(number))) return undefined;
+  return numbers.map((number) => Object.fromEntries(columns.map(({ key, cells }) => [key, cells[number] ?? null])));
+}
+
 function recordsIn(object: JsonObject, name: string): Json[] {
+  const byColumns = fromColumns(object);
+  if (byColumns) return byColumns;
   const lists = Object.entries(object).filter(
     (entry): entry is [string, Json[]] => Array.isArray(entry[1]) && entry[1].length > 0,
   );

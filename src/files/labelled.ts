@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { inputError } from "../core/errors.js";
-import { type Json, own } from "../core/json.js";
+import { type Json, own, tryParseJson } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
 import { LETTERS } from "../core/limits.js";
 import { defined } from "../core/lists.js";
@@ -11,6 +11,7 @@ import { findColumn, USUAL_NAMES } from "./columns.js";
 import { type Input, nameOf } from "./input.js";
 import { type ColumnOptions, cellText, type Item, openQuestions } from "./items.js";
 import { columnKey } from "./row.js";
+import type { Table } from "./table.js";
 
 export interface LabelledOptions extends ColumnOptions {
   /** The column of right answers. */
@@ -68,7 +69,7 @@ export async function readExamples(path: string, documents = false): Promise<Exa
 async function readFile(path: string | Input, options: LabelledOptions, inferLabels = true): Promise<LabelledRow[]> {
   const table = await openQuestions(path, options);
   const free = { ...table, columns: table.columns.filter((column) => !table.used.includes(column)) };
-  const keyColumn = findColumn(options.expectedColumn ? table : free, options.expectedColumn, USUAL_NAMES.expected);
+  const keyColumn = options.expectedColumn ? findColumn(table, options.expectedColumn) : guessKeyColumn(free);
   const groupColumn = findColumn(table, options.groupBy);
   const entries: Entry[] = [];
   for await (const row of table.rows()) {
@@ -82,7 +83,7 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
   const labels = isClassification ? labelsOf(entries) : undefined;
   if (labels) options.onLabels?.(labels);
   return entries.map(({ item, key, place, group }) => {
-    const forms = Array.isArray(key) && !options.documents ? key : [key ?? ""];
+    const forms = options.documents ? [key ?? ""] : formsOf(key ?? "", item);
     const right = forms
       .filter((form) => cellText(form))
       .map((form) => resolve(typeof form === "string" ? form.trim() : form, item));
@@ -94,6 +95,20 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
       group,
     });
   });
+}
+
+function guessKeyColumn(table: Pick<Table, "name" | "columns">): string | undefined {
+  const [column, label] = [USUAL_NAMES.expected, ["label"]].map((names) => findColumn(table, undefined, names));
+  if (label === undefined || columnKey(column ?? "") !== "answer") return column;
+  throw inputError(
+    `${table.name} has both "${column}" and "${label}". Say which holds the right answers with --expected-column.`,
+  );
+}
+
+/** A list gives several accepted forms. In a cell of text it is JSON. */
+function formsOf(key: Json, { positions = [] }: Item): Json[] {
+  const parsed = typeof key === "string" && positions.length === 0 ? tryParseJson(key) : undefined;
+  return Array.isArray(parsed) && parsed.every((form) => typeof form === "string") ? parsed : [key].flat();
 }
 
 /** The distinct keys of a file whose rows have no choices of their own. */

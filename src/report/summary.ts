@@ -1,9 +1,9 @@
 import { HowsureError } from "../core/errors.js";
-import { at, mean, range } from "../core/lists.js";
+import { at, groupBy, mean, range } from "../core/lists.js";
 import type { Outcome, Run } from "../core/run.js";
 import { bootstrap, type Intervals } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
-import { eceNoiseFloor, meanMetrics, metrics } from "../stats/metrics.js";
+import { accuracy, eceNoiseFloor, meanMetrics, metrics } from "../stats/metrics.js";
 import { replay } from "../stats/replay.js";
 import { findingOf } from "./finding.js";
 
@@ -29,6 +29,8 @@ export interface MethodSummary extends ShownMetrics {
   tokens?: number;
   /** With a threshold or a profile: the share accepted, and the share of those that is wrong. */
   accepted?: { coverage: number; error: number | null; certified: boolean };
+  /** Where the rows have a `group`: the same for each, the least accurate first. */
+  groups?: ({ name: string; rows: number; accuracy: number } & Pick<MethodSummary, "accepted">)[];
 }
 
 export interface Summary {
@@ -107,6 +109,7 @@ export function summarize(run: Run): Summary {
       ...(canReplay(method, runs) && ensembleFigures(runs)),
       ...costOf(runs.flat()),
       ...decisionsOf(runs.flat()),
+      ...groupsOf(rows, index),
     };
   });
   return {
@@ -159,4 +162,13 @@ function decisionsOf(outcomes: Outcome[]): Pick<MethodSummary, "accepted"> {
       certified: outcomes.every(({ certified }) => certified),
     },
   };
+}
+
+function groupsOf(rows: ScoredRow[], method: number): Pick<MethodSummary, "groups"> {
+  if (rows.every(({ group }) => group === undefined)) return {};
+  const groups = [...groupBy(rows, ({ group }) => group || "(none)")].map(([name, inside]) => {
+    const outcomes = runsOf(inside, method).flat();
+    return { name, rows: inside.length, accuracy: accuracy(outcomes), ...decisionsOf(outcomes) };
+  });
+  return { groups: groups.sort((a, b) => a.accuracy - b.accuracy) };
 }

@@ -67,6 +67,21 @@ export function differencesTable({ methods, rows }: Summary): Grid {
     : [];
 }
 
+function groupsTable({ methods }: Summary): Grid {
+  const decides = methods.some(({ accepted }) => accepted);
+  const lines = methods.flatMap(({ name: method, groups = [] }) =>
+    groups.map(({ name, rows, accuracy, accepted }) => [
+      name,
+      method,
+      String(rows),
+      figure(1 - accuracy),
+      ...(decides ? [figure(accepted?.coverage), figure(accepted?.error)] : []),
+    ]),
+  );
+  const head = ["group", "method", "rows", "error", ...(decides ? ["accepted", "error if accepted"] : [])];
+  return lines.length > 0 ? [head, ...lines] : [];
+}
+
 export function notesOn({ methods, failedRows }: Summary): string[] {
   const failed = failedRows > 0 ? [`${counted(failedRows, "row")} failed, and no method's figures include them.`] : [];
   return [...failed, ...methods.flatMap(methodNotes)];
@@ -98,9 +113,12 @@ export function isFigureColumn(grid: Grid, column: number): boolean {
 }
 
 export function alignedText(grid: Grid): string {
-  const widths = (grid[0] ?? []).map((_, column) => Math.max(...grid.map((cells) => cells[column]?.length ?? 0)));
+  const widths = (grid[0] ?? []).map((_, column) =>
+    grid.reduce((widest, cells) => Math.max(widest, cells[column]?.length ?? 0), 0),
+  );
+  const isFigure = widths.map((_, column) => isFigureColumn(grid, column));
   const pad = (cell: string, column: number) =>
-    isFigureColumn(grid, column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
+    isFigure[column] ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
   return grid.map((cells) => cells.map(pad).join("  ").trimEnd()).join("\n");
 }
 
@@ -109,6 +127,7 @@ export function reportText(summary: Summary): string {
     summary.finding,
     alignedText(methodsTable(summary)),
     alignedText(differencesTable(summary)),
+    alignedText(groupsTable(summary)),
     notesOn(summary).join("\n"),
   ];
   return parts.filter(Boolean).join("\n\n");

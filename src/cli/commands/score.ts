@@ -8,7 +8,7 @@ import type { Row } from "../../files/row.js";
 import { type ScoredRow, scoreWith } from "../../jobs/score.js";
 import type { ColumnFlags } from "../flags.js";
 import { openModels } from "../open-models.js";
-import { type AskingFlags, hasSharedForm, inputFiles, readSettings } from "../settings.js";
+import { type AskingFlags, hasSharedForm, inputFiles, readSettings, withFlags } from "../settings.js";
 import { Tally } from "../tally.js";
 import { print, printJson, say } from "../terminal.js";
 
@@ -36,9 +36,7 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   });
   const questionOf = (row: Row) => {
     const item = table.itemOf(row);
-    return item instanceof Error
-      ? item
-      : { ...item.input, instruction: settings.instruction ?? item.input.instruction };
+    return item instanceof Error ? item : withFlags(item.input, settings);
   };
   if (flags.dryRun) return estimate(scoreWith(table.rows(), settings, questionOf), table.count, flags);
 
