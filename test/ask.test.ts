@@ -180,7 +180,37 @@ describe("77 choices", () => {
   });
 });
 
+test("a shortlist of 12 follows the user's template, and reads letters where it can", async () => {
+  const choices = Array.from({ length: 12 }, (_, index) => `team${index}`);
+  const model = scripted((prompt) =>
+    byWeights(prompt, prompt.includes("RULE") ? { team7: 7, team2: 3 } : { team1: 1 }),
+  );
+  const asked = { question: "Which?", choices, template: "RULE\n{question}" };
+  expect(await ask({ ...asked, model })).toMatchObject({ answer: "team7", confidence: 0.7 });
+  expect(await ask({ ...asked, model, n: 9, method: { read: () => "team3" } })).toMatchObject({
+    answer: "team3",
+    agreed: 9,
+  });
+});
+
+test("a letter counts a repeated choice", async () => {
+  const asked = {
+    question: "Which?",
+    choices: ["red", "red", "blue", "green"],
+    model: believing({ blue: 1, green: 3 }),
+  };
+  expect((await ask({ ...asked, answer: "C" })).confidence).toBe(0.25);
+  expect((await ask({ ...asked, answer: "D" })).confidence).toBe(0.75);
+});
+
 describe("a user's own parts", () => {
+  test("a model's own error gets a code, and a setting in the wrong place is refused", async () => {
+    const cause = new Error("down");
+    const model = () => Promise.reject(cause);
+    await expect(ask({ ...GAS, model })).rejects.toMatchObject({ code: "call-failed", cause });
+    await expect(ask({ ...GAS, model, temperature: 0 })).rejects.toThrow("method: { temperature");
+  });
+
   test("a model, a variation and a reader as functions", async () => {
     const result = await ask({
       ...GAS,

@@ -5,7 +5,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { ask } from "../src/index.js";
 import { openCache, withCache } from "../src/node.js";
 import { fixture, scratch } from "./support/files.js";
-import { codes, GAS, replying, scripted } from "./support/models.js";
+import { codes, GAS, replying, scripted, topTokens } from "./support/models.js";
 import { cli } from "./support/programs.js";
 
 afterEach(() => vi.useRealTimers());
@@ -125,4 +125,22 @@ test("a reply that can't be stored is an error, and the cache takes later ones",
   other.exec("DROP TRIGGER full");
   await vote(model, cache);
   expect(other.prepare("SELECT count(*) AS replies FROM replies").get().replies).toBe(5);
+});
+
+test("a chance of zero is the same from the cache, and a function can't be cached", async () => {
+  const cache = await openCache(scratch());
+  const reply = topTokens([
+    ["B", 0.9],
+    ["A", 0.1],
+    ["C", 0],
+  ]);
+  for (const cachedCalls of [0, 1]) {
+    const result = await vote(
+      scripted(() => reply),
+      cache,
+      { method: "single" },
+    );
+    expect(result).toMatchObject({ answer: "Carbon dioxide", confidence: 0.9, usage: { cachedCalls } });
+  }
+  expect(() => withCache(() => "B", cache)).toThrow(/an id/);
 });

@@ -230,3 +230,15 @@ test("a replay keeps a given answer, and only on the rows that gave one", async 
   expect(given).toMatchObject({ confidence: 0.25, correct: false });
   expect(own).toMatchObject({ confidence: 0.75, correct: true });
 });
+
+test("eval takes examples with the file's own labels, and prints each group", async () => {
+  const server = await serve(leaning);
+  const rows = leaningRows(8).map(
+    ({ question, expected }, index) => `${question},${expected},${index < 2 ? "a" : "b"}`,
+  );
+  const input = write("in.csv", `text,label,team\n${rows.join("\n")}\n`);
+  const flags = ["--examples", write("ex.csv", "text,label\nOld,red\n"), "--group-by", "team", "--threshold", "0.8"];
+  const { stdout } = await cli(["eval", input, "--method", "single", ...flags, ...server.flags]);
+  // Rows 0 and 4 are wrong, and under the threshold.
+  expect(stdout).toMatch(/a +single +2 +0.500 +0.500 +0.000\nb +single +6 +0.167 +0.833 +0.000/);
+});

@@ -309,3 +309,28 @@ describe("a given answer", () => {
     ).toBe(0.5);
   });
 });
+
+test.each([
+  ["x=-3", "x=3", 0],
+  ["(-2, 3)", "(2, 3)", 0],
+  ["-$500", "$500", 0],
+  ["10^-3", "10^3", 0],
+  [".5", "5", 0],
+  ["10²", "102", 0],
+  ["x = −3", "x=-3", 1],
+  ["COVID-19", "Covid 19", 1],
+])("%j against %j is %d with no judge", async (answer, reply, confidence) => {
+  const asked = { question: "Solve it.", answer, model: replying(reply), method: short, n: 1, judge: never };
+  expect((await ask(asked)).confidence).toBe(confidence);
+});
+
+test("a judge function must give a boolean", async () => {
+  const asked = { question, model: replying("Paris", "Lyon"), method: short, n: 2, judge: () => "Yes" };
+  await expect(ask(asked)).rejects.toThrow(/true or false/);
+});
+
+test("the candidates are asked for with the user's template and examples", async () => {
+  const model = contrasting("1. Paris", { Paris: 1 });
+  await ask({ question, model, template: "RULE\n{question}", examples: [{ question: "Of Peru?", answer: "Lima" }] });
+  expect(model.requests[0].messages[0].content).toMatch(/Answer: Lima.*RULE.*List up to/s);
+});

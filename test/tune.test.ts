@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { seededRandom } from "../src/core/random.js";
 import { ask, tune } from "../src/index.js";
 import { POLICY_SPACE, toPolicies } from "../src/jobs/policy-space.js";
+import { rateReply } from "../src/methods/rate-reply.js";
 import { readProfile } from "../src/node.js";
 import { nextPoint, randomPoint } from "../src/stats/parzen.js";
 import { fixture, parseLines, read, scratch, write } from "./support/files.js";
@@ -87,6 +88,28 @@ describe("a profile", async () => {
       code: "profile-mismatch",
       message: expect.stringContaining(`differs: ${what}`),
     });
+  });
+
+  test("it holds when its own method is named", async () => {
+    expect((await askWith(0.9, { method: "auto" })).certified).toBe(true);
+  });
+
+  test("where every row had its own context, a question needs one too", async () => {
+    const rows = ROWS.map((row, index) => ({ ...row, context: `Passage ${index}` }));
+    const { profile } = await tune(rows, { model: model(), choices, method: "single", maxError: 0.05 });
+    expect((await askWith(0.9, { profile, context: "Another" })).certified).toBe(true);
+    expect((await askWith(0.9, { profile })).warnings.at(-1).message).toContain("the use of a context");
+  });
+
+  test("a reply that was written without its system prompt is not certified", async () => {
+    const rows = ROWS.map((row) => ({ ...row, answer: "red" }));
+    const { profile } = await tune(rows, { model: model(), choices, system: "Rule", method: "single", maxError: 0.05 });
+    const certified = async (...before) => {
+      const turns = [...before, { role: "user", text: "New leans red by 0.9" }];
+      const exchange = { turns, tools: [], toolCalls: [], text: "red", isComplete: true };
+      return (await rateReply(() => exchange, { model: model(), profile })).certified;
+    };
+    expect([await certified({ role: "system", text: "Rule" }), await certified()]).toEqual([true, false]);
   });
 
   test("it holds at another address only where the same model is served", async () => {

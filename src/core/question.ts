@@ -9,6 +9,8 @@ export interface Choice {
   description?: string;
   /** What choosing it means. Null for the extra choice that rejects every candidate. */
   answer: Answer | null;
+  /** The letters that stand for it in the user's own list, where it may be repeated. */
+  letters?: string[];
   /** It speaks of its neighbours ("none of the above"), so nothing moves past it. */
   anchored?: boolean;
   /** For a choice that names others by letter: the same, with their text in place of the letters. */

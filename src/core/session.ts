@@ -1,5 +1,5 @@
 import { abortable } from "./async.js";
-import { HowsureError } from "./errors.js";
+import { HowsureError, messageOf } from "./errors.js";
 import { at } from "./lists.js";
 import {
   type GenerateRequest,
@@ -103,7 +103,7 @@ export class Session {
     const { signal } = this.options;
     signal?.throwIfAborted();
     if (requests.length === 0) return [];
-    const results = await abortable(Promise.resolve(send(signal)), signal);
+    const results = await abortable(sent(model, send, signal), signal);
     if (results?.length !== requests.length)
       throw badOutput(model, `${results?.length} results for ${requests.length} requests`);
     return results;
@@ -115,6 +115,16 @@ export class Session {
     this.cost.tokens += (receipt.usage?.inputTokens ?? 0) + (receipt.usage?.outputTokens ?? 0);
     if (receipt.servedBy && model === this.model) this.servedBy.add(receipt.servedBy);
     for (const { code, message } of receipt.warnings ?? []) this.warn(code, message);
+  }
+}
+
+/** A user's own model may throw anything. */
+async function sent<T>(model: Model, send: (signal?: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  try {
+    return await send(signal);
+  } catch (error) {
+    if (error instanceof HowsureError || signal?.aborted) throw error;
+    throw new HowsureError("call-failed", `${model.id} failed: ${messageOf(error)}`, { cause: error });
   }
 }
 

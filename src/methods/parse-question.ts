@@ -103,7 +103,10 @@ function parseChoices(inputs: ChoiceInput[], plain: boolean): Choice[] {
     return { label: label.trim(), answer: label, ...(description && { description }) };
   });
   // A choice shown twice would draw twice the weight.
-  const choices = uniqueBy(plain ? all : markReferences(all), ({ label }) => label);
+  const choices = uniqueBy(plain ? all : markReferences(all), ({ label }) => label).map((choice) => ({
+    ...choice,
+    letters: [...LETTERS].filter((_, position) => all[position]?.label === choice.label),
+  }));
   if (choices.length < 2)
     throw inputError("A question with choices needs at least two different ones. Add another, or give none.");
   return choices;
@@ -143,6 +146,6 @@ function findChoice(text: string, choices: Choice[]): Choice | undefined {
   const letter = /^\(?([a-z])[.)]?$/i.exec(text)?.[1]?.toUpperCase() ?? "?";
   return (
     choices.find(({ label }) => label === text) ??
-    (loose.length === 1 ? at(loose, 0) : choices[LETTERS.indexOf(letter)])
+    (loose.length === 1 ? at(loose, 0) : choices.find(({ letters }) => letters?.includes(letter)))
   );
 }

@@ -12,18 +12,24 @@ type Helpers = Pick<SessionOptions, "judge" | "rewriter">;
 
 /** What one result was measured on: everything that a calibrator or a guarantee depends on. */
 export function pinsOf(question: Question, method: Method, { judge, rewriter }: Helpers, result: Result): Pins {
+  const system = question.history.filter(({ role }) => role === "system");
   const parts = {
     method: { ...method, name: undefined, vary: method.vary.map(String), read: String(method.read) },
     "type of question": question.type,
     labels: question.choices.map(({ label, description }) => [label, description]),
     instruction: question.instruction,
     context: question.context,
-    "system prompt": question.history.filter(({ role }) => role === "system"),
+    "system prompt": system,
     "earlier turns": question.history.filter(({ role }) => role !== "system"),
     examples: question.examples.map(({ question, answer }) => [question, answer]),
     schema: question.schema?.json,
     judge: typeof judge === "function" ? String(judge) : judge?.id,
     rewriter: rewriter?.id,
+    // Where each row has its own, only that it had one can be pinned.
+    "use of an instruction": Boolean(question.instruction),
+    "use of a context": Boolean(question.context),
+    "use of a system prompt": system.length > 0,
+    "use of examples": question.examples.length > 0,
   };
   return {
     model: result.model.id,

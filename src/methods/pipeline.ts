@@ -5,7 +5,7 @@ import type { Answer, Question } from "../core/question.js";
 import type { Evidence, Reading, Result } from "../core/result.js";
 import type { Session } from "../core/session.js";
 import { Meanings } from "../read/meaning.js";
-import { readRound } from "../read/readers.js";
+import { type RoundResult, readRound } from "../read/readers.js";
 import { makeVariants } from "../vary/variants.js";
 import { checkBaseline, type Pooling, poolBaseline } from "./baselines.js";
 import { poolDocuments, toDocument } from "./documents.js";
@@ -13,9 +13,7 @@ import { type Proposal, widen } from "./proposal.js";
 import { propose } from "./propose.js";
 import { stopFor } from "./stopping.js";
 
-interface Readings {
-  evidence: Evidence[];
-  read: Method["read"];
+interface Readings extends RoundResult {
   planned: number;
 }
 
@@ -30,11 +28,7 @@ export async function runPipeline(
   const meanings = new Meanings(question, method.group, session);
   const proposal = await propose(question, method, meanings, session);
   const { evidence, read, planned }: Readings = proposal.settled
-    ? {
-        evidence: proposal.settled,
-        read: proposal.settled[0]?.reply === null ? "text" : "vote",
-        planned: proposal.settled.length,
-      }
+    ? { ...proposal.settled, planned: proposal.settled.evidence.length }
     : await readVariants(proposal, method, meanings, session, threshold);
   const {
     answer,

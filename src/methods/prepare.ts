@@ -42,19 +42,22 @@ export interface Prepared {
   profile?: Profile;
 }
 
-/** The method's settings, from all the places that can give them. Naming a method sets the profile's aside. */
+/** The method's settings, from all the places that can give them. Naming another method sets the profile's aside. */
 export function settingsOf({ method, n, template, profile }: Omit<AskSettings, "model">): Partial<Method> {
   const settings = {
     ...toSettings(method),
     ...defined({ n, templates: template === undefined ? undefined : [template] }),
   };
-  return settings.name === undefined ? { ...profile?.method, ...settings } : settings;
+  return [undefined, profile?.method?.name].includes(settings.name) ? { ...profile?.method, ...settings } : settings;
 }
 
 function checkSettings(settings: Omit<AskSettings, "model">): Profile | undefined {
   const { threshold, seed = 0 } = settings;
   if (threshold !== undefined && !(threshold >= 0 && threshold <= 1))
     throw inputError("The threshold must be from 0 to 1.");
+  // Other libraries take these beside the model, and ignoring them would change what is measured.
+  const misplaced = ["temperature", "maxTokens"].find((name) => name in settings);
+  if (misplaced) throw inputError(`"${misplaced}" is a setting of the method. Write method: { ${misplaced}: ... }.`);
   if (!Number.isSafeInteger(seed)) throw inputError("The seed must be a whole number.");
   return settings.profile === undefined ? undefined : parseProfile(settings.profile);
 }
@@ -97,6 +100,6 @@ export function checkShared(options: AskOptions): void {
     prepare(probe);
   } catch (error) {
     if (!mayGetChoices) throw error;
-    prepare({ ...probe, choices: ["a", "b"] });
+    prepare({ ...probe, choices: ["a", "b"], examples: undefined });
   }
 }

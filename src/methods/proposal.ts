@@ -1,5 +1,6 @@
 import type { Question } from "../core/question.js";
-import type { Evidence, Reading } from "../core/result.js";
+import type { Reading } from "../core/result.js";
+import type { RoundResult } from "../read/readers.js";
 
 export interface Proposal {
   /** With the choices that the variants will show. */
@@ -7,7 +8,7 @@ export interface Proposal {
   /** The weight that stays with choices outside a shortlist, and the share left for those inside. */
   outside?: { chances: Reading; inside: number };
   /** Set when there is nothing left to compare, so the proposal's own readings are the result. */
-  settled?: Evidence[];
+  settled?: RoundResult;
 }
 
 /** A reading over a shortlist, as one over all the choices. */

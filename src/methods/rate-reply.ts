@@ -71,7 +71,9 @@ function toQuestion(exchange: Exchange, shared: QuestionInput): QuestionInput {
     );
   // What tools returned since the user last spoke is what the answer rests on.
   const since = turns.slice(last + 1).map(({ role, text }) => text && `${role}: ${text}`);
-  const conversation = { messages, context: [shared.context, ...since].filter(Boolean).join("\n") || undefined };
+  const context = [shared.context, ...since].filter(Boolean).join("\n") || undefined;
+  // The reply was written without a profile's system prompt, so the profile must not fill it in and then match.
+  const conversation = { messages, context, system: shared.system ?? "" };
   const asJson = { choices: undefined, type: "json" as const };
   if (toolCalls.length > 0) return { ...conversation, ...asJson, ...toolQuestion(exchange) };
   const answer = (afterThinking(exchange.text) ?? "").trim();

@@ -50,11 +50,11 @@ export async function contrast(
   method: Method,
   meanings: Meanings,
   session: Session,
-): Promise<Proposal> {
+): Promise<Proposal | undefined> {
   const candidates = question.given === undefined ? [] : [question.given];
   const proposed = answersOf(evidence.flatMap(({ reading }) => reading));
   // With nothing to set against it, a given answer has no evidence either.
-  if (proposed.length === 0) return { question, settled: evidence };
+  if (proposed.length === 0) return undefined;
   for (const answer of proposed) {
     if (candidates.length === Math.max(method.candidates, question.given === undefined ? 1 : 2)) break;
     const leader = typeof answer === "string" ? await meanings.leaderOf(answer) : answer;

@@ -6,8 +6,8 @@ import type { Answer, Question } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import type { Proposal } from "./proposal.js";
 
-/** Keeps the likeliest choices of a first pass, and a given answer, to be compared by letters. */
-export function shortlist(question: Question, evidence: Evidence[], method: Method): Proposal {
+/** Keeps the likeliest choices of a first pass, and a given answer, to be compared by letters, if there are two. */
+export function shortlist(question: Question, evidence: Evidence[], method: Method): Proposal | undefined {
   const { distribution } = pool(evidence.map(({ reading }) => reading));
   const wanted = [
     ...(question.given === undefined ? [] : [question.given]),
@@ -15,7 +15,7 @@ export function shortlist(question: Question, evidence: Evidence[], method: Meth
   ];
   const kept = uniqueBy(wanted, display).slice(0, method.shortlist);
   const isKept = ({ answer }: { answer: Answer | null }) => kept.some((other) => sameAnswer(other, answer));
-  if (kept.length < 2) return { question, settled: evidence };
+  if (kept.length < 2) return undefined;
   const inside = sum(distribution.filter(isKept).map(({ probability }) => probability));
   return {
     question: { ...question, choices: question.choices.filter(isKept) },

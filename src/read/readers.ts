@@ -10,7 +10,7 @@ import { logprobsProblem, readLetters } from "./letter-chances.js";
 import { letterRequest, REPLY_START, voteRequest } from "./requests.js";
 import { evidenceOf, type Round } from "./round.js";
 
-interface RoundResult {
+export interface RoundResult {
   evidence: Evidence[];
   /** The reader that really ran. */
   read: Method["read"];
@@ -37,7 +37,7 @@ async function readVotes(round: Round): Promise<Evidence[]> {
 }
 
 function likelihoodOf({ tokens = [] }: Reply): Pick<Evidence, "likelihood"> {
-  const log = sum(tokens.map(({ logprob }) => logprob));
+  const log = sum(tokens.map(({ logprob }) => logprob ?? -Infinity));
   // All zeros is what a server reports when it doesn't compute them.
   return Number.isFinite(log) && log < 0 ? { likelihood: { log, tokens: tokens.length } } : {};
 }

@@ -1,7 +1,7 @@
 /**
  * Raise this with any change to a built-in prompt. A profile's guarantee holds only for the prompts it was made with.
  */
-export const PROMPTS_VERSION = 2;
+export const PROMPTS_VERSION = 3;
 
 /** The first puts what repeats first and what varies last, so that prompts share the longest prefix. */
 export const CHOICE_TEMPLATES = [

@@ -51,7 +51,12 @@ function chooseTemplate(question: Question, index: number, method: Method): stri
   return at(templates, turn % templates.length);
 }
 
-function chooseExamples(question: Question, index: number, { vary, shots }: Method, session: Session): Example[] {
+export function chooseExamples(
+  question: Question,
+  index: number,
+  { vary, shots }: Method,
+  session: Session,
+): Example[] {
   // A question among its own examples would be shown its answer.
   const examples = question.examples.filter((example) => example.question.trim() !== question.text.trim());
   if (examples.length === 0 && vary.length > 0 && vary.every((name) => String(name).startsWith("example-"))) {

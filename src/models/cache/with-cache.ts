@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { abortable } from "../../core/async.js";
-import { HowsureError, messageOf } from "../../core/errors.js";
+import { HowsureError, inputError, messageOf } from "../../core/errors.js";
 import { canonicalJson } from "../../core/json.js";
 import { at, uniqueBy } from "../../core/lists.js";
 import type { Model, Receipt } from "../../core/model.js";
@@ -9,6 +9,8 @@ import type { Cache } from "./store.js";
 
 /** The same model, answering from the cache where it can. With `readOnly`, nothing is stored. */
 export function withCache(model: Model, cache: Cache, { readOnly = false } = {}): Model {
+  if (typeof model === "function")
+    throw inputError("The cache tells models apart by id, and a function has none. Pass an object with an id.");
   const inFlight = new Map<string, Promise<unknown>>();
   let lastServedBy: string | undefined;
 
