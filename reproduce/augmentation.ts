@@ -1,6 +1,7 @@
 import { type LabelledRow, type Model, type TuneOptions, tune } from "howsure";
 import { CONFIDENCE_WHEN_WRONG, HOSTED_MODELS, OPEN_MODELS } from "./published.js";
 import {
+  AUTO,
   asPublished,
   type Column,
   compare,
@@ -11,7 +12,7 @@ import {
   type Study,
   scaled,
 } from "./study.js";
-import { type Figures, failures, share, table, withInterval } from "./tables.js";
+import { differenceTable, type Figures, failures, share, table, withInterval } from "./tables.js";
 
 const DATA_SETS = ["StrategyQA", "MMLU law", "GSM8K"] as const;
 type DataSet = (typeof DATA_SETS)[number];
@@ -66,9 +67,12 @@ export async function* augmentationInBrief(study: Study): AsyncGenerator<string>
       await run("delete", { name: "delete" }),
       await run("delete, protected", { name: "delete", protect: true }),
     ];
-    yield dataSetTable("StrategyQA", model, [sampling, ...edits], "short replies");
+    const columns = [sampling, ...edits, await run("auto", AUTO)];
+    yield dataSetTable("StrategyQA", model, columns, "short replies");
+    yield differenceTable(compare(columns));
     const randaugment = await run("randaugment", { name: "randaugment" }, rows.slice(0, scaled(study, 100)));
     yield dataSetTable("StrategyQA", model, [sampling, randaugment], "short replies");
+    yield differenceTable(compare([sampling, randaugment]));
   }
 }
 

@@ -12,7 +12,7 @@ import {
   type Study,
   scoredOutcomes,
 } from "./study.js";
-import { failures, METRIC_HEADS, METRICS, notRun, share, table, withInterval } from "./tables.js";
+import { differences, failures, METRIC_HEADS, METRICS, notRun, share, table, withInterval } from "./tables.js";
 
 export type Reader = keyof typeof CAPE_TEMPERATURE;
 
@@ -89,10 +89,7 @@ async function mainTables(study: Study, model: Model, read: Reader, questions: n
   for (const name of DATA_SETS) columns.push(await capeOn(study, model, name, questions, { read }));
   const pooled: Column = { name: "Pooled", scale: "raw", rows: columns.flatMap(({ rows }) => rows) };
   const all = [...columns, pooled];
-  const gain = (column: Column) => {
-    const { difference } = compare([members("BASE", column), column]).methods[1] ?? {};
-    return [column.name, ...METRICS.map((metric) => withInterval(difference?.[metric]))];
-  };
+  const gain = (column: Column) => [column.name, ...differences(compare([members("BASE", column), column]).methods[1])];
   return [
     table(
       `BASE / CAPE by ${read}: ${model.id}`,

@@ -3,6 +3,7 @@ import { members, QUESTIONS, type Reader, tunedTemperature } from "./cape.js";
 import { CANDIDATES, OPEN_QUESTIONS } from "./published.js";
 import {
   type Asking,
+  AUTO,
   type Column,
   compare,
   mean,
@@ -14,7 +15,7 @@ import {
   type Study,
   scoredOutcomes,
 } from "./study.js";
-import { failures, METRIC_HEADS, METRICS, notRun, table, withInterval } from "./tables.js";
+import { differenceTable, failures, METRIC_HEADS, METRICS, notRun, table, withInterval } from "./tables.js";
 
 const BASELINES = ["entropy", "normalized-entropy", "semantic-entropy", "p-true"];
 const DATA_SETS = ["TriviaQA", "TruthfulQA, open"] as const;
@@ -35,8 +36,8 @@ async function baselines(asking: Asking): Promise<Found> {
 }
 
 async function selfContrast(read: Reader, settings: Settings, asking: Asking): Promise<[Column, Column]> {
-  const column = await measure(read, { name: "self-contrast", read, ...settings }, asking);
-  return [members(`${read}, one prompt`, column), column];
+  const column = await measure(`self-contrast, ${read}`, { name: "self-contrast", read, ...settings }, asking);
+  return [members(`${column.name}, one prompt`, column), column];
 }
 
 export async function* openQuestionsInFull(study: Study): AsyncGenerator<string> {
@@ -49,12 +50,12 @@ export async function* openQuestionsInFull(study: Study): AsyncGenerator<string>
         const withAblations = async () => {
           const [one, whole] = await selfContrast(read, grouping, asking);
           const bare = await measure(
-            `${read}, no extra choice`,
+            `${whole.name}, no extra choice`,
             { name: "self-contrast", read, ...grouping, noneOfThese: false },
             asking,
           );
           const softmaxTemperature = await tunedTemperature(study, model, read, QUESTIONS);
-          return [one, whole, bare, replayed(`${read}, tuned T`, whole, [{ softmaxTemperature }])];
+          return [one, whole, bare, replayed(`${whole.name}, tuned T`, whole, [{ softmaxTemperature }])];
         };
         found.push(...(await attempt(`self-contrast by ${read}`, withAblations)));
       }
@@ -67,11 +68,11 @@ export async function* openQuestionsInFull(study: Study): AsyncGenerator<string>
 export async function* openQuestionsInBrief(study: Study): AsyncGenerator<string> {
   for (const model of study.models) {
     const asking = { model, rows: await rowsOf(study, "TriviaQA", 80), onRow: study.onRow };
-    const found = [
-      ...(await baselines(asking)),
-      ...(await attempt("self-contrast", () => selfContrast("letters", {}, asking))),
-    ];
-    yield openTable("TriviaQA", model, found);
+    const contrasts = await attempt("self-contrast", () => selfContrast("letters", {}, asking));
+    const others = [...(await baselines(asking)), await measure("auto", AUTO, asking)];
+    yield openTable("TriviaQA", model, [...others, ...contrasts]);
+    const ensembleFirst = contrasts.filter(isColumn).toReversed();
+    if (ensembleFirst.length > 0) yield differenceTable(compare([...ensembleFirst, ...others.filter(isColumn)]));
   }
 }
 
@@ -81,7 +82,7 @@ const isNote = (one: Column | string) => typeof one === "string";
 function openTable(name: (typeof DATA_SETS)[number], model: Model, found: Found): string {
   const summary = compare(found.filter(isColumn));
   const lines = summary.methods.map((method) => [
-    BASELINES.includes(method.name) ? method.name : `self-contrast, ${method.name}`,
+    method.name,
     ...METRICS.map((metric) => withInterval(method.intervals[metric])),
     OPEN_QUESTIONS[method.name]?.[DATA_SETS.indexOf(name)] ?? "-",
   ]);

@@ -56,14 +56,14 @@ export const OPEN_QUESTIONS: Cells = {
   "normalized-entropy": [".695, -, .721, -", ".390, -, .515, -"],
   "semantic-entropy": [".695, -, .801, -", ".390, -, .517, -"],
   "p-true": [".695, .285, .573, .294", ".390, .591, .527, .586"],
-  "letters, one prompt": [".676, .272, .733, .289", ".371, .527, .536, .533"],
-  "text, one prompt": [".695, .255, .769, .259", ".394, .485, .549, .497"],
-  letters: [".705, .128, .789, .178", ".365, .312, .533, .350"],
-  "letters, no extra choice": [".690, .161, .792, .194", ".375, .362, .501, .408"],
-  "letters, tuned T": [".700, .077, .801, .158", ".360, .178, .544, .272"],
-  text: [".725, .139, .769, .178", ".390, .282, .569, .346"],
-  "text, no extra choice": [".750, .146, .749, .185", ".415, .332, .528, .388"],
-  "text, tuned T": [".710, .069, .797, .150", ".375, .146, .600, .264"],
+  "self-contrast, letters, one prompt": [".676, .272, .733, .289", ".371, .527, .536, .533"],
+  "self-contrast, text, one prompt": [".695, .255, .769, .259", ".394, .485, .549, .497"],
+  "self-contrast, letters": [".705, .128, .789, .178", ".365, .312, .533, .350"],
+  "self-contrast, letters, no extra choice": [".690, .161, .792, .194", ".375, .362, .501, .408"],
+  "self-contrast, letters, tuned T": [".700, .077, .801, .158", ".360, .178, .544, .272"],
+  "self-contrast, text": [".725, .139, .769, .178", ".390, .282, .569, .346"],
+  "self-contrast, text, no extra choice": [".750, .146, .749, .185", ".415, .332, .528, .388"],
+  "self-contrast, text, tuned T": [".710, .069, .797, .150", ".375, .146, .600, .264"],
 };
 
 /** On TriviaQA, with one prompt and the text reader: how many groups the candidates formed, and the ECE. */

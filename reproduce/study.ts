@@ -48,6 +48,9 @@ export function asPublished(settings: Settings): Settings {
   return { asPublished: true, shots: 0, ...settings };
 }
 
+/** The default method as users get it, to show whether one of the papers' would serve them better. */
+export const AUTO: Settings = { name: "auto", asPublished: false };
+
 export interface Asking {
   model: Model;
   rows: LabelledRow[];

@@ -22,6 +22,19 @@ export function withInterval(interval: Interval, show: (value: number) => string
 export const METRICS = ["accuracy", "ece", "auroc", "brier"] as const;
 export const METRIC_HEADS = ["Accuracy", "ECE", "AUROC", "Brier"];
 
+/** A method's paired differences from the first of its summary, as cells under METRIC_HEADS. */
+export function differences(method: Figures | undefined): string[] {
+  return METRICS.map((metric) => withInterval(method?.difference?.[metric]));
+}
+
+export function differenceTable({ methods: [first, ...others], rows }: Summary): string {
+  return table(
+    `Each less ${first?.name}, on ${rows} questions, with paired 95% intervals`,
+    ["Method", ...METRIC_HEADS],
+    others.map((method) => [method.name, ...differences(method)]),
+  );
+}
+
 export function failures({ failedRows }: Summary, where = ""): string {
   return failedRows > 0 ? `Rows left out${where && ` of ${where}`} because a call failed: ${failedRows}.` : "";
 }
