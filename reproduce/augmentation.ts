@@ -12,7 +12,7 @@ import {
   type Study,
   scaled,
 } from "./study.js";
-import { differenceTable, type Figures, failures, share, table, withInterval } from "./tables.js";
+import { differenceTable, type Figures, failures, hundred, share, table, withInterval } from "./tables.js";
 
 const DATA_SETS = ["StrategyQA", "MMLU law", "GSM8K"] as const;
 type DataSet = (typeof DATA_SETS)[number];
@@ -91,8 +91,6 @@ async function searchAll(study: Study, model: Model, name: DataSet): Promise<Sea
   }
   return searched;
 }
-
-const hundred = (value: number) => (value * 100).toFixed(1);
 
 function published(method: string, place: number): string[] {
   return [OPEN_MODELS, HOSTED_MODELS].map((figures) => figures[method]?.[place] || "-");

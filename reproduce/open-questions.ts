@@ -67,7 +67,8 @@ export async function* openQuestionsInFull(study: Study): AsyncGenerator<string>
 
 export async function* openQuestionsInBrief(study: Study): AsyncGenerator<string> {
   for (const model of study.models) {
-    const asking = { model, rows: await rowsOf(study, "TriviaQA", 80), onRow: study.onRow };
+    // The paper's rule, which `auto` would not get by default.
+    const asking: Asking = { model, rows: await rowsOf(study, "TriviaQA", 80), grade: "rouge", onRow: study.onRow };
     const contrasts = await attempt("self-contrast", () => selfContrast("letters", {}, asking));
     const others = [...(await baselines(asking)), await measure("auto", AUTO, asking)];
     yield openTable("TriviaQA", model, [...others, ...contrasts]);

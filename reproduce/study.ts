@@ -55,6 +55,7 @@ export interface Asking {
   model: Model;
   rows: LabelledRow[];
   runs?: number;
+  grade?: "rouge";
   onRow?: () => void;
 }
 

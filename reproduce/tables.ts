@@ -10,9 +10,16 @@ export function table(title: string, head: string[], lines: (string[] | string)[
   return [`### ${title}`, cells.map((row) => `| ${row.join(" | ")} |`).join("\n"), ...notes].join("\n\n");
 }
 
+/** A difference that rounds to nothing has no sign. */
+function rounded(value: number, digits: number): string {
+  return Number(value.toFixed(digits)).toFixed(digits);
+}
+
+export const hundred = (value: number) => rounded(value * 100, 1);
+
 /** Without the leading 0, as the papers write them. */
 export function share(value: number | null | undefined): string {
-  return value === null || value === undefined ? "-" : value.toFixed(3).replace(/^(-?)0/, "$1");
+  return value === null || value === undefined ? "-" : rounded(value, 3).replace(/^(-?)0/, "$1");
 }
 
 export function withInterval(interval: Interval, show: (value: number) => string = share): string {

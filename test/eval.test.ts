@@ -222,6 +222,16 @@ test("as published, a report replays the extra choice's probability as the run g
   expect([summary.brier, summary.members.brier]).toEqual([0.5625, 0.5625]);
 });
 
+test("the methods of one run are graded by one rule", async () => {
+  const model = scripted((prompt) => (prompt.includes("List up to") ? "1. red" : byWeights(prompt, { red: 9 })));
+  const rows = [{ question: "Which colour?", expected: "bright red" }];
+  const methods = ["auto", { name: "self-contrast", asPublished: true }];
+  await expect(evaluate(rows, { model, methods })).rejects.toThrow("different rules (alias, rouge)");
+  expect(model.requests).toHaveLength(0);
+  const run = await evaluate(rows, { model, methods, grade: "rouge" });
+  expect(summarize(run).methods.map(({ accuracy }) => accuracy)).toEqual([1, 1]);
+});
+
 test("a replay keeps a given answer, and only on the rows that gave one", async () => {
   const model = scripted((prompt) => byWeights(prompt, { red: 3, blue: 1 }));
   const row = { question: "Which colour?", choices: ["red", "blue"], expected: "red" };

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FILES } from "../reproduce/data.js";
 import { SIZES } from "../reproduce/sizes.js";
+import { hundred, share } from "../reproduce/tables.js";
 import { ROOT, scratch, write } from "./support/files.js";
 import { byWeights, scripted, shownChoices } from "./support/models.js";
 import { start } from "./support/programs.js";
@@ -38,7 +39,8 @@ function dataFolder() {
     ),
     [FILES.TriviaQA]: lines((text, index) => ({
       context: `Question: ${text}\nAnswer:`,
-      answer: colours[key(index)],
+      // "red" is right by ROUGE-L, and wrong by alias.
+      answer: `bright ${colours[key(index)]}`,
       aliases: [],
     })),
     [FILES["TruthfulQA, open"]]: [
@@ -148,6 +150,10 @@ describe("at full size", () => {
   });
 });
 
+test("a difference that rounds to nothing has no sign", () => {
+  expect([share(-1e-17), hundred(-1e-17), share(-0.026), hundred(-0.026)]).toEqual([".000", "0.0", "-.026", "-2.6"]);
+});
+
 test("the command runs the small size on a server, and says what that can't do", async () => {
   const server = await serve((body) =>
     completion(reply(promptOf(body), { sample: body.seed, logprobs: body.logprobs }), body),
@@ -168,6 +174,7 @@ test("the command runs the small size on a server, and says what that can't do",
   ).toBe("BASE CAPE Augmentation Each Augmentation Each TriviaQA Each Checks");
   // Self-contrast is 0.8 sure and p-true 0.9, both right three times in four: Brier scores of 0.19 and 0.21.
   expect(stdout).toMatch(/^\| p-true \| \.000 \(\.000 to \.000\) \|.*\| \.020 \([^|]*\|$/m);
+  expect(stdout.split("### TriviaQA")[1]).toMatch(/^\| auto \| \.750 /m);
   expect(stdout).toContain("| sampling, reasoned | GSM8K | 4 of 4 | 20 of 20 |");
   expect(stdout).toContain("Not run: cape, text reader.");
   expect(await run(scratch())).toMatchObject({ status: 2, stderr: expect.stringContaining("mmlu") });

@@ -28,6 +28,7 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
   const rows = sampleRows(labelled, options);
   for (const method of methods) checkShared({ ...options, method });
   for (const method of methods) checkRows(rows, { ...options, method });
+  if (methods.length > 1) for (const row of rows) checkGradedAlike(row, methods, options);
 
   const seeds = range(runs).map((run) => seed + run);
   const measured: Measurement[][] = [];
@@ -37,7 +38,6 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
     measured.push(bySeed);
   }
 
-  const first = prepareRow(at(rows, 0), { ...options, method: methods[0] });
   const all = measured.flat();
   const names = distinctNames(measured.map((bySeed) => at(bySeed, 0).method.name));
   return {
@@ -46,12 +46,7 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
     created: new Date().toISOString(),
     model: { id: toModel(options.model).id, servedBy: [...new Set(all.flatMap(({ pins }) => pins?.servedBy ?? []))] },
     seeds,
-    grading: gradingFor(
-      first.question,
-      parseKey(at(rows, 0).expected, first.question),
-      options.grade,
-      first.method.asPublished,
-    ),
+    grading: gradingOf(at(rows, 0), { ...options, method: methods[0] }),
     methods: measured.map((bySeed, index) => {
       const { method, scale } = at(bySeed, 0);
       return defined({ name: at(names, index), scale, settings: holdsFunction(method) ? undefined : method });
@@ -65,6 +60,22 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
       outcomes: measured.map((bySeed) => bySeed.map(({ outcomes }) => at(outcomes, index))),
     })),
   };
+}
+
+function gradingOf(row: LabelledRow, options: EvaluateOptions): string {
+  const { question, method } = prepareRow(row, options);
+  return gradingFor(question, parseKey(row.expected, question), options.grade, method.asPublished);
+}
+
+/** A method as published brings its own rule for free text, and a kinder rule would pass for a better method. */
+function checkGradedAlike(
+  row: LabelledRow,
+  methods: readonly (MethodSpec | undefined)[],
+  options: EvaluateOptions,
+): void {
+  const rules = new Set(methods.map((method) => gradingOf(row, { ...options, method })));
+  if (rules.size > 1)
+    throw inputError(`These methods would be graded by different rules (${[...rules].join(", ")}). Set grade to one.`);
 }
 
 function describeRow(row: LabelledRow, options: EvaluateOptions) {
