@@ -20,6 +20,8 @@ const NUMBER_PARTS =
 const UNCLEAR_BEFORE = /(?:\d(?: \w+)? or \W?|\d to \W?|\d[-–:^ ]|\^\{?|\}\{|\\sqrt\{?|√|\b(?:not|between) \W?)$/;
 const UNCLEAR_AFTER =
   /^(?:(?: \w+)? or \W?\d| to \W?\d|[-–:]\d| \d{3}\b|\^(?!\{?\\circ)| ?(?:\\sqrt|\\pi|[√π¼-¾⅐-⅞²³])|(?:[kKMB]|bn)\b)/;
+/** The value goes on in words. Not "dozen" or "quarters", which are as often the unit that was asked for. */
+const REST_IN_WORDS = /^ (?:hundred|thirds|(?:\w+ )?and (?:a|one)[ -](?:half|third|quarter))\b/i;
 
 /** After two words at most, as in "about 18 eggs in 3 days", unless they lead up to the answer, as in "In 2023, ...". */
 const OPENS_WITH_NUMBER =
@@ -79,7 +81,8 @@ function numberIn(line: string, which: "first" | "last"): number | null {
   // In "5 apples left after 3 days", nothing says which number is the answer.
   const standsOut = leads ? !GOES_ON.test(after) : /(?:\b(?:is|are|was|be|equals)|:)[\s*$]*$/.test(before);
   const isOneOfSeveral = matches.length > 1 && !standsOut;
-  return isOneOfSeveral || UNCLEAR_BEFORE.test(before) || UNCLEAR_AFTER.test(after) ? null : valueOfMatch(match);
+  const isUnclear = UNCLEAR_BEFORE.test(before) || UNCLEAR_AFTER.test(after) || REST_IN_WORDS.test(after);
+  return isOneOfSeveral || isUnclear ? null : valueOfMatch(match);
 }
 
 /** "seven", or where an answer is stated, "seven apples". */
