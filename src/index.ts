@@ -38,6 +38,7 @@ export {
   eceEqualWidth,
   eceNoiseFloor,
   metrics,
+  overconfidence,
   riskCoverage,
 } from "./stats/metrics.js";
 export { replay } from "./stats/replay.js";

@@ -11,6 +11,7 @@ import {
   pairedDifference,
   riskCoverage,
 } from "../src/index.js";
+import { bootstrap } from "../src/stats/bootstrap.js";
 import { rougeL } from "../src/stats/rouge.js";
 import { hasShared, shared, write } from "./support/files.js";
 import { cli } from "./support/programs.js";
@@ -31,6 +32,7 @@ test("one class has no AUROC", () => {
   expect(metrics(rows([0.6, 0.8, 1], "yyy"))).toMatchObject({
     auroc: null,
     ece: expect.closeTo(0.2, 12),
+    overconfidence: expect.closeTo(-0.2, 12),
     brier: expect.closeTo(0.0667, 4),
     confidenceWhenWrong: null,
   });
@@ -69,8 +71,10 @@ test("AUROC is the share of pairs in the right order, and no metric depends on t
         pairs.length === 0 ? null : expect.closeTo(pairs.reduce((a, b) => a + b) / pairs.length, 9),
       );
       expect(metrics(scored.toReversed())).toEqual(metrics(scored));
-      for (const value of Object.values(metrics(scored)))
+      const { overconfidence, ...shares } = metrics(scored);
+      for (const value of Object.values(shares))
         expect(value === null || (value >= 0 && value <= 1 + 1e-12)).toBe(true);
+      expect(Math.abs(overconfidence)).toBeLessThanOrEqual(Math.min(shares.ece, shares.eceEqualWidth) + 1e-12);
     }),
     { seed: 1 },
   );
@@ -91,6 +95,35 @@ test("a paired interval is as wide as the normal one of the row-by-row differenc
   expect((high - low) / 2).toBeCloseTo(1.96 * Math.sqrt(0.09 / 1000), 2);
   expect(pairedDifference(baseline, baseline).brier).toEqual({ value: 0, low: 0, high: 0 });
 });
+
+test("two calibrated scores don't differ in ECE, though a smooth one's is higher by noise", () => {
+  const random = seededRandom("calibrated");
+  const draws = Array.from({ length: 20 }, () => {
+    const questions = Array.from({ length: 100 }, () => ({ chance: 0.4 + 0.6 * random(), luck: random() }));
+    const scored = (confidenceOf) =>
+      questions.map(({ chance, luck }) => ({ confidence: confidenceOf(chance), correct: luck < confidenceOf(chance) }));
+    return bootstrap([[scored((chance) => Math.ceil(chance * 5) / 5)], [scored((chance) => chance)]])[1];
+  });
+  const count = (holds) => draws.filter(holds).length;
+  expect(count(({ difference }) => difference.ece.value > 0)).toBeGreaterThan(15);
+  for (const name of ["ece", "eceEqualWidth"]) {
+    expect(count(({ metrics }) => metrics[name].low === 0)).toBeGreaterThan(16);
+    expect(count(({ difference }) => difference[name].low <= 0 && difference[name].high >= 0)).toBeGreaterThan(16);
+  }
+});
+
+test.each([0.9, 0.1])(
+  "a score of %s on coin tosses has the normal interval of their mean as its ECE's",
+  (confidence) => {
+    const [{ metrics }] = bootstrap([[rows(Array(400).fill(confidence), "yn".repeat(200))]]);
+    const margin = 1.96 * Math.sqrt(0.25 / 400);
+    expect(metrics.ece).toEqual({
+      value: expect.closeTo(0.4, 9),
+      low: expect.closeTo(0.4 - margin, 2),
+      high: expect.closeTo(0.4 + margin, 2),
+    });
+  },
+);
 
 test("ROUGE-L", () => {
   expect(rougeL("police killed the gunman", "The gunman, kill police!")).toBe(0.5);

@@ -1,6 +1,7 @@
 import { counted, percent } from "../core/format.js";
 import { at, maxBy } from "../core/lists.js";
-import type { Interval, Intervals } from "../stats/bootstrap.js";
+import type { Intervals } from "../stats/bootstrap.js";
+import type { Interval } from "../stats/intervals.js";
 
 interface Contender {
   name: string;

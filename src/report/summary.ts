@@ -45,7 +45,7 @@ export interface Summary {
 export type ScoredRow = Omit<Run["rows"][number], "outcomes"> & { outcomes: Outcome[][] };
 
 const MOST_REPLAYED = 5000;
-const NOT_FOR_RANKS = { ece: null, eceEqualWidth: null, brier: null };
+const NOT_FOR_RANKS = { ece: null, eceEqualWidth: null, overconfidence: null, brier: null };
 
 /** The rows that no method failed on, so that all are compared on the same ones. */
 export function scoredRows(run: Run): ScoredRow[] {

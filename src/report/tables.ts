@@ -1,5 +1,5 @@
 import { counted, percent } from "../core/format.js";
-import type { Interval } from "../stats/bootstrap.js";
+import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { isClear } from "./finding.js";
 import type { MethodSummary, Summary } from "./summary.js";
@@ -39,7 +39,7 @@ export function methodsTable({ methods }: Summary): Grid {
 }
 
 export function differencesTable({ methods, rows }: Summary): Grid {
-  const signed = (value: number) => `${value < 0 ? "" : "+"}${value.toFixed(3)}`;
+  const signed = (value: number) => `${value <= -0.0005 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
   const verdict = (name: keyof Metrics, interval: Interval) =>
     !isClear(interval, rows)
       ? "no clear difference"

@@ -1,16 +1,10 @@
 import { inputError } from "../core/errors.js";
-import { at, range, sum } from "../core/lists.js";
+import { at, mean, range, sum } from "../core/lists.js";
 import { randomInt, seededRandom } from "../core/random.js";
+import { eceBounds, eceDifference, eceInterval, type Interval, percentileInterval } from "./intervals.js";
 import { type Metrics, measureLevels } from "./level-metrics.js";
 import { type Level, rowCount, type Scored, toLevels } from "./levels.js";
-import { meanMetrics, metrics } from "./metrics.js";
-
-export interface Interval {
-  value: number;
-  /** The 95% interval. */
-  low: number;
-  high: number;
-}
+import { eceNoiseFloor, meanMetrics, metrics } from "./metrics.js";
 
 export type Intervals = Record<keyof Metrics, Interval | null>;
 
@@ -66,36 +60,43 @@ export function bootstrap(methods: readonly Runs[]): { metrics: Intervals; diffe
     return weighers.map((runs) => meanMetrics(runs.map((weigh) => weigh(weights))));
   });
   const observed = methods.map((runs) => meanMetrics(runs.map(metrics)));
-  return observed.map((_, index) => {
-    const gap = (all: Metrics[], name: keyof Metrics) => {
-      const [mine, baseline] = [at(all, index)[name], at(all, 0)[name]];
-      return mine === null || baseline === null ? null : mine - baseline;
-    };
-    return {
-      metrics: intervalsOf(observed, resamples, (all, name) => at(all, index)[name]),
-      difference: intervalsOf(observed, resamples, gap),
-    };
-  });
+  const floors = methods.map((runs) => mean(runs.map(eceNoiseFloor)));
+  const boundsOf = (method: number, name: Ece) => {
+    const estimate = (figure: Ece | "overconfidence") => ({
+      value: at(observed, method)[figure],
+      resampled: resamples.map((all) => at(all, method)[figure]),
+    });
+    return eceBounds(estimate(name), estimate("overconfidence"), at(floors, method));
+  };
+  const plainInterval = (read: (all: Metrics[]) => number | null) => {
+    const [value, resampled] = [read(observed), resamples.map(read).filter((one) => one !== null)];
+    return value === null || resampled.length === 0 ? null : percentileInterval({ value, resampled });
+  };
+  return observed.map((mine, method) => ({
+    metrics: forEachMetric(mine, (name) =>
+      isEce(name) ? eceInterval(boundsOf(method, name)) : plainInterval((all) => at(all, method)[name]),
+    ),
+    difference: forEachMetric(mine, (name) =>
+      isEce(name)
+        ? eceDifference(boundsOf(method, name), boundsOf(0, name))
+        : plainInterval((all) => gap(at(all, method)[name], at(all, 0)[name])),
+    ),
+  }));
 }
 
-function intervalsOf(
-  observed: Metrics[],
-  resamples: Metrics[][],
-  read: (all: Metrics[], name: keyof Metrics) => number | null,
-): Intervals {
-  const interval = (name: keyof Metrics) => {
-    const value = read(observed, name);
-    const values = resamples
-      .map((all) => read(all, name))
-      .filter((one) => one !== null)
-      .sort((a, b) => a - b);
-    const percentile = (share: number) => at(values, Math.round(share * (values.length - 1)));
-    return [
-      name,
-      value === null || values.length === 0 ? null : { value, low: percentile(0.025), high: percentile(0.975) },
-    ];
-  };
-  return Object.fromEntries((Object.keys(at(observed, 0)) as (keyof Metrics)[]).map(interval));
+type Ece = "ece" | "eceEqualWidth";
+
+function isEce(name: keyof Metrics): name is Ece {
+  return name === "ece" || name === "eceEqualWidth";
+}
+
+function gap(mine: number | null, baseline: number | null): number | null {
+  return mine === null || baseline === null ? null : mine - baseline;
+}
+
+function forEachMetric(figures: Metrics, intervalOf: (name: keyof Metrics) => Interval | null): Intervals {
+  const names = Object.keys(figures) as (keyof Metrics)[];
+  return Object.fromEntries(names.map((name) => [name, intervalOf(name)])) as Intervals;
 }
 
 /** Each metric of `method` less that of `baseline`, on the same questions, with a paired 95% bootstrap interval. */

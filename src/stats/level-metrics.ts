@@ -15,6 +15,8 @@ export interface Metrics {
   ece: number;
   /** Over tenths, with 1 in the last. */
   eceEqualWidth: number;
+  /** The mean confidence less the accuracy. */
+  overconfidence: number;
   /** Null unless there are both right and wrong answers. */
   auroc: number | null;
   brier: number;
@@ -78,10 +80,11 @@ function areaUnderRisk(levels: readonly Level[]): number {
 }
 
 export function measureLevels(levels: readonly Level[]): Metrics {
-  const sums = { rows: 0, wrong: 0, squaredError: 0, confidenceWhenWrong: 0 };
+  const sums = { rows: 0, wrong: 0, surplus: 0, squaredError: 0, confidenceWhenWrong: 0 };
   for (const { confidence, count, right } of levels) {
     sums.rows += count;
     sums.wrong += count - right;
+    sums.surplus += count * confidence - right;
     sums.squaredError += right * (1 - confidence) * (1 - confidence) + (count - right) * confidence * confidence;
     sums.confidenceWhenWrong += (count - right) * confidence;
   }
@@ -89,6 +92,7 @@ export function measureLevels(levels: readonly Level[]): Metrics {
     accuracy: (sums.rows - sums.wrong) / sums.rows,
     ece: calibrationError(equalCountBins(levels)),
     eceEqualWidth: calibrationError(equalWidthBins(levels)),
+    overconfidence: sums.surplus / sums.rows,
     auroc: areaUnderRoc(levels),
     brier: sums.squaredError / sums.rows,
     aurc: areaUnderRisk(levels),

@@ -16,6 +16,7 @@ const one =
 export const accuracy = one("accuracy");
 export const ece = one("ece");
 export const eceEqualWidth = one("eceEqualWidth");
+export const overconfidence = one("overconfidence");
 export const auroc = one("auroc");
 export const brier = one("brier");
 export const aurc = one("aurc");
