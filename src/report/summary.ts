@@ -3,7 +3,7 @@ import { at, groupBy, mean, range } from "../core/lists.js";
 import type { Outcome, Run } from "../core/run.js";
 import { bootstrap, type Intervals } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
-import { accuracy, eceNoiseFloor, meanMetrics, metrics } from "../stats/metrics.js";
+import { accuracy, meanMetrics, metrics } from "../stats/metrics.js";
 import { replay } from "../stats/replay.js";
 import { findingOf } from "./finding.js";
 
@@ -87,16 +87,16 @@ export function summarize(run: Run): Summary {
   const resampled = bootstrap(all);
   const methods = run.methods.map((method, index): MethodSummary => {
     const runs = at(all, index);
-    const { metrics: intervals, difference } = at(resampled, index);
+    const { observed, noiseFloor, metrics: intervals, difference } = at(resampled, index);
     const hidden = method.scale === "rank" ? NOT_FOR_RANKS : {};
     const answered = runs.map((outcomes) => outcomes.filter(({ answer }) => answer !== null));
     const unanswered = rows.length - mean(answered.map(({ length }) => length));
     return {
       name: method.name,
       scale: method.scale,
-      ...meanMetrics(runs.map(metrics)),
+      ...observed,
       ...hidden,
-      eceNoiseFloor: method.scale === "rank" ? null : mean(runs.map(eceNoiseFloor)),
+      eceNoiseFloor: method.scale === "rank" ? null : noiseFloor,
       intervals: { ...intervals, ...hidden },
       ...(index > 0 && {
         difference: { ...difference, ...hidden, ...(at(run.methods, 0).scale === "rank" && NOT_FOR_RANKS) },

@@ -8,6 +8,14 @@ import { eceNoiseFloor, meanMetrics, metrics } from "./metrics.js";
 
 export type Intervals = Record<keyof Metrics, Interval | null>;
 
+interface Resampled {
+  /** On the rows themselves, as the mean of the runs. */
+  observed: Metrics;
+  noiseFloor: number;
+  metrics: Intervals;
+  difference: Intervals;
+}
+
 /** One method's rows, once for each seed. All hold the same questions in the same order. */
 type Runs = readonly (readonly Scored[])[];
 
@@ -47,7 +55,7 @@ function weigher(rows: readonly Scored[]): (weights: Uint16Array) => Metrics {
  * Each method's metrics with their intervals, and its difference from the first method.
  * Every method gets the same resampled questions, which is what makes the differences paired.
  */
-export function bootstrap(methods: readonly Runs[]): { metrics: Intervals; difference: Intervals }[] {
+export function bootstrap(methods: readonly Runs[]): Resampled[] {
   const rows = methods[0]?.[0]?.length ?? 0;
   if (methods.flat().some(({ length }) => length !== rows))
     throw inputError("A paired comparison needs the same rows on both sides.");
@@ -73,6 +81,8 @@ export function bootstrap(methods: readonly Runs[]): { metrics: Intervals; diffe
     return value === null || resampled.length === 0 ? null : percentileInterval({ value, resampled });
   };
   return observed.map((mine, method) => ({
+    observed: mine,
+    noiseFloor: at(floors, method),
     metrics: forEachMetric(mine, (name) =>
       isEce(name) ? eceInterval(boundsOf(method, name)) : plainInterval((all) => at(all, method)[name]),
     ),
