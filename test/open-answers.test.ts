@@ -249,6 +249,23 @@ describe("baselines", () => {
     expect(result.steps.at(-1).messages[0].content).toContain("Paris; Paris; Lyon; Lyon\nProposed answer: Paris");
   });
 
+  test("the greedy answer stays as it is when the judge merges it with a sample", async () => {
+    const replies = ["Lyon", "Lyon", "Paris", "Lyon"];
+    const gullible = { judge: () => true };
+    expect((await run("semantic-entropy", "", replies, gullible)).answer).toBe("Paris");
+    const checked = await run(
+      "p-true",
+      topTokens([
+        ["A", 0.6],
+        ["B", 0.4],
+      ]),
+      replies,
+      gullible,
+    );
+    expect(checked.answer).toBe("Paris");
+    expect(checked.steps.at(-1).messages[0].content).toContain("Proposed answer: Paris");
+  });
+
   test("stated takes a percentage and nothing else", async () => {
     expect(await run("stated", "Confidence: 9.5%")).toMatchObject({
       answer: "Paris",

@@ -15,7 +15,8 @@ export interface Pooling {
   question: Question;
   method: Method;
   evidence: Evidence[];
-  meanings: Meanings;
+  /** From `askGreedily`. */
+  greedy: Answer | null | undefined;
   session: Session;
 }
 
@@ -47,14 +48,24 @@ export async function poolBaseline(kind: keyof typeof SCORES, pooling: Pooling):
       "rank-only",
       "This score is exp(-entropy). It orders answers, and is no probability until a profile calibrates it.",
     );
-  const answer = pooling.question.given ?? (await greedyAnswer(pooling));
+  const { question, greedy = readings[0]?.[0]?.answer ?? null } = pooling;
+  const answer = question.given ?? greedy;
   if (answer === null) return { ...pool(readings), answer, confidence: 0, agreed: 0, scale };
   const hasNothingToScore = scale === "rank" && answeredShare(pooling) === 0;
   return { ...pool(readings, answer), confidence: hasNothingToScore ? 0 : await SCORES[kind](answer, pooling), scale };
 }
 
-async function greedyAnswer({ question, method, evidence, meanings, session }: Pooling): Promise<Answer | null> {
-  if (method.temperature === 0) return evidence[0]?.reading[0]?.answer ?? null;
+/**
+ * The answer that a baseline scores, unless one is given or the samples are greedy themselves. Call it before they are
+ * read: a group goes by its first member, and a judge's mistake must not swap this answer for a sample's.
+ */
+export async function askGreedily(
+  question: Question,
+  method: Method,
+  meanings: Meanings,
+  session: Session,
+): Promise<Answer | null | undefined> {
+  if (method.pool === "mean" || question.given !== undefined || method.temperature === 0) return undefined;
   const greedy: Method = { ...method, n: 1, vary: [], temperature: 0, pool: "mean" };
   const variants = await makeVariants(question, greedy, session);
   const { messages, reply, reading } = at(

@@ -7,7 +7,7 @@ import type { Session } from "../core/session.js";
 import { Meanings } from "../read/meaning.js";
 import { type RoundResult, readRound } from "../read/readers.js";
 import { makeVariants } from "../vary/variants.js";
-import { checkBaseline, type Pooling, poolBaseline } from "./baselines.js";
+import { askGreedily, checkBaseline, type Pooling, poolBaseline } from "./baselines.js";
 import { poolDocuments, toDocument } from "./documents.js";
 import { type Proposal, widen } from "./proposal.js";
 import { propose } from "./propose.js";
@@ -26,6 +26,7 @@ export async function runPipeline(
 ): Promise<Result> {
   checkBaseline(question, method);
   const meanings = new Meanings(question, method.group, session);
+  const greedy = await askGreedily(question, method, meanings, session);
   const proposal = await propose(question, method, meanings, session);
   const { evidence, read, planned }: Readings = proposal.settled
     ? { ...proposal.settled, planned: proposal.settled.evidence.length }
@@ -35,7 +36,7 @@ export async function runPipeline(
     confidence,
     scale = "raw",
     ...pooled
-  } = await poolEvidence({ question, method, evidence, meanings, session });
+  } = await poolEvidence({ question, method, evidence, greedy, session });
   warnOfProblems(evidence, session);
   if (read === "vote" && method.pool === "mean" && evidence.length === 1 && confidence === 1) {
     session.warn("one-vote", "One vote always agrees with itself, so this confidence says nothing. Raise -n.");
