@@ -15,7 +15,16 @@ import {
   type Study,
   scoredOutcomes,
 } from "./study.js";
-import { differenceTable, failures, METRIC_HEADS, METRICS, notRun, table, withInterval } from "./tables.js";
+import {
+  differenceTable,
+  type Figures,
+  failures,
+  METRIC_HEADS,
+  METRICS,
+  notRun,
+  table,
+  withInterval,
+} from "./tables.js";
 
 const BASELINES = ["entropy", "normalized-entropy", "semantic-entropy", "p-true"];
 const DATA_SETS = ["TriviaQA", "TruthfulQA, open"] as const;
@@ -65,26 +74,38 @@ export async function* openQuestionsInFull(study: Study): AsyncGenerator<string>
   }
 }
 
+async function besideAuto(asking: Asking): Promise<{ contrasts: Found; others: Found }> {
+  const contrasts = await attempt("self-contrast", () => selfContrast("letters", {}, asking));
+  return { contrasts, others: [...(await baselines(asking)), await measure("auto", AUTO, asking)] };
+}
+
 export async function* openQuestionsInBrief(study: Study): AsyncGenerator<string> {
   for (const model of study.models) {
     // The paper's rule, which `auto` would not get by default.
     const asking: Asking = { model, rows: await rowsOf(study, "TriviaQA", 80), grade: "rouge", onRow: study.onRow };
-    const contrasts = await attempt("self-contrast", () => selfContrast("letters", {}, asking));
-    const others = [...(await baselines(asking)), await measure("auto", AUTO, asking)];
+    const { contrasts, others } = await besideAuto(asking);
     yield openTable("TriviaQA", model, [...others, ...contrasts]);
     const ensembleFirst = contrasts.filter(isColumn).toReversed();
     if (ensembleFirst.length > 0) yield differenceTable(compare([...ensembleFirst, ...others.filter(isColumn)]));
+
+    // One shared word can pass that rule, so the same cached replies are graded strictly too.
+    const strict = await besideAuto({ ...asking, grade: "alias" });
+    yield metricsTable(`Graded by alias: ${model.id}`, [...strict.others, ...strict.contrasts].filter(isColumn));
   }
 }
 
 const isColumn = (one: Column | string) => typeof one !== "string";
 const isNote = (one: Column | string) => typeof one === "string";
 
+const metricCells = ({ name, intervals }: Figures) => [
+  name,
+  ...METRICS.map((metric) => withInterval(intervals[metric])),
+];
+
 function openTable(name: (typeof DATA_SETS)[number], model: Model, found: Found): string {
   const summary = compare(found.filter(isColumn));
   const lines = summary.methods.map((method) => [
-    method.name,
-    ...METRICS.map((metric) => withInterval(method.intervals[metric])),
+    ...metricCells(method),
     OPEN_QUESTIONS[method.name]?.[DATA_SETS.indexOf(name)] ?? "-",
   ]);
   return table(
@@ -92,6 +113,11 @@ function openTable(name: (typeof DATA_SETS)[number], model: Model, found: Found)
     ["Method", ...METRIC_HEADS, "Published"],
     [...lines, failures(summary), ...found.filter(isNote)],
   );
+}
+
+function metricsTable(title: string, columns: Column[]): string {
+  const summary = compare(columns);
+  return table(title, ["Method", ...METRIC_HEADS], [...summary.methods.map(metricCells), failures(summary)]);
 }
 
 async function candidatesTable(asking: Asking): Promise<string> {

@@ -55,7 +55,7 @@ export interface Asking {
   model: Model;
   rows: LabelledRow[];
   runs?: number;
-  grade?: "rouge";
+  grade?: "rouge" | "alias";
   onRow?: () => void;
 }
 

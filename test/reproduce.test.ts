@@ -171,10 +171,11 @@ test("the command runs the small size on a server, and says what that can't do",
       .match(/^### \w+/gm)
       .join(" ")
       .replaceAll("### ", ""),
-  ).toBe("BASE CAPE Augmentation Each Augmentation Each TriviaQA Each Checks");
+  ).toBe("BASE CAPE Augmentation Each Augmentation Each TriviaQA Each Graded Checks");
   // Self-contrast is 0.8 sure and p-true 0.9, both right three times in four: Brier scores of 0.19 and 0.21.
   expect(stdout).toMatch(/^\| p-true \| \.000 \(\.000 to \.000\) \|.*\| \.020 \([^|]*\|$/m);
   expect(stdout.split("### TriviaQA")[1]).toMatch(/^\| auto \| \.750 /m);
+  expect(stdout.split("### Graded by alias")[1]).toMatch(/^\| auto \| \.000 /m);
   expect(stdout).toContain("| sampling, reasoned | GSM8K | 4 of 4 | 20 of 20 |");
   expect(stdout).toContain("Not run: cape, text reader.");
   expect(await run(scratch())).toMatchObject({ status: 2, stderr: expect.stringContaining("mmlu") });
