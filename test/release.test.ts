@@ -1,0 +1,55 @@
+import { copyFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import * as aiSdk from "../src/ai-sdk.js";
+import { createProgram } from "../src/cli/program.js";
+import * as library from "../src/index.js";
+import * as local from "../src/local.js";
+import * as node from "../src/node.js";
+import { decisionsOf, MODELS, requestsOf, surfaceOf } from "./release/scenarios.js";
+import { fixture, ROOT, read, scratch, write } from "./support/files.js";
+import { start } from "./support/programs.js";
+
+const RELEASE = fixture("3cd1d83");
+const frozen = (name) => JSON.parse(read(join(RELEASE, name)));
+const PROFILES = readdirSync(RELEASE).filter((name) => name.startsWith("profile-"));
+const modelOf = (name, sent) => MODELS[/(\w+)\.json$/.exec(name)[1]](library, sent);
+
+test("every export and flag is still there", () => {
+  const today = surfaceOf({ index: library, node, local, "ai-sdk": aiSdk }, createProgram());
+  expect(frozen("surface.json").filter((name) => !today.includes(name))).toEqual([]);
+});
+
+test("every exported type is still there", async () => {
+  const imports = Object.entries(frozen("types.json")).map(
+    ([entry, names]) => `import type { ${names} } from ${JSON.stringify(join(ROOT, "dist", `${entry}.js`))};`,
+  );
+  const args = ["--noEmit", "--skipLibCheck", "--module", "nodenext", write("types.mts", imports.join("\n"))];
+  expect(await start(join(ROOT, "node_modules/.bin/tsc"), args).done).toMatchObject({ status: 0, stdout: "" });
+});
+
+test("each method sends the same requests, byte for byte, and gives the same result", async () => {
+  expect(await requestsOf(library)).toEqual(frozen("requests.json"));
+});
+
+test.each(PROFILES)("%s still certifies", async (name) => {
+  const { profile, decisions } = frozen(name);
+  expect(decisions.map(({ certified }) => certified)).toEqual([true, true, true]);
+  expect(await decisionsOf(library, modelOf(name), profile)).toEqual(decisions);
+});
+
+test.each(PROFILES)("the cache answers the questions of %s with no call", async (name) => {
+  const [{ profile, decisions }, folder, sent] = [frozen(name), scratch(), []];
+  copyFileSync(join(RELEASE, "replies.sqlite"), join(folder, "replies.sqlite"));
+  const cache = await node.openCache(folder);
+  expect(await decisionsOf(library, node.withCache(modelOf(name, sent), cache), profile)).toEqual(decisions);
+  expect(sent).toEqual([]);
+  cache.close();
+});
+
+test("the saved run opens whole and reports the same figures", async () => {
+  const run = await node.readRun(join(RELEASE, "run.json"));
+  expect(run).toEqual(frozen("run.json"));
+  expect(library.summarize(run)).toMatchObject(frozen("summary.json"));
+  expect(node.reportPage(run)).toContain("semantic-entropy");
+});
