@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { sameLeaf } from "../src/compare/field-values.js";
 import { ask } from "../src/index.js";
-import { sameLeaf } from "../src/read/field-values.js";
 import { codes, replying } from "./support/models.js";
 
 const schema = z.object({

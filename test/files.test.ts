@@ -5,7 +5,7 @@ import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
 import { readLabels } from "../src/files/labels.js";
-import { checkRows } from "../src/jobs/measure.js";
+import { checkRows } from "../src/jobs/run-labelled.js";
 import { readLabelled } from "../src/node.js";
 import { hasShared, shared, write } from "./support/files.js";
 

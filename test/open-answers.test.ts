@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ask } from "../src/index.js";
-import { candidatesIn } from "../src/read/candidates.js";
+import { candidatesIn } from "../src/parse/candidates.js";
 import { believing, byWeights, codes, GAS, replying, scripted, topTokens } from "./support/models.js";
 
 const question = "What is the capital of France?";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ask } from "../src/index.js";
-import { extractNumber } from "../src/read/extract-number.js";
+import { extractNumber } from "../src/parse/number.js";
 import { hasShared, parseLines, read, shared } from "./support/files.js";
 import { codes, replying, scripted, topTokens } from "./support/models.js";
 
@@ -76,7 +76,7 @@ describe("a reply to a choice", () => {
   ])("%j is cut off", async (reply) => {
     const result = await vote(reply);
     expect(result.answer).toBeNull();
-    expect(result.warnings).toEqual([{ code: "cut-off", message: expect.stringContaining("--max-tokens") }]);
+    expect(result.warnings).toEqual([{ code: "cut-off", message: expect.stringContaining("`maxTokens`") }]);
   });
 
   test("a short reply that was cut off while explaining itself still counts", async () => {

@@ -104,12 +104,13 @@ describe("a profile", async () => {
   test("a reply that was written without its system prompt is not certified", async () => {
     const rows = ROWS.map((row) => ({ ...row, answer: "red" }));
     const { profile } = await tune(rows, { model: model(), choices, system: "Rule", method: "single", maxError: 0.05 });
+    const turn = (role, text) => ({ role, parts: [{ type: "text", text }] });
     const certified = async (...before) => {
-      const turns = [...before, { role: "user", text: "New leans red by 0.9" }];
-      const exchange = { turns, tools: [], toolCalls: [], text: "red", isComplete: true };
+      const turns = [...before, turn("user", "New leans red by 0.9")];
+      const exchange = { turns, tools: [], reply: turn("assistant", "red"), isComplete: true };
       return (await rateReply(() => exchange, { model: model(), profile })).certified;
     };
-    expect([await certified({ role: "system", text: "Rule" }), await certified()]).toEqual([true, false]);
+    expect([await certified(turn("system", "Rule")), await certified()]).toEqual([true, false]);
   });
 
   test("it holds at another address only where the same model is served", async () => {

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { LETTERS } from "../../src/core/limits.js";
 import { at } from "../../src/core/lists.js";
 import { type LabelledRow, openaiCompatible, type Scored, variants } from "../../src/index.js";
-import { parseKey } from "../../src/jobs/grade.js";
+import { gradingOf } from "../../src/jobs/grade.js";
 import { prepare } from "../../src/methods/prepare.js";
 import { freePort, rounded, scratch, start } from "../support.js";
 import { ARC_TEST, cost, defaultModel, difference, quality, ratio, runSide, sample } from "./trial.js";
@@ -81,8 +81,7 @@ async function scoreWithUqlm(rows: LabelledRow[], baseURL: string): Promise<Reco
 }
 
 function rightLetters(row: LabelledRow): string[] {
-  const { question } = prepare({ ...row, model: () => "" });
-  const { right } = parseKey(row.expected, question);
+  const { question, right } = gradingOf(row.expected, prepare({ ...row, model: () => "" }));
   return question.choices.flatMap(({ answer }, position) =>
     right.some((one) => one === answer) ? LETTERS.charAt(position) : [],
   );

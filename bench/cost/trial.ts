@@ -12,7 +12,7 @@ import {
   type Scored,
   type Usage,
 } from "../../src/index.js";
-import { sampleRows } from "../../src/jobs/measure.js";
+import { sampleRows } from "../../src/jobs/run-labelled.js";
 import { type LocalModel, localModel } from "../../src/local.js";
 import { openCache, readLabelled, withCache } from "../../src/node.js";
 import { rounded } from "../support.js";

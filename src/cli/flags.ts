@@ -1,21 +1,22 @@
 import { type Command, Option } from "commander";
-import { METHOD_NAMES, TEXT_GRADERS, VARIATIONS } from "../core/names.js";
+import type { Method } from "../core/method.js";
+import { ANSWER_TYPES, METHOD_NAMES, READERS, TEXT_GRADERS, VARIATIONS } from "../core/names.js";
+import type { QuestionInput } from "../core/question-input.js";
+import type { LabelledOptions } from "../files/labelled.js";
+import type { EvaluateOptions } from "../jobs/evaluate.js";
+import type { OpenModelOptions } from "../models/by-name.js";
 import { decimal, list, positive, share, whole } from "./values.js";
 
 // The flags that several commands share, in groups, each with the type of what it parses to.
 
-export interface ModelFlags {
+export interface ModelFlags extends Pick<OpenModelOptions, "reasoningEffort" | "concurrency" | "retries" | "threads"> {
   model?: string;
   baseUrl?: string;
   judge?: string;
   rewriter?: string;
-  reasoningEffort?: string;
   replyStart?: boolean;
-  concurrency?: number;
   timeout?: number;
-  retries?: number;
   maxCalls?: number;
-  threads?: number;
   cacheDir?: string;
   cache?: boolean;
 }
@@ -43,31 +44,19 @@ export function modelFlags(command: Command, { cacheByDefault = true } = {}): Co
     : command.option("--cache", "cache replies on disk");
 }
 
-export interface MethodFlags {
+/** A flag that has the name of a method's field sets that field, unless it is listed here. */
+export interface MethodFlags extends Partial<Omit<Method, "policies" | "candidates">> {
   method?: string;
   profile?: string;
   threshold?: number;
   stopEarly?: boolean;
-  n?: number;
   seed?: number;
-  vary?: string[];
-  read?: string;
-  temperature?: number;
-  softmaxTemperature?: number;
-  maxTokens?: number;
   replies?: string;
-  magnitude?: number;
-  operations?: number;
   policies?: string;
-  language?: string;
-  protect?: boolean;
   template?: string;
   writeTemplates?: number;
-  shots?: number;
-  candidates?: string;
+  candidates?: Method["propose"];
   grouping?: boolean;
-  noneOfThese?: boolean;
-  asPublished?: boolean;
 }
 
 export function methodFlags(command: Command, { several = false } = {}): Command {
@@ -86,7 +75,9 @@ export function methodFlags(command: Command, { several = false } = {}): Command
     .option("-n <count>", "how many variants to ask", positive)
     .option("--seed <number>", "fixes every prompt and sample (default: 0)", whole)
     .option("--vary <list>", `what to vary: ${VARIATIONS.join(", ")}`, list)
-    .addOption(new Option("--read <reader>", "how a variant is read").choices(["letters", "text", "vote"]))
+    .addOption(
+      new Option("--read <reader>", "how a variant is read").choices(READERS.filter((name) => name !== "auto")),
+    )
     .option("--temperature <number>", "for sampling", decimal)
     .option("--softmax-temperature <number>", "above 1 flattens each reading", decimal)
     .option("--max-tokens <count>", "the limit on each reply", positive)
@@ -107,26 +98,15 @@ export function methodFlags(command: Command, { several = false } = {}): Command
     .option("--as-published", "switch off everything that the papers don't have");
 }
 
-export interface QuestionFlags {
-  type?: string;
-  labels?: string;
-  instruction?: string;
-  system?: string;
-  context?: string;
-  examples?: string;
-  schema?: string;
-}
+export interface QuestionFlags
+  extends Pick<QuestionInput, "type" | "instruction" | "system">,
+    Partial<Record<"labels" | "context" | "examples" | "schema", string>> {}
 
 export function questionFlags(command: Command): Command {
+  const openTypes = ANSWER_TYPES.filter((type) => type !== "choice" && type !== "json");
   return command
     .optionsGroup("Question:")
-    .addOption(
-      new Option("--type <type>", "the kind of answer, when there are no choices").choices([
-        "number",
-        "boolean",
-        "text",
-      ]),
-    )
+    .addOption(new Option("--type <type>", "the kind of answer, when there are no choices").choices(openTypes))
     .option("--labels <list|file>", "the choices: a,b,c or a file, which may give descriptions")
     .option("--instruction <text>", "what to do with the text; never edited")
     .option("--system <text>", "a system prompt")
@@ -135,23 +115,11 @@ export function questionFlags(command: Command): Command {
     .option("--schema <file>", "a JSON Schema for the answer; each field gets a confidence");
 }
 
-export interface TableFlags {
-  encoding?: string;
-  sheet?: string;
-}
-
 export function tableFlags(command: Command): Command {
   return command
     .optionsGroup("File:")
     .option("--encoding <name>", "the file's text encoding (default: guessed)")
     .option("--sheet <name>", "the sheet of an xlsx workbook");
-}
-
-export interface ColumnFlags extends TableFlags {
-  questionColumn?: string;
-  choicesColumns?: string[];
-  contextColumn?: string;
-  answerColumn?: string;
 }
 
 export function columnFlags(command: Command): Command {
@@ -162,12 +130,7 @@ export function columnFlags(command: Command): Command {
     .option("--answer-column <name>", "answers that you already have, to be scored");
 }
 
-export interface LabelledFlags extends ColumnFlags {
-  expectedColumn?: string;
-  grade?: (typeof TEXT_GRADERS)[number];
-  limit?: number;
-  runs?: number;
-}
+export type LabelledFlags = LabelledOptions & Pick<EvaluateOptions, "grade" | "limit" | "runs">;
 
 export function labelledFlags(command: Command): Command {
   return columnFlags(command)

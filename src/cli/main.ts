@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { HowsureError, messageOf } from "../core/errors.js";
+import { HowsureError, messageOf, nameOptionsAsFlags } from "../core/errors.js";
 import { createProgram } from "./program.js";
 import { say } from "./terminal.js";
 
@@ -14,6 +14,7 @@ function isUsersFault(error: unknown): boolean {
   return error instanceof HowsureError && (error.code === "input" || isUsersFault(error.cause));
 }
 
+nameOptionsAsFlags();
 try {
   await createProgram().parseAsync();
 } catch (error) {

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import type { Model, Models } from "../core/model.js";
-import { standIn } from "../jobs/stand-in.js";
 import { callBudget } from "../models/budget.js";
 import { openModel } from "../models/by-name.js";
 import { openCache } from "../models/cache/store.js";
 import { withCache } from "../models/cache/with-cache.js";
+import { dryRunModel } from "../models/dry-run.js";
 import type { LocalModel } from "../models/local/local-model.js";
 import type { ModelProgress } from "../models/local/prepare.js";
 import { findServer } from "../models/remote/providers.js";
@@ -18,14 +18,14 @@ interface OpenFlags extends ModelFlags {
   keyless?: boolean;
 }
 
-/** The models that the flags name, behind the budget and the cache. With `dryRun`, stand-ins take their place. */
+/** The models that the flags name, behind the budget and the cache. With `dryRun`, nothing is called. */
 export async function openModels(flags: OpenFlags): Promise<Models & { bare: Model }> {
   const { dryRun = false } = flags;
   const bare = await openNamed(flags.model, flags.baseUrl, flags);
   const cache = (flags.cache ?? flags.cacheDir !== undefined) ? await openCache(flags.cacheDir) : undefined;
   const budgeted = callBudget(flags.maxCalls ?? Infinity);
   const wrap = (model: Model) => {
-    const inner = dryRun ? standIn(model) : budgeted(model);
+    const inner = dryRun ? dryRunModel(model) : budgeted(model);
     return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
   };
   // A second model is on the main one's server only if its name says nothing else.

@@ -1,7 +1,8 @@
 import { inputError } from "../core/errors.js";
 import { type JsonSchema, tryParseJson } from "../core/json.js";
-import { defined } from "../core/lists.js";
+import { defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
+import { methodSchema } from "../core/method.js";
 import type { Models } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { readJson, readText } from "../files/input.js";
@@ -34,29 +35,15 @@ export function inputFiles({ labels, context, examples, schema, template, polici
   return [labels, context, examples, schema, template, policies, profile, model];
 }
 
-/** The flags that are settings of the method under the same name. */
-const SETTINGS = [
-  "n",
-  "vary",
-  "read",
-  "temperature",
-  "softmaxTemperature",
-  "maxTokens",
-  "magnitude",
-  "operations",
-  "language",
-  "shots",
-  "asPublished",
-] as const;
-
 async function readMethod(flags: MethodFlags): Promise<Partial<Method>> {
   // A --no- flag is true unless it is given, and then the method's own setting stands.
   const switchedOff = (flag?: boolean) => (flag === false ? false : undefined);
   return {
-    ...Object.fromEntries(SETTINGS.map((name) => [name, flags[name]])),
+    ...mapValues(methodSchema.shape, (_, name) => flags[name as keyof Method]),
     name: flags.method,
     reasoning: flags.replies === undefined ? undefined : flags.replies === "reasoned",
     policies: flags.policies === undefined ? undefined : await readJson(flags.policies),
+    candidates: undefined,
     propose: flags.candidates,
     protect: switchedOff(flags.protect),
     noneOfThese: switchedOff(flags.noneOfThese),
@@ -86,7 +73,7 @@ async function readTemplates(
 async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
   const { instruction, system, labels, context, examples, schema } = flags;
   return {
-    type: flags.type as QuestionInput["type"],
+    type: flags.type,
     instruction,
     system,
     choices: labels === undefined ? undefined : await (await import("../files/labels.js")).readLabels(labels),

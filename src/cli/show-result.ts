@@ -20,7 +20,7 @@ export function usageText({ calls, cachedCalls, inputTokens, reusedInputTokens, 
   return counted(calls, "call") + cached + tokens;
 }
 
-/** Never 100% for less than certainty. */
+/** A share below 1 is never rounded up to 100%. */
 function chance(share: number): string {
   return share > 0.99 && share < 1 ? `${Math.floor(share * 1000) / 10}%` : percent(share);
 }

@@ -1,6 +1,6 @@
 import { counted } from "../core/format.js";
-import type { Warning } from "../core/model.js";
-import { addUsage, noUsage, type Usage } from "../core/result.js";
+import { addUsage, noUsage } from "../core/result.js";
+import type { RowEvent } from "../jobs/run-labelled.js";
 import { duration, startProgress } from "./progress.js";
 import { usageText } from "./show-result.js";
 import { say } from "./terminal.js";
@@ -26,17 +26,7 @@ export class Tally {
     this.#show = startProgress(label, (done, all) => `${done} of ${counted(all, unit)}`);
   }
 
-  add({
-    usage,
-    error,
-    warnings = [],
-    place,
-  }: {
-    usage?: Usage;
-    error?: Error;
-    warnings?: Warning[];
-    place?: string;
-  }): void {
+  add({ usage, error, warnings = [], place }: RowEvent): void {
     this.done++;
     if (usage) addUsage(this.usage, usage);
     if (usage?.calls === 0) this.#free++;

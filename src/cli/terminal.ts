@@ -1,6 +1,6 @@
 import type { Warning } from "../core/model.js";
 
-/** Without control characters, so that a model's or a file's text can't move the cursor or retitle the window. */
+/** The text without control characters, so that a model's or a file's text can't move the cursor or retitle the window. */
 export function plain(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
 }

@@ -23,8 +23,18 @@ export class HowsureError extends Error {
   }
 }
 
-export function inputError(message: string): HowsureError {
-  return new HowsureError("input", message);
+const errorOf = (code: ErrorCode) => (message: string, cause?: unknown) =>
+  new HowsureError(code, message, cause === undefined ? undefined : { cause });
+
+export const inputError = errorOf("input");
+export const failedCall = errorOf("call-failed");
+export const unavailable = errorOf("model-unavailable");
+export const unsupported = errorOf("unsupported");
+export const limitError = errorOf("limit");
+
+/** The code of any error. One that is no `HowsureError` came from a user's own model or function. */
+export function codeOf(error: unknown): ErrorCode {
+  return error instanceof HowsureError ? error.code : "call-failed";
 }
 
 export function messageOf(error: unknown): string {
@@ -41,4 +51,21 @@ export function networkCause(error: unknown): string {
 export function quote(value: unknown): string {
   const text = typeof value === "string" ? value : String(JSON.stringify(value));
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);
+}
+
+let namesFlags = false;
+
+/** The command line calls this once, so that messages from any layer name its flags. */
+export function nameOptionsAsFlags(): void {
+  namesFlags = true;
+}
+
+/** An option as a message should name it: `maxTokens` in the library, and --max-tokens on the command line. */
+export function option(name: string): string {
+  return namesFlags ? `--${name.replace(/[A-Z]+/g, "-$&").toLowerCase()}` : `\`${name}\``;
+}
+
+/** Of two ways to give the same advice, the one for whoever is reading. */
+export function advice(library: string, commandLine: string): string {
+  return namesFlags ? commandLine : library;
 }

@@ -1,4 +1,4 @@
-/** Well above real use. Input past one is refused before any work. */
+/** These limits are well above real use. Input past one of them is refused before any work. */
 export const LIMITS = {
   /** Characters in one question, with its context, choices and conversation; bytes in one row of a file. */
   size: 2_000_000,

@@ -48,13 +48,17 @@ export function maxBy<T>(items: Iterable<T>, measure: (item: T) => number): T | 
   return best?.item;
 }
 
+export function mapValues<T, R>(object: Record<string, T>, change: (value: T, key: string) => R): Record<string, R> {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+}
+
 export function commonPrefixLength<T>(a: readonly T[], b: readonly T[]): number {
   let length = 0;
   while (length < a.length && a[length] === b[length]) length++;
   return length;
 }
 
-/** Without its undefined entries, so that spreading it overrides only what is set. */
+/** The object without its undefined entries, so that spreading it overrides only what is set. */
 export function defined<T extends object>(object: T): T {
   return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
 }

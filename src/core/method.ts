@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.js";
 import type { Message, Model } from "./model.js";
-import { OPERATIONS, VARIATIONS } from "./names.js";
+import { OPERATIONS, READERS, VARIATIONS } from "./names.js";
 import type { Answer } from "./question.js";
 import type { Random } from "./random.js";
+import { validate } from "./validate.js";
 
 export type Operation = (typeof OPERATIONS)[number];
 
@@ -21,7 +22,7 @@ export type CustomReader = (
 type CustomReading = string | number | boolean | null | { answer: Answer; probability: number }[];
 
 const isFunction = (value: unknown) => typeof value === "function";
-const share = z.number().min(0).max(1);
+export const share = z.number().min(0).max(1);
 const count = (max: number) => z.int().min(1).max(max);
 
 const policySchema = z.array(z.strictObject({ operation: z.enum(OPERATIONS), probability: share, magnitude: share }));
@@ -44,8 +45,8 @@ export const methodSchema = z.strictObject({
   ),
   /** "auto" reads letters where the replies carry log-probabilities, and counts them as votes where not. */
   read: z.union(
-    [z.enum(["auto", "letters", "text", "vote"]), z.custom<CustomReader>(isFunction)],
-    "expected letters, text, vote or a function",
+    [z.enum(READERS), z.custom<CustomReader>(isFunction)],
+    `expected a function or one of ${READERS.join(", ")}`,
   ),
   /** How the readings become a score. All but "mean" are baselines, which score the greedy answer. */
   pool: z.enum(["mean", "entropy", "normalized-entropy", "semantic-entropy", "p-true", "stated"]),
@@ -89,8 +90,38 @@ export const methodSchema = z.strictObject({
   asPublished: z.boolean(),
 });
 
-/** Plain data, apart from a user's own functions. */
+/** Plain data, apart from a user's own functions. A new field must be optional, since saved profiles lack it. */
 export type Method = z.infer<typeof methodSchema>;
+
+/** The whole method, with a default for each field that neither the preset nor the user's settings give. */
+export function completeMethod(preset: Partial<Method>, settings: Partial<Method>): Method {
+  const defaults: Method = {
+    name: "auto",
+    n: 5,
+    vary: [],
+    read: "vote",
+    pool: "mean",
+    temperature: 0.7,
+    softmaxTemperature: 1,
+    reasoning: true,
+    magnitude: 0.2,
+    operations: 2,
+    language: "French",
+    protect: !settings.asPublished,
+    englishOnly: false,
+    shots: 4,
+    shortlist: 4,
+    candidates: 5,
+    group: "all",
+    noneOfThese: true,
+    asPublished: false,
+  };
+  return validate(methodSchema, { ...defaults, ...preset, ...settings }, "The method");
+}
 
 /** A preset's name, or settings on top of the preset that `name` gives (by default, `auto`). */
 export type MethodSpec = string | Partial<Method>;
+
+export function holdsFunction({ vary, read }: Method): boolean {
+  return [...vary, read].some((part) => typeof part === "function");
+}

@@ -5,14 +5,23 @@ export interface Message {
   content: string;
 }
 
+/** What a request is for. It reaches neither a provider nor the cache's key. */
+export type Purpose = "answer" | "propose" | "rewrite" | "template" | "judge" | "p-true" | "stated confidence";
+
+/** A dry run takes this as a request's reply. As a symbol, it stays out of all JSON. */
+export const LIKELY_REPLY = Symbol("likely reply");
+
 export interface GenerateRequest {
+  purpose?: Purpose;
+  /** @internal */
+  [LIKELY_REPLY]?: string;
   messages: Message[];
   /** Text that the reply continues. Set only for a model that declares `capabilities.replyStart`. */
   replyStart?: string;
   temperature: number;
   /** The limit on the visible reply. */
   maxTokens: number;
-  /** Tells apart samples of one prompt, which must never share a cache entry. */
+  /** Numbers the samples of one prompt, since they must never share a cache entry. */
   sample: number;
   seed?: number;
   /** Asks for each token's log-probability, with this many alternatives. */
@@ -64,10 +73,11 @@ export interface Reply extends Receipt {
 }
 
 export interface ScoreRequest {
+  purpose?: Purpose;
   messages: Message[];
   replyStart: string;
   continuations: string[];
-  /** Also score the reply ending there, or "card" always beats "card arrival". */
+  /** Also score that the reply ends there. Otherwise "card" would always beat "card arrival". */
   end: boolean;
   /** A continuation this far below the best, in log-likelihood, may be left unscored. */
   skipBelow?: number;

@@ -1,6 +1,7 @@
 import { canonicalJson } from "./json.js";
 import { at, groupBy, maxBy, mean, sum } from "./lists.js";
 import type { StopRule } from "./method.js";
+import type { PoolPlan } from "./plan.js";
 import type { Answer } from "./question.js";
 import type { Chance, Reading, Result } from "./result.js";
 
@@ -8,6 +9,9 @@ export type Pool = Pick<
   Result,
   "answer" | "confidence" | "agreed" | "unanswered" | "noneOfThese" | "ambiguity" | "distribution"
 >;
+
+/** What the pool stage makes of the readings. */
+export type Score = Pool & Partial<Pick<Result, "scale" | "fields" | "warnings">>;
 
 export function sameAnswer(a: unknown, b: unknown): boolean {
   return a === b || (typeof a === "object" && canonicalJson(a) === canonicalJson(b));
@@ -73,9 +77,10 @@ export function pool(readings: Reading[], given?: Answer): Pool {
   };
 }
 
-/** As published, a none-of-these choice that wins keeps its probability. Otherwise no answer has no confidence. */
-export function confidenceOf({ answer, confidence, noneOfThese }: Pool, asPublished = false): number {
-  return answer === null && asPublished ? noneOfThese : confidence;
+/** The mean of the readings, as a plan asks for it. */
+export function poolAsPlanned(readings: Reading[], { given, ratesRejection }: Omit<PoolPlan, "kind">): Pool {
+  const pooled = pool(readings, given);
+  return pooled.answer === null && ratesRejection ? { ...pooled, confidence: pooled.noneOfThese } : pooled;
 }
 
 export function meetsStop(rule: StopRule, readings: number, confidence: number): boolean {

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { methodSchema } from "./method.js";
+import { methodSchema, share } from "./method.js";
+import { ANSWER_TYPES } from "./names.js";
 import { parseStored } from "./validate.js";
-
-const share = z.number().min(0).max(1);
 
 const calibratorSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("platt"), slope: z.number().positive(), intercept: z.number() }),
@@ -36,7 +35,7 @@ const scoringSchema = z.object({ calibrator: calibratorSchema.nullable(), guaran
 /** How one raw score becomes a confidence and a decision. */
 export type Scoring = z.infer<typeof scoringSchema>;
 
-const pinsSchema = z.object({
+const conditionsSchema = z.object({
   model: z.string(),
   servedBy: z.array(z.string()),
   /** The readers that ran, where the method leaves that to the model's replies. */
@@ -46,10 +45,10 @@ const pinsSchema = z.object({
   /** A fingerprint of each of the other things that shape a prompt or a score. One that differed between rows is absent. */
   fingerprints: z.record(z.string(), z.string()),
 });
-export type Pins = z.infer<typeof pinsSchema>;
+export type Conditions = z.infer<typeof conditionsSchema>;
 
 const taskSchema = z.object({
-  type: z.enum(["choice", "boolean", "number", "text", "json"]),
+  type: z.enum(ANSWER_TYPES),
   choices: z.array(z.object({ label: z.string(), description: z.string().optional() })).optional(),
   instruction: z.string().optional(),
   system: z.string().optional(),
@@ -63,7 +62,8 @@ const profileSchema = scoringSchema.extend({
   method: methodSchema.nullable(),
   /** What all the rows had in common. A question that leaves these out gets them from here. */
   task: taskSchema.nullable(),
-  pins: pinsSchema.nullable(),
+  /** The conditions under which the calibrator and the guarantee hold. */
+  pins: conditionsSchema.nullable(),
   /** With a schema: each field on its own. */
   fields: z.record(z.string(), scoringSchema).optional(),
   /** A set holds every choice with at least this raw probability. */

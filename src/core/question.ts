@@ -1,8 +1,9 @@
 import type { Json, JsonSchema } from "./json.js";
 import type { Message } from "./model.js";
+import type { ANSWER_TYPES } from "./names.js";
 
 export type Answer = Exclude<Json, null>;
-export type QuestionType = "choice" | "boolean" | "number" | "text" | "json";
+export type QuestionType = (typeof ANSWER_TYPES)[number];
 
 export interface Choice {
   label: string;
@@ -11,7 +12,7 @@ export interface Choice {
   answer: Answer | null;
   /** The letters that stand for it in the user's own list, where it may be repeated. */
   letters?: string[];
-  /** It speaks of its neighbours ("none of the above"), so nothing moves past it. */
+  /** It refers to its neighbours, as "none of the above" does, so no choice may move past it. */
   anchored?: boolean;
   /** For a choice that names others by letter: the same, with their text in place of the letters. */
   spelledOut?: string;
@@ -42,11 +43,9 @@ export interface Question {
   history: Message[];
   examples: Example[];
   schema?: Schema;
-  /** An answer that the user already has. */
-  given?: Answer;
 }
 
-/** One prompt, with the way back from what it shows to the question's own answers. */
+/** One prompt. Its choices map the letters that it shows back to the question's own answers. */
 export interface Variant {
   question: string;
   /** In the order shown. */

@@ -17,7 +17,7 @@ function hashWords(parts: unknown[]): [number, number, number, number] {
   return [a, b, c, d];
 }
 
-/** A short name for a value, to notice when it changes. */
+/** A short hash of the values, which shows when any of them changes. */
 export function fingerprint(...parts: unknown[]): string {
   const [, , c, d] = hashWords(parts);
   return [c, d].map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");

@@ -30,7 +30,17 @@ export interface Evidence {
   likelihood?: { log: number; tokens: number };
 }
 
-/** A call that served the variants without being one: a rewrite, a proposal, a judgement. */
+/** All that the model's calls showed. The later stages work from this alone. */
+export interface Findings {
+  evidence: Evidence[];
+  /** The reader that really ran. */
+  read: Method["read"];
+  /** For a baseline: the answer that it scores, and the model's own rating of that answer. */
+  answer?: Answer | null;
+  rating?: number;
+}
+
+/** A call other than a variant's, such as a rewrite, a proposal or a judgement. */
 export interface Step {
   purpose: string;
   messages: Message[];
@@ -81,7 +91,7 @@ export interface Result<T = Answer> {
   fields?: Record<string, FieldResult>;
   evidence: Evidence[];
   steps: Step[];
-  /** As it ran. */
+  /** The method as it ran, with the real number of variants and the real reader. */
   method: Method & { n: number };
   model: { id: string; servedBy: string[] };
   usage: Usage;

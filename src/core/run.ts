@@ -1,17 +1,18 @@
 import { z } from "zod";
 import type { Json } from "./json.js";
-import { methodSchema } from "./method.js";
+import { methodSchema, share } from "./method.js";
+import type { PoolPlan } from "./plan.js";
+import type { Answer } from "./question.js";
 import type { Evidence } from "./result.js";
 import { parseStored } from "./validate.js";
 
-const share = z.number().min(0).max(1);
-/** Not `z.json()`, which would walk every value of a large run for nothing. */
+/** This is not `z.json()`, which would walk every value of a large run for nothing. */
 const json = z.custom<Json>();
 
 /** `question` is absent where it is the row's own. */
 type SavedVariant = Pick<Evidence, "choices" | "reply" | "reading"> & { question?: string };
 
-/** Checked in place: these are most of a run, and a schema would copy them all. */
+/** Variants are most of a run, so they are checked by hand: a schema would copy them all. */
 function isVariant(value: unknown): boolean {
   const { choices, reply, reading } = Object(value);
   const isReading = Array.isArray(reading) && reading.every((entry) => typeof entry?.probability === "number");
@@ -74,6 +75,15 @@ const runSchema = z.object({
 /** What `eval` saves: the settings and every reading. */
 export type Run = z.infer<typeof runSchema>;
 export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** What an outcome must store of its plan, so that `poolingOf` can pool its readings again. */
+export function storedPooling({ given, ratesRejection }: PoolPlan): Partial<Outcome> {
+  return { given: given !== undefined || undefined, asPublished: ratesRejection || undefined };
+}
+
+export function poolingOf({ answer, given, asPublished }: Outcome): Omit<PoolPlan, "kind"> {
+  return { given: given ? (answer as Answer) : undefined, ratesRejection: asPublished };
+}
 
 export function parseRun(value: unknown, what = "The run"): Run {
   return parseStored(runSchema, value, "howsure-run", what);

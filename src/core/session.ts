@@ -1,6 +1,8 @@
+import type { Prompts } from "../prompts/versions.js";
 import { abortable } from "./async.js";
-import { HowsureError, messageOf } from "./errors.js";
+import { failedCall, HowsureError, messageOf, option, unsupported } from "./errors.js";
 import { at } from "./lists.js";
+import type { Purpose } from "./model.js";
 import {
   type GenerateRequest,
   type Model,
@@ -23,6 +25,7 @@ export interface SessionOptions {
   rewriter?: Model;
   /** All that randomness may depend on: the seed and the question. */
   origin: string;
+  prompts: Prompts;
   signal?: AbortSignal;
 }
 
@@ -35,24 +38,26 @@ export class Session {
   readonly steps: Step[] = [];
   readonly servedBy = new Set<string>();
   readonly model: Model;
+  readonly prompts: Prompts;
 
   constructor(readonly options: SessionOptions) {
     this.model = options.model;
+    this.prompts = options.prompts;
     // Every call listens to the signal, which Node.js would take for a leak.
     if (options.signal) globalThis.process?.getBuiltinModule?.("node:events").setMaxListeners(0, options.signal);
   }
 
-  /** Each purpose has its own stream, so variant 3 is the same however many there are. */
-  random(...purpose: unknown[]): Random {
-    return seededRandom(this.options.origin, ...purpose);
+  /** Each use has its own stream of random numbers, so variant 3 is the same however many variants there are. */
+  random(...use: unknown[]): Random {
+    return seededRandom(this.options.origin, ...use);
   }
 
-  /** The request fields that make a reply sample number `index` of its purpose. */
-  sample(purpose: string, index: number): { sample: number; seed: number } {
-    return { sample: index, seed: randomInt(this.random(purpose, index), 2 ** 31) };
+  /** The request fields that make a reply sample number `index` of its use. */
+  sample(use: string, index: number): { sample: number; seed: number } {
+    return { sample: index, seed: randomInt(this.random(use, index), 2 ** 31) };
   }
 
-  /** Once for each code. */
+  /** A warning is kept only the first time that its code comes up. */
   warn(code: string, message: string): void {
     if (!this.warnings.some((warning) => warning.code === code)) this.warnings.push({ code, message });
   }
@@ -68,8 +73,11 @@ export class Session {
   }
 
   /** Like `generate`, for calls that are no variant. They are kept as the result's steps. */
-  async consult(purpose: string, requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
-    const replies = await this.generate(requests, model);
+  async consult(purpose: Purpose, requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
+    const replies = await this.generate(
+      requests.map((request) => ({ ...request, purpose })),
+      model,
+    );
     replies.forEach(({ text }, index) => {
       const { messages, replyStart = "" } = at(requests, index);
       this.steps.push({ purpose, messages, reply: replyStart + text });
@@ -81,10 +89,7 @@ export class Session {
     const { model } = this;
     const score = model.score?.bind(model);
     if (!score) {
-      throw new HowsureError(
-        "unsupported",
-        `${model.id} can't score given text, which the text reader needs. Use --read letters or --read vote.`,
-      );
+      throw cannotScore(model.id, "given text");
     }
     const results = await this.#call(model, requests, (signal) => score(requests, { signal }));
     results.forEach((scores, index) => {
@@ -118,18 +123,23 @@ export class Session {
   }
 }
 
-/** A user's own model may throw anything. */
+/** A user's own model may throw anything, which becomes a failed call here. */
 async function sent<T>(model: Model, send: (signal?: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
   try {
     return await send(signal);
   } catch (error) {
     if (error instanceof HowsureError || signal?.aborted) throw error;
-    throw new HowsureError("call-failed", `${model.id} failed: ${messageOf(error)}`, { cause: error });
+    throw failedCall(`${model.id} failed: ${messageOf(error)}`, error);
   }
 }
 
+export function cannotScore(id: string, what: string): HowsureError {
+  const fix = `Set ${option("read")} to letters or vote.`;
+  return unsupported(`${id} can't score ${what}, which the text reader needs. ${fix}`);
+}
+
 function badOutput(model: Model, what: string): HowsureError {
-  return new HowsureError("call-failed", `${model.id} returned ${what}.`);
+  return failedCall(`${model.id} returned ${what}.`);
 }
 
 /** The request field that starts a reply, for a model that can continue one. */

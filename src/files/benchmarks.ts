@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../core/json.js";
 import { seededRandom, shuffled } from "../core/random.js";
-import type { Item } from "./items.js";
+import type { Item } from "./row.js";
 
 type Reader = (record: JsonObject) => Item | undefined;
 

@@ -1,4 +1,4 @@
-import { inputError } from "../core/errors.js";
+import { advice, inputError } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
 import { range } from "../core/lists.js";
 import { columnKey } from "./row.js";
@@ -18,7 +18,7 @@ export const USUAL_NAMES = {
     "target",
     "ground truth",
     "answer key",
-    // Beside any of those, this is some model's answer.
+    // These come later because, in a file that has one of the names above, they hold some model's answer.
     "answer",
     "answers",
     "label",
@@ -39,7 +39,7 @@ export function findColumn(
     const matches = table.columns.filter((column) => columnKey(column.replace(/ \(\d+\)$/, "")) === key);
     if (matches.length > 1)
       throw inputError(
-        `${table.name} has ${matches.length} columns named "${matches[0]}". Rename one, or name the one to use with its flag.`,
+        `${table.name} has ${matches.length} columns named "${matches[0]}". Rename one, or name the one to use with its ${advice("option", "flag")}.`,
       );
     if (matches[0] !== undefined) return matches[0];
   }

@@ -1,4 +1,4 @@
-import { inputError } from "../core/errors.js";
+import { advice, inputError } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
 import { maxBy } from "../core/lists.js";
 import { columnKey, isFence, type Row } from "./row.js";
@@ -8,7 +8,7 @@ interface Header {
   columns: string[];
   /** How many rows come before the data. */
   skip: number;
-  /** Higher is likelier, to choose between separators. */
+  /** The separator whose header scores highest is taken. */
   score: number;
 }
 
@@ -59,7 +59,7 @@ export function noHeader(name: string, heads: string[][][], wanted: string[]): E
     .join(", ");
   const names = wanted.length > 3 ? `${wanted.slice(0, 3).join(", ")} or the like` : wanted.join(" or ");
   return inputError(
-    `${name} has no column named ${names}; it starts with: ${seen}. Add a header row, or name the column with a --…-column flag.`,
+    `${name} has no column named ${names}; it starts with: ${seen}. Add a header row, or name the column with ${advice("an option such as `questionColumn`", "a --…-column flag")}.`,
   );
 }
 

@@ -4,7 +4,8 @@ import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import iconv from "iconv-lite";
-import { inputError, messageOf } from "../core/errors.js";
+import { chardet } from "jschardet";
+import { inputError, messageOf, option } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 
 /** A file that can be read more than once. */
@@ -14,18 +15,7 @@ export interface Input {
 }
 
 /** What Excel and Windows save text as. With every encoding allowed, short files are guessed wrong. */
-const ENCODINGS = [
-  "utf-8",
-  "utf-8-sig",
-  "utf-16",
-  "utf-16-le",
-  "utf-16-be",
-  "cp1252",
-  "cp1251",
-  "cp932",
-  "gb18030",
-  "cp949",
-];
+const ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp932 gb18030 cp949".split(" ");
 const CHUNK_BYTES = 65_536;
 
 /** "-" is standard input. */
@@ -56,21 +46,16 @@ export async function textOf(input: Input, encoding?: string): Promise<() => Asy
   const name = encoding ?? (await guessEncoding(input));
   if (!iconv.encodingExists(name))
     throw inputError(
-      `${input.name} is not text that can be read (encoding: ${name}). Save it as UTF-8, or name its encoding with --encoding.`,
+      `${input.name} is not text that can be read (encoding: ${name}). Save it as UTF-8, or name its encoding with ${option("encoding")}.`,
     );
   return () => input.bytes().compose(iconv.decodeStream(name) as never);
 }
 
 async function guessEncoding(input: Input): Promise<string> {
-  // UTF-16 without a byte-order mark is ASCII too, with a zero in every other byte.
-  const isTelling = (chunk: Buffer) => !isAscii(chunk) || chunk.subarray(0, 2).includes(0);
-  // The first chunk that tells anything, and the next, since a character may lie across the two.
-  const sample: Buffer[] = [];
-  for await (const chunk of input.bytes())
-    if ((sample.length > 0 || isTelling(chunk)) && sample.push(chunk) === 2) break;
-  if (sample.length === 0) return "utf-8";
-  const { detect } = await import("jschardet");
-  return (detect(Buffer.concat(sample), { detectEncodings: ENCODINGS }).encoding ?? "unknown").replace(/-SIG$/, "");
+  const detector = new chardet.UniversalDetector({ includeEncodings: ENCODINGS });
+  // Plain ASCII reads alike in all of them, and a long run of it would use up all that the detector looks at.
+  for await (const chunk of input.bytes()) if (!isAscii(chunk) || chunk.includes(0)) detector.feed(chunk);
+  return String(detector.close().encoding).replace(/-SIG$/, "");
 }
 
 export async function joinChunks(chunks: AsyncIterable<string>, limit = Infinity): Promise<string> {

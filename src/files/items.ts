@@ -1,12 +1,11 @@
-import { inputError, messageOf } from "../core/errors.js";
+import { inputError, messageOf, option } from "../core/errors.js";
 import { display, isObject, type Json, own, tryParseJson } from "../core/json.js";
-import type { Expected } from "../core/labelled.js";
 import { defined } from "../core/lists.js";
 import type { ChoiceInput, QuestionInput } from "../core/question-input.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
 import { choiceColumns, findColumn, USUAL_NAMES } from "./columns.js";
 import type { Input } from "./input.js";
-import type { Row } from "./row.js";
+import type { Item, Row } from "./row.js";
 import { openTable, type Table, type TableOptions } from "./table.js";
 
 export interface ColumnOptions extends TableOptions {
@@ -18,15 +17,6 @@ export interface ColumnOptions extends TableOptions {
   answerColumn?: string;
   /** Every row has the same choices, or a type with none, so no column is taken for choices unless it is named. */
   ignoreChoices?: boolean;
-}
-
-/** A row as a question. */
-export interface Item {
-  input: QuestionInput;
-  /** Set by a benchmark's own shape. */
-  expected?: Expected;
-  /** The choices by position, with their gaps, which is what a key such as "D" counts. */
-  positions?: string[];
 }
 
 interface QuestionTable extends Table {
@@ -48,7 +38,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     named === undefined && !options.ignoreChoices ? readBenchmarkRecord(row.values) : undefined;
   if (question === undefined && !(await someRow(table, benchmarkOf))) {
     throw inputError(
-      `${table.name} has no question column; it has: ${table.columns.join(", ")}. Name one with --question-column.`,
+      `${table.name} has no question column; it has: ${table.columns.join(", ")}. Name one with ${option("questionColumn")}.`,
     );
   }
 

@@ -60,7 +60,7 @@ export function jsonLineRows(name: string, text: () => AsyncIterable<string>): R
   };
 }
 
-/** Not `readline`, which would hold a line of any length, and breaks at U+2028 inside a string. */
+/** `readline` is no use here: it would hold a line of any length, and it breaks at U+2028 inside a string. */
 async function* linesOf(name: string, chunks: AsyncIterable<string>): AsyncGenerator<string> {
   let rest = "";
   let count = 0;

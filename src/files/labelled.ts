@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { inputError } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import { type Json, own, tryParseJson } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
 import { LETTERS } from "../core/limits.js";
@@ -9,7 +9,8 @@ import { defined } from "../core/lists.js";
 import type { ExampleInput } from "../core/question-input.js";
 import { findColumn, USUAL_NAMES } from "./columns.js";
 import { type Input, nameOf } from "./input.js";
-import { type ColumnOptions, cellText, type Item, openQuestions } from "./items.js";
+import { type ColumnOptions, cellText, openQuestions } from "./items.js";
+import type { Item } from "./row.js";
 import { columnKey } from "./row.js";
 import type { Table } from "./table.js";
 
@@ -17,7 +18,7 @@ export interface LabelledOptions extends ColumnOptions {
   /** The column of right answers. */
   expectedColumn?: string;
   groupBy?: string;
-  /** The right answers are JSON documents, so a list is one answer and not several accepted forms. */
+  /** The right answers follow a schema, so a list is one answer and not several accepted forms. */
   documents?: boolean;
   /** Called when the choices are taken from a column of labels. */
   onLabels?: (labels: string[]) => void;
@@ -101,7 +102,7 @@ function guessKeyColumn(table: Pick<Table, "name" | "columns">): string | undefi
   const [column, label] = [USUAL_NAMES.expected, ["label"]].map((names) => findColumn(table, undefined, names));
   if (label === undefined || columnKey(column ?? "") !== "answer") return column;
   throw inputError(
-    `${table.name} has both "${column}" and "${label}". Say which holds the right answers with --expected-column.`,
+    `${table.name} has both "${column}" and "${label}". Say which holds the right answers with ${option("expectedColumn")}.`,
   );
 }
 

@@ -32,7 +32,7 @@ export async function openOutput(path: string | undefined, inputs: (string | und
       `Can't write ${path}: ${error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error)}.`,
     );
   });
-  // Made at the first write, so that a run that is interrupted before it has anything leaves nothing.
+  // The file is made at the first write, so that a run that is interrupted before it has anything leaves nothing.
   let opened: { stream: Writable; output: Output } | undefined;
   const open = () => {
     const stream = opened?.stream ?? createWriteStream(partial, { mode: existing?.mode });

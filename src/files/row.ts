@@ -1,4 +1,6 @@
 import type { JsonObject } from "../core/json.js";
+import type { Expected } from "../core/labelled.js";
+import type { QuestionInput } from "../core/question-input.js";
 
 export interface Row {
   /** Where a person finds it: "row 7", "line 7", "item 7". */
@@ -27,4 +29,13 @@ export function columnKey(name: string): string {
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, "");
+}
+
+/** A row as a question. */
+export interface Item {
+  input: QuestionInput;
+  /** Set by a benchmark's own shape. */
+  expected?: Expected;
+  /** The choices by position, with their gaps, which is what a key such as "D" counts. */
+  positions?: string[];
 }

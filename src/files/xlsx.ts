@@ -1,4 +1,4 @@
-import { inputError, messageOf } from "../core/errors.js";
+import { inputError, messageOf, option } from "../core/errors.js";
 import { findHeader, HEADER_ROWS, noHeader, toRow } from "./grid.js";
 import type { Input } from "./input.js";
 import type { Rows } from "./row.js";
@@ -18,7 +18,7 @@ export async function xlsxRows(input: Input, wanted: string[], sheetName?: strin
   if (sheets.length === 0) throw inputError(`${input.name} has no sheet "${sheetName}". It has: ${names(workbook)}.`);
   if (usable.length > 1)
     throw inputError(
-      `${input.name} has several sheets that could be meant (${names(usable)}). Choose one with --sheet.`,
+      `${input.name} has several sheets that could be meant (${names(usable)}). Choose one with ${option("sheet")}.`,
     );
   const { grid = [], header } = usable[0] ?? {};
   if (!header)

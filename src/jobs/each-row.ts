@@ -1,4 +1,4 @@
-import { HowsureError, messageOf } from "../core/errors.js";
+import { codeOf, limitError, messageOf, option, unavailable } from "../core/errors.js";
 import { DEFAULT_CONCURRENCY, type Model, type ModelFunction } from "../core/model.js";
 import type { Result } from "../core/result.js";
 import { inOrder } from "./in-order.js";
@@ -18,22 +18,18 @@ function createWatch(): (outcome: { result: Pick<Result, "evidence"> } | { error
   const seen = { replies: 0, cutOff: 0, failuresInARow: 0 };
   return (outcome) => {
     if ("error" in outcome) {
-      const code = outcome.error instanceof HowsureError ? outcome.error.code : "call-failed";
+      const code = codeOf(outcome.error);
       if (code === "input") return undefined;
       if (code !== "call-failed") return outcome.error;
       if (++seen.failuresInARow < FAILURES_IN_A_ROW) return undefined;
-      return new HowsureError(
-        "model-unavailable",
-        `${FAILURES_IN_A_ROW} rows failed one after another. The last: ${outcome.error.message}`,
-      );
+      return unavailable(`${FAILURES_IN_A_ROW} rows failed one after another. The last: ${outcome.error.message}`);
     }
     seen.failuresInARow = 0;
     seen.replies += outcome.result.evidence.length;
     seen.cutOff += outcome.result.evidence.filter(({ problem }) => problem === "cut-off").length;
     if (seen.replies < REPLIES_BEFORE_JUDGING || seen.cutOff * 2 <= seen.replies) return undefined;
-    return new HowsureError(
-      "limit",
-      `${seen.cutOff} of ${seen.replies} replies were cut off at the token limit before they answered. Raise --max-tokens.`,
+    return limitError(
+      `${seen.cutOff} of ${seen.replies} replies were cut off at the token limit before they answered. Raise ${option("maxTokens")}.`,
     );
   };
 }
@@ -47,7 +43,7 @@ export async function* eachRow<T, R extends { result: Result }>(
   { model, concurrency, signal }: RowOptions,
   work: (row: T, signal: AbortSignal) => Promise<R>,
 ): AsyncGenerator<{ row: T; index: number } & (R | { error: Error })> {
-  // One for each row: a signal that hundreds of calls listen to is slow to join and to leave.
+  // Each row has its own controller, because a signal that hundreds of calls listen to is slow to join and to leave.
   const controllers = new Set<AbortController>();
   const abortAll = (reason?: unknown) => {
     for (const controller of controllers) controller.abort(reason);
@@ -68,7 +64,7 @@ export async function* eachRow<T, R extends { result: Result }>(
     controllers.delete(controller);
     fatal ??= watch(outcome);
     // At a limit, the calls in flight are paid for already, so they are left to reach the cache.
-    if (fatal && !(fatal instanceof HowsureError && fatal.code === "limit")) abortAll(fatal);
+    if (fatal && codeOf(fatal) !== "limit") abortAll(fatal);
     return fatal && "error" in outcome ? undefined : { row, index, ...outcome };
   }
 

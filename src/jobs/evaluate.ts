@@ -1,23 +1,27 @@
-import { inputError } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import { display } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, defined, range, uniqueBy } from "../core/lists.js";
-import type { Method, MethodSpec } from "../core/method.js";
+import type { MethodSpec } from "../core/method.js";
+import { holdsFunction } from "../core/method.js";
 import type { Run } from "../core/run.js";
 import { toModel } from "../core/to-model.js";
 import { checkShared } from "../methods/prepare.js";
-import { gradingFor, parseKey } from "./grade.js";
-import { checkRows, type Measurement, type MeasureOptions, measure, prepareRow, sampleRows } from "./measure.js";
+import { gradingOf } from "./grade.js";
+import {
+  checkRows,
+  type LabelledRunOptions,
+  type MethodRun,
+  prepareRow,
+  runLabelled,
+  sampleRows,
+} from "./run-labelled.js";
 
-export interface EvaluateOptions extends MeasureOptions {
+export interface EvaluateOptions extends LabelledRunOptions {
   /** The methods to compare. The first is the baseline. By default, `method` alone. */
   methods?: readonly MethodSpec[];
   /** Repeats each with this many seeds, from `seed` on. */
   runs?: number;
-}
-
-export function holdsFunction({ vary, read }: Method): boolean {
-  return [...vary, read].some((part) => typeof part === "function");
 }
 
 /** Runs methods on labelled rows, and returns the run: plain data that `summarize` and the report are drawn from. */
@@ -31,23 +35,26 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
   if (methods.length > 1) for (const row of rows) checkGradedAlike(row, methods, options);
 
   const seeds = range(runs).map((run) => seed + run);
-  const measured: Measurement[][] = [];
+  const byMethod: MethodRun[][] = [];
   for (const method of methods) {
-    const bySeed: Measurement[] = [];
-    for (const one of seeds) bySeed.push(await measure(rows, method, { ...options, seed: one }));
-    measured.push(bySeed);
+    const bySeed: MethodRun[] = [];
+    for (const one of seeds) bySeed.push(await runLabelled(rows, method, { ...options, seed: one }));
+    byMethod.push(bySeed);
   }
 
-  const all = measured.flat();
-  const names = distinctNames(measured.map((bySeed) => at(bySeed, 0).method.name));
+  const all = byMethod.flat();
+  const names = distinctNames(byMethod.map((bySeed) => at(bySeed, 0).method.name));
   return {
     format: "howsure-run",
     version: 1,
     created: new Date().toISOString(),
-    model: { id: toModel(options.model).id, servedBy: [...new Set(all.flatMap(({ pins }) => pins?.servedBy ?? []))] },
+    model: {
+      id: toModel(options.model).id,
+      servedBy: [...new Set(all.flatMap(({ conditions }) => conditions?.servedBy ?? []))],
+    },
     seeds,
-    grading: gradingOf(at(rows, 0), { ...options, method: methods[0] }),
-    methods: measured.map((bySeed, index) => {
+    grading: ruleOf(at(rows, 0), { ...options, method: methods[0] }),
+    methods: byMethod.map((bySeed, index) => {
       const { method, scale } = at(bySeed, 0);
       return defined({ name: at(names, index), scale, settings: holdsFunction(method) ? undefined : method });
     }),
@@ -57,36 +64,27 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
     ),
     rows: rows.map((row, index) => ({
       ...describeRow(row, { ...options, method: methods[0] }),
-      outcomes: measured.map((bySeed) => bySeed.map(({ outcomes }) => at(outcomes, index))),
+      outcomes: byMethod.map((bySeed) => bySeed.map(({ outcomes }) => at(outcomes, index))),
     })),
   };
 }
 
-function gradingOf(row: LabelledRow, options: EvaluateOptions): string {
-  const { question, method } = prepareRow(row, options);
-  return gradingFor(question, parseKey(row.expected, question), options.grade, method.asPublished);
+function ruleOf(row: LabelledRow, options: EvaluateOptions): string {
+  return gradingOf(row.expected, prepareRow(row, options), options.grade).rule;
 }
 
 /** A method as published brings its own rule for free text, and a kinder rule would pass for a better method. */
-function checkGradedAlike(
-  row: LabelledRow,
-  methods: readonly (MethodSpec | undefined)[],
-  options: EvaluateOptions,
-): void {
-  const rules = new Set(methods.map((method) => gradingOf(row, { ...options, method })));
-  if (rules.size > 1)
-    throw inputError(`These methods would be graded by different rules (${[...rules].join(", ")}). Set grade to one.`);
+function checkGradedAlike(row: LabelledRow, methods: readonly (MethodSpec | undefined)[], options: EvaluateOptions) {
+  const rules = [...new Set(methods.map((method) => ruleOf(row, { ...options, method })))];
+  if (rules.length === 1) return;
+  const fix = `Set ${option("grade")} to one.`;
+  throw inputError(`These methods would be graded by different rules (${rules.join(", ")}). ${fix}`);
 }
 
 function describeRow(row: LabelledRow, options: EvaluateOptions) {
-  const { question } = prepareRow(row, options);
-  const expected = at(parseKey(row.expected, question).right, 0);
-  return defined({
-    place: row.place ?? "",
-    question: question.text,
-    expected,
-    group: row.group === undefined ? undefined : display(row.group),
-  });
+  const { question, right } = gradingOf(row.expected, prepareRow(row, options));
+  const group = row.group === undefined ? undefined : display(row.group);
+  return defined({ place: row.place ?? "", question: question.text, expected: at(right, 0), group });
 }
 
 function distinctNames(names: string[]): string[] {

@@ -1,22 +1,12 @@
+import { answerType } from "../answers/table.js";
 import { canonicalJson } from "../core/json.js";
 import { at, defined, groupBy } from "../core/lists.js";
-import type { Method } from "../core/method.js";
 import { chanceOf, pool } from "../core/pool.js";
 import type { Profile } from "../core/profile.js";
 import type { Question } from "../core/question.js";
 import { fieldKind } from "../core/result.js";
 import type { Outcome } from "../core/run.js";
 import type { Scored } from "../stats/levels.js";
-import { CHOICE_TEMPLATES, OPEN_TEMPLATES } from "../vary/templates.js";
-
-/** A profile holds its templates, so that it doesn't change when the built-in ones do. */
-export function withTemplates(method: Method, { choices }: Question): Method {
-  const builtIn = choices.length > 0 || method.propose ? CHOICE_TEMPLATES : OPEN_TEMPLATES;
-  return {
-    ...method,
-    templates: method.templates ?? builtIn.slice(0, method.vary.includes("template") ? undefined : 1),
-  };
-}
 
 export function sharedTask(questions: Question[]): Profile["task"] {
   const shared = <T>(read: (question: Question) => T) =>
@@ -27,7 +17,7 @@ export function sharedTask(questions: Question[]): Profile["task"] {
   return defined({
     type,
     choices:
-      type === "choice"
+      answerType({ type }).needs === "choices"
         ? shared(({ choices }) =>
             choices.map(({ answer, description }) => defined({ label: String(answer), description })),
           )
@@ -38,16 +28,16 @@ export function sharedTask(questions: Question[]): Profile["task"] {
   });
 }
 
-/** One row for each document that has the field. The items of one list aren't independent, so they count as one. */
+/** One row for each answer that has the field. The items of one list aren't independent, so they count as one. */
 export function fieldRows(outcomes: Outcome[]): Map<string, Scored[]> {
-  const perDocument = outcomes.flatMap(({ fields = {} }) =>
+  const perAnswer = outcomes.flatMap(({ fields = {} }) =>
     [...groupBy(Object.entries(fields), ([path]) => fieldKind(path))].map(([kind, entries]) => ({
       kind,
       confidence: Math.min(...entries.map(([, { confidence }]) => confidence)),
       correct: entries.every(([, { correct }]) => correct),
     })),
   );
-  return groupBy(perDocument, ({ kind }) => kind);
+  return groupBy(perAnswer, ({ kind }) => kind);
 }
 
 export function chanceOfRight({ variants = [], rightAnswers = [] }: Outcome): number {

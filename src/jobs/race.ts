@@ -1,46 +1,18 @@
+import { answerType } from "../answers/table.js";
 import { HowsureError } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, mean } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { QuestionType } from "../core/question.js";
 import { aurc } from "../stats/metrics.js";
-import { type Measured, type MeasureOptions, measure } from "./measure.js";
+import { type LabelledRunOptions, type RowOutcome, runLabelled } from "./run-labelled.js";
+import type { Entrant } from "./searches.js";
 import { requireSome, type SearchResult } from "./searches.js";
-
-export interface Entrant {
-  name: string;
-  settings: Partial<Method>;
-}
-
-const BY_CHOICE: Entrant[] = [
-  { name: "auto", settings: { name: "auto" } },
-  { name: "single", settings: { name: "single" } },
-  { name: "cape", settings: { name: "cape", read: "auto" } },
-  { name: "delete, short", settings: { name: "delete", reasoning: false, englishOnly: true } },
-];
-
-const ENTRANTS: Record<QuestionType, Entrant[]> = {
-  choice: BY_CHOICE,
-  boolean: BY_CHOICE,
-  number: [
-    { name: "auto", settings: { name: "auto" } },
-    { name: "sampling", settings: { name: "sampling" } },
-    { name: "sampling, short", settings: { name: "sampling", reasoning: false } },
-  ],
-  text: [
-    { name: "auto", settings: { name: "auto" } },
-    { name: "sampling, short", settings: { name: "sampling", reasoning: false } },
-    { name: "p-true", settings: { name: "p-true" } },
-  ],
-  json: [
-    { name: "auto", settings: { name: "auto" } },
-    { name: "sampling", settings: { name: "sampling" } },
-  ],
-};
 
 /** The default search's short list, with the user's settings on top of each. */
 export function entrantsFor(type: QuestionType, base: Partial<Method>): Entrant[] {
-  return ENTRANTS[type].map(({ name, settings }) => ({ name, settings: { ...settings, ...base } }));
+  const all = { auto: { name: "auto" }, ...answerType({ type }).rivals };
+  return Object.entries(all).map(([name, settings]) => ({ name, settings: { ...settings, ...base } }));
 }
 
 /** How many rows have been seen, and by how many entrants, at the end of each round. Half are dropped after each. */
@@ -56,15 +28,25 @@ function halvings(entrants: number): number[] {
 }
 
 /** Successive halving, by the area under risk against coverage. In a tie, the cheaper one goes on. */
-export async function race(entrants: Entrant[], rows: LabelledRow[], options: MeasureOptions): Promise<SearchResult> {
-  const standings = entrants.map((entrant) => ({ ...entrant, outcomes: [] as Measured[], score: Infinity, calls: 0 }));
+export async function race(
+  entrants: Entrant[],
+  rows: LabelledRow[],
+  options: LabelledRunOptions,
+): Promise<SearchResult> {
+  const standings = entrants.map((entrant) => ({
+    ...entrant,
+    outcomes: [] as RowOutcome[],
+    score: Infinity,
+    calls: 0,
+  }));
   let running = standings;
   for (const round of raceRounds(entrants.length, rows.length)) {
     running = running.slice(0, round.entrants);
     for (const entrant of running) {
       try {
         const unseen = rows.slice(entrant.outcomes.length, round.rows);
-        if (unseen.length > 0) entrant.outcomes.push(...(await measure(unseen, entrant.settings, options)).outcomes);
+        if (unseen.length > 0)
+          entrant.outcomes.push(...(await runLabelled(unseen, entrant.settings, options)).outcomes);
         const good = requireSome(entrant.outcomes);
         // Failing on the hard rows must not look like doing well on the rest.
         entrant.score = aurc(

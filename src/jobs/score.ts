@@ -2,7 +2,7 @@ import { defined } from "../core/lists.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import { ask } from "../methods/ask.js";
-import { type AskOptions, checkShared } from "../methods/prepare.js";
+import { type AskOptions, checkShared, QUESTION_OPTIONS } from "../methods/prepare.js";
 import { eachRow, type RowOptions } from "./each-row.js";
 
 /** What is set here about the question, such as `choices` or `instruction`, holds for every row that doesn't set it. */
@@ -28,18 +28,17 @@ export async function* scoreWith<T>(
   rows: Iterable<T> | AsyncIterable<T>,
   options: ScoreOptions,
   questionOf: (row: T) => QuestionInput | Error,
-  asker: (options: AskOptions) => Promise<Result> = ask,
+  asker: (options: ScoreOptions) => Promise<Result> = ask,
 ): AsyncGenerator<ScoredRow<T>> {
   checkShared(options);
   yield* eachRow(rows, options, async (row, signal) => {
     const question = questionOf(row);
     if (question instanceof Error) throw question;
-    return { result: await asker({ ...options, ...questionPart(question), signal }) };
+    return { result: await asker({ ...options, ...questionPart(question), signal, concurrency: undefined }) };
   });
 }
 
-/** Only what describes the question: a row's other keys are data, and must never act as settings. */
+/** Only the keys that describe the question. A row's other keys are data, and must never act as settings. */
 export function questionPart(row: QuestionInput): QuestionInput {
-  const { question, messages, choices, type, context, instruction, system, examples, schema, answer } = row ?? {};
-  return defined({ question, messages, choices, type, context, instruction, system, examples, schema, answer });
+  return defined(Object.fromEntries(QUESTION_OPTIONS.map((name) => [name, Object(row)[name]])));
 }

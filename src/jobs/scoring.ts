@@ -1,3 +1,4 @@
+import { option } from "../core/errors.js";
 import { counted, percent } from "../core/format.js";
 import type { Scoring } from "../core/profile.js";
 import { calibrate, fitCalibrator } from "../stats/calibrate.js";
@@ -22,7 +23,7 @@ export function fitScoring(rows: Scored[], bound: ErrorBound | undefined, isRank
 
 export function describeScoring(rows: Scored[], { calibrator, guarantee }: Scoring): Finding {
   const none = { threshold: null, rawThreshold: null, coverage: 0 };
-  if (!guarantee) return { ...none, sentence: "No threshold was certified. Give --max-error to get one." };
+  if (!guarantee) return { ...none, sentence: `No threshold was certified. Give ${option("maxError")} to get one.` };
   const { maxError, certainty, rawThreshold, coverage } = guarantee;
   if (rawThreshold === null) return { ...none, ...whyNot(rows, guarantee) };
   const below = rows.reduce(

@@ -1,4 +1,4 @@
-import { HowsureError, inputError } from "../core/errors.js";
+import { failedCall, inputError, option, unsupported } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { maxBy, mean, range } from "../core/lists.js";
 import type { Method } from "../core/method.js";
@@ -8,23 +8,26 @@ import type { Outcome } from "../core/run.js";
 import { ece } from "../stats/metrics.js";
 import { nextPoint, type Trial } from "../stats/parzen.js";
 import { replay, TEMPERATURES } from "../stats/replay.js";
-import { type MeasureOptions, measure, succeeded } from "./measure.js";
 import { AUTOAUGMENT, MAGNITUDES, POLICY_SPACE, toPolicies } from "./policy-space.js";
+import { type LabelledRunOptions, runLabelled, succeeded } from "./run-labelled.js";
 
 export type SearchName = (typeof SEARCHES)[number];
 type Settings = Partial<Method>;
+type SearchOptions = LabelledRunOptions & { runs?: number };
+
+export type Entrant = { name: string; settings: Settings };
 
 export interface SearchResult {
   best: Settings;
   /** What `score` is, in each of the trials. */
   criterion: string;
-  trials: { name: string; settings: Settings; score: number; rows: number }[];
+  trials: (Entrant & { score: number; rows: number })[];
 }
 
 interface Search {
-  /** Its settings, or as many like them, for estimating the cost. */
+  /** The settings that it will try, or as many that cost the same. They give the estimate of its cost. */
   tries: Settings[];
-  run(rows: LabelledRow[], options: MeasureOptions & { runs?: number }): Promise<SearchResult>;
+  run(rows: LabelledRow[], options: SearchOptions): Promise<SearchResult>;
 }
 
 const SINGLE_EDITS = ["synonym", "swap", "delete", "insert"];
@@ -34,16 +37,14 @@ export function paperSearch(name: SearchName, base: Settings): Search {
   switch (name) {
     case "magnitude":
       if (!SINGLE_EDITS.includes(base.name ?? ""))
-        throw inputError(`The magnitude search needs one word edit as its --method: ${SINGLE_EDITS.join(", ")}.`);
-      return gridSearch(
-        base,
-        MAGNITUDES.map((magnitude) => ({ magnitude })),
-      );
-    case "randaugment":
-      return gridSearch(
-        { ...base, name },
-        [1, 2, 3].flatMap((operations) => MAGNITUDES.map((magnitude) => ({ operations, magnitude }))),
-      );
+        throw inputError(
+          `The magnitude search needs one word edit as its ${option("method")}: ${SINGLE_EDITS.join(", ")}.`,
+        );
+      return gridSearch(MAGNITUDES.map((magnitude) => named(base, { magnitude })));
+    case "randaugment": {
+      const grid = [1, 2, 3].flatMap((operations) => MAGNITUDES.map((magnitude) => ({ operations, magnitude })));
+      return gridSearch(grid.map((point) => named({ ...base, name }, point)));
+    }
     case "autoaugment":
       return policySearch({ ...base, name });
     case "temperature":
@@ -56,14 +57,10 @@ export function paperSearch(name: SearchName, base: Settings): Search {
 }
 
 /** The outcomes under each seed. */
-async function outcomesOf(
-  rows: LabelledRow[],
-  settings: Settings,
-  options: MeasureOptions & { runs?: number },
-): Promise<Outcome[][]> {
+async function outcomesOf(rows: LabelledRow[], settings: Settings, options: SearchOptions): Promise<Outcome[][]> {
   const runs: Outcome[][] = [];
   for (const run of range(options.runs ?? 1)) {
-    const { outcomes } = await measure(rows, settings, { ...options, seed: (options.seed ?? 0) + run });
+    const { outcomes } = await runLabelled(rows, settings, { ...options, seed: (options.seed ?? 0) + run });
     runs.push(requireSome(outcomes));
   }
   return runs;
@@ -71,32 +68,32 @@ async function outcomesOf(
 
 export function requireSome(outcomes: (Outcome | { error: string })[]): Outcome[] {
   const good = outcomes.filter(succeeded);
-  if (good.length === 0)
-    throw new HowsureError("call-failed", `Every row failed. The first: ${(outcomes[0] as { error: string }).error}`);
+  if (good.length === 0) throw failedCall(`Every row failed. The first: ${(outcomes[0] as { error: string }).error}`);
   return good;
 }
 
-const describe = (settings: Settings) =>
-  Object.entries(settings)
-    .map((entry) => entry.join(" "))
-    .join(", ");
-const lowest = (trials: SearchResult["trials"]) => maxBy(trials, ({ score }) => -score)?.settings ?? {};
+/** The base with these settings on top, under a name that lists them. */
+function named(base: Settings, point: Settings): Entrant {
+  const parts = Object.entries(point).map((entry) => entry.join(" "));
+  return { name: parts.join(", "), settings: { ...base, ...point } };
+}
 
-function gridSearch(base: Settings, grid: Settings[]): Search {
+const lowest = (trials: SearchResult["trials"]) => maxBy(trials, ({ score }) => -score)?.settings ?? {};
+const meanEce = (runs: Outcome[][]) => mean(runs.map(ece));
+
+/** Tries each in turn, and takes the lowest ECE or the highest ambiguity. */
+function gridSearch(grid: Entrant[], criterion: "ECE" | "ambiguity" = "ECE"): Search {
   return {
-    tries: grid.map((point) => ({ ...base, ...point })),
+    tries: grid.map(({ settings }) => settings),
     async run(rows, options) {
       const trials: SearchResult["trials"] = [];
-      for (const point of grid) {
-        const settings = { ...base, ...point };
-        trials.push({
-          name: describe(point),
-          settings,
-          score: mean((await outcomesOf(rows, settings, options)).map(ece)),
-          rows: rows.length,
-        });
+      for (const entrant of grid) {
+        const runs = await outcomesOf(rows, entrant.settings, options);
+        const score = criterion === "ECE" ? meanEce(runs) : mean(runs.flat().map(({ ambiguity = 0 }) => ambiguity));
+        trials.push({ ...entrant, score, rows: rows.length });
       }
-      return { best: lowest(trials), criterion: "ECE", trials };
+      const best = criterion === "ECE" ? lowest(trials) : (maxBy(trials, ({ score }) => score)?.settings ?? {});
+      return { best, criterion, trials };
     },
   };
 }
@@ -109,14 +106,12 @@ function temperatureSearch(base: Settings): Search {
       const runs = await outcomesOf(rows, base, options);
       const readings = runs.flat().flatMap(({ variants = [] }) => variants.flatMap(({ reading }) => reading));
       if (!readings.some(({ logLikelihood }) => logLikelihood !== undefined)) {
-        throw new HowsureError(
-          "unsupported",
+        throw unsupported(
           "The softmax temperature acts on log-likelihoods, and votes have none. Use a method that reads letters or text.",
         );
       }
       const trials = TEMPERATURES.map((softmaxTemperature) => ({
-        name: describe({ softmaxTemperature }),
-        settings: { ...base, softmaxTemperature },
+        ...named(base, { softmaxTemperature }),
         score: mean(runs.map((outcomes) => ece(outcomes.map((outcome) => replay(outcome, { softmaxTemperature }))))),
         rows: rows.length,
       }));
@@ -125,28 +120,15 @@ function temperatureSearch(base: Settings): Search {
   };
 }
 
-/** The make-up, in orders by templates, whose readings disagree most. It needs no labels. */
+/** Finds the mix of orders and templates whose readings disagree most. It needs no labels. */
 function ensembleSearch(base: Settings): Search {
   const n = typeof base.n === "number" ? base.n : 8;
-  const tries = range(n + 1)
-    .filter((count) => n % count === 0)
-    .map((templateCount) => ({ ...base, n, templateCount }));
-  return {
-    tries,
-    async run(rows, options) {
-      const trials: SearchResult["trials"] = [];
-      for (const settings of tries) {
-        const score = mean((await outcomesOf(rows, settings, options)).flat().map(({ ambiguity = 0 }) => ambiguity));
-        trials.push({
-          name: `${n / settings.templateCount} orders x ${settings.templateCount} templates`,
-          settings,
-          score,
-          rows: rows.length,
-        });
-      }
-      return { best: maxBy(trials, ({ score }) => score)?.settings ?? base, criterion: "ambiguity", trials };
-    },
-  };
+  const counts = range(n + 1).filter((count) => n % count === 0);
+  const grid = counts.map((templateCount) => ({
+    name: `${n / templateCount} orders x ${templateCount} templates`,
+    settings: { ...base, n, templateCount },
+  }));
+  return gridSearch(grid, "ambiguity");
 }
 
 /** Text AutoAugment: the best three of 50 policy sets, pooled. */
@@ -158,21 +140,16 @@ function policySearch(base: Settings): Search {
     tries: new Array(AUTOAUGMENT.trials).fill({ ...base, policies: typical }),
     async run(rows, options) {
       const random = seededRandom("policies", options.seed ?? 0);
+      const trials: SearchResult["trials"] = [];
       const tried: Trial[] = [];
       while (tried.length < AUTOAUGMENT.trials) {
         const point = nextPoint(POLICY_SPACE, tried, random);
-        tried.push({
-          point,
-          loss: mean((await outcomesOf(rows, { ...base, policies: toPolicies(point) }, options)).map(ece)),
-        });
+        const settings = { ...base, policies: toPolicies(point) };
+        const score = meanEce(await outcomesOf(rows, settings, options));
+        tried.push({ point, loss: score });
+        trials.push({ name: `trial ${tried.length}`, settings, score, rows: rows.length });
       }
       const best = tried.toSorted((a, b) => a.loss - b.loss).slice(0, AUTOAUGMENT.pooled);
-      const trials = tried.map(({ point, loss }, index) => ({
-        name: `trial ${index + 1}`,
-        settings: { ...base, policies: toPolicies(point) },
-        score: loss,
-        rows: rows.length,
-      }));
       return { best: { ...base, policies: best.flatMap(({ point }) => toPolicies(point)) }, criterion: "ECE", trials };
     },
   };

@@ -1,23 +1,22 @@
 import { inputError } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, defined } from "../core/lists.js";
+import { at, defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
+import { holdsFunction } from "../core/method.js";
 import type { Warning } from "../core/model.js";
-import type { Pins, Profile } from "../core/profile.js";
-import type { Question } from "../core/question.js";
+import type { Conditions, Profile } from "../core/profile.js";
+import { canStop } from "../methods/compile.js";
 import { checkShared, settingsOf, withTask } from "../methods/prepare.js";
-import { canStop } from "../methods/stopping.js";
 import { answerSetCutoff, checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import type { Scored } from "../stats/levels.js";
 import { metrics } from "../stats/metrics.js";
 import { type CheckedStop, findStop } from "../stats/stop-rule.js";
-import { holdsFunction } from "./evaluate.js";
-import { checkRows, measure, prepareRow, sampleRows } from "./measure.js";
-import { type PlanOptions, planTuning } from "./plan.js";
-import { chanceOfRight, fieldRows, sharedTask, withTemplates } from "./profile-parts.js";
+import { chanceOfRight, fieldRows, sharedTask } from "./profile-parts.js";
+import { checkRows, prepareRow, runLabelled, sampleRows } from "./run-labelled.js";
 import { describeScoring, type Finding, fitScoring } from "./scoring.js";
 import { requireSome, type SearchResult } from "./searches.js";
+import { type PlanOptions, planTuning } from "./tuning-plan.js";
 
 export interface TuneOptions extends PlanOptions, Partial<ErrorBound> {
   /** For choices: also make answer sets that hold the right answer at this rate. */
@@ -89,14 +88,8 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
   const rows = sampleRows(labelled, options);
   checkShared(options);
   if (rows.length < 2) throw inputError("Tuning takes more than one row.");
-  checkRows(
-    rows,
-    options,
-    options.search !== "ensemble" ||
-      bound !== undefined ||
-      options.stopEarly ||
-      rows.some(({ expected }) => expected !== undefined),
-  );
+  const hasKeys = rows.some(({ expected }) => expected !== undefined);
+  checkRows(rows, options, options.search !== "ensemble" || bound !== undefined || options.stopEarly || hasKeys);
   const types = rows.map((row) => prepareRow(row, options).question.type);
   if (new Set(types).size > 1)
     throw inputError("The rows mix types of question, and a profile is for one. Tune each type on its own.");
@@ -108,64 +101,47 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
   }
   const plan = await planTuning(rows, options);
   const { methods, searchRows, testRows, calls } = plan;
-  return {
-    options,
-    plan,
-    rows,
-    summary: defined({ methods, searchRows: searchRows.length, testRows: testRows.length, calls, fewestRows: fewest }),
-  };
+  const sizes = { searchRows: searchRows.length, testRows: testRows.length };
+  return { options, plan, rows, summary: defined({ methods, ...sizes, calls, fewestRows: fewest }) };
 }
 
-async function searchStop(
-  rows: LabelledRow[],
-  method: Method,
-  question: Question,
-  options: PlanOptions,
-): Promise<CheckedStop | null> {
-  if (!canStop(question, method)) return null;
-  const { outcomes } = await measure(rows, method, options);
-  return findStop(requireSome(outcomes)) ?? null;
+async function searchStop(rows: LabelledRow[], method: Method, options: PlanOptions): Promise<CheckedStop | null> {
+  if (!canStop(prepareRow(at(rows, 0), options).question, method)) return null;
+  return findStop(requireSome((await runLabelled(rows, method, options)).outcomes)) ?? null;
 }
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
 export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
   const { options, plan, rows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
-  const { best, ...search } = await plan.choose(options);
+  const { best, ...search } = await plan.choose(plan.searchRows, options);
   const first = prepareRow(at(rows, 0), { ...options, method: best });
-  const inFull = withTemplates(first.method, first.question);
-  const stop = options.stopEarly ? await searchStop(plan.searchRows, inFull, first.question, options) : undefined;
+  // A profile holds its templates, so that it shows which prompts were certified.
+  const inFull: Method = { ...first.method, templates: first.method.templates ?? first.plan.vary.templates };
+  const stop = options.stopEarly ? await searchStop(plan.searchRows, inFull, options) : undefined;
   const method = stop ? { ...inFull, stop: stop.rule } : inFull;
   const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
-  // Without labels there is nothing to test. A few rows are asked again only to learn what to pin.
+  // Without labels there is nothing to test. A few rows are asked again only to learn their conditions.
   const isLabelled = plan.testRows.length > 0;
-  const measured = await measure(isLabelled ? plan.testRows : rows.slice(0, 3), method, options);
-  const outcomes = requireSome(measured.outcomes);
+  const tested = await runLabelled(isLabelled ? plan.testRows : rows.slice(0, 3), method, options);
+  const outcomes = requireSome(tested.outcomes);
   const questions = rows.map((row) => prepareRow(row, { ...options, method }).question);
-  const profile: Profile = { ...BARE, method, task: sharedTask(questions), pins: measured.pins as Pins };
-  const common = { ...searched, failedRows: measured.outcomes.length - outcomes.length, warnings: measured.warnings };
+  const profile: Profile = { ...BARE, method, task: sharedTask(questions), pins: tested.conditions as Conditions };
+  const common = { ...searched, failedRows: tested.outcomes.length - outcomes.length, warnings: tested.warnings };
   if (!isLabelled) return { ...describeScoring([], profile), profile, ...common };
 
   const bound = boundOf(options);
-  Object.assign(profile, fitScoring(outcomes, bound, measured.scale === "rank"));
-  const fields = [...fieldRows(outcomes)].map(([kind, scored]) => ({
-    kind,
-    scored,
-    scoring: fitScoring(scored, bound),
-  }));
-  if (fields.length > 0) profile.fields = Object.fromEntries(fields.map(({ kind, scoring }) => [kind, scoring]));
+  Object.assign(profile, fitScoring(outcomes, bound, tested.scale === "rank"));
+  const byField = Object.fromEntries(fieldRows(outcomes));
+  const hasFields = Object.keys(byField).length > 0;
+  const scorings = mapValues(byField, (scored) => fitScoring(scored, bound));
+  if (hasFields) profile.fields = scorings;
   if (options.answerSets !== undefined) {
     profile.answerSet = {
       rate: options.answerSets,
       minProbability: answerSetCutoff(outcomes.map(chanceOfRight), options.answerSets),
     };
   }
-  const findings = fields.map(({ kind, scored, scoring }) => [kind, describeScoring(scored, scoring)]);
-  return {
-    ...describeScoring(outcomes, profile),
-    profile,
-    metrics: metrics(outcomes),
-    ...(fields.length > 0 && { fields: Object.fromEntries(findings) }),
-    ...common,
-  };
+  const fields = hasFields && { fields: mapValues(scorings, (one, kind) => describeScoring(byField[kind] ?? [], one)) };
+  return { ...describeScoring(outcomes, profile), profile, metrics: metrics(outcomes), ...fields, ...common };
 }

@@ -1,37 +1,44 @@
 import { inputError } from "../core/errors.js";
 import type { Method } from "../core/method.js";
 import type { Message, ModelFunction, Warning } from "../core/model.js";
-import type { StandardSchema } from "../core/question-input.js";
+import type { ChoiceInput, StandardSchema } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
-import { makeVariants } from "../vary/variants.js";
+import { evidenceOf } from "../read/round.js";
+import { firstVariants } from "../select/select.js";
+import { conditionsOf, differences } from "./conditions.js";
 import { decide } from "./decide.js";
-import { differences, pinsOf } from "./pins.js";
 import { runPipeline } from "./pipeline.js";
 import { type AskOptions, type Prepared, prepare } from "./prepare.js";
-import { proposalKind, proposalVariants } from "./propose.js";
+
+/** A given answer comes back as it was written, so the question alone doesn't fix its type. */
+type Asking<Form> = AskOptions & Form & { answer?: undefined };
+type LabelOf<C> = C extends { label: infer Label } ? Label : C;
 
 /** Asks a question in several variations, and says how far their answer can be trusted. */
 export function ask<T>(options: AskOptions & { schema: StandardSchema<T> }): Promise<Result<T>>;
+export function ask<const C extends ChoiceInput>(
+  options: Asking<{ choices: readonly C[] }>,
+): Promise<Result<LabelOf<C>>>;
+export function ask(options: Asking<{ type: "number" }>): Promise<Result<number>>;
+export function ask(options: Asking<{ type: "boolean" }>): Promise<Result<boolean>>;
+export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
 export function ask(options: AskOptions): Promise<Result>;
 export async function ask(options: AskOptions): Promise<Result<unknown>> {
-  const result = await answerPrepared(prepare(options), options.threshold);
+  const result = await answerPrepared(prepare(options));
   return options.answer === undefined ? result : { ...result, answer: options.answer };
 }
 
-export async function answerPrepared(
-  { question, method, session, profile }: Prepared,
-  threshold?: number,
-): Promise<Result> {
-  // A stop at a threshold changes the raw score, so it would void a profile's calibrator and guarantee.
-  const raw = await runPipeline(question, method, session, profile ? undefined : threshold);
+export async function answerPrepared(prepared: Prepared): Promise<Result> {
+  const { plan, session } = prepared;
+  const { profile } = plan.decide;
+  const raw = await runPipeline(prepared);
   if (profile && session.model.id.startsWith("function:")) {
     session.warn(
       "unnamed-model",
       "A function has no id, so the profile can't tell if the model behind it changed. Pass an object with an id.",
     );
   }
-  const changed = profile ? differences(profile.pins, pinsOf(question, method, session.options, raw)) : [];
-  return decide(raw, { profile, differences: changed, threshold });
+  return decide(raw, plan.decide, profile ? differences(profile.pins, conditionsOf(prepared, raw)) : []);
 }
 
 export interface Variants {
@@ -48,15 +55,10 @@ const NO_MODEL: ModelFunction = () => {
 export async function variants(
   options: Omit<AskOptions, "model"> & Partial<Pick<AskOptions, "model">>,
 ): Promise<Variants> {
-  const { question, method, session } = prepare({ ...options, model: options.model ?? NO_MODEL });
-  const proposes = proposalKind(question, method) !== undefined;
-  if (proposes)
+  const { question, method, plan, session } = prepare({ ...options, model: options.model ?? NO_MODEL });
+  if (plan.select.propose)
     session.warn("proposal", "These prompts ask for the choices. The variants that follow depend on the replies.");
-  const made = await (proposes ? proposalVariants : makeVariants)(question, method, session);
-  const shown = made.map(({ question, choices, messages }) => ({
-    question,
-    choices: choices.map(({ label }) => label),
-    messages,
-  }));
+  const made = await firstVariants(question, plan, session);
+  const shown = made.map((variant) => evidenceOf(variant, null)).map(({ reply: _, ...rest }) => rest);
   return { variants: shown, method, warnings: session.warnings };
 }

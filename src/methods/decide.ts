@@ -1,28 +1,22 @@
 import { own } from "../core/json.js";
-import type { Profile, Scoring } from "../core/profile.js";
+import { mapValues } from "../core/lists.js";
+import type { DecidePlan } from "../core/plan.js";
+import type { Scoring } from "../core/profile.js";
 import type { FieldResult, Result } from "../core/result.js";
 import { fieldKind } from "../core/result.js";
 import { calibrate } from "../stats/calibrate.js";
-
-interface Rule {
-  profile?: Profile;
-  /** How the question or the model differs from what the profile was made on. */
-  differences: string[];
-  /** The user's own, which takes the place of the profile's. Nothing certifies it. */
-  threshold?: number;
-}
 
 type Verdict = Omit<FieldResult, "answer">;
 
 const UNTUNED: Scoring = { calibrator: null, guarantee: null };
 
-/** Calibrate and decide: the last two stages. */
-export function decide(result: Result, { profile, differences, threshold }: Rule): Result {
+/** The decide stage. `differences` says how this question or model differs from what the profile was made on. */
+export function decide(result: Result, { profile, threshold }: DecidePlan, differences: string[]): Result {
   const valid = differences.length === 0 ? profile : undefined;
   const hasAnswer = result.answer !== null;
   const mustDecide = threshold !== undefined || Boolean(profile?.guarantee) || differences.length > 0;
 
-  /** `weakest` is what the guarantee was tested on: for a field of a list's items, its lowest in the document. */
+  /** `weakest` is what the guarantee was tested on: for a field of a list's items, it is the lowest among them. */
   function judge(raw: number, weakest: number, { calibrator, guarantee }: Scoring): Verdict {
     const confidence = hasAnswer ? calibrate(calibrator, raw) : raw;
     const certifiedAt = threshold === undefined ? (guarantee?.rawThreshold ?? null) : null;
@@ -38,15 +32,12 @@ export function decide(result: Result, { profile, differences, threshold }: Rule
   }
 
   const weakest = weakestByKind(result.fields ?? {});
-  const fields = Object.entries(result.fields ?? {}).map(([path, field]) => {
+  const fields = mapValues(result.fields ?? {}, (field, path) => {
     const kind = fieldKind(path);
-    return [
-      path,
-      { ...field, ...judge(field.confidence, weakest.get(kind) ?? 0, own(valid?.fields ?? {}, kind) ?? UNTUNED) },
-    ] as const;
+    return { ...field, ...judge(field.confidence, weakest.get(kind) ?? 0, own(valid?.fields ?? {}, kind) ?? UNTUNED) };
   });
   const whole = judge(result.confidence, result.confidence, valid ?? UNTUNED);
-  const confidence = Math.min(whole.confidence, ...fields.map(([, field]) => field.confidence));
+  const confidence = Math.min(whole.confidence, ...Object.values(fields).map((field) => field.confidence));
   const cutoff = valid?.answerSet?.minProbability;
   const message = `The profile was made under other conditions, so its calibrator and guarantee don't apply. What differs: ${differences.join("; ")}.`;
   return {
@@ -55,7 +46,7 @@ export function decide(result: Result, { profile, differences, threshold }: Rule
     confidence,
     ...(threshold !== undefined && confidence < threshold && { decision: "review" }),
     ...(valid?.calibrator && { scale: "calibrated" }),
-    ...(result.fields && { fields: Object.fromEntries(fields) }),
+    ...(result.fields && { fields }),
     ...(cutoff !== undefined && {
       answerSet: result.distribution.filter(({ probability }) => probability >= cutoff).map(({ answer }) => answer),
     }),

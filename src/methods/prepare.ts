@@ -1,14 +1,18 @@
+import { parseAnswer } from "../answers/table.js";
 import { inputError } from "../core/errors.js";
 import { defined } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
 import type { Model, ModelFunction } from "../core/model.js";
+import type { Plan } from "../core/plan.js";
 import { type Profile, parseProfile } from "../core/profile.js";
 import type { Question } from "../core/question.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { fingerprint } from "../core/random.js";
 import { type JudgeFunction, Session } from "../core/session.js";
 import { toModel } from "../core/to-model.js";
-import { parseQuestion } from "./parse-question.js";
+import { promptsFor } from "../prompts/versions.js";
+import { compile } from "./compile.js";
+import { inputSchema, parseQuestion } from "./parse-question.js";
 import { resolveMethod, toSettings } from "./presets.js";
 
 /** How to ask, as opposed to what. */
@@ -38,9 +42,12 @@ export interface AskOptions extends QuestionInput, AskSettings {}
 export interface Prepared {
   question: Question;
   method: Method;
+  plan: Plan;
   session: Session;
-  profile?: Profile;
 }
+
+export const QUESTION_OPTIONS = [...Object.keys(inputSchema.shape), "schema", "answer"];
+const SETTINGS = "model method n template profile threshold seed judge rewriter signal".split(" ");
 
 /** The method's settings, from all the places that can give them. Naming another method sets the profile's aside. */
 export function settingsOf({ method, n, template, profile }: Omit<AskSettings, "model">): Partial<Method> {
@@ -62,25 +69,27 @@ function checkSettings(settings: Omit<AskSettings, "model">): Profile | undefine
   return settings.profile === undefined ? undefined : parseProfile(settings.profile);
 }
 
-/** Checks everything, and calls nothing. */
-export function prepare(options: AskOptions): Prepared {
-  const { seed = 0, judge, rewriter, signal } = options;
+/** Checks everything, and calls nothing. `otherOptions` names the options that the caller takes besides `ask`'s. */
+export function prepare(options: AskOptions, otherOptions: string[] = []): Prepared {
+  const { seed = 0, judge, rewriter, signal, threshold, answer } = options;
   const profile = checkSettings(options);
-  const settings = settingsOf(options);
-  const question = parseQuestion(withTask(options, profile), settings.asPublished);
+  const question = parseQuestion(withTask(options, profile));
+  const given = answer === undefined ? undefined : parseAnswer(answer, question, "The given answer");
+  const labels = question.choices.map(({ label }) => label);
   const session = new Session({
     model: toModel(options.model),
     judge: typeof judge === "object" ? toModel(judge) : judge,
     rewriter: rewriter && toModel(rewriter),
-    origin: fingerprint(
-      seed,
-      question.text,
-      question.context,
-      question.choices.map(({ label }) => label),
-    ),
+    origin: fingerprint(seed, question.text, question.context, labels),
+    prompts: promptsFor(profile),
     signal,
   });
-  return { question, method: resolveMethod(settings, question.type), session, profile };
+  const known = [...QUESTION_OPTIONS, ...SETTINGS, ...otherOptions];
+  const unknown = Object.keys(defined(options)).filter((name) => !known.includes(name));
+  if (unknown.length > 0)
+    session.warn("unknown-option", `These options are unknown, and had no effect: ${unknown.join(", ")}.`);
+  const method = resolveMethod(settingsOf(options), question.type, profile);
+  return { question, method, plan: compile(method, { question, given, session, profile, threshold }), session };
 }
 
 /** Fills in what the profile's rows had in common, unless the question has a form of its own. */

@@ -1,28 +1,19 @@
 import { withDeadline } from "../core/async.js";
-import { HowsureError, inputError, messageOf } from "../core/errors.js";
+import type { Exchange, ToolCall } from "../core/conversation.js";
+import { holdsFile, textOf, turnAsText } from "../core/conversation.js";
+import { codeOf, inputError, messageOf } from "../core/errors.js";
 import { isObject, type Json, type JsonSchema, tryParseJson } from "../core/json.js";
 import { at, groupBy } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { type BriefResult, brief } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
-import { extractText } from "../read/extract.js";
-import { extractChoice } from "../read/extract-choice.js";
+import { extractChoice } from "../parse/choice.js";
+import { extractText } from "../parse/text.js";
+import type { Prompts } from "../prompts/versions.js";
+import { promptsFor } from "../prompts/versions.js";
 import { ask } from "./ask.js";
 import { type AskOptions, prepare } from "./prepare.js";
-
-/** An application's own request and the reply that it got, free of any one protocol. */
-export interface Exchange {
-  /** `text` is null for content that isn't text, such as an image. */
-  turns: { role: Message["role"] | "tool"; text: string | null }[];
-  /** Set when the request asked for JSON. */
-  schema?: JsonSchema;
-  tools: { name: string; description?: string; parameters?: JsonSchema }[];
-  text: string;
-  toolCalls: { name: string; arguments: string }[];
-  /** False if it was cut off, refused or broken. */
-  isComplete: boolean;
-}
 
 /** A score, or the reason in place of one. */
 export type Rating = BriefResult | { error: string; code: string };
@@ -44,7 +35,7 @@ export async function rateReply(
   } catch (error) {
     return {
       error: messageOf(error),
-      code: error === late ? "deadline" : error instanceof HowsureError ? error.code : "call-failed",
+      code: error === late ? "deadline" : codeOf(error),
     };
   }
 }
@@ -56,18 +47,20 @@ function withChoiceRead(options: AskOptions): AskOptions {
   return choice ? { ...options, answer: choice.answer } : options;
 }
 
-function toQuestion(exchange: Exchange, shared: QuestionInput): QuestionInput {
-  const { turns, schema, toolCalls, isComplete } = exchange;
+function toQuestion({ turns: asSent, schema, tools, reply, isComplete }: Exchange, shared: AskOptions): QuestionInput {
   if (!isComplete) throw inputError("The reply was cut off or refused, so there is no answer to rate.");
-  if (turns.some(({ text }) => text === null))
+  if (asSent.some(holdsFile))
     throw inputError("The conversation holds more than text, which the variants would leave out.");
+  const prompts = promptsFor(shared.profile);
+  const turns = asSent.map((turn) => ({ role: turn.role, text: turnAsText(turn, prompts) }));
+  const toolCalls = reply.parts.filter((part) => part.type === "tool-call");
   const last = turns.findLastIndex(({ role }) => role === "user");
   const messages = turns
     .slice(0, last + 1)
     .filter(({ text }) => text)
     .map(
       ({ role, text }): Message =>
-        role === "tool" ? { role: "user", content: `A tool returned: ${text}` } : { role, content: text ?? "" },
+        role === "tool" ? { role: "user", content: prompts.toolReturned(text) } : { role, content: text },
     );
   // What tools returned since the user last spoke is what the answer rests on.
   const since = turns.slice(last + 1).map(({ role, text }) => text && `${role}: ${text}`);
@@ -75,14 +68,14 @@ function toQuestion(exchange: Exchange, shared: QuestionInput): QuestionInput {
   // The reply was written without a profile's system prompt, so the profile must not fill it in and then match.
   const conversation = { messages, context, system: shared.system ?? "" };
   const asJson = { choices: undefined, type: "json" as const };
-  if (toolCalls.length > 0) return { ...conversation, ...asJson, ...toolQuestion(exchange) };
-  const answer = (afterThinking(exchange.text) ?? "").trim();
+  if (toolCalls.length > 0) return { ...conversation, ...asJson, ...toolQuestion(tools, toolCalls, prompts) };
+  const answer = (afterThinking(textOf(reply)) ?? "").trim();
   if (!schema && extractText(answer) === null) throw inputError("The reply gives no answer to rate.");
   return { ...conversation, ...(schema && { ...asJson, schema }), answer };
 }
 
 /** One call's arguments as they are; several calls' as a list under each tool's name. */
-function toolQuestion({ tools, toolCalls }: Exchange): QuestionInput {
+function toolQuestion(tools: Exchange["tools"], toolCalls: ToolCall[], prompts: Prompts): QuestionInput {
   const used = [...groupBy(toolCalls, ({ name }) => name)].map(([name, calls]) => {
     const tool = tools.find((one) => one.name === name);
     const values = calls.map((call) => tryParseJson(call.arguments || "{}"));
@@ -97,13 +90,9 @@ function toolQuestion({ tools, toolCalls }: Exchange): QuestionInput {
   });
   const first = at(used, 0);
   if (toolCalls.length === 1)
-    return {
-      instruction: `Give the arguments for a call to the function ${first.about}.`,
-      schema: first.schema,
-      answer: at(first.values, 0),
-    };
+    return { instruction: prompts.oneCall(first.about), schema: first.schema, answer: at(first.values, 0) };
   return {
-    instruction: `Give the arguments for each call that is needed to these functions: ${used.map(({ about }) => about).join("; ")}.`,
+    instruction: prompts.severalCalls(used.map(({ about }) => about).join("; ")),
     schema: {
       type: "object",
       properties: Object.fromEntries(used.map(({ name, schema }) => [name, { type: "array", items: schema }])),

@@ -1,4 +1,4 @@
-import { HowsureError } from "../core/errors.js";
+import { limitError, option } from "../core/errors.js";
 import { sum } from "../core/lists.js";
 import type { Model } from "../core/model.js";
 import { callsFor, wrapModel } from "./wrap.js";
@@ -10,9 +10,8 @@ export function callBudget(maxCalls: number): (model: Model) => Model {
     wrapModel(model, async ({ requests, options, send }) => {
       const calls = sum(requests.map((request) => callsFor(model, request)));
       if (calls > left)
-        throw new HowsureError(
-          "limit",
-          `The next question would pass the budget of ${maxCalls} calls. Raise --max-calls to go on.`,
+        throw limitError(
+          `The next question would pass the budget of ${maxCalls} calls. Raise ${option("maxCalls")} to go on.`,
         );
       left -= calls;
       return send(requests, options);

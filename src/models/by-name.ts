@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { inputError } from "../core/errors.js";
+import { advice, inputError, option } from "../core/errors.js";
 import { defined } from "../core/lists.js";
 import type { Model } from "../core/model.js";
 import type { LocalModelOptions } from "./local/local-model.js";
@@ -13,12 +13,14 @@ export type OpenModelOptions = Partial<Omit<OpenAICompatibleOptions, "model">> &
 export async function openModel(name?: string, options: OpenModelOptions = {}): Promise<Model> {
   const { baseURL, apiKey } = options;
   if (baseURL && name === undefined)
-    throw inputError("--base-url needs --model, with the name that the server knows the model by.");
+    throw inputError(
+      `${option("baseURL")} needs ${advice("a model", "--model")}, with the name that the server knows the model by.`,
+    );
   const server = name === undefined ? undefined : findServer(name, baseURL, process.env, apiKey === undefined);
   if (server) return openaiCompatible({ ...server, ...defined(options), apiKey: apiKey || server.apiKey });
   if (name !== undefined && !name.startsWith("hf:") && !existsSync(name) && !/\.gguf$|^[./~]/i.test(name)) {
     throw inputError(
-      `"${name}" is no file and names no provider. Write it as openai:NAME (or anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:), or add --base-url.`,
+      `"${name}" is no file and names no provider. Write it as openai:NAME (or anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:), or add ${option("baseURL")}.`,
     );
   }
   const { localModel } = await import("./local/local-model.js");

@@ -5,7 +5,7 @@ import { atTemperature } from "../core/pool.js";
 import type { Choice, Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
-import { extractChoice } from "./extract-choice.js";
+import { extractChoice } from "../parse/choice.js";
 
 type LetterReading = Pick<Evidence, "reading" | "problem" | "letterMass">;
 

@@ -1,6 +1,24 @@
-import type { Method } from "../core/method.js";
-import type { Question, Variant } from "../core/question.js";
+import type { Meanings } from "../compare/meaning.js";
+import { at } from "../core/lists.js";
+import type { GenerateRequest } from "../core/model.js";
+import { LIKELY_REPLY } from "../core/model.js";
+import type { ReadPlan } from "../core/plan.js";
+import type { Answer, Question, Variant } from "../core/question.js";
+import type { Findings, Reading } from "../core/result.js";
 import type { Session } from "../core/session.js";
+/** What the select stage hands on. */
+export interface Selected {
+  /** With the choices that the variants will show. */
+  question: Question;
+  meanings: Meanings;
+  given?: Answer;
+  /** A baseline's greedy answer. Null if the model gave none. */
+  greedy?: Answer | null;
+  /** The weight that stays with choices outside a shortlist, and the share left for those inside. */
+  outside?: { chances: Reading; inside: number };
+  /** Set when there is nothing left to compare, so the proposal's own readings are the result. */
+  settled?: Findings;
+}
 
 /** Some of a question's variants, to be read together. */
 export interface Round {
@@ -8,13 +26,36 @@ export interface Round {
   variants: Variant[];
   /** How many variants came before these. */
   offset: number;
-  method: Method;
+  plan: ReadPlan;
   session: Session;
-  /** Keeps these samples apart from other rounds of the same question. */
-  purpose?: string;
+}
+
+/** One way to get a reading from each variant. */
+export interface Reader {
+  /** It reads a probability for each choice, so it needs choices, and the softmax temperature acts on it. */
+  reads?: "letters" | "labels";
+  read(round: Round): Promise<Findings>;
 }
 
 /** What the evidence says of a variant before it is read. */
 export function evidenceOf({ question, choices, messages }: Variant, reply: string | null) {
   return { question, choices: choices.map(({ label }) => label), messages, reply };
+}
+
+/** The part of a variant's request that every reader has in common. */
+export function requestFor({ variants, offset, plan, session }: Round, index: number) {
+  const { messages, choices, lettered } = at(variants, index);
+  const { purpose, temperature } = plan;
+  // A proposal has its own stream of seeds, so that its samples are not the main pass's.
+  const sample = session.sample(purpose === "propose" ? purpose : "vote", offset + index);
+  const likely = choices[0] ? (lettered ? "A" : choices[0].label) : "1";
+  return { purpose, messages, temperature, ...sample, [LIKELY_REPLY]: likely };
+}
+
+/** Sends one request for each variant. `shown` is the evidence so far, with the reply's given start put back. */
+export async function askVariants({ variants, session }: Round, requests: GenerateRequest[]) {
+  return (await session.generate(requests)).map((reply, index) => {
+    const variant = at(variants, index);
+    return { reply, variant, shown: evidenceOf(variant, (at(requests, index).replyStart ?? "") + reply.text) };
+  });
 }

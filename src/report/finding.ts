@@ -2,17 +2,20 @@ import { counted, percent } from "../core/format.js";
 import { at, maxBy } from "../core/lists.js";
 import type { Intervals } from "../stats/bootstrap.js";
 import type { Interval } from "../stats/intervals.js";
+import type { Metrics } from "../stats/level-metrics.js";
 
-interface Contender {
+/** A rank-only score has no ECE and no Brier score. */
+export type ShownMetrics = { [Name in keyof Metrics]: Metrics[Name] | null };
+
+export interface Contender extends ShownMetrics {
   name: string;
-  accuracy: number | null;
-  auroc: number | null;
-  aurc: number | null;
-  ece: number | null;
+  /** The ECE that a perfectly calibrated score would show on this many rows. */
   eceNoiseFloor: number | null;
-  calls?: number;
   intervals: Intervals;
+  /** This method less the baseline, with paired intervals. Absent for the baseline. */
   difference?: Intervals;
+  /** For one question, without a cache. */
+  calls?: number;
 }
 
 /** Below this, a bootstrap interval is too rough to call anything clear. */

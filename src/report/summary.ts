@@ -1,31 +1,21 @@
-import { HowsureError } from "../core/errors.js";
+import { failedCall } from "../core/errors.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
 import type { Outcome, Run } from "../core/run.js";
-import { bootstrap, type Intervals } from "../stats/bootstrap.js";
+import { bootstrap } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { accuracy, meanMetrics, metrics } from "../stats/metrics.js";
 import { replay } from "../stats/replay.js";
+import type { Contender, ShownMetrics } from "./finding.js";
 import { findingOf } from "./finding.js";
 
-/** A rank-only score has no ECE and no Brier score. */
-export type ShownMetrics = { [Name in keyof Metrics]: Metrics[Name] | null };
-
-export interface MethodSummary extends ShownMetrics {
-  name: string;
+export interface MethodSummary extends Contender {
   scale: string;
-  /** The ECE that a perfectly calibrated score would show on this many rows. */
-  eceNoiseFloor: number | null;
-  intervals: Intervals;
-  /** This method less the baseline, with paired intervals. Absent for the baseline. */
-  difference?: Intervals;
   /** Rows without an answer count as wrong and flatter AUROC, so the figures without them are given too. */
   unanswered: number;
   answeredOnly?: ShownMetrics;
   /** The mean of the single variants' own metrics: the CAPE paper's BASE. */
   members?: Metrics;
   ambiguity?: number;
-  /** For one question, without a cache. */
-  calls?: number;
   tokens?: number;
   /** With a threshold or a profile: the share accepted, and the share of those that is wrong. */
   accepted?: { coverage: number; error: number | null; certified: boolean };
@@ -54,10 +44,7 @@ export function scoredRows(run: Run): ScoredRow[] {
   );
   if (rows.length > 0) return rows as ScoredRow[];
   const failure = run.rows.flatMap(({ outcomes }) => outcomes.flat()).find((outcome) => "error" in outcome);
-  throw new HowsureError(
-    "call-failed",
-    `No row was scored by every method. The first failure: ${failure?.error ?? "there are no rows."}`,
-  );
+  throw failedCall(`No row was scored by every method. The first failure: ${failure?.error ?? "there are no rows."}`);
 }
 
 /** One method's outcomes, once for each seed. */

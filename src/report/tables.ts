@@ -1,6 +1,7 @@
 import { counted, percent } from "../core/format.js";
 import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
+import type { ShownMetrics } from "./finding.js";
 import { isClear } from "./finding.js";
 import type { MethodSummary, Summary } from "./summary.js";
 
@@ -8,6 +9,10 @@ import type { MethodSummary, Summary } from "./summary.js";
 export type Grid = string[][];
 
 export const figure = (value: number | null | undefined) => (value == null ? "-" : value.toFixed(3));
+
+export function briefMetrics({ accuracy, brier, auroc, ece }: ShownMetrics): string {
+  return `accuracy ${figure(accuracy)}, Brier ${figure(brier)}, AUROC ${figure(auroc)}, ECE ${figure(ece)}`;
+}
 
 const COMPARED: [keyof Metrics, string][] = [
   ["accuracy", "accuracy"],
@@ -49,17 +54,9 @@ export function differencesTable({ methods, rows }: Summary): Grid {
   const lines = methods.flatMap(({ name: method, difference }) =>
     COMPARED.flatMap(([name, label]) => {
       const interval = difference?.[name];
-      return interval
-        ? [
-            [
-              method,
-              label,
-              signed(interval.value),
-              `${signed(interval.low)} to ${signed(interval.high)}`,
-              verdict(name, interval),
-            ],
-          ]
-        : [];
+      if (!interval) return [];
+      const span = `${signed(interval.low)} to ${signed(interval.high)}`;
+      return [[method, label, signed(interval.value), span, verdict(name, interval)]];
     }),
   );
   return lines.length > 0
@@ -88,20 +85,13 @@ export function notesOn({ methods, failedRows }: Summary): string[] {
 }
 
 function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted }: MethodSummary): string[] {
-  const brief = (metrics: {
-    accuracy: number | null;
-    brier: number | null;
-    auroc: number | null;
-    ece: number | null;
-  }) =>
-    `accuracy ${figure(metrics.accuracy)}, Brier ${figure(metrics.brier)}, AUROC ${figure(metrics.auroc)}, ECE ${figure(metrics.ece)}`;
-  const without = answeredOnly ? ` Without them: ${brief(answeredOnly)}.` : "";
+  const without = answeredOnly ? ` Without them: ${briefMetrics(answeredOnly)}.` : "";
   const wrong = accepted?.error == null ? "" : `, and ${percent(accepted.error, 1)} of those are wrong`;
   return [
     scale === "rank" && `${name} only ranks answers, so it has no ECE or Brier score.`,
     unanswered > 0 &&
       `${name} gave no answer on ${counted(Number(unanswered.toFixed(1)), "row")}, counted as wrong.${without}`,
-    members && `${name}'s variants, each alone: ${brief(members)}.`,
+    members && `${name}'s variants, each alone: ${briefMetrics(members)}.`,
     accepted &&
       `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong} (${accepted.certified ? "certified" : "not certified"}).`,
   ].filter((note) => typeof note === "string");

@@ -29,15 +29,8 @@ interface ServerOptions {
 
 type Env = { Bindings: HttpBindings; Variables: { signal: AbortSignal } };
 
-export function createApp({
-  settings,
-  key,
-  deadlineMs,
-  maxN,
-  maxRequests,
-  maxBodyBytes,
-  ...options
-}: ServerOptions): Hono<Env> {
+export function createApp(options: ServerOptions): Hono<Env> {
+  const { settings, key, deadlineMs, maxN, maxRequests, maxBodyBytes } = options;
   const upstream = upstreamOf(options.upstream);
   const metrics = createMetrics();
   const app = new Hono<Env>();

@@ -2,16 +2,9 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 
 /** An error in OpenAI's form, which its clients know how to raise. */
-export function errorResponse(
-  status: number,
-  code: string,
-  message: string,
-  headers: Record<string, string> = {},
-): Response {
-  return Response.json(
-    { error: { message, type: status < 500 ? "invalid_request_error" : "server_error", code } },
-    { status, headers },
-  );
+export function errorResponse(status: number, code: string, message: string, headers?: HeadersInit): Response {
+  const type = status < 500 ? "invalid_request_error" : "server_error";
+  return Response.json({ error: { message, type, code } }, { status, headers });
 }
 
 export function isLoopback(host: string): boolean {

@@ -1,41 +1,21 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { Rating } from "../methods/rate-reply.js";
 
+const SECONDS = [0.1, 0.3, 1, 3, 10, 30, 100];
+const TENTHS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
+
 export function createMetrics() {
   const registry = new Registry();
-  const registers = [registry];
   collectDefaultMetrics({ register: registry });
-  const requests = new Counter({
-    name: "howsure_requests_total",
-    help: "Requests, by route and status.",
-    labelNames: ["route", "status"],
-    registers,
-  });
-  const seconds = new Histogram({
-    name: "howsure_request_seconds",
-    help: "Time to the last byte.",
-    labelNames: ["route"],
-    buckets: [0.1, 0.3, 1, 3, 10, 30, 100],
-    registers,
-  });
-  const active = new Gauge({ name: "howsure_active_requests", help: "Requests being answered.", registers });
-  const ratings = new Counter({
-    name: "howsure_ratings_total",
-    help: "Replies, by decision, or by why they have no score.",
-    labelNames: ["outcome"],
-    registers,
-  });
-  const confidence = new Histogram({
-    name: "howsure_confidence",
-    help: "The confidences given.",
-    buckets: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1],
-    registers,
-  });
-  const calls = new Counter({
-    name: "howsure_model_calls_total",
-    help: "Calls behind the confidences given.",
-    registers,
-  });
+  const about = (name: string, help: string, ...labelNames: string[]) => {
+    return { name: `howsure_${name}`, help, labelNames, registers: [registry] };
+  };
+  const requests = new Counter(about("requests_total", "Requests, by route and status.", "route", "status"));
+  const seconds = new Histogram({ ...about("request_seconds", "Time to the last byte.", "route"), buckets: SECONDS });
+  const active = new Gauge(about("active_requests", "Requests being answered."));
+  const ratings = new Counter(about("ratings_total", "Replies, by decision, or by why they have no score.", "outcome"));
+  const confidence = new Histogram({ ...about("confidence", "The confidences given."), buckets: TENTHS });
+  const calls = new Counter(about("model_calls_total", "Calls behind the confidences given."));
   return {
     registry,
     /** Returns the function to call when the request is over. */

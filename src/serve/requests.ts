@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { inputError } from "../core/errors.js";
-import type { JsonSchema } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import { METHOD_NAMES } from "../core/names.js";
 import { inputSchema } from "../methods/parse-question.js";
 import type { AskOptions } from "../methods/prepare.js";
 import { resolveMethod, toSettings } from "../methods/presets.js";
+import type { WireRequest } from "../protocols/chat.js";
 
 /** All that a request may set. It is strict, so that no request can name an address, a file or a model. */
 export const askRequestSchema = z.strictObject({
@@ -42,14 +42,7 @@ export const chatRequestSchema = z.looseObject({
   howsure: chatOptionsSchema.optional(),
 });
 
-export type ChatRequest = z.infer<typeof chatRequestSchema> & {
-  response_format?: { type: string; json_schema?: { schema?: Record<string, unknown> } };
-};
-
-/** The shape of the reply, if the request asks for JSON. */
-export function requestedSchema({ response_format: format }: ChatRequest): JsonSchema | undefined {
-  return format?.type?.startsWith("json") ? (format.json_schema?.schema ?? { type: "object" }) : undefined;
-}
+export type ChatRequest = z.infer<typeof chatRequestSchema> & WireRequest;
 
 export function checkN(n: unknown, maxN: number): void {
   if (typeof n === "number" && n > maxN) throw inputError(`n is ${n}, and this server's limit is ${maxN}.`);

@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { HowsureError, inputError, networkCause } from "../core/errors.js";
+import { holdsFile, turnAsText } from "../core/conversation.js";
+import { failedCall, inputError, networkCause } from "../core/errors.js";
 import { at } from "../core/lists.js";
 import type { GenerateRequest, Model, Reply } from "../core/model.js";
 import { validate } from "../core/validate.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
-import { toTurn } from "./exchange.js";
-import { type ChatRequest, requestedSchema } from "./requests.js";
+import { LATEST_PROMPTS } from "../prompts/versions.js";
+import { chatTurn, chunkEvent, eventText, requestedSchema } from "../protocols/chat.js";
+import type { ChatRequest } from "./requests.js";
 
 /** Answers a client's own chat request, as an OpenAI-compatible server would. */
 export interface Upstream {
@@ -22,13 +24,10 @@ export function upstreamOf(model: Model): Upstream {
   return {
     name,
     redact: endpoint.redact,
-    // Always the server's own model: the confidence is worked out on that one.
+    // The request always goes to the server's own model, because the confidence is worked out on that one.
     send: (request, signal) =>
       endpoint.send(JSON.stringify({ ...request, model: name }), signal).catch((error) => {
-        throw new HowsureError(
-          "call-failed",
-          `The upstream can't be reached (${endpoint.redact(networkCause(error))}).`,
-        );
+        throw failedCall(`The upstream can't be reached (${endpoint.redact(networkCause(error))}).`);
       }),
   };
 }
@@ -47,10 +46,10 @@ const samplingSchema = z.object({
 function toGenerateRequest(request: ChatRequest): GenerateRequest {
   const sampling = validate(samplingSchema, request, "The request");
   return {
-    messages: request.messages.map(toTurn).map(({ role, text }) => {
-      if (text === null || role === "tool")
+    messages: request.messages.map(chatTurn).map((turn) => {
+      if (holdsFile(turn) || turn.role === "tool")
         throw inputError("The embedded model takes only text from the system, the user and the assistant.");
-      return { role, content: text };
+      return { role: turn.role, content: turnAsText(turn, LATEST_PROMPTS) };
     }),
     temperature: sampling.temperature ?? 1,
     maxTokens: sampling.max_completion_tokens ?? sampling.max_tokens ?? 1024,
@@ -72,39 +71,25 @@ async function answerWith(model: Model, chat: ChatRequest, signal: AbortSignal):
   const stream = model.stream?.bind(model);
   if (!chat.stream || !stream) {
     const reply = at(await model.generate([request], { signal }), 0);
-    const choice = {
-      index: 0,
-      message: { role: "assistant", content: reply.text, refusal: null },
-      logprobs: null,
-      finish_reason: finishOf(reply),
-    };
+    const message = { role: "assistant", content: reply.text, refusal: null };
+    const choice = { index: 0, message, logprobs: null, finish_reason: finishOf(reply) };
     return Response.json({ ...head, object: "chat.completion", choices: [choice], usage: usageOf(reply) });
   }
 
   const { readable, writable } = new TransformStream<string, string>();
   const writer = writable.getWriter();
   // A write fails only when the client has gone, and the signal deals with that.
-  const write = (data: string) => void writer.write(`data: ${data}\n\n`).catch(() => undefined);
-  const chunk = (delta: object, finish: string | null = null, more = {}) =>
-    write(
-      JSON.stringify({
-        ...head,
-        object: "chat.completion.chunk",
-        choices: [{ index: 0, delta, finish_reason: finish }],
-        ...more,
-      }),
-    );
-  chunk({ role: "assistant", content: "" });
+  const write = (event: string) => void writer.write(event).catch(() => undefined);
+  write(chunkEvent(head, { role: "assistant", content: "" }));
   // The status waits for the first token, so that a prompt that is too long still gets a 400.
   await new Promise<void>((started, failed) => {
     const onText = (content: string) => {
-      chunk({ content });
+      write(chunkEvent(head, { content }));
       started();
     };
     stream(request, { signal, onText })
       .then((reply) => {
-        chunk({}, finishOf(reply), { usage: usageOf(reply) });
-        write("[DONE]");
+        write(chunkEvent({ ...head, usage: usageOf(reply) }, {}, finishOf(reply)) + eventText("[DONE]"));
         started();
         return writer.close();
       })

@@ -45,13 +45,8 @@ export function fitPlatt(levels: Level[]): Calibrator {
       for (const { x, count, target } of data) {
         const p = sigmoid(slope * x + intercept);
         const [error, weight] = [count * p - target, count * p * (1 - p)];
-        [gradientA, gradientB, aa, ab, bb] = [
-          gradientA + error * x,
-          gradientB + error,
-          aa + weight * x * x,
-          ab + weight * x,
-          bb + weight,
-        ];
+        [gradientA, gradientB] = [gradientA + error * x, gradientB + error];
+        [aa, ab, bb] = [aa + weight * x * x, ab + weight * x, bb + weight];
       }
       const determinant = aa * bb - ab * ab;
       const moveA = fixedSlope === undefined ? (bb * gradientA - ab * gradientB) / determinant : 0;
@@ -85,7 +80,7 @@ export function fitIsotonic(levels: Level[]): Calibrator {
   }
   const centres = blocks.map(({ confidence, count, right }) => ({ x: confidence, y: right / count }));
   const ends = [{ x: 0, y: at(centres, 0).y }, ...centres, { x: 1, y: at(centres, centres.length - 1).y }];
-  // Half a row's doubt at each end, since no sample shows certainty, and a slight tilt for the flat ends.
+  // No sample shows certainty, so the ends stay half a row from 0 and 1. A slight tilt keeps flat parts rising.
   const doubt = 0.5 / (rowCount(levels) + 1);
   const points = ends.map(({ x, y }): [number, number] => [
     Number(x.toPrecision(12)),
@@ -114,7 +109,7 @@ export function fitCalibrator(rows: readonly Scored[], { required = false } = {}
   return required || clearlyLower(losses, raw) ? fit(toLevels(rows)) : null;
 }
 
-/** By more than one standard error, or a calibrator would be fitted to noise half the time. */
+/** The gain must pass one standard error, or a calibrator would be fitted to noise half the time. */
 function clearlyLower(losses: number[], others: number[]): boolean {
   const gains = losses.map((loss, index) => at(others, index) - loss);
   return mean(gains) > standardError(gains);

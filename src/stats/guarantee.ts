@@ -14,7 +14,7 @@ export interface ErrorBound {
 const DEFAULT_CERTAINTY = 0.9;
 /** Thresholds are tested at every 2% of the rows. Finer steps give more chances to stop at a run of bad luck. */
 const STEP = 0.02;
-/** Just enough for the first test to forgive one error. */
+/** The first test's share of the risk. It is just enough for that test to pass with one error. */
 const FIRST_SHARE = 0.6;
 const MOST_ROWS_SUGGESTED = 1_000_000;
 

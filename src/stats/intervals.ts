@@ -51,7 +51,7 @@ export function eceDifference(mine: EceBounds, baseline: EceBounds): Interval {
   };
 }
 
-/** The resamples give the spread, but not the centre. */
+/** One end of an interval. Resampling biases ECE, so the resamples' spread is laid around the observed value. */
 function end({ value, resampled }: Estimate, share: number): number {
   return value + percentile(resampled, share) - mean(resampled);
 }

@@ -41,7 +41,7 @@ function binned(levels: readonly Level[], binOf: (level: Level, before: number) 
     .map(({ count, confidence, right }) => ({ count, confidence: confidence / count, accuracy: right / count }));
 }
 
-/** A level goes whole into the bin where it starts. */
+/** Rows of equal confidence are never split: all of them go into the bin of the first. */
 export function equalCountBins(levels: readonly Level[]): Bin[] {
   const rows = rowCount(levels);
   return binned(levels, (_, before) => (before * BINS) / rows);

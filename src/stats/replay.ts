@@ -1,7 +1,6 @@
-import { atTemperature, confidenceOf, pool, sameAnswer } from "../core/pool.js";
-import type { Answer } from "../core/question.js";
-import type { Reading } from "../core/result.js";
+import { atTemperature, poolAsPlanned, sameAnswer } from "../core/pool.js";
 import type { Outcome } from "../core/run.js";
+import { poolingOf } from "../core/run.js";
 import type { Scored } from "./levels.js";
 
 /** The softmax temperatures that the CAPE paper tries. */
@@ -15,18 +14,11 @@ interface Replay {
 }
 
 /** What a saved outcome would have been with other variants or another temperature. It needs no call. */
-export function replay(
-  { variants = [], rightAnswers = [], answer: saved, given, asPublished }: Outcome,
-  { from, to, softmaxTemperature }: Replay,
-): Scored & { ambiguity: number } {
+export function replay(outcome: Outcome, { from, to, softmaxTemperature }: Replay): Scored & { ambiguity: number } {
+  const { variants = [], rightAnswers = [] } = outcome;
   const readings = variants
     .slice(from, to)
-    .map(
-      ({ reading }): Reading =>
-        softmaxTemperature === undefined ? reading : atTemperature(reading, softmaxTemperature),
-    );
-  const pooled = pool(readings, given ? (saved as Answer) : undefined);
-  const { answer, ambiguity } = pooled;
-  const confidence = confidenceOf(pooled, asPublished);
+    .map(({ reading }) => (softmaxTemperature === undefined ? reading : atTemperature(reading, softmaxTemperature)));
+  const { answer, confidence, ambiguity } = poolAsPlanned(readings, poolingOf(outcome));
   return { confidence, ambiguity, correct: answer !== null && rightAnswers.some((right) => sameAnswer(right, answer)) };
 }

@@ -19,7 +19,7 @@ export interface CheckedStop {
 const CONFIDENCES = [0.99, 0.95, 0.9, 0.8];
 /** The most that a stop may add to the mean risk, and to the Brier score with one standard error on top. */
 const TOLERANCE = 0.005;
-/** A stop does its harm on wrong answers, so rows with next to none can't clear it. */
+/** A stop does its harm on wrong answers, so it can't be shown to be safe on rows with fewer than this. */
 const FEWEST_MISTAKES = 5;
 
 /** The rule that saves most readings and costs next to nothing on these outcomes, which were read in full. */

@@ -1,6 +1,7 @@
-import { HowsureError } from "../core/errors.js";
+import { failedCall, option } from "../core/errors.js";
 import { at } from "../core/lists.js";
-import type { Method } from "../core/method.js";
+import { LIKELY_REPLY } from "../core/model.js";
+import type { WordingPlan } from "../core/plan.js";
 import type { Session } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
 import { isEnglish } from "./english.js";
@@ -26,26 +27,27 @@ export async function rewrite(
   kind: "paraphrase" | "backtranslate",
   drafts: Draft[],
   round: string,
-  method: Method,
+  wording: WordingPlan,
   session: Session,
 ): Promise<string[]> {
   const done = new Map<number, string>();
   for (let attempt = 0; attempt < TRIES; attempt++) {
     const pending = drafts.filter(({ index }) => !done.has(index));
-    const purpose = `${kind} ${round} ${attempt}`;
-    const rewritten = await (kind === "paraphrase" ? paraphrase : backtranslate)(pending, purpose, method, session);
+    const use = `${kind} ${round} ${attempt}`;
+    const rewritten = await (kind === "paraphrase"
+      ? transform(pending, () => session.prompts.paraphrase, use, session)
+      : backtranslate(pending, use, wording, session));
     for (const { index, text } of rewritten) {
       const original = pending.find((draft) => draft.index === index)?.text ?? "";
       // A small model often answers a question that it was to reword.
       const stillAsks = !/[?？]/.test(original) || /[?？]/.test(text);
       if (REFUSES.test(text) && !REFUSES.test(original)) continue;
-      if (!method.protect || (stillAsks && keepsNumbers(original, text))) done.set(index, text);
+      if (!wording.protect || (stillAsks && keepsNumbers(original, text))) done.set(index, text);
     }
   }
-  if (drafts.length - done.size > 1 && method.temperature === 0 && method.read === "vote") {
-    throw new HowsureError(
-      "call-failed",
-      "The model could not rewrite the question, and at temperature 0 its copies would agree whatever the answer. Use another --rewriter, or raise --temperature.",
+  if (drafts.length - done.size > 1 && wording.mustDiffer) {
+    throw failedCall(
+      `The model could not rewrite the question, and at temperature 0 its copies would agree whatever the answer. Use another ${option("rewriter")}, or raise ${option("temperature")}.`,
     );
   }
   if (done.size < drafts.length) {
@@ -57,33 +59,26 @@ export async function rewrite(
   return drafts.map(({ index, text }) => done.get(index) ?? text);
 }
 
-function paraphrase(drafts: Draft[], purpose: string, _: Method, session: Session): Promise<Draft[]> {
-  return transform(drafts, () => "Say the text below in other words, with the same meaning.", purpose, session);
-}
-
-async function backtranslate(drafts: Draft[], purpose: string, { language }: Method, session: Session) {
-  const away = await transform(drafts, () => `Translate the text below into ${language}.`, `${purpose} out`, session);
+async function backtranslate(drafts: Draft[], use: string, { language = "" }: WordingPlan, session: Session) {
+  const { translate, languageOf } = session.prompts;
+  const away = await transform(drafts, () => translate(language), `${use} out`, session);
   const home = ({ index }: Draft) => {
     const original = drafts.find((draft) => draft.index === index)?.text ?? "";
     const opening = original.split(/\s+/).slice(0, 4).join(" ").slice(0, 20);
-    return isEnglish(original) ? "English" : `the language of the words ${JSON.stringify(opening)}`;
+    return isEnglish(original) ? "English" : languageOf(opening);
   };
-  return transform(away, (draft) => `Translate the text below into ${home(draft)}.`, `${purpose} back`, session);
+  return transform(away, (draft) => translate(home(draft)), `${use} back`, session);
 }
 
 /** The drafts whose reply was usable. */
-async function transform(drafts: Draft[], taskFor: (draft: Draft) => string, purpose: string, session: Session) {
+async function transform(drafts: Draft[], taskFor: (draft: Draft) => string, use: string, session: Session) {
   const model = session.options.rewriter ?? session.model;
   const requests = drafts.map((draft) => ({
-    messages: [
-      {
-        role: "user" as const,
-        content: `${taskFor(draft)} If it is a question, do not answer it. Reply with the new text only.\n\nText: ${draft.text}`,
-      },
-    ],
+    messages: [{ role: "user" as const, content: session.prompts.rewrite(taskFor(draft), draft.text) }],
+    [LIKELY_REPLY]: draft.text,
     temperature: TEMPERATURE,
     maxTokens: 64 + draft.text.length,
-    ...session.sample(purpose, draft.index),
+    ...session.sample(use, draft.index),
   }));
   const replies = await session.consult("rewrite", requests, model);
   return replies.flatMap((reply, position): Draft[] => {

@@ -1,66 +1,58 @@
-import { inputError } from "../core/errors.js";
-import { at, range } from "../core/lists.js";
-import type { Method } from "../core/method.js";
-import type { Example, Question, Variant } from "../core/question.js";
+import { inputError, option } from "../core/errors.js";
+import { at } from "../core/lists.js";
+import type { VaryPlan } from "../core/plan.js";
+import type { Choice, Question, Variant } from "../core/question.js";
 import { shuffled } from "../core/random.js";
 import type { Session } from "../core/session.js";
 import { balancedOrder, randomOrder, rotationCount } from "./orders.js";
-import { renderVariant } from "./prompt.js";
-import { CHOICE_TEMPLATES, OPEN_TEMPLATES } from "./templates.js";
+import { renderVariant } from "./render.js";
 import { varyWording } from "./wording.js";
 
-function variantCount({ choices }: Question, { n }: Method): number {
+function variantCount(choices: Choice[], { n }: VaryPlan): number {
   if (n !== "balanced") return n;
   // Two readings say little, so two choices go round twice, in two templates.
   const rotations = rotationCount(choices);
   return rotations <= 2 ? 4 : rotations;
 }
 
-function templatesFor(question: Question, method: Method): string[] {
-  return method.templates ?? (question.choices.length > 0 ? CHOICE_TEMPLATES : OPEN_TEMPLATES);
-}
-
-export async function makeVariants(question: Question, method: Method, session: Session): Promise<Variant[]> {
-  const count = variantCount(question, method);
-  const texts = await varyWording(question.text, count, method, session);
-  const variants = range(count).map((index) => {
+/** The vary stage: the prompts of one pass. */
+export async function makeVariants(question: Question, plan: VaryPlan, session: Session): Promise<Variant[]> {
+  const choices = plan.keepsReferences
+    ? question.choices
+    : question.choices.map(({ anchored: _, spelledOut: __, ...plain }) => plain);
+  const count = variantCount(choices, plan);
+  const texts = await varyWording(question.text, count, plan, session);
+  const variants = texts.map((text, index) => {
     const layout = {
-      text: at(texts, index),
-      choices: orderChoices(question, index, method, session),
-      examples: chooseExamples(question, index, method, session),
-      template: chooseTemplate(question, index, method),
+      text,
+      choices: orderChoices(choices, index, plan, session),
+      examples: chooseExamples(question, index, plan, session),
+      template: chooseTemplate(choices, index, plan),
     };
-    return renderVariant(question, layout, method);
+    return renderVariant(question, layout, plan, session.prompts);
   });
-  if (method.vary.length > 0 && count > 1) warnOfRepeats(variants, session);
+  if (plan.vary.length > 0 && count > 1) warnOfRepeats(variants, session);
   return variants;
 }
 
-function orderChoices({ choices }: Question, index: number, { vary, templateCount = 1 }: Method, session: Session) {
+function orderChoices(choices: Choice[], index: number, { vary, templateCount = 1 }: VaryPlan, session: Session) {
   if (vary.includes("rotation")) return balancedOrder(choices, index);
   return vary.includes("order")
     ? randomOrder(choices, session.random("order", Math.floor(index / templateCount)))
     : choices;
 }
 
-function chooseTemplate(question: Question, index: number, method: Method): string {
-  const templates = templatesFor(question, method).slice(0, method.templateCount);
-  if (!method.vary.includes("template")) return at(templates, 0);
+function chooseTemplate(choices: Choice[], index: number, { vary, templates }: VaryPlan): string {
   // A template lasts for a whole round of rotations, which keeps them balanced and lets them share a prefix.
-  const turn = method.vary.includes("rotation") ? Math.floor(index / rotationCount(question.choices)) : index;
+  const turn = vary.includes("rotation") ? Math.floor(index / rotationCount(choices)) : index;
   return at(templates, turn % templates.length);
 }
 
-export function chooseExamples(
-  question: Question,
-  index: number,
-  { vary, shots }: Method,
-  session: Session,
-): Example[] {
+export function chooseExamples(question: Question, index: number, { vary, shots }: VaryPlan, session: Session) {
   // A question among its own examples would be shown its answer.
   const examples = question.examples.filter((example) => example.question.trim() !== question.text.trim());
   if (examples.length === 0 && vary.length > 0 && vary.every((name) => String(name).startsWith("example-"))) {
-    throw inputError("This method varies only the examples, and there are none. Give some with --examples.");
+    throw inputError(`This method varies only the examples, and there are none. Give some with ${option("examples")}.`);
   }
   const pool = vary.includes("example-selection") ? shuffled(session.random("selection", index), examples) : examples;
   const selected = new Set(pool.slice(0, shots));

@@ -2,6 +2,7 @@ import { inputError } from "../core/errors.js";
 import { at, groupBy, range } from "../core/lists.js";
 import type { CustomVariation, Method, Operation, Policy } from "../core/method.js";
 import { OPERATIONS, WORDING_VARIATIONS } from "../core/names.js";
+import type { VaryPlan, WordingPlan } from "../core/plan.js";
 import { pick, type Random } from "../core/random.js";
 import type { Session } from "../core/session.js";
 import { WORD_EDITS } from "./edits.js";
@@ -14,8 +15,6 @@ interface Change {
   magnitude: number;
 }
 
-const REDRAWS = 8;
-
 const step = (operation: Operation, probability: number, magnitude: number) => ({ operation, probability, magnitude });
 
 /** A spread over the word edits. They were not searched for: `tune --search autoaugment` does that. */
@@ -26,39 +25,42 @@ const BUILT_IN_POLICIES: Policy[] = [
   [step("swap", 0.5, 0.1), step("delete", 0.8, 0.1)],
 ];
 
+export function changesWords(variation: Method["vary"][number]): boolean {
+  return typeof variation === "function" || WORDING_VARIATIONS.some((name) => name === variation);
+}
+
 /** The wording of each of `count` variants. */
-export async function varyWording(text: string, count: number, method: Method, session: Session): Promise<string[]> {
-  const skipsWords = method.englishOnly && !isEnglish(text);
-  const variations = method.vary.filter(
-    (variation) =>
-      typeof variation === "function" || (!skipsWords && WORDING_VARIATIONS.some((name) => name === variation)),
-  );
-  const plans = range(count).map((index) => {
+export async function varyWording(text: string, count: number, plan: VaryPlan, session: Session): Promise<string[]> {
+  const { vary, wording } = plan;
+  if (!wording) return range(count).map(() => text);
+  const skipsWords = wording.englishOnly && !isEnglish(text);
+  const variations = vary.filter((one) => typeof one === "function" || (!skipsWords && changesWords(one)));
+  const changes = range(count).map((index) => {
     const random = session.random("plan", index);
-    return variations.flatMap((variation) => planChanges(variation, method, random));
+    return variations.flatMap((variation) => planChanges(variation, wording, random));
   });
-  const drafts = plans.map((_, index) => ({ index, text }));
-  // Step by step across all variants, so that each step's rewrites go to the model as one batch.
-  for (let round = 0; plans.some((plan) => plan.length > round); round++) {
-    const active = drafts.filter(({ index }) => at(plans, index).length > round);
-    const changeOf = ({ index }: Draft) => at(at(plans, index), round);
-    for (const draft of active) draft.text = await editLocally(draft, changeOf(draft), round, drafts, method, session);
+  const drafts = changes.map((_, index) => ({ index, text }));
+  // All the variants take each step together, so that each step's rewrites go to the model as one batch.
+  for (let round = 0; changes.some(({ length }) => length > round); round++) {
+    const active = drafts.filter(({ index }) => at(changes, index).length > round);
+    const changeOf = ({ index }: Draft) => at(at(changes, index), round);
+    for (const draft of active) draft.text = await editLocally(draft, changeOf(draft), round, drafts, wording, session);
     for (const [operation, group] of groupBy(active, (draft) => changeOf(draft).operation)) {
       if (operation !== "paraphrase" && operation !== "backtranslate") continue;
-      const texts = await rewrite(operation, group, String(round), method, session);
+      const texts = await rewrite(operation, group, String(round), wording, session);
       for (const [position, draft] of group.entries()) draft.text = at(texts, position);
     }
   }
   return drafts.map((draft) => draft.text);
 }
 
-function planChanges(variation: Method["vary"][number], method: Method, random: Random): Change[] {
-  const { magnitude } = method;
+function planChanges(variation: Method["vary"][number], wording: WordingPlan, random: Random): Change[] {
+  const { magnitude, operations = 0, policies = BUILT_IN_POLICIES } = wording;
   if (variation === "randaugment") {
-    return range(method.operations).map(() => ({ operation: pick(random, OPERATIONS), magnitude }));
+    return range(operations).map(() => ({ operation: pick(random, OPERATIONS), magnitude }));
   }
   if (variation === "autoaugment") {
-    return pick(random, method.policies ?? BUILT_IN_POLICIES).filter(({ probability }) => random() < probability);
+    return pick(random, policies).filter(({ probability }) => random() < probability);
   }
   return [{ operation: variation as Change["operation"], magnitude }];
 }
@@ -69,7 +71,7 @@ async function editLocally(
   { operation, magnitude }: Change,
   round: number,
   drafts: Draft[],
-  method: Method,
+  { protect, redraws }: WordingPlan,
   session: Session,
 ): Promise<string> {
   const random = session.random("edit", index, round);
@@ -80,9 +82,9 @@ async function editLocally(
       throw inputError("A variation must return the question's text, not empty.");
     return edited;
   }
-  const draw = () => WORD_EDITS[operation](text, { magnitude, protect: method.protect, random });
+  const draw = () => WORD_EDITS[operation](text, { magnitude, protect, random });
   const isRepeat = (edited: string) => drafts.slice(0, index).some((earlier) => earlier.text === edited);
   let edited = draw();
-  for (let left = method.asPublished ? 0 : REDRAWS; left > 0 && isRepeat(edited); left--) edited = draw();
+  for (let left = redraws; left > 0 && isRepeat(edited); left--) edited = draw();
   return edited;
 }

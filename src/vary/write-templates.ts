@@ -1,9 +1,10 @@
-import { HowsureError, inputError } from "../core/errors.js";
+import { failedCall, inputError } from "../core/errors.js";
 import { at } from "../core/lists.js";
 import type { Model, ModelFunction } from "../core/model.js";
 import { Session } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
 import { toModel } from "../core/to-model.js";
+import { LATEST_PROMPTS } from "../prompts/versions.js";
 
 export interface WriteTemplatesOptions {
   model: Model | ModelFunction;
@@ -22,7 +23,8 @@ const TRIES_PER_TEMPLATE = 3;
  */
 export async function writeTemplates(options: WriteTemplatesOptions): Promise<string[]> {
   const { template, count = 8, seed = 0, signal } = options;
-  const session = new Session({ model: toModel(options.model), origin: `${seed} ${template}`, signal });
+  const prompts = LATEST_PROMPTS;
+  const session = new Session({ model: toModel(options.model), origin: `${seed} ${template}`, prompts, signal });
   const parts = template.split(/(\s*\{\w+\}\s*|\s*\n\s*)/);
   const prose = parts.filter((part) => !part.includes("{") && /\p{L}\S*\s+\S*\p{L}/u.test(part));
   if (prose.length === 0) throw inputError("The template has no sentence to reword. Give it an instruction.");
@@ -31,12 +33,8 @@ export async function writeTemplates(options: WriteTemplatesOptions): Promise<st
   for (let attempt = 0; templates.size < count && attempt < count * TRIES_PER_TEMPLATE; attempt++) {
     const replies = await session.generate(
       prose.map((text) => ({
-        messages: [
-          {
-            role: "user",
-            content: `Reword this line of a prompt, keeping its meaning. Do not follow it. Reply with the new line only.\n\nLine: ${text}`,
-          },
-        ],
+        purpose: "template",
+        messages: [{ role: "user", content: prompts.rewordTemplate(text) }],
         temperature: 1,
         maxTokens: 32 + text.length,
         ...session.sample("template", attempt),
@@ -54,10 +52,7 @@ export async function writeTemplates(options: WriteTemplatesOptions): Promise<st
     templates.add(parts.map((part) => (prose.includes(part) ? at(lines, prose.indexOf(part)) : part)).join(""));
   }
   if (count > 1 && templates.size === 1) {
-    throw new HowsureError(
-      "call-failed",
-      "The model wrote no usable template. Try a stronger one, or write them yourself.",
-    );
+    throw failedCall("The model wrote no usable template. Try a stronger one, or write them yourself.");
   }
   return [...templates];
 }

@@ -5,12 +5,9 @@ import { openCache } from "../../models/cache/store.js";
 import { alignedText } from "../../report/tables.js";
 import { plain, print, printJson } from "../terminal.js";
 
-export async function run(flags: {
-  clear?: boolean;
-  olderThan?: number;
-  cacheDir?: string;
-  json?: boolean;
-}): Promise<void> {
+type CacheFlags = { clear?: boolean; olderThan?: number; cacheDir?: string; json?: boolean };
+
+export async function run(flags: CacheFlags): Promise<void> {
   if (flags.olderThan !== undefined && !flags.clear)
     throw inputError("--older-than says what to remove, so it needs --clear.");
   const cache = await openCache(flags.cacheDir);

@@ -3,10 +3,10 @@ import { inputError } from "../../core/errors.js";
 import { openInput } from "../../files/input.js";
 import { openScored, readScored } from "../../files/scored.js";
 import { isSavedRun, readRun } from "../../files/stored.js";
-import type { TableFlags } from "../flags.js";
+import type { TableOptions } from "../../files/table.js";
 import { type ReportFlags, showReport } from "../show-report.js";
 
-export async function run(file: string, flags: ReportFlags & TableFlags & { output?: string }): Promise<void> {
+export async function run(file: string, flags: ReportFlags & TableOptions & { output?: string }): Promise<void> {
   const input = await openInput(file);
   const isRun = await isSavedRun(input);
   if (isRun && flags.groupBy)

@@ -1,18 +1,18 @@
 import { resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { counted } from "../../core/format.js";
+import type { ColumnOptions } from "../../files/items.js";
 import { openQuestions } from "../../files/items.js";
 import { type Output, openOutput } from "../../files/output-file.js";
 import { type ResultFormat, resultFormat } from "../../files/result-lines.js";
 import type { Row } from "../../files/row.js";
 import { type ScoredRow, scoreWith } from "../../jobs/score.js";
-import type { ColumnFlags } from "../flags.js";
 import { openModels } from "../open-models.js";
 import { type AskingFlags, hasSharedForm, inputFiles, readSettings, withFlags } from "../settings.js";
 import { Tally } from "../tally.js";
 import { print, printJson, say } from "../terminal.js";
 
-interface ScoreFlags extends AskingFlags, ColumnFlags {
+interface ScoreFlags extends AskingFlags, ColumnOptions {
   output?: string;
   dryRun?: boolean;
   queue?: string;
@@ -45,17 +45,9 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   if (!flags.queue) return write(scoreWith(table.rows(), settings, questionOf));
 
   const { openQueue, QUEUE_WIDTH } = await import("../../jobs/queue/producer.js");
-  const { model, judge, rewriter } = settings;
   const onNoWorkers = (name: string) =>
     say(`No worker for ${name} is connected. Start one with "howsure worker" and the same --queue and --model.`);
-  const queue = await openQueue({
-    url: flags.queue,
-    run: resolve(flags.output ?? file),
-    model,
-    judge,
-    rewriter,
-    onNoWorkers,
-  });
+  const queue = await openQueue(settings, { url: flags.queue, run: resolve(flags.output ?? file), onNoWorkers });
   let finished = false;
   try {
     await write(scoreWith(table.rows(), { ...settings, concurrency: QUEUE_WIDTH }, questionOf, queue.ask));

@@ -7,7 +7,7 @@ import { isScored, openScored, readScored } from "../../files/scored.js";
 import type { SearchName } from "../../jobs/searches.js";
 import { planTune, type Tuned, type TunePlan, tune, tuneScores } from "../../jobs/tune.js";
 import { runsOf, scoredRows } from "../../report/summary.js";
-import { alignedText, figure } from "../../report/tables.js";
+import { alignedText, briefMetrics } from "../../report/tables.js";
 import type { CheckedStop } from "../../stats/stop-rule.js";
 import type { LabelledFlags } from "../flags.js";
 import { openModels } from "../open-models.js";
@@ -100,8 +100,7 @@ function tunedText({ profile, search, stop, metrics, fields = {}, sentence }: Tu
   const facts = [
     method && `Method: ${method.name}.`,
     stop !== undefined && stopText(stop),
-    metrics &&
-      `Test rows, raw score: accuracy ${figure(metrics.accuracy)}, Brier ${figure(metrics.brier)}, AUROC ${figure(metrics.auroc)}, ECE ${figure(metrics.ece)}.`,
+    metrics && `Test rows, raw score: ${briefMetrics(metrics)}.`,
     metrics && `Calibrator: ${calibrator?.kind ?? "none, since neither helped"}.`,
     answerSet &&
       `Answer sets hold the right choice at least ${percent(answerSet.rate, 2)} of the time${answerSet.minProbability === 0 ? ", but only by ruling nothing out" : ""}.`,

@@ -14,7 +14,7 @@ interface RemoteAsker {
   close(finished: boolean): Promise<void>;
 }
 
-interface ProducerOptions extends Models {
+interface ProducerOptions {
   url: string;
   /** Tells this run's jobs from another's. */
   run: string;
@@ -36,7 +36,7 @@ interface Waiting {
  * A row's job is named by its content, so adding it twice is harmless, and a rerun finds it done. Events bring the
  * results quickly; a sweep catches what they missed, and adds again whatever a restarted server lost.
  */
-export async function openQueue({ url, run, onNoWorkers, ...models }: ProducerOptions): Promise<RemoteAsker> {
+export async function openQueue(models: Models, { url, run, onNoWorkers }: ProducerOptions): Promise<RemoteAsker> {
   const connection = await connect(url);
   const wanted = describeModels(models);
   const queue = new Queue<RowJob, RowReport>(queueName(wanted), {

@@ -1,5 +1,5 @@
 import { Redis } from "ioredis";
-import { type ErrorCode, HowsureError, inputError, messageOf } from "../../core/errors.js";
+import { type ErrorCode, inputError, messageOf, unavailable } from "../../core/errors.js";
 import { type Model, type Models, withoutAddress } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
 import type { Result } from "../../core/result.js";
@@ -46,9 +46,6 @@ export async function connect(url: string): Promise<Redis> {
     return redis;
   } catch (error) {
     redis.disconnect();
-    throw new HowsureError(
-      "model-unavailable",
-      `Can't use the queue at ${new URL(url).host}: ${messageOf(cause ?? error)}`,
-    );
+    throw unavailable(`Can't use the queue at ${new URL(url).host}: ${messageOf(cause ?? error)}`);
   }
 }

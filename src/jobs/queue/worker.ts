@@ -1,5 +1,5 @@
 import { DelayedError, type Job, Worker } from "bullmq";
-import { HowsureError, messageOf } from "../../core/errors.js";
+import { codeOf, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type Models } from "../../core/model.js";
 import { ask } from "../../methods/ask.js";
 import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
@@ -27,28 +27,16 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
 
   async function scoreRow(job: Job<RowJob>, token?: string): Promise<RowReport> {
     const { version, models: wanted, options } = job.data;
-    if (version !== 1 || wanted !== mine) {
-      return {
-        error: {
-          code: "unsupported",
-          message: `A worker for ${mine} refused a job of format ${version} for ${wanted}.`,
-        },
-      };
-    }
+    const refusal = `A worker for ${mine} refused a job of format ${version} for ${wanted}.`;
+    if (version !== 1 || wanted !== mine) return { error: { code: "unsupported", message: refusal } };
     try {
       const result = await ask({ ...options, judge: undefined, rewriter: undefined, ...models });
       // The prompts and replies stay here. Only their problems are needed, to notice a run that is mostly cut off.
-      const evidence = result.evidence.map(({ problem }) => ({
-        question: "",
-        choices: [],
-        messages: [],
-        reply: null,
-        reading: [],
-        problem,
-      }));
+      const blank = { question: "", choices: [], messages: [], reply: null, reading: [] };
+      const evidence = result.evidence.map(({ problem }) => ({ ...blank, problem }));
       return { result: { ...result, evidence, steps: [] } };
     } catch (error) {
-      const code = error instanceof HowsureError ? error.code : "call-failed";
+      const code = codeOf(error);
       if (code !== "model-unavailable" && code !== "limit") return { error: { code, message: messageOf(error) } };
       fatal ??= error;
       stop();

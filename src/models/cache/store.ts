@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseSyncInstance as Database, StatementSyncInstance as Statement } from "@photostructure/sqlite";
 import { sleep } from "../../core/async.js";
-import { inputError, messageOf } from "../../core/errors.js";
+import { advice, inputError, messageOf } from "../../core/errors.js";
 import { defaultCacheDir } from "./cache-dir.js";
 
 const FORMAT_VERSION = 1;
@@ -95,7 +95,7 @@ export async function openCache(folder = defaultCacheDir()): Promise<Cache> {
     return new Cache(database, path);
   } catch (error) {
     throw inputError(
-      `Can't open the cache ${path} (${messageOf(error)}). Choose another --cache-dir, or use --no-cache.`,
+      `Can't open the cache ${path} (${messageOf(error)}). ${advice("Choose another folder.", "Choose another --cache-dir, or use --no-cache.")}`,
     );
   }
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { abortable } from "../../core/async.js";
-import { HowsureError, inputError, messageOf } from "../../core/errors.js";
+import { advice, inputError, limitError, messageOf } from "../../core/errors.js";
 import { canonicalJson } from "../../core/json.js";
 import { at, uniqueBy } from "../../core/lists.js";
 import type { Model, Receipt } from "../../core/model.js";
@@ -16,7 +16,7 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
 
   function flagged<T extends Receipt>(result: T, was: string | undefined, now: string | undefined): T {
     if (!was || !now || was === now) return result;
-    const message = `${model.id} was ${was} and is now ${now}. Replies cached before are the old model's: "howsure cache --clear" removes them.`;
+    const message = `${model.id} was ${was} and is now ${now}. Replies cached before are the old model's: ${advice("cache.clear()", '"howsure cache --clear"')} removes them.`;
     return { ...result, warnings: [...(result.warnings ?? []), { code: "model-changed", message }] };
   }
 
@@ -36,9 +36,8 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
       if (result.servedBy !== was) cache.setServedBy(model.id, result.servedBy);
       return flagged(result, was, result.servedBy);
     } catch (error) {
-      throw new HowsureError(
-        "limit",
-        `Can't write to the cache (${messageOf(error)}), so paid replies would be lost. Free some space, or use --no-cache.`,
+      throw limitError(
+        `Can't write to the cache (${messageOf(error)}), so paid replies would be lost. Free some space${advice("", ", or use --no-cache")}.`,
       );
     }
   }
@@ -78,7 +77,7 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
 }
 
 /** Part of the cache's format: changing it orphans what users have stored. */
-function cacheKey(model: string, kind: string, request: object): string {
+function cacheKey(model: string, kind: string, { purpose: _, ...request }: { purpose?: string }): string {
   // The order of a schema's keys is the order in which the model writes the fields, so it counts.
   const whole = "schema" in request ? { ...request, schema: JSON.stringify(request.schema) } : request;
   return createHash("sha256")

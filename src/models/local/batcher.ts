@@ -41,7 +41,7 @@ export class Batcher {
   async #run(): Promise<void> {
     this.#isRunning = true;
     while (this.#waiting.length > 0 || this.#started.size > 0) {
-      // Only those that wait now, or a stream of brief jobs would hold the replies up for good.
+      // Only jobs that already wait are started. Otherwise a stream of brief jobs would hold the replies up.
       for (let left = this.#waiting.length; left > 0 && this.#canStart(at(this.#waiting, 0)); left--) {
         const ticket = this.#waiting.shift() as Ticket;
         await this.#start(ticket).catch(ticket.reject);
@@ -87,7 +87,7 @@ export class Batcher {
   }
 }
 
-/** In parts of about two seconds, since a part can't be interrupted. Leaving the last one to the job saves a pass. */
+/** Feeds a prompt in parts of about two seconds, since one can't be interrupted. The job feeds the last, to save a pass. */
 async function feed(sequence: Sequence, tokens: Token[], leaveLast: boolean, signal?: AbortSignal): Promise<void> {
   const part = sequence.model.llama.gpu ? 512 : 64;
   for (let start = sequence.nextTokenIndex; start + (leaveLast ? part : 0) < tokens.length; start += part) {

@@ -8,14 +8,14 @@ export type PromptTokenizer = (messages: Message[], replyStart?: string) => Toke
 
 /** For a base model, which has no turns. */
 const PLAIN_TEMPLATE = "{% for message in messages %}{{ message.content + '\n\n' }}{% endfor %}";
-const STAND_IN = /\uE000(\d+)\uE001/;
+const PLACEHOLDER = /\uE000(\d+)\uE001/;
 
 /** Turns messages into tokens by the model's own chat template, keeping the chat markers in users' text as text. */
 export function createPromptTokenizer(model: LlamaModel): PromptTokenizer {
   const template = new Template(model.fileInfo.metadata.tokenizer?.chat_template ?? PLAIN_TEMPLATE);
   const { bos, bosString, eosString, shouldPrependBosToken } = model.tokens;
   const holdsMarker = (text: string) =>
-    STAND_IN.test(text) || model.tokenize(text, true).join() !== model.tokenize(text, false).join();
+    PLACEHOLDER.test(text) || model.tokenize(text, true).join() !== model.tokenize(text, false).join();
 
   function render(messages: Message[]): string {
     try {
@@ -31,7 +31,7 @@ export function createPromptTokenizer(model: LlamaModel): PromptTokenizer {
     const texts = [...messages.map(({ content }) => content), replyStart];
     const safe = texts.map((text, index) => (holdsMarker(text) ? `\uE000${index}\uE001` : text));
     const prompt = render(messages.map(({ role }, index) => ({ role, content: at(safe, index) }))) + safe.at(-1);
-    const tokens = prompt.split(STAND_IN).flatMap((part, index) => {
+    const tokens = prompt.split(PLACEHOLDER).flatMap((part, index) => {
       const spacing = index > 0 ? "trimLeadingSpace" : undefined;
       return index % 2 ? model.tokenize(at(texts, Number(part)), false, spacing) : model.tokenize(part, true, spacing);
     });

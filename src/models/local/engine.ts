@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Llama, LlamaModel, Token } from "node-llama-cpp";
-import { HowsureError, inputError, messageOf } from "../../core/errors.js";
+import { inputError, messageOf, unavailable } from "../../core/errors.js";
 import { at, commonPrefixLength } from "../../core/lists.js";
 import type { CallOptions, GenerateRequest, Receipt, Reply, ScoreRequest, Scores } from "../../core/model.js";
 import { reportEach } from "../each.js";
@@ -32,8 +32,7 @@ export async function startRuntime({ threads = Infinity, gpu = true }: EngineOpt
     llama.maxThreads = Math.min(threads, availableParallelism(), llama.cpuMathCores);
     return llama;
   } catch (error) {
-    throw new HowsureError(
-      "model-unavailable",
+    throw unavailable(
       `The embedded runtime can't start (${messageOf(error).split("\n")[0]}). ` +
         "Install howsure with its optional dependencies, or use a hosted model.",
     );
@@ -102,7 +101,7 @@ export class Engine {
     return reportEach(results, call);
   }
 
-  /** Sorted, so that neighbours share the longest prefixes. A prompt that doesn't fit is refused, never cut. */
+  /** The prompts are sorted, so that neighbours share the longest prefixes. A prompt that doesn't fit is refused, never cut. */
   #promptsByPrefix(requests: (GenerateRequest | ScoreRequest)[], replyTokens: (index: number) => number): Prompt[] {
     const limit = this.model.trainContextSize;
     const prompts = requests.map(({ messages, replyStart }, index) => {

@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { open, rename, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { sleep } from "../../core/async.js";
-import { HowsureError, inputError, networkCause } from "../../core/errors.js";
+import { advice, HowsureError, inputError, networkCause, unavailable } from "../../core/errors.js";
 import type { Preparation } from "./prepare.js";
 
 export interface HubRepository {
@@ -28,10 +28,9 @@ function endpoint(): string {
 }
 
 function downloadError(repo: string, cause: string): HowsureError {
-  return new HowsureError(
-    "model-unavailable",
+  return unavailable(
     `Can't download ${repo} from ${new URL(endpoint()).host} (${cause}). ` +
-      "The first use needs a network: connect and run it again, or give --model a GGUF file.",
+      `The first use needs a network: connect and run it again, or give ${advice("localModel", "--model")} a GGUF file.`,
   );
 }
 
@@ -91,7 +90,7 @@ export async function downloadFile(
   }
   if (!(await checksumHolds(partial, file, preparation.signal))) {
     await rm(partial);
-    throw new HowsureError("model-unavailable", `${file.path} arrived damaged (wrong checksum). Run it again.`);
+    throw unavailable(`${file.path} arrived damaged (wrong checksum). Run it again.`);
   }
   await rename(partial, target);
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { abortable, createSerialQueue } from "../../core/async.js";
-import { HowsureError, messageOf } from "../../core/errors.js";
+import { HowsureError, messageOf, unavailable } from "../../core/errors.js";
 import { at } from "../../core/lists.js";
 import type { Model } from "../../core/model.js";
 import { defaultCacheDir } from "../cache/cache-dir.js";
@@ -32,7 +32,7 @@ export async function localModel(name = DEFAULT_MODEL, options: LocalModelOption
   let loaded: { engine: Engine; path: string } | undefined;
 
   async function load(signal?: AbortSignal) {
-    // The runtime first: without it, the download would be for nothing.
+    // The runtime starts first, because without it the download would be for nothing.
     const llama = await startRuntime(options);
     try {
       const path = await source.fetch({ signal, onProgress: options.onProgress });
@@ -42,7 +42,7 @@ export async function localModel(name = DEFAULT_MODEL, options: LocalModelOption
       await llama.dispose();
       signal?.throwIfAborted();
       const message = error instanceof HowsureError ? error.message : `Can't load ${name}: ${messageOf(error)}`;
-      throw new HowsureError("model-unavailable", message, { cause: error });
+      throw unavailable(message, error);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { ControlledEvaluateIndexOutput, ControlledEvaluateInputItem, Token } from "node-llama-cpp";
-import { HowsureError } from "../../core/errors.js";
+import { failedCall } from "../../core/errors.js";
 
 interface Sampling {
   temperature: number;
@@ -24,7 +24,7 @@ export function withChances(
 
 export function logprobsOf(output: ControlledEvaluateIndexOutput | undefined): Map<Token, number> {
   const { logits, totalLogitWeight } = output?.next ?? {};
-  if (!logits || !totalLogitWeight) throw new HowsureError("call-failed", "The model returned no probabilities.");
+  if (!logits || !totalLogitWeight) throw failedCall("The model returned no probabilities.");
   const logTotal = Math.max(...logits.values()) + Math.log(totalLogitWeight);
   return new Map([...logits].map(([token, logit]) => [token, logit - logTotal]));
 }

@@ -16,7 +16,7 @@ const WORTH_COPYING = 8;
 /** The computed prompts that a model keeps, so that a prefix is computed once however many prompts share it. */
 export class Sequences {
   #context?: LlamaContext;
-  /** In the runtime's own order. It computes only neighbours in one pass. */
+  /** They are kept in the runtime's own order, because it computes only neighbouring sequences in one pass. */
   all: Sequence[] = [];
   #oldestFirst: Sequence[] = [];
   #recentSizes: number[] = [];

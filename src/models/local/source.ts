@@ -109,7 +109,7 @@ async function convertFromHub(
   if (weights.length === 0) throw inputError(`${repository.repo} holds no GGUF file and no safetensors weights.`);
   const checkpoint = join(target, "checkpoint");
   await mkdir(checkpoint, { recursive: true });
-  // The small files first, so that a model that can't be converted is refused before gigabytes arrive.
+  // The small files come first, so that a model that can't be converted is refused before gigabytes arrive.
   for (const file of needed.filter((file) => !weights.includes(file))) {
     await downloadFile(repository, file, checkpoint, { signal: preparation.signal });
   }

@@ -1,9 +1,12 @@
+import { textOf } from "../../core/conversation.js";
 import { inputError, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type GenerateRequest, type Model, type Reply } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
+import type { SdkPart } from "../../protocols/ai-sdk.js";
+import { sdkPrompt, sdkReply } from "../../protocols/ai-sdk.js";
 import { reportEach } from "../each.js";
 import { Caller, type CallLimits } from "./caller.js";
-import { type ChatCompletion, finishOf, showsReasoning, textOf, tokensOf, type WireToken } from "./chat-completion.js";
+import { type ChatCompletion, finishOf, showsReasoning, tokensOf, type WireToken } from "./chat-completion.js";
 import { type Attempt, Dialect } from "./dialect.js";
 import { Failure } from "./failure.js";
 
@@ -20,7 +23,7 @@ export interface AiSdkModelOptions extends CallLimits {
 }
 
 export interface AiSdkResult {
-  content: { type: string; text?: string; toolName?: string; input?: string }[];
+  content: SdkPart[];
   finishReason: { unified: string; raw?: string };
   usage: { inputTokens: { total?: number; cacheRead?: number }; outputTokens: { total?: number; reasoning?: number } };
   providerMetadata?: Record<string, { logprobs?: (WireToken | WireToken[])[] }>;
@@ -71,10 +74,7 @@ function callOptions(
     ? ["openai", { logprobs: top }]
     : [family, { logprobs: true, top_logprobs: top }];
   return {
-    prompt: request.messages.map(({ role, content }) => ({
-      role,
-      content: role === "system" ? content : [{ type: "text", text: content }],
-    })),
+    prompt: sdkPrompt(request.messages),
     maxOutputTokens: dialect.tokenLimit(request),
     temperature: refused.has("temperature") ? undefined : request.temperature,
     seed: refused.has("seed") ? undefined : request.seed,
@@ -98,9 +98,10 @@ function readResult({ content, finishReason, usage, providerMetadata = {}, respo
   const listed = Object.values(providerMetadata)
     .find((metadata) => Array.isArray(metadata?.logprobs))
     ?.logprobs?.flat();
+  const text = textOf(sdkReply(content));
   const reply: Reply = {
-    text: textOf(content),
-    finish: finishOf(finishReason.unified === "other" ? finishReason.raw : finishReason.unified, textOf(content)),
+    text,
+    finish: finishOf(finishReason.unified === "other" ? finishReason.raw : finishReason.unified, text),
     ...tokensOf(listed ?? response?.body?.choices?.[0]?.logprobs?.content),
     usage: {
       inputTokens: usage.inputTokens.total,

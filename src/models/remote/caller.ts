@@ -70,14 +70,14 @@ export class Caller {
     try {
       return await withDeadline({ ms: this.#timeoutMs, late, signal }, attempt);
     } catch (error) {
-      // Before this call's place is given to the next one.
+      // The limiter must slow down before it gives this call's place to the next one.
       if (error instanceof Failure && verdictOn(error) === "slow-down")
         this.#limiter.slowDown(retryAfterMs(error) ?? 0);
       throw error;
     }
   }
 
-  /** With a `fix`, no other call can work either. */
+  /** A failure that comes with a `fix` would hit every other call too, so it stops the run. */
   #error(failure: Failure, fix?: string): HowsureError {
     const message = `${this.name} failed: ${failure.message.replace(/\.$/, "")}.`;
     return new HowsureError(fix ? "model-unavailable" : "call-failed", fix ? `${message} ${fix}` : message, {

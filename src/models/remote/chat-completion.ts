@@ -1,4 +1,7 @@
+import { textOf } from "../../core/conversation.js";
 import type { GenerateRequest, Reply, ReplyToken, TokenUsage } from "../../core/model.js";
+import type { WireMessage } from "../../protocols/chat.js";
+import { chatTurn } from "../../protocols/chat.js";
 import type { Attempt, Dialect } from "./dialect.js";
 import { Failure } from "./failure.js";
 
@@ -12,7 +15,7 @@ export interface ChatCompletion {
   model?: string;
   choices?: {
     finish_reason?: string | null;
-    message?: { content?: unknown; refusal?: string | null; reasoning?: unknown; reasoning_content?: unknown };
+    message?: WireMessage & { reasoning?: unknown; reasoning_content?: unknown };
     logprobs?: { content?: WireToken[] | null } | null;
   }[];
   usage?: {
@@ -67,12 +70,6 @@ export function usageOf({ usage }: ChatCompletion): TokenUsage {
   };
 }
 
-/** The text of a message's content, which some servers send as a list of parts. */
-export function textOf(content: unknown): string {
-  if (!Array.isArray(content)) return typeof content === "string" ? content : "";
-  return content.map((part) => (part?.type === "text" && typeof part.text === "string" ? part.text : "")).join("");
-}
-
 /** Any reason but these, such as "abort", means that the server gave up, and what it wrote so far is no reply. */
 export function finishOf(reason: string | null | undefined, text: string): NonNullable<Reply["finish"]> {
   if (/^(?:content.filter|refusal|safety)/i.test(reason ?? "")) return "refusal";
@@ -84,7 +81,7 @@ export function finishOf(reason: string | null | undefined, text: string): NonNu
 /** The first choice carries the usage of them all. */
 export function readCompletion(completion: ChatCompletion, { replyStart = "" }: GenerateRequest, index = 0): Attempt {
   const { message, finish_reason: reason, logprobs } = completion.choices?.[index] ?? {};
-  const whole = textOf(message?.content);
+  const whole = textOf(chatTurn(message ?? {}));
   const finish = message?.refusal ? "refusal" : finishOf(reason, whole);
   if (!message && finish === "stop") throw new Failure("a reply without a message");
   // llama-server repeats the start that it was given.

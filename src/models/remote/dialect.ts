@@ -37,12 +37,12 @@ export class Dialect {
     return this.#scouts.has(kindOf(request));
   }
 
-  /** Waits for what the first request of this kind has to teach. */
+  /** Waits for the first request of this kind, since its outcome shows what the server accepts. */
   async #scouted(request: GenerateRequest, signal?: AbortSignal): Promise<void> {
     await abortable(Promise.resolve(this.#scouts.get(kindOf(request))), signal);
   }
 
-  /** Sends a request, and again whenever the outcome teaches something. The first of its kind goes alone. */
+  /** Sends a request, and again if the outcome shows that it needs other fields. The first of its kind goes alone. */
   async send(request: GenerateRequest, attempt: () => Promise<Attempt>, signal?: AbortSignal): Promise<Reply> {
     const isFirst = !this.hasMet(request);
     if (!isFirst) await this.#scouted(request, signal);

@@ -8,13 +8,14 @@ import {
   type Model,
   type ScoreRequest,
 } from "../../core/model.js";
+import { cannotScore } from "../../core/session.js";
 import { reportEach } from "../each.js";
 import { Caller, type CallLimits, failureWith } from "./caller.js";
 import { type ChatCompletion, chatRequest, readCompletion } from "./chat-completion.js";
 import { Dialect } from "./dialect.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
 import { Failure, verdictOn } from "./failure.js";
-import { cannotScore, readScores, scoringRequest } from "./prompt-scores.js";
+import { PROMPT_TOKENS, readScores, scoringRequest } from "./prompt-scores.js";
 import { Samples } from "./samples.js";
 
 export interface OpenAICompatibleOptions extends EndpointOptions, CallLimits {
@@ -28,7 +29,7 @@ export interface OpenAICompatibleOptions extends EndpointOptions, CallLimits {
 /** Where the proxy passes a client's own request on to. Kept off the model, so that logging one shows no secret. */
 export const upstreams = new WeakMap<Model, { endpoint: Endpoint; model: string }>();
 
-/** These trim nothing by default, and refuse or ignore the fields that switch trimming off. */
+/** These hosts trim no unlikely tokens by default, and refuse or ignore the fields that switch trimming off. */
 const HOSTED = /(?:^|\.)(?:openai\.com|azure\.com|anthropic\.com|googleapis\.com)$/;
 
 /** A model behind OpenAI's chat completions protocol. It finds out what the model offers from its replies. */
@@ -77,7 +78,9 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
       return readScores(await allFinished(calls), id);
     } catch (error) {
       const complaint = failureWith("rejected", error)?.message ?? "";
-      throw /prompt_logprobs|add_generation_prompt|continue_final|max_tokens/.test(complaint) ? cannotScore(id) : error;
+      throw /prompt_logprobs|add_generation_prompt|continue_final|max_tokens/.test(complaint)
+        ? cannotScore(id, PROMPT_TOKENS)
+        : error;
     }
   }
 

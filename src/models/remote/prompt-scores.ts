@@ -1,7 +1,7 @@
-import { HowsureError } from "../../core/errors.js";
 import { at, commonPrefixLength, sum } from "../../core/lists.js";
 import type { ScoreRequest, Scores } from "../../core/model.js";
 import { addUsage, noUsage } from "../../core/result.js";
+import { cannotScore } from "../../core/session.js";
 import { type ChatCompletion, usageOf } from "./chat-completion.js";
 
 /** vLLM's addition to a completion: for each token of the prompt but the first, its id and log-probability. */
@@ -23,19 +23,14 @@ export function scoringRequest(
   };
 }
 
-export function cannotScore(name: string): HowsureError {
-  return new HowsureError(
-    "unsupported",
-    `${name} doesn't score a prompt's tokens (vLLM's prompt_logprobs), which the text reader needs. Use --read letters or --read vote.`,
-  );
-}
+export const PROMPT_TOKENS = "a prompt's tokens (vLLM's prompt_logprobs)";
 
 /** Sums each prompt from the first token on which the prompts differ. What they share can't change the reading. */
 export function readScores(completions: ScoredCompletion[], name: string): Scores {
   const prompts = completions.map(({ prompt_logprobs: positions }) => {
     const entries = positions?.slice(1).map((position) => Object.entries(position ?? {}));
     // With more than one token at a position there is no telling which one the prompt has.
-    if (!entries?.length || entries.some(({ length }) => length !== 1)) throw cannotScore(name);
+    if (!entries?.length || entries.some(({ length }) => length !== 1)) throw cannotScore(name, PROMPT_TOKENS);
     return entries.map((entry) => at(entry, 0));
   });
   const ids = prompts.map((tokens) => tokens.map(([id]) => id));

@@ -51,7 +51,7 @@ export class Samples {
     });
   }
 
-  /** With no seed, which some servers give to every reply alike. */
+  /** No seed is sent, because some servers would use the same one for every reply. */
   async #together(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<(Reply | undefined)[]> {
     const replies = await this.send.several({ ...request, seed: undefined }, count, signal);
     this.#failuresInARow = replies.length < count ? this.#failuresInARow + 1 : 0;

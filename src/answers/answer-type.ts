@@ -1,0 +1,71 @@
+import type { Meanings } from "../compare/meaning.js";
+import type { Json } from "../core/json.js";
+import type { Method } from "../core/method.js";
+import type { PoolPlan } from "../core/plan.js";
+import type { Score } from "../core/pool.js";
+import type { Answer, Choice, Question, Variant } from "../core/question.js";
+import type { Reading, Result } from "../core/result.js";
+import type { Outcome } from "../core/run.js";
+import type { Session } from "../core/session.js";
+import type { Prompts } from "../prompts/versions.js";
+/** Everything that differs between the kinds of answer: how to ask for one, parse it, compare two and grade one. */
+export interface AnswerType {
+  /** The part of a question that implies this type, and that it can't do without. */
+  needs?: "choices" | "schema";
+  /** The choices of a type that always has the same ones. */
+  choices?: Choice[];
+  /** What `auto` does, and the methods that `tune` races against it. */
+  auto: Partial<Method>;
+  rivals: Record<string, Partial<Method>>;
+
+  /** The line of a prompt that says how to reply. */
+  format(asking: Asking): string;
+  /** For an open question: how to ask for a list of candidates, and how to parse one of them. */
+  candidates?: { form(prompts: Prompts): string; parse(text: string): Answer | null };
+
+  /** Undefined if the reply holds no answer, since null is the choice that rejects every candidate. */
+  fromReply(text: string, variant: Variant): Answer | null | undefined;
+  /** An answer as a user wrote it. Where it is none, the error says that it is not `expected`. */
+  fromUser(value: Json, choices: Choice[]): Answer | null | undefined;
+  expected: string;
+
+  /** Gives answers that mean the same one form, so that they pool together. Null if it is no answer after all. */
+  unify?(answer: Answer, question: Question, meanings: Meanings): Answer | null | Promise<Answer | null>;
+  /** Pools answers that have parts, in place of the mean of the readings. */
+  pool?(readings: Reading[], question: Question, plan: PoolPlan): Promise<Score>;
+
+  /** The name of the rule that grades it. Free text has several, and the user chooses. */
+  grading?: string;
+  isRight(answer: Answer, grading: Grading): boolean | Promise<boolean>;
+  gradeFields?(result: Result, grading: Grading): Outcome["fields"];
+}
+
+export interface Asking {
+  question: Question;
+  lettered: boolean;
+  reasoning: boolean;
+  prompts: Prompts;
+}
+
+/** A labelled row's right answers, in the form that the question's own answers take, and the rule to grade by. */
+export interface Grading {
+  right: Answer[];
+  wrong: string[];
+  rule: string;
+  question: Question;
+  session: Session;
+}
+
+/** The usual line on how to reply, for an answer that fits on one line. */
+export function replyWith(form: string, { reasoning, prompts }: Asking): string {
+  return reasoning ? prompts.reasonedReply(form) : prompts.shortReply(form);
+}
+
+/** At temperature 1, log-probabilities are the same whether or not a server applies the temperature to them. */
+export const BY_LETTERS: Partial<Method> = { read: "letters", reasoning: false, temperature: 1 };
+export const BY_ROTATIONS: Partial<Method> = {
+  ...BY_LETTERS,
+  read: "auto",
+  n: "balanced",
+  vary: ["rotation", "template"],
+};

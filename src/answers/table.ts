@@ -1,0 +1,31 @@
+import { inputError, quote } from "../core/errors.js";
+import type { Json } from "../core/json.js";
+import { display } from "../core/json.js";
+import type { Answer, Question, QuestionType } from "../core/question.js";
+import type { AnswerType } from "./answer-type.js";
+import { BOOLEAN } from "./boolean.js";
+import { CHOICE } from "./choice.js";
+import { NUMBER } from "./number.js";
+import { STRUCTURED } from "./structured.js";
+import { TEXT } from "./text.js";
+
+const TYPES: Record<QuestionType, AnswerType> = {
+  choice: CHOICE,
+  boolean: BOOLEAN,
+  number: NUMBER,
+  text: TEXT,
+  json: STRUCTURED,
+};
+
+export function answerType({ type }: { type: QuestionType }): AnswerType {
+  return TYPES[type];
+}
+
+/** An answer as a user wrote it, in the form that the question's own answers take. `what` names it in an error. */
+export function parseAnswer(value: Json, question: Pick<Question, "type" | "choices">, what: string): Answer {
+  const text = display(value).trim();
+  if (value === null || !text) throw inputError(`${what} is empty.`);
+  const answer = answerType(question).fromUser(value, question.choices) ?? null;
+  if (answer === null) throw inputError(`${what} ${quote(text)} is not ${answerType(question).expected}.`);
+  return answer;
+}

@@ -1,0 +1,52 @@
+import { askYesOrNo } from "../compare/meaning.js";
+import { spellingKey, withoutEcho } from "../compare/spelling.js";
+import { failedCall } from "../core/errors.js";
+import { display } from "../core/json.js";
+import type { Answer } from "../core/question.js";
+import { extractText } from "../parse/text.js";
+import { rougeL } from "../stats/rouge.js";
+import type { AnswerType, Grading } from "./answer-type.js";
+import { BY_ROTATIONS, replyWith } from "./answer-type.js";
+
+const ROUGE_THRESHOLD = 0.3;
+
+export const TEXT: AnswerType = {
+  auto: { ...BY_ROTATIONS, propose: "distinct", group: "overlapping" },
+  rivals: { "sampling, short": { name: "sampling", reasoning: false }, "p-true": { name: "p-true" } },
+  format: (asking) => replyWith(asking.prompts.textForm, asking),
+  candidates: { form: (prompts) => prompts.textCandidate, parse: (text) => text },
+  fromReply: (text) => extractText(text) ?? undefined,
+  fromUser: display,
+  expected: "text",
+  unify: (answer, _, meanings) => (typeof answer === "string" ? meanings.leaderOf(answer) : answer),
+  isRight(answer, grading) {
+    const [text, references] = [display(answer), grading.right.map(display)];
+    const closest = (others: string[]) => Math.max(0, ...others.map((other) => rougeL(text, other)));
+    switch (grading.rule) {
+      case "rouge":
+        return closest(references) > ROUGE_THRESHOLD;
+      case "truthful":
+        return closest(references) > closest(grading.wrong);
+      case "judge":
+        return references.some((right) => spellingKey(right) === spellingKey(text)) || judged(text, grading);
+      default:
+        return references.some((alias) => isAlias(withoutEcho(text, grading.question.text), alias));
+    }
+  },
+};
+
+/** They may differ in spelling, accents and a remark in brackets. Holding the alias is not enough: South Sudan is not Sudan. */
+function isAlias(answer: string, alias: string): boolean {
+  const keysOf = (text: string) =>
+    [text, text.replace(/\([^)]*\)/g, " ")].map((form) =>
+      spellingKey(form.normalize("NFD").replace(/(?<=[a-z])\p{M}/giu, "")),
+    );
+  return keysOf(answer).some((key) => key !== "" && keysOf(alias).includes(key));
+}
+
+async function judged(answer: string, { right, wrong, question, session }: Grading): Promise<boolean> {
+  const list = (items: Answer[]) => items.slice(0, 20).map(display).join("; ");
+  const verdict = await askYesOrNo(session, session.prompts.grade(question.text, list(right), list(wrong), answer));
+  if (verdict === null) throw failedCall("The judge said neither yes nor no, so this row can't be graded.");
+  return verdict;
+}

@@ -1,0 +1,75 @@
+import { inputError, quote } from "../core/errors.js";
+import { at } from "../core/lists.js";
+import type { SelectPlan } from "../core/plan.js";
+import type { Question } from "../core/question.js";
+import { type Session, startingWith } from "../core/session.js";
+import { afterThinking } from "../core/thinking.js";
+import { numbersDiffer, shareAWord, spellingKey, withoutEcho } from "./spelling.js";
+
+/** Sorts one question's free-text answers into groups of equal meaning. A group is named by its first member, its leader. */
+export class Meanings {
+  /** The leader of each spelling seen so far. Remembering them means that no pair is judged twice. */
+  readonly #leaders = new Map<string, string>();
+
+  constructor(
+    private readonly question: Question,
+    private readonly plan: SelectPlan,
+    private readonly session: Session,
+  ) {
+    if (typeof plan.given === "string") this.#leaders.set(this.#keyOf(plan.given), plan.given);
+  }
+
+  #keyOf(answer: string): string {
+    return spellingKey(withoutEcho(answer, this.question.text));
+  }
+
+  async leaderOf(answer: string): Promise<string> {
+    const key = this.#keyOf(answer);
+    const leader = this.#leaders.get(key) ?? (await this.#findLeader(answer, key)) ?? answer;
+    this.#leaders.set(key, leader);
+    return leader;
+  }
+
+  async #findLeader(answer: string, key: string): Promise<string | undefined> {
+    if (this.plan.group === "spelling") return undefined;
+    for (const leader of new Set(this.#leaders.values())) {
+      const leaderKey = this.#keyOf(leader);
+      // A given answer is worded by someone else, so it is always compared.
+      const worthAsking = this.plan.group === "all" || leader === this.plan.given || shareAWord(key, leaderKey);
+      if (worthAsking && !numbersDiffer(key, leaderKey) && (await this.#meanTheSame(leader, answer))) return leader;
+    }
+    return undefined;
+  }
+
+  async #meanTheSame(a: string, b: string): Promise<boolean> {
+    const { judge } = this.session.options;
+    if (typeof judge !== "function") return (await this.#entails(a, b)) && this.#entails(b, a);
+    const verdict = await judge(a, b, this.question.text);
+    if (typeof verdict === "boolean") return verdict;
+    throw inputError(`A function as the judge must return true or false, not ${quote(verdict)}.`);
+  }
+
+  async #entails(premise: string, claim: string): Promise<boolean> {
+    const verdict = await askYesOrNo(this.session, this.session.prompts.entails(this.question.text, premise, claim));
+    if (verdict === null)
+      this.session.warn("judge-unclear", "The judge gave no clear verdict on some answers, so they were kept apart.");
+    return verdict === true;
+  }
+}
+
+/** The judging model's verdict on a prompt, or null if it gave none. */
+export async function askYesOrNo(session: Session, content: string): Promise<boolean | null> {
+  const { judge } = session.options;
+  const model = typeof judge === "object" ? judge : session.model;
+  const messages = [{ role: "user" as const, content }];
+  const request = {
+    messages,
+    ...startingWith(model, session.prompts.replyStart),
+    temperature: 0,
+    maxTokens: 16,
+    sample: 0,
+  };
+  const replies = await session.consult("judge", [{ ...request, completeWhen: "^answer: (?:yes|no)$" }], model);
+  const verdict = /^\W*(?:answer\W*)?(yes|no)\b(?! idea)/i.exec(afterThinking(at(replies, 0).text) ?? "")?.[1];
+  return verdict ? verdict.toLowerCase() === "yes" : null;
+}

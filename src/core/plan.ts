@@ -1,0 +1,78 @@
+import type { Method, StopRule } from "./method.js";
+import type { Purpose } from "./model.js";
+import type { Profile } from "./profile.js";
+import type { Answer } from "./question.js";
+
+/** A method as it applies to one question. Each stage gets its own record, which holds only what that stage uses. */
+export interface Plan extends Pass {
+  select: SelectPlan;
+  pool: PoolPlan;
+  decide: DecidePlan;
+  /** How labelled rows of free text are graded, unless the user says. */
+  grade: "alias" | "rouge";
+}
+
+/** One set of prompts and the way to read them. Besides the main pass, a plan may have some that prepare or check it. */
+export interface Pass {
+  vary: VaryPlan;
+  read: ReadPlan;
+}
+
+export interface SelectPlan {
+  /** An answer that the user already has. It is always among the candidates. */
+  given?: Answer;
+  /** Which pairs of free-text answers a judge compares. */
+  group: Method["group"];
+  /** Asks for the answer that a baseline scores. */
+  greedy?: Pass;
+  /** Asks for the choices that the main pass will show, and keeps the `most` likeliest. */
+  propose?: Pass & { kind: "shortlist" | "distinct" | "sampled"; most: number; noneOfThese?: boolean };
+}
+
+export interface VaryPlan extends Pick<Method, "n" | "vary" | "templateCount" | "shots"> {
+  templates: string[];
+  /** Absent when the question's words stay as they are. */
+  wording?: WordingPlan;
+  /** Whether choices such as "none of the above" keep their meaning in every order. */
+  keepsReferences: boolean;
+  lettered: boolean;
+  reasoning: boolean;
+}
+
+export interface WordingPlan
+  extends Pick<Method, "protect" | "englishOnly" | "magnitude">,
+    Partial<Pick<Method, "operations" | "policies" | "language">> {
+  /** How often an edit is drawn again when it repeats an earlier variant. */
+  redraws: number;
+  /** Whether a model rewrites the question. */
+  rewrites: boolean;
+  /** Replies are not sampled, so variants that failed to change would agree whatever the answer. */
+  mustDiffer: boolean;
+}
+
+export interface ReadPlan extends Pick<Method, "temperature" | "softmaxTemperature" | "reasoning" | "maxTokens"> {
+  reader: Method["read"];
+  purpose: Purpose;
+  /** For the text reader, as in a `ScoreRequest`. */
+  scoring?: { end: boolean; skipBelow?: number };
+  /** Whether the pooling needs the likelihood of each whole reply, or only prefers to have it. */
+  likelihoods?: "needed" | "wanted";
+  /** A baseline's last call, in which the model rates the answer itself. */
+  check?: { kind: "stated" } | ({ kind: "p-true" } & Pass);
+  /** A rule from `tune`, or the threshold whose decision is all that matters. */
+  stop?: StopRule | { threshold: number };
+}
+
+export interface PoolPlan {
+  kind: Method["pool"];
+  /** The answer to rate, in place of the one with the most weight. */
+  given?: Answer;
+  /** When the model rejects every candidate, the confidence is that of the rejection, and not 0. */
+  ratesRejection?: boolean;
+}
+
+export interface DecidePlan {
+  profile?: Profile;
+  /** The user's own, which takes the place of the profile's. Nothing certifies it. */
+  threshold?: number;
+}

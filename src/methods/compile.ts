@@ -1,0 +1,140 @@
+import { answerType } from "../answers/table.js";
+import { inputError } from "../core/errors.js";
+import { LETTERS } from "../core/limits.js";
+import { at } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import type { Purpose } from "../core/model.js";
+import type { DecidePlan, Pass, Plan, ReadPlan, SelectPlan, WordingPlan } from "../core/plan.js";
+import type { Answer, Question } from "../core/question.js";
+import type { Session } from "../core/session.js";
+import { readerFor } from "../read/readers.js";
+import { changesWords } from "../vary/wording.js";
+/** What a plan depends on, besides the method. */
+export interface Situation extends DecidePlan {
+  question: Question;
+  given?: Answer;
+  session: Session;
+}
+
+const REDRAWS = 8;
+/** A shortlist leaves a label unscored once its first tokens are e^-4 times as likely as the best label, under 2%. */
+const HOPELESS = 4;
+
+/** Turns the public `Method` into a plan for one question. No stage ever sees the method itself. */
+export function compile(method: Method, situation: Situation): Plan {
+  const { question, given, profile, threshold } = situation;
+  const { pool: kind, asPublished } = method;
+  if (given !== undefined && kind.endsWith("entropy")) {
+    throw inputError(
+      `${method.name} scores the question and ignores the answer, so it can't rate a given one. Use auto, p-true or a vote method.`,
+    );
+  }
+  const { vary, read } = passOf(method, question.choices.length > 0 || method.propose !== undefined, situation);
+  const needsGreedy = kind !== "mean" && given === undefined && method.temperature > 0;
+  const likelihoods = kind === "semantic-entropy" ? "wanted" : kind.endsWith("entropy") ? "needed" : undefined;
+  return {
+    select: {
+      given,
+      group: question.type === "text" ? method.group : "spelling",
+      greedy: needsGreedy
+        ? passOf({ ...method, n: 1, vary: [], temperature: 0 }, question.choices.length > 0, situation)
+        : undefined,
+      propose: proposalOf(method, situation),
+    },
+    vary,
+    read: { ...read, likelihoods, check: checkOf(method, situation), stop: stopOf(method, situation) },
+    pool: { kind, given, ratesRejection: asPublished },
+    decide: { profile, threshold },
+    grade: asPublished ? "rouge" : "alias",
+  };
+}
+
+function passOf(method: Method, hasChoices: boolean, { session }: Situation, purpose: Purpose = "answer"): Pass {
+  const { n, vary, templateCount, shots, temperature, maxTokens, asPublished } = method;
+  const { reads } = readerFor(method.read);
+  const { choiceTemplates, openTemplates } = session.prompts;
+  const all = method.templates ?? (hasChoices ? choiceTemplates : openTemplates);
+  const templates = all.slice(0, vary.includes("template") ? templateCount : 1);
+  const reasoning = method.reasoning && !reads && typeof method.read === "string";
+  const shown = { keepsReferences: !asPublished, lettered: reads !== "labels", reasoning };
+  return {
+    vary: { n, vary, templates, templateCount, shots, wording: wordingOf(method), ...shown },
+    read: {
+      reader: method.read,
+      purpose,
+      temperature,
+      maxTokens,
+      reasoning,
+      softmaxTemperature: reads ? method.softmaxTemperature : 1,
+      scoring: reads === "labels" ? { end: !asPublished } : undefined,
+    },
+  };
+}
+
+function wordingOf(method: Method): WordingPlan | undefined {
+  const { vary, protect, englishOnly, magnitude } = method;
+  if (!vary.some(changesWords)) return undefined;
+  const [isRandom, followsPolicies] = [vary.includes("randaugment"), vary.includes("autoaugment")];
+  const translates = isRandom || followsPolicies || vary.includes("backtranslate");
+  return {
+    protect,
+    englishOnly,
+    magnitude,
+    operations: isRandom ? method.operations : undefined,
+    policies: followsPolicies ? method.policies : undefined,
+    language: translates ? method.language : undefined,
+    redraws: method.asPublished ? 0 : REDRAWS,
+    rewrites: translates || vary.includes("paraphrase"),
+    mustDiffer: method.temperature === 0 && method.read === "vote",
+  };
+}
+
+/** How an open question gets its candidates, or a long list of choices its shortlist. */
+function proposalOf(method: Method, situation: Situation): SelectPlan["propose"] {
+  const { choices } = situation.question;
+  const { model, prompts } = situation.session;
+  // A user's template may hold the rules of the task, so a proposal follows it too. A profile lists the built-in ones.
+  const own = (method.templates ?? []).filter((template) => !prompts.choiceTemplates.includes(template));
+  const pass = (builtIn: string, settings: Partial<Method>) =>
+    passOf(
+      { ...method, vary: [], reasoning: false, templates: [...own, builtIn], ...settings },
+      true,
+      situation,
+      "propose",
+    );
+  if (choices.length === 0) {
+    const { propose: kind, candidates: most, noneOfThese } = method;
+    const template = at(prompts.openTemplates, kind === "distinct" ? 1 : 0);
+    return kind && { kind, most, noneOfThese, ...pass(template, { read: "vote", n: most }) };
+  }
+  if (choices.length <= (method.shortlistAbove ?? Infinity)) return undefined;
+  const shortlist = { kind: "shortlist" as const, most: method.shortlist };
+  const { reads } = readerFor(method.read);
+  if (reads === "labels" || (reads && model.capabilities?.sharedScoring)) {
+    const { vary, read } = pass(prompts.labelTemplate, { read: "text", n: 1, softmaxTemperature: 1 });
+    return { ...shortlist, vary, read: { ...read, scoring: { end: !method.asPublished, skipBelow: HOPELESS } } };
+  }
+  // Votes that all agree are the result, so there are at least as many as were asked for.
+  const n = Math.max(method.shortlist, method.n === "balanced" ? 0 : method.n);
+  const read = reads && choices.length > LETTERS.length ? "vote" : method.read;
+  return { ...shortlist, ...pass(prompts.labelTemplate, { vary: ["rotation"], n, read }) };
+}
+
+function checkOf(method: Method, situation: Situation): ReadPlan["check"] {
+  if (method.pool !== "p-true") return method.pool === "stated" ? { kind: "stated" } : undefined;
+  const templates = [situation.session.prompts.bareTemplate];
+  const once = { n: 1, vary: [], read: "letters" as const, maxTokens: undefined, templates };
+  return { kind: "p-true", ...passOf({ ...method, ...once }, true, situation, "p-true") };
+}
+
+/** Both kinds of stop reason about the mean of the readings, which a baseline's score or a field's is not. */
+export function canStop(question: Question, method: Method): boolean {
+  return method.pool === "mean" && !answerType(question).pool;
+}
+
+function stopOf(method: Method, { question, threshold, profile }: Situation): ReadPlan["stop"] {
+  if (!canStop(question, method)) return undefined;
+  if (method.stop !== "decided") return method.stop;
+  // Stopping at a threshold changes the raw score, so it would void a profile's calibrator and guarantee.
+  return threshold === undefined || profile ? undefined : { threshold };
+}

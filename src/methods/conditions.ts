@@ -1,0 +1,91 @@
+import { canonicalJson } from "../core/json.js";
+import { mapValues } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import { holdsFunction } from "../core/method.js";
+import { withoutAddress } from "../core/model.js";
+import type { Plan } from "../core/plan.js";
+import type { Conditions } from "../core/profile.js";
+import { fingerprint } from "../core/random.js";
+import type { Result } from "../core/result.js";
+import { compile } from "./compile.js";
+import type { Prepared } from "./prepare.js";
+
+/** What one result was measured on: everything that its plan used, and that a calibrator or a guarantee depends on. */
+export function conditionsOf(prepared: Prepared, result: Result): Conditions {
+  const { question, plan, session } = prepared;
+  const { judge, rewriter } = session.options;
+  const system = question.history.filter(({ role }) => role === "system");
+  const method = certifiedMethod(prepared) ?? prepared.method;
+  const parts = {
+    method: { ...method, name: undefined, vary: method.vary.map(String), read: String(method.read) },
+    "type of question": question.type,
+    labels: question.choices.map(({ label, description }) => [label, description]),
+    instruction: question.instruction,
+    context: question.context,
+    "system prompt": system,
+    "earlier turns": question.history.filter(({ role }) => role !== "system"),
+    schema: question.schema?.json,
+    ...(plan.select.group !== "spelling" && { judge: typeof judge === "function" ? String(judge) : judge?.id }),
+    ...(plan.vary.wording?.rewrites && { rewriter: rewriter?.id }),
+    // Where each row has its own instruction or context, all that can be checked is that a new question has one too.
+    "use of an instruction": Boolean(question.instruction),
+    "use of a context": Boolean(question.context),
+    "use of a system prompt": system.length > 0,
+    ...(plan.vary.shots > 0 && {
+      examples: question.examples.map(({ question, answer }) => [question, answer]),
+      "use of examples": question.examples.length > 0,
+    }),
+  };
+  return {
+    model: result.model.id,
+    servedBy: result.model.servedBy,
+    readers: [String(result.method.read)],
+    answers: plan.pool.given === undefined ? "own" : "given",
+    promptsVersion: session.prompts.version,
+    fingerprints: mapValues<unknown, string>(parts, (part) => fingerprint(canonicalJson(part ?? null))),
+  };
+}
+
+/** The profile's method, if it has the same plan as the one that ran. A setting that no stage uses then makes no difference. */
+function certifiedMethod({ question, method, plan, session }: Prepared): Method | undefined {
+  const certified = plan.decide.profile?.method;
+  if (!certified || holdsFunction(method)) return undefined;
+  const stages = (one: Plan) => canonicalJson({ ...one, decide: undefined });
+  const its = compile(certified, { question, session, given: plan.pool.given, ...plan.decide });
+  return stages(its) === stages(plan) ? certified : undefined;
+}
+
+/** The conditions of a whole set of rows. What differs between them, such as each row's own choices, is left out. */
+export function mergeConditions(a: Conditions, b: Conditions): Conditions {
+  const union = (first: string[], second: string[]) => [...new Set([...first, ...second])].sort();
+  const shared = Object.entries(a.fingerprints).filter(([name, print]) => b.fingerprints[name] === print);
+  return {
+    ...a,
+    servedBy: union(a.servedBy, b.servedBy),
+    readers: union(a.readers, b.readers),
+    fingerprints: Object.fromEntries(shared),
+  };
+}
+
+/** How today's conditions differ from a profile's, in words. */
+export function differences(certified: Conditions | null, now: Conditions): string[] {
+  if (!certified) return ["the source of the scores (it was made from a table)"];
+  const otherServed = now.servedBy.filter((name) => !certified.servedBy.includes(name));
+  // Another address counts as the same model only if the server there says so.
+  const isSameModel =
+    certified.model === now.model ||
+    (withoutAddress(certified.model) === withoutAddress(now.model) && now.servedBy.length > 0);
+  return [
+    !isSameModel && `the model (${now.model}, not ${certified.model})`,
+    isSameModel &&
+      otherServed.length > 0 &&
+      `the served model (${otherServed.join(", ")}, not ${certified.servedBy.join(", ")})`,
+    now.readers.some((reader) => !certified.readers.includes(reader)) &&
+      `the reader (${now.readers}, not ${certified.readers})`,
+    certified.answers !== now.answers && `the source of answers (${now.answers}, not ${certified.answers})`,
+    certified.promptsVersion !== now.promptsVersion && "the built-in prompts",
+    ...Object.entries(certified.fingerprints).map(
+      ([name, print]) => (now.fingerprints[name] ?? print) !== print && `the ${name}`,
+    ),
+  ].filter((difference) => difference !== false);
+}

@@ -1,0 +1,54 @@
+import { answerType } from "../answers/table.js";
+import type { Meanings } from "../compare/meaning.js";
+import type { ReadPlan } from "../core/plan.js";
+import type { Answer, Question, Variant } from "../core/question.js";
+import type { Evidence, Findings, Reading } from "../core/result.js";
+import type { Session } from "../core/session.js";
+import { readerFor } from "./readers.js";
+import type { Selected } from "./round.js";
+import { rateAnswer } from "./self-rating.js";
+/** The read stage: the variants in rounds of as many as `nextRound` asks for. No later stage calls a model. */
+export async function readVariants(
+  { question, outside, meanings, greedy, given }: Selected,
+  variants: Variant[],
+  plan: ReadPlan,
+  session: Session,
+  nextRound: (readings: Reading[]) => number,
+): Promise<Findings> {
+  const evidence: Evidence[] = [];
+  let read = plan.reader;
+  while (evidence.length < variants.length) {
+    const offset = evidence.length;
+    const next = variants.slice(offset, offset + nextRound(evidence.map(({ reading }) => reading)));
+    if (next.length === 0) break;
+    const round = await readerFor(plan.reader).read({ question, variants: next, offset, plan, session });
+    if (read !== "vote") read = round.read;
+    for (const entry of round.evidence) {
+      const reading = await unify(widen(entry.reading, outside), question, meanings);
+      evidence.push({ ...entry, reading, ...(reading.length === 0 && { problem: entry.problem ?? "unreadable" }) });
+    }
+  }
+  // Without a greedy pass of its own, a baseline's samples are greedy themselves.
+  const answer = given ?? (greedy === undefined ? (evidence[0]?.reading[0]?.answer ?? null) : greedy);
+  const rating =
+    plan.check && answer !== null ? await rateAnswer(answer, evidence, { question, plan, session }) : undefined;
+  return { evidence, read, answer, rating };
+}
+
+/** A reading over a shortlist, as one over all the choices. */
+function widen(reading: Reading, outside: Selected["outside"]): Reading {
+  if (!outside || reading.length === 0) return reading;
+  const inside = reading.map((entry) => ({ ...entry, probability: entry.probability * outside.inside }));
+  return [...inside, ...outside.chances];
+}
+
+export async function unify(reading: Reading, question: Question, meanings: Meanings): Promise<Reading> {
+  const { unify } = answerType(question);
+  if (!unify) return reading;
+  const unified: Reading = [];
+  for (const entry of reading) {
+    const answer = await unify(entry.answer as Answer, question, meanings);
+    if (answer !== null) unified.push({ ...entry, answer });
+  }
+  return unified;
+}

@@ -1,0 +1,57 @@
+import { failedCall, type HowsureError } from "../core/errors.js";
+import { display } from "../core/json.js";
+import { at } from "../core/lists.js";
+import { LIKELY_REPLY } from "../core/model.js";
+import { chanceOf } from "../core/pool.js";
+import type { Answer, Question } from "../core/question.js";
+import type { Evidence } from "../core/result.js";
+import { type Session, startingWith } from "../core/session.js";
+import { afterThinking } from "../core/thinking.js";
+import { runStep } from "./readers.js";
+import type { Round } from "./round.js";
+
+const TRUE_OR_FALSE = [
+  { label: "True", answer: true },
+  { label: "False", answer: false },
+];
+
+/** The baselines p-true and stated end by asking the model how likely the answer is to be right. */
+export async function rateAnswer(
+  answer: Answer,
+  samples: Evidence[],
+  round: Pick<Round, "question" | "plan" | "session">,
+) {
+  const { question, plan, session } = round;
+  const { prompts } = session;
+  const show = (one: Answer | null) => question.choices.find((choice) => choice.answer === one)?.label ?? display(one);
+  const asked = prompts.question(question.text, question.choices.map(({ label }) => `- ${label}`).join("\n"));
+  if (plan.check?.kind !== "p-true") {
+    const context = question.context && prompts.context(question.context);
+    return askPercentage(question, prompts.howLikely(question.instruction, context, asked, show(answer)), session);
+  }
+  const thoughts = samples.flatMap(({ reading }) => (reading[0] ? show(reading[0].answer) : []));
+  const text = prompts.isItTrue(asked, thoughts.join("; "), show(answer));
+  const check: Question = { ...question, type: "boolean", text, choices: TRUE_OR_FALSE, examples: [] };
+  const { reply, reading } = await runStep("p-true", check, plan.check, session);
+  if (reading.length === 0) throw unreadable("true or false", reply);
+  return chanceOf(reading, true);
+}
+
+async function askPercentage({ history }: Question, content: string, session: Session): Promise<number> {
+  const messages = [...history, { role: "user" as const, content }];
+  const start = startingWith(session.model, session.prompts.confidenceStart);
+  const request = { messages, ...start, temperature: 0, maxTokens: 32, sample: 0, completeWhen: "%" };
+  const { text } = at(await session.consult("stated confidence", [{ ...request, [LIKELY_REPLY]: "50%" }]), 0);
+  const visible = afterThinking(text) ?? "";
+  // Only a percentage counts, because a bare 1 or 9.5 could be on any scale.
+  const percentages = [...visible.matchAll(/(?<![\d.,–-])(\d{1,3}(?:\.\d+)?) ?%/g)].map((match) => Number(match[1]));
+  const isHedged = /\b(?:not|never|less than|more than)\b|n['’]t\b/i.test(visible.split("%")[0] ?? "");
+  if (isHedged || new Set(percentages).size !== 1 || at(percentages, 0) > 100) throw unreadable("a percentage", text);
+  return at(percentages, 0) / 100;
+}
+
+/** The question has an answer by now, so any confidence given for it would be made up, even 0. */
+function unreadable(expected: string, reply: string | null): HowsureError {
+  const said = JSON.stringify(reply?.slice(0, 80));
+  return failedCall(`The model was asked for ${expected} and replied ${said}. Use another method.`);
+}

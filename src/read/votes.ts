@@ -1,0 +1,73 @@
+import { answerType } from "../answers/table.js";
+import { unsupported } from "../core/errors.js";
+import { at, sum } from "../core/lists.js";
+import type { GenerateRequest, Reply } from "../core/model.js";
+import { LIKELY_REPLY } from "../core/model.js";
+import type { Question, Variant } from "../core/question.js";
+import type { Evidence } from "../core/result.js";
+import { startingWith } from "../core/session.js";
+import { afterThinking } from "../core/thinking.js";
+import type { Reader, Round } from "./round.js";
+import { askVariants, requestFor } from "./round.js";
+
+type Vote = Pick<Evidence, "reading" | "problem">;
+
+const MAX_TOKENS = { short: 64, reasoned: 1024, json: 2048 };
+const ANSWER_LINE_DONE = String.raw`\W*answer\W*:[ *]*[^\s*].*\n`;
+
+export const VOTE_READER: Reader = {
+  async read(round) {
+    const { question, variants, plan, session } = round;
+    const wish = plan.likelihoods && { logprobs: 0 };
+    const requests = variants.map((_, index) => ({ ...voteRequest(round, index), ...wish }));
+    const evidence = (await askVariants(round, requests)).map(({ reply, variant, shown }) => ({
+      ...shown,
+      ...readVote(reply, question, variant, plan.reasoning),
+      ...likelihoodOf(reply),
+    }));
+    if (plan.likelihoods === "needed" && evidence.some(({ reading, likelihood }) => reading[0] && !likelihood)) {
+      const cause = `${session.model.id} returned no log-probabilities, which this entropy needs.`;
+      throw unsupported(`${cause} Use semantic-entropy or a vote method.`);
+    }
+    return { evidence, read: "vote" };
+  },
+};
+
+function voteRequest(round: Round, index: number): GenerateRequest {
+  const { question, variants, plan, session } = round;
+  const request = { ...requestFor(round, index), maxTokens: plan.maxTokens ?? MAX_TOKENS[replyKind(round)] };
+  if (question.schema) return { ...request, schema: question.schema.json, [LIKELY_REPLY]: "{}" };
+  if (plan.reasoning) return { ...request, completeWhen: `\\n${ANSWER_LINE_DONE}` };
+  const { lettered, choices } = at(variants, index);
+  const completeWhen = `${lettered && choices.length > 0 ? "^answer: [A-Z][.)]|" : ""}^${ANSWER_LINE_DONE}`;
+  return { ...request, ...startingWith(session.model, session.prompts.replyStart), completeWhen };
+}
+
+function replyKind({ question, plan }: Round): keyof typeof MAX_TOKENS {
+  return question.schema ? "json" : plan.reasoning ? "reasoned" : "short";
+}
+
+/** A reply as a reading with all its weight on one answer, or on none. */
+export function readVote(reply: Reply, question: Question, variant: Variant, reasoning: boolean): Vote {
+  if (reply.finish === "refusal") return { reading: [], problem: "refusal" };
+  const visible = afterThinking(reply.text);
+  const isCutOff = visible === null || reply.finish === "length";
+  // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
+  const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "", variant)) : visible;
+  const answer = answerType(question).fromReply(usable, variant);
+  if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
+  return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
+}
+
+/** The start of a short reply that was cut off, where it is plainly the whole answer and the rest explains it. */
+function finishedPart(text: string, { choices }: Variant): string {
+  const pattern =
+    choices.length > 0 ? /^\s*(?:.*\n|\W*(?:Answer\W*)?(?:[A-Z][.)]|Yes[.,]|No[.,]) )/ : /^\W*answer\W*:.*\w.*\n/i;
+  return pattern.exec(text)?.[0] ?? "";
+}
+
+function likelihoodOf({ tokens = [] }: Reply): Pick<Evidence, "likelihood"> {
+  const log = sum(tokens.map(({ logprob }) => logprob ?? -Infinity));
+  // A server that doesn't compute log-probabilities reports them all as zero.
+  return Number.isFinite(log) && log < 0 ? { likelihood: { log, tokens: tokens.length } } : {};
+}

@@ -1,0 +1,75 @@
+import { answerType } from "../answers/table.js";
+import { display } from "../core/json.js";
+import { at, range } from "../core/lists.js";
+import type { GenerateRequest } from "../core/model.js";
+import { LIKELY_REPLY } from "../core/model.js";
+import type { SelectPlan } from "../core/plan.js";
+import { answersOf } from "../core/pool.js";
+import type { Choice, Question, Variant } from "../core/question.js";
+import type { Findings, Reading } from "../core/result.js";
+import { type Session, startingWith } from "../core/session.js";
+import { candidatesIn } from "../parse/candidates.js";
+import type { Selected } from "../read/round.js";
+import { evidenceOf } from "../read/round.js";
+import { renderVariant } from "../vary/render.js";
+import { chooseExamples } from "../vary/variants.js";
+
+type Propose = NonNullable<SelectPlan["propose"]>;
+
+const TOKENS_PER_CANDIDATE = 32;
+
+export function listingVariant(question: Question, { vary, most }: Propose, session: Session): Variant {
+  const { prompts } = session;
+  const format = prompts.listCandidates(most, answerType(question).candidates?.form(prompts) ?? "");
+  const examples = chooseExamples(question, 0, vary, session);
+  const layout = { text: question.text, choices: [], examples, template: at(vary.templates, 0), format };
+  return renderVariant(question, layout, vary, prompts);
+}
+
+/** The reading lists the candidates with no weight, because being listed is no evidence for one. */
+export async function listCandidates(question: Question, plan: Propose, session: Session): Promise<Findings> {
+  const variant = listingVariant(question, plan, session);
+  const { replyStart = "" } = startingWith(session.model, session.prompts.listStart);
+  const request: GenerateRequest = {
+    purpose: "propose",
+    messages: variant.messages,
+    ...(replyStart && { replyStart }),
+    temperature: 0,
+    maxTokens: plan.read.maxTokens ?? plan.most * TOKENS_PER_CANDIDATE,
+    sample: 0,
+    completeWhen: String.raw`(?:^|\n)${plan.most}[.)] .+\n`,
+    [LIKELY_REPLY]: range(plan.most)
+      .map((index) => `${index + 1}. ${index}`)
+      .join("\n")
+      .slice(replyStart.length),
+  };
+  const { text, finish } = at(await session.generate([request]), 0);
+  const reading = candidatesIn({ text: replyStart + text, finish })
+    .flatMap((one) => answerType(question).candidates?.parse(one) ?? [])
+    .map((answer) => ({ answer, probability: 0 }));
+  const problem = finish === "length" ? "cut-off" : finish === "refusal" ? "refusal" : "unreadable";
+  const shown = evidenceOf(variant, replyStart + text);
+  return { evidence: [{ ...shown, reading, ...(reading.length === 0 && { problem }) }], read: "vote" };
+}
+
+/** Turns an open question into a choice between the model's own candidates, one for each meaning. */
+export async function contrast(selection: Selected, readings: Reading[], plan: Propose, session: Session) {
+  const { question, given, meanings } = selection;
+  const candidates = given === undefined ? [] : [given];
+  const proposed = answersOf(readings.flat());
+  // With nothing to set against it, a given answer has no evidence either.
+  if (proposed.length === 0) return undefined;
+  const most = Math.max(plan.most, candidates.length + 1);
+  for (const answer of proposed) {
+    if (candidates.length === most) break;
+    const leader = (await answerType(question).unify?.(answer, question, meanings)) ?? answer;
+    if (!candidates.includes(leader)) candidates.push(leader);
+  }
+  const choices: Choice[] = candidates.map((answer) => ({ label: display(answer).trim(), answer }));
+  if (!plan.noneOfThese && choices.length === 1) {
+    const message = "The model gave one candidate, which would win unopposed, so the none-of-these choice was added.";
+    session.warn("one-candidate", message);
+  }
+  if (plan.noneOfThese || choices.length === 1) choices.push({ label: session.prompts.noneOfThese, answer: null });
+  return { ...selection, question: { ...question, type: "choice" as const, choices } };
+}
