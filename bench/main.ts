@@ -9,6 +9,7 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   reasoned: async () => (await import("./cost/sharing.js")).reasonedReplies,
   sharing: async () => (await import("./cost/sharing.js")).sameResults,
   orders: async () => (await import("./cost/fewer-orders.js")).run,
+  strong: async () => (await import("./strong/main.js")).run,
   certify: async () => (await import("./certify.js")).run,
 };
 

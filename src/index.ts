@@ -11,6 +11,7 @@ export type {
   Scores,
   Warning,
 } from "./core/model.js";
+export type { Price } from "./core/price.js";
 export type { Profile } from "./core/profile.js";
 export type { Answer } from "./core/question.js";
 export type { QuestionInput } from "./core/question-input.js";

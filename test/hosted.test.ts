@@ -68,12 +68,13 @@ describe("it learns what a model offers, once", () => {
 
   test.each([
     ["refused", (body) => (body.logprobs ? refusing(400, "Logprobs is not enabled for this model") : leaning(body))],
+    ["forbidden", (body) => (body.logprobs ? refusing(403, "You are not allowed to request logprobs") : leaning(body))],
     ["null", (body) => leaning({ ...body, logprobs: false })],
   ])("that log-probabilities are %s", async (_, script) => {
     const server = await serve(script);
     const result = await askAt(server);
-    expect(result).toMatchObject({ answer: "red", confidence: 1, method: { read: "vote" }, usage: { calls: 3 } });
-    expect(codes(result)).toEqual(["no-logprobs"]);
+    expect(result).toMatchObject({ answer: "red", confidence: 1, method: { read: "stated" }, usage: { calls: 3 } });
+    expect(codes(result)).toEqual(["no-confidence"]);
     await expect(askAt(server, {}, { method: "cape" })).rejects.toThrow(/returned no log-probabilities/);
   });
 

@@ -66,6 +66,6 @@ test("it and the main entry bundle with no Node.js module, native code or data f
   const packages = new Set(
     Object.keys(metafile.inputs).flatMap((path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
   );
-  expect([...packages].sort()).toEqual(["@cfworker/json-schema", "zod"]);
+  expect([...packages].sort()).toEqual(["@cfworker/json-schema", "@pydantic/genai-prices", "zod"]);
   expect((await start(process.execPath, [write("bundle.mjs", outputFiles[0].text)]).done).stdout).toBe("4\n");
 });

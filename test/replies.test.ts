@@ -356,9 +356,9 @@ describe("log-probabilities", () => {
   });
 
   test.each([{ text: "C", tokens: [{ text: "C", logprob: 0, alternatives: [] }] }, { text: "C" }])(
-    "%j: auto votes, and letters is an error",
+    "%j: the reader auto votes, and letters is an error",
     async (reply) => {
-      const result = await letters(reply, "auto");
+      const result = await letters(reply, { read: "auto" });
       // Always saying C picks a different choice in each rotation.
       expect(result).toMatchObject({ confidence: 0.25, method: { read: "vote" }, usage: { calls: 4 } });
       expect(codes(result)).toEqual(["no-logprobs"]);

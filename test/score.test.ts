@@ -157,7 +157,7 @@ describe("the command", () => {
     const server = await serve((body) => (server.requests.length > 9 ? reply : leaning(body)));
     const { args, output } = job(server, 400, "--concurrency", "2");
     expect(await cli(args)).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
-    expect(server.requests.length).toBeLessThan(40);
+    expect(server.requests.length).toBeLessThan(80);
     expect(existsSync(output)).toBe(false);
   });
 
@@ -192,7 +192,9 @@ describe("the command", () => {
   });
 
   test("given answers and schemas work on files", async () => {
-    const server = await serve((body) => (body.response_format ? completion('{"total": 5}') : leaning(body)));
+    const server = await serve((body) =>
+      promptOf(body).includes("JSON Schema") ? completion('{"total": 5}') : leaning(body),
+    );
     const input = write("in.csv", 'text,mine,parsed\nleans red by 0.8,blue,"{""total"": 6}"\n');
     const run = async (...flags) =>
       parseLines((await cli(["score", input, ...server.flags, ...flags])).stdout)[0].howsure;

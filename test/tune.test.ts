@@ -310,7 +310,7 @@ describe("on the command line", () => {
     const path = join(scratch(), "profile.json");
     const args = ["tune", input, "--method", "single", "--max-error", "5%", "-o", path, ...server.flags];
     expect((await cli([...args, "--dry-run", "--limit", "40"])).stdout).toMatch(
-      /up to 40 calls.*\n.*at least 45 .* can't certify/,
+      /about 40 calls.*\n.*at least 45 .* can't certify/,
     );
     expect(server.requests).toHaveLength(0);
     expect((await cli(args)).stdout).toMatch(/Accept at .* 75% of answers pass.*\n$/);

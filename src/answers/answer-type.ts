@@ -31,6 +31,8 @@ export interface AnswerType {
 
   /** Gives answers that mean the same one form, so that they pool together. Null if it is no answer after all. */
   unify?(answer: Answer, question: Question, meanings: Meanings): Answer | null | Promise<Answer | null>;
+  /** Whether two unified answers are the same, for a type whose equal answers can still differ in form. */
+  same?(a: Json, b: Json): boolean;
   /** Pools answers that have parts, in place of the mean of the readings. */
   pool?(readings: Reading[], question: Question, plan: PoolPlan): Promise<Score>;
 
@@ -44,6 +46,7 @@ export interface Asking {
   question: Question;
   lettered: boolean;
   reasoning: boolean;
+  stated: boolean;
   prompts: Prompts;
 }
 
@@ -57,7 +60,8 @@ export interface Grading {
 }
 
 /** The usual line on how to reply, for an answer that fits on one line. */
-export function replyWith(form: string, { reasoning, prompts }: Asking): string {
+export function replyWith(form: string, { reasoning, stated, prompts }: Asking): string {
+  if (stated) return reasoning ? prompts.reasonedStated(form) : prompts.shortStated(form);
   return reasoning ? prompts.reasonedReply(form) : prompts.shortReply(form);
 }
 

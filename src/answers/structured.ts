@@ -1,5 +1,5 @@
 import { allowsType, conform, isUnrelated, withAllFields } from "../compare/conform.js";
-import { compareFields } from "../compare/fields.js";
+import { compareFields, sameFields } from "../compare/fields.js";
 import { display } from "../core/json.js";
 import { at, mapValues } from "../core/lists.js";
 import type { Answer, Question, Schema } from "../core/question.js";
@@ -15,7 +15,8 @@ export const STRUCTURED: AnswerType = {
   // No word is edited, because the fields are copied from the very words that an edit would change.
   auto: { vary: ["template"], reasoning: false },
   rivals: { sampling: { name: "sampling" } },
-  format: ({ question, prompts }) => prompts.jsonReply(JSON.stringify(schemaOf(question).json)),
+  format: ({ question, stated, prompts }) =>
+    (stated ? prompts.jsonStated : prompts.jsonReply)(JSON.stringify(schemaOf(question).json)),
   fromReply: (text) => extractJson(text) ?? undefined,
   fromUser: (value) => (typeof value === "object" ? value : extractJson(display(value))),
   expected: "a JSON object or list",
@@ -24,6 +25,7 @@ export const STRUCTURED: AnswerType = {
     if (typeof answer !== "object" || !allowsType(json, Array.isArray(answer) ? "array" : "object")) return null;
     return isUnrelated(answer, json) ? null : (conform(answer, json) as Answer);
   },
+  same: sameFields,
   pool: (readings, question, { given }) => poolFields(readings, schemaOf(question), given),
   grading: "fields",
   isRight: (answer, grading) => fieldVerdicts(answer, grading).every(({ agrees }) => agrees[0]),

@@ -5,13 +5,19 @@ import type { QuestionInput } from "../core/question-input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import type { EvaluateOptions } from "../jobs/evaluate.js";
 import type { OpenModelOptions } from "../models/by-name.js";
-import { decimal, list, positive, share, whole } from "./values.js";
+import { say } from "./terminal.js";
+import type { NamedPrice } from "./values.js";
+import { amount, decimal, list, positive, prices, repeated, share, whole } from "./values.js";
 
 // The flags that several commands share, in groups, each with the type of what it parses to.
 
 export interface ModelFlags extends Pick<OpenModelOptions, "reasoningEffort" | "concurrency" | "retries" | "threads"> {
   model?: string;
   baseUrl?: string;
+  panel?: string[];
+  escalate?: string;
+  price?: NamedPrice[];
+  maxCost?: number;
   judge?: string;
   rewriter?: string;
   replyStart?: boolean;
@@ -21,14 +27,23 @@ export interface ModelFlags extends Pick<OpenModelOptions, "reasoningEffort" | "
   cache?: boolean;
 }
 
+function lastModel(name: string, earlier?: string): string {
+  if (earlier !== undefined && earlier !== name)
+    say(`warning: --model was given twice, so ${earlier} is not used. To ask several models, add them with --panel.`);
+  return name;
+}
+
 export function modelFlags(command: Command, { cacheByDefault = true } = {}): Command {
   command
     .optionsGroup("Model:")
     .option(
       "-m, --model <name>",
       "openai:NAME, anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:OWNER/REPO, a GGUF file, a model folder, or a name at --base-url (default: the embedded model)",
+      lastModel,
     )
     .option("--base-url <url>", "an OpenAI-compatible server; with a bare name, the key is HOWSURE_API_KEY")
+    .option("--panel <name>", "another model to deal the variants among; repeat it for each", repeated)
+    .option("--escalate <name>", "a dearer model, asked only where the decision would be review")
     .option("--judge <name>", "a second model, to judge whether answers mean the same")
     .option("--rewriter <name>", "a second model, to paraphrase and translate")
     .option("--reasoning-effort <level>", "passed on to a model that reasons first")
@@ -37,6 +52,12 @@ export function modelFlags(command: Command, { cacheByDefault = true } = {}): Co
     .option("--timeout <seconds>", "for each try of a call (default: 120)", decimal)
     .option("--retries <count>", "further tries after a passing fault (default: 8)", whole)
     .option("--max-calls <count>", "stop before making more calls than this", whole)
+    .option("--max-cost <dollars>", "stop before spending more than this", amount)
+    .option(
+      "--price <in,out>",
+      "dollars for a million tokens, where the list price is unknown or not yours; NAME=IN,OUT sets one model's",
+      prices,
+    )
     .option("--threads <count>", "for the embedded model (default: every core)", positive)
     .option("--cache-dir <folder>", "where replies are cached (default: your cache folder)");
   return cacheByDefault

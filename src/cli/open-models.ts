@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
+import { inputError } from "../core/errors.js";
 import type { Model, Models } from "../core/model.js";
+import { factsOf } from "../core/model-facts.js";
+import { withSpending } from "../core/spending.js";
 import { callBudget } from "../models/budget.js";
 import { openModel } from "../models/by-name.js";
 import { openCache } from "../models/cache/store.js";
@@ -21,22 +24,47 @@ interface OpenFlags extends ModelFlags {
 /** The models that the flags name, behind the budget and the cache. With `dryRun`, nothing is called. */
 export async function openModels(flags: OpenFlags): Promise<Models & { bare: Model }> {
   const { dryRun = false } = flags;
+  checkNames(flags);
   const bare = await openNamed(flags.model, flags.baseUrl, flags);
   const cache = (flags.cache ?? flags.cacheDir !== undefined) ? await openCache(flags.cacheDir) : undefined;
   const budgeted = callBudget(flags.maxCalls ?? Infinity);
   const wrap = (model: Model) => {
+    // The cache knows whether the model has log-probabilities, which decides what a dry run should count.
+    if (cache?.lacksLogprobs(model.id)) factsOf(model).logprobs ??= false;
     const inner = dryRun ? dryRunModel(model) : budgeted(model);
     return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
   };
   // A second model is on the main one's server only if its name says nothing else.
-  const helper = async (name?: string) => {
-    if (name === undefined) return undefined;
+  const other = async (name: string) => {
     const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env, false);
     return wrap(
       await openNamed(name, namesItsOwn ? undefined : flags.baseUrl, { ...flags, reasoningEffort: undefined }),
     );
   };
-  return { bare, model: wrap(bare), judge: await helper(flags.judge), rewriter: await helper(flags.rewriter) };
+  const helper = (name?: string) => (name === undefined ? undefined : other(name));
+  const models = {
+    model: wrap(bare),
+    panel: flags.panel && (await Promise.all(flags.panel.map((name) => other(name)))),
+    escalate: await helper(flags.escalate),
+    judge: await helper(flags.judge),
+    rewriter: await helper(flags.rewriter),
+  };
+  const price = flags.price?.findLast(({ model }) => model === undefined);
+  const maxCost = dryRun && flags.maxCost !== undefined ? Infinity : flags.maxCost;
+  const { price: _, maxCost: __, ...metered } = await withSpending({ ...models, price, maxCost });
+  return { bare, ...metered };
+}
+
+function checkNames({ model, panel = [], escalate, judge, rewriter, price = [] }: OpenFlags): void {
+  const answering = [model, ...panel];
+  const repeat = answering.find((name, index) => answering.indexOf(name) < index);
+  if (repeat) throw inputError(`${repeat} is in the panel twice. --model is a member already.`);
+  const stray = price.find(
+    (one) => one.model !== undefined && ![...answering, escalate, judge, rewriter].includes(one.model),
+  );
+  if (model && price.some((one) => one.model === model) && price.some((one) => one.model === undefined))
+    throw inputError(`--price gives ${model} two prices, since one without a name is its price too. Name each model.`);
+  if (stray) throw inputError(`--price names ${stray.model}, which is not one of the models in use.`);
 }
 
 function openNamed(name: string | undefined, baseURL: string | undefined, flags: OpenFlags): Promise<Model> {
@@ -47,6 +75,7 @@ function openNamed(name: string | undefined, baseURL: string | undefined, flags:
     concurrency,
     retries,
     reasoningEffort,
+    price: flags.price?.findLast(({ model }) => model !== undefined && model === name),
     capabilities: replyStart ? { replyStart } : undefined,
     timeoutMs: timeout && timeout * 1000,
     threads,

@@ -18,7 +18,7 @@ export type Settings = Omit<AskOptions, "method"> & Models & { method: Partial<M
 /** Everything that the flags say about how and what to ask, with their files read. */
 export async function readSettings(
   flags: AskingFlags & { dryRun?: boolean },
-  { model, judge, rewriter }: Models,
+  { model, panel, escalate, judge, rewriter }: Models,
 ): Promise<Settings> {
   const { threshold, seed } = flags;
   if (flags.stopEarly && (threshold === undefined || flags.profile))
@@ -27,7 +27,18 @@ export async function readSettings(
     );
   const method = defined({ ...(await readMethod(flags)), templates: await readTemplates(flags, rewriter ?? model) });
   const profile = flags.profile === undefined ? undefined : await readProfile(flags.profile);
-  return defined({ ...(await readQuestionParts(flags)), model, judge, rewriter, method, profile, threshold, seed });
+  return defined({
+    ...(await readQuestionParts(flags)),
+    model,
+    panel,
+    escalate,
+    judge,
+    rewriter,
+    method,
+    profile,
+    threshold,
+    seed,
+  });
 }
 
 /** The files that the flags name, which no output may overwrite. */

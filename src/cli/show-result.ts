@@ -1,8 +1,9 @@
 import picocolors from "picocolors";
-import { counted, percent } from "../core/format.js";
+import { counted, dollars, percent } from "../core/format.js";
 import { display } from "../core/json.js";
 import { sum } from "../core/lists.js";
 import type { Message } from "../core/model.js";
+import { tidy } from "../core/pool.js";
 import type { Evidence, Result, Usage } from "../core/result.js";
 import { bar, duration } from "./progress.js";
 import { plain } from "./terminal.js";
@@ -12,12 +13,12 @@ const LABEL_WIDTH = 48;
 // Left to itself, picocolors also colours a pipe or a file, on Windows and wherever CI is set.
 const colours = picocolors.createColors(process.stdout.isTTY === true && process.stdout.hasColors());
 
-export function usageText({ calls, cachedCalls, inputTokens, reusedInputTokens, outputTokens }: Usage): string {
+export function usageText({ calls, cachedCalls, inputTokens, reusedInputTokens, outputTokens, cost }: Usage): string {
   const cached = cachedCalls > 0 ? ` and ${counted(cachedCalls, "from the cache", "from the cache")}` : "";
   const reused = reusedInputTokens > 0 ? ` (${counted(reusedInputTokens, "reused", "reused")})` : "";
   const tokens =
     calls > 0 ? `, ${counted(inputTokens, "token")} in${reused}, ${counted(outputTokens, "out", "out")}` : "";
-  return counted(calls, "call") + cached + tokens;
+  return counted(calls, "call") + cached + tokens + (cost ? `, ${dollars(cost)}` : "");
 }
 
 /** A share below 1 is never rounded up to 100%. */
@@ -52,9 +53,10 @@ export function resultText(result: Result, milliseconds: number): string {
       "Decision",
       `${(decision === "accept" ? colours.green : colours.yellow)(decision)} (${certified ? "certified" : "not certified"})`,
     ],
+    result.escalated && ["Escalated", `to ${plain(result.model.escalate?.id ?? "")}`],
     answerSet && ["Answer set", answerSet.map(answerText).join(", ") || "(empty)"],
   ].flatMap((line) => (line ? [`${line[0]?.padEnd(11)} ${line[1]}`] : []));
-  const stopped = result.stoppedEarly ? `, stopped early of ${method.n}` : "";
+  const stopped = result.stoppedEarly && method.read !== "stated" ? `, stopped early of ${method.n}` : "";
   const footer = [
     `${result.agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${typeof method.read === "string" ? method.read : "your reader"}${stopped})`,
     `${usageText(result.usage)}, ${duration(milliseconds)}`,
@@ -65,17 +67,19 @@ export function resultText(result: Result, milliseconds: number): string {
     .join("\n\n");
 }
 
-function answerBars({ distribution, noneOfThese, unanswered }: Result): string[] {
+function answerBars({ distribution, noneOfThese, unanswered, method }: Result): string[] {
   const rest = distribution.slice(MOST_BARS);
+  const backed = sum(distribution.map(({ probability }) => probability)) + noneOfThese;
   const others = [
     { label: `(${rest.length} more)`, share: sum(rest.map(({ probability }) => probability)) },
     { label: "(none of these)", share: noneOfThese },
     { label: "(no answer)", share: unanswered },
+    { label: "(stated doubt)", share: method.read === "stated" ? tidy(1 - backed - unanswered) : 0 },
   ];
   const shown = distribution
     .slice(0, MOST_BARS)
     .map(({ answer, probability }) => ({ label: answerText(answer), share: probability }));
-  return bars([...shown, ...others.filter(({ share }) => share > 0)]);
+  return bars([...shown, ...others.filter(({ share }) => share > 1e-8)]);
 }
 
 function fieldBars({ fields = {} }: Result): string[] {
@@ -93,7 +97,7 @@ export function messagesText(messages: Message[]): string {
   return plain(text).replace(/^/gm, colours.dim("  │ "));
 }
 
-function readingText({ reading, problem, letterMass }: Evidence): string {
+function readingText({ reading, problem, letterMass, stated }: Evidence): string {
   if (reading.length === 0) return `no answer (${problem})`;
   const top = reading.toSorted((a, b) => b.probability - a.probability).slice(0, 5);
   const held = letterMass !== undefined && letterMass < 0.9 ? ` (the letters held ${percent(letterMass)})` : "";
@@ -103,21 +107,24 @@ function readingText({ reading, problem, letterMass }: Evidence): string {
         ({ answer, probability }) =>
           `${answer === null ? "(none of these)" : answerText(answer)} ${chance(probability)}`,
       )
-      .join(", ") + held
+      .join(", ") +
+    held +
+    (typeof stated === "string" ? ` (its own confidence was ${stated})` : "")
   );
 }
 
 export function explanationText({ steps, evidence }: Result): string {
+  const by = (model?: string) => (model ? `, asked of ${plain(model)}` : "");
   const said = (reply: string | null) =>
     reply === null ? [] : [`  Reply: ${plain(reply.trim()).replaceAll("\n", "\n         ")}`];
   return [
-    ...steps.map(({ purpose, messages, reply }) => [
-      colours.bold(`Step: ${purpose}`),
+    ...steps.map(({ purpose, model, messages, reply }) => [
+      colours.bold(`Step: ${purpose}${by(model)}`),
       messagesText(messages),
       ...said(reply),
     ]),
     ...evidence.map((entry, index) => [
-      colours.bold(`Variant ${index + 1}`),
+      colours.bold(`Variant ${index + 1}${by(entry.model)}`),
       messagesText(entry.messages),
       ...said(entry.reply),
       `  Read:  ${readingText(entry)}`,

@@ -1,4 +1,4 @@
-import { counted } from "../core/format.js";
+import { counted, dollars } from "../core/format.js";
 import { addUsage, noUsage } from "../core/result.js";
 import type { RowEvent } from "../jobs/run-labelled.js";
 import { duration, startProgress } from "./progress.js";
@@ -51,11 +51,16 @@ export class Tally {
   }
 
   estimate(): string {
-    const { calls, cachedCalls, inputTokens, outputTokens } = this.usage;
+    const { calls, cachedCalls, inputTokens, outputTokens, cost } = this.usage;
     const bad = this.failed > 0 ? ` ${counted(this.failed, "row")} can't be asked.` : "";
-    return (
-      `${counted(this.done, "row")} would take up to ${counted(calls, "call")}, with about ${counted(inputTokens, "token")} in and ${counted(outputTokens, "out", "out")}; ` +
-      `${counted(cachedCalls, "call is", "calls are")} cached already.${bad} A judge's calls and a model's hidden reasoning come on top.`
-    );
+    return [
+      `${counted(this.done, "row")} would take about ${counted(calls, "call")}, with ${counted(inputTokens, "token")} in and ${counted(outputTokens, "out", "out")};`,
+      `${counted(cachedCalls, "call is", "calls are")} cached already.${bad} ${costText(cost)}`,
+      "Further calls where stated answers disagree, a judge's calls and a model's hidden reasoning come on top.",
+    ].join(" ");
   }
+}
+
+export function costText(cost: number | null): string {
+  return cost === null ? "The price is unknown: give it with --price." : `That costs about ${dollars(cost)}.`;
 }

@@ -42,3 +42,16 @@ export function age(text: string): number {
   if (!unit) throw new InvalidArgumentError("Give an age such as 30d or 12h.");
   return Number(count) * MILLISECONDS[unit as keyof typeof MILLISECONDS];
 }
+
+/** Dollars, with or without their sign. */
+export function amount(text: string): number {
+  return decimal(text.trim().replace(/^\$/, ""));
+}
+
+export type NamedPrice = { model?: string; input: number; output: number };
+
+export function prices(text: string, earlier: NamedPrice[] = []): NamedPrice[] {
+  const [, model, input, output] = /^(?:(.+)=)?([^,]+),([^,]+)$/.exec(text) ?? [];
+  if (!input || !output) throw new InvalidArgumentError("Give the prices of input and of output, such as 0.15,0.6.");
+  return [...earlier, { model, input: amount(input), output: amount(output) }];
+}

@@ -1,5 +1,6 @@
+import type { JsonObject } from "../core/json.js";
 import { isObject, type Json, own } from "../core/json.js";
-import { at, maxBy } from "../core/lists.js";
+import { at, maxBy, sum } from "../core/lists.js";
 import { matchItems, sameLeaf } from "./field-values.js";
 
 interface FieldAgreement {
@@ -14,34 +15,46 @@ interface FieldAgreement {
 const ABSENT = Symbol("absent");
 type Counterpart = Json | undefined | typeof ABSENT;
 
-/** The answer that takes each field's commonest value, and each list item that most of the replies have. */
-export function consensus(values: (Json | undefined)[]): Json {
-  const objects = values.filter(isObject);
-  const lists = values.filter((value) => Array.isArray(value));
-  const leaves = values.filter((value) => typeof value !== "object" || value === null);
-  const support = (value: Json | undefined) => leaves.filter((other) => sameLeaf(value, other)).length;
-  const leaf = maxBy(leaves, support) ?? null;
-  if (objects.length >= Math.max(1, lists.length, support(leaf))) {
-    const keys = new Set(objects.flatMap((object) => Object.keys(object)));
-    return Object.fromEntries([...keys].map((key) => [key, consensus(objects.map((object) => own(object, key)))]));
-  }
-  return lists.length >= Math.max(1, support(leaf)) ? consensusList(lists) : leaf;
+/** One reply's value for a field, and the weight of that reply. */
+export interface Weighted<T = Json | undefined> {
+  value: T;
+  weight: number;
 }
 
-function consensusList(lists: Json[][]): Json[] {
-  const groups: Json[][] = [];
-  for (const list of lists) {
+/** The answer that takes each field's value with the most weight, and each list item that has half of the weight. */
+export function consensus(votes: Weighted[]): Json {
+  const objects = votes.filter((vote): vote is Weighted<JsonObject> => isObject(vote.value));
+  const lists = votes.filter((vote): vote is Weighted<Json[]> => Array.isArray(vote.value));
+  const leaves = votes.filter(({ value }) => typeof value !== "object" || value === null);
+  const support = (value: Json | undefined) => weightOf(leaves.filter((other) => sameLeaf(value, other.value)));
+  const leaf = maxBy(leaves, ({ value }) => support(value))?.value ?? null;
+  if (objects.length > 0 && weightOf(objects) >= Math.max(weightOf(lists), support(leaf))) {
+    const keys = new Set(objects.flatMap(({ value }) => Object.keys(value)));
+    const fieldOf = (key: string) =>
+      consensus(objects.map(({ value, weight }) => ({ value: own(value, key), weight })));
+    return Object.fromEntries([...keys].map((key) => [key, fieldOf(key)]));
+  }
+  return lists.length > 0 && weightOf(lists) >= support(leaf) ? consensusList(lists) : leaf;
+}
+
+export function weightOf(votes: Weighted[]): number {
+  return sum(votes.map(({ weight }) => weight));
+}
+
+function consensusList(lists: Weighted<Json[]>[]): Json[] {
+  const groups: Weighted<Json>[][] = [];
+  for (const { value: list, weight } of lists) {
     const matches = matchItems(
       list,
-      groups.map((group) => at(group, 0)),
+      groups.map((group) => at(group, 0).value),
     );
-    for (const [position, item] of list.entries()) {
+    for (const [position, value] of list.entries()) {
       const group = groups[at(matches, position)];
-      if (group) group.push(item);
-      else groups.push([item]);
+      if (group) group.push({ value, weight });
+      else groups.push([{ value, weight }]);
     }
   }
-  return groups.filter((group) => group.length * 2 >= lists.length).map(consensus);
+  return groups.filter((group) => weightOf(group) * 2 >= weightOf(lists) - 1e-9).map(consensus);
 }
 
 /** Every field of `answer`, and of the replies where it lacks one, with which replies agree on it. */

@@ -57,3 +57,10 @@ export function createSerialQueue(): <T>(task: () => Promise<T>) => Promise<T> {
     return result;
   };
 }
+
+/** Resolves when the work has ended in any way, or when the time is up. */
+export async function settledOrLate(work: Promise<unknown>, milliseconds: number): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([work, sleep(milliseconds, done.signal)]).catch(() => undefined);
+  done.abort();
+}

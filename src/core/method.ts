@@ -84,8 +84,16 @@ export const methodSchema = z.strictObject({
   group: z.enum(["all", "overlapping", "spelling"]),
   noneOfThese: z.boolean(),
 
-  /** "decided" stops once no remaining reading could change the answer or the decision. A rule comes from `tune`. */
-  stop: z.union([z.literal("decided"), stopRuleSchema], 'expected "decided", or a rule from tune').optional(),
+  /**
+   * "decided" stops once no remaining reading could change the answer or the decision. With `agree`, that many variants
+   * are read first, and the rest only if those disagree. A rule comes from `tune`.
+   */
+  stop: z
+    .union(
+      [z.literal("decided"), z.strictObject({ agree: count(LIMITS.n) }), stopRuleSchema],
+      'expected "decided", {agree}, or a rule from tune',
+    )
+    .optional(),
   /** Switches off everything that the papers don't have. */
   asPublished: z.boolean(),
 });

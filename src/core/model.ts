@@ -11,10 +11,15 @@ export type Purpose = "answer" | "propose" | "rewrite" | "template" | "judge" | 
 /** A dry run takes this as a request's reply. As a symbol, it stays out of all JSON. */
 export const LIKELY_REPLY = Symbol("likely reply");
 
+/** A dry run counts this many tokens for the reply, in place of a share of the limit. */
+export const LIKELY_TOKENS = Symbol("likely tokens");
+
 export interface GenerateRequest {
   purpose?: Purpose;
   /** @internal */
   [LIKELY_REPLY]?: string;
+  /** @internal */
+  [LIKELY_TOKENS]?: number;
   messages: Message[];
   /** Text that the reply continues. Set only for a model that declares `capabilities.replyStart`. */
   replyStart?: string;
@@ -115,7 +120,13 @@ export interface Model {
   score?(requests: ScoreRequest[], options?: CallOptions<Scores>): Promise<Scores[]>;
   /** One reply, with its text passed to `onText` as it is written. */
   stream?(request: GenerateRequest, options: { signal?: AbortSignal; onText: (text: string) => void }): Promise<Reply>;
+  /** @internal Resolves to the cost of a call in US dollars, by its tokens, or to null if the price is unknown. */
+  pricing?(): Promise<Pricing | null>;
+  /** @internal On a cached model: the same, with this wrapper between the cache and the real calls. */
+  beneathCache?(wrap: (model: Model) => Model): Model;
 }
+
+export type Pricing = (usage: TokenUsage) => number;
 
 /** Calls or rows at once, where neither the user nor the model says. */
 export const DEFAULT_CONCURRENCY = 8;
@@ -123,6 +134,8 @@ export const DEFAULT_CONCURRENCY = 8;
 /** The model that answers, and those that help it. */
 export interface Models {
   model: Model;
+  panel?: Model[];
+  escalate?: Model;
   judge?: Model;
   rewriter?: Model;
 }

@@ -1,4 +1,4 @@
-import type { Method, StopRule } from "./method.js";
+import type { Method } from "./method.js";
 import type { Purpose } from "./model.js";
 import type { Profile } from "./profile.js";
 import type { Answer } from "./question.js";
@@ -37,6 +37,10 @@ export interface VaryPlan extends Pick<Method, "n" | "vary" | "templateCount" | 
   keepsReferences: boolean;
   lettered: boolean;
   reasoning: boolean;
+  /** Whether a reply must also state its confidence. */
+  stated: boolean;
+  /** How many models the variants are dealt among. */
+  members: number;
 }
 
 export interface WordingPlan
@@ -59,8 +63,10 @@ export interface ReadPlan extends Pick<Method, "temperature" | "softmaxTemperatu
   likelihoods?: "needed" | "wanted";
   /** A baseline's last call, in which the model rates the answer itself. */
   check?: { kind: "stated" } | ({ kind: "p-true" } & Pass);
-  /** A rule from `tune`, or the threshold whose decision is all that matters. */
-  stop?: StopRule | { threshold: number };
+  /** If the model has no log-probabilities, the reader gives up, so that another plan can run. */
+  givesWay?: boolean;
+  /** With `threshold`, reading stops once that threshold's decision is settled. */
+  stop?: Exclude<Method["stop"], "decided"> | { threshold: number };
 }
 
 export interface PoolPlan {

@@ -86,3 +86,23 @@ export function poolAsPlanned(readings: Reading[], { given, ratesRejection }: Om
 export function meetsStop(rule: StopRule, readings: number, confidence: number): boolean {
   return readings >= rule.after && confidence >= rule.confidence;
 }
+
+/** Replies up to this long state an answer and little else, so their length says nothing. */
+const SHORT_REPLY_TOKENS = 32;
+/** Small enough that the longest reply loses under 0.00005, so that length only ever orders equal confidences. */
+const PER_LOG_LENGTH = 4e-6;
+
+/** A model reasons longer when it is in doubt, so of two equal confidences, the one with shorter replies ranks higher. */
+export function breakTie(confidence: number, variants: { outputTokens?: number }[]): number {
+  const lengths = variants.flatMap(({ outputTokens }) => outputTokens ?? []);
+  if (lengths.length === 0) return confidence;
+  return tidy(
+    confidence - PER_LOG_LENGTH * mean(lengths.map((tokens) => Math.log(Math.max(1, tokens / SHORT_REPLY_TOKENS)))),
+  );
+}
+
+/** Whether a confidence meets a user's threshold. A stated 90% still meets 0.9 after `breakTie`. */
+export function meetsThreshold(confidence: number, threshold: number, breaksTies: boolean): boolean {
+  const rounded = (value: number) => Math.round(value * 1e4) / 1e4;
+  return (breaksTies && rounded(threshold) === threshold ? rounded(confidence) : confidence) >= threshold;
+}

@@ -35,9 +35,13 @@ const scoringSchema = z.object({ calibrator: calibratorSchema.nullable(), guaran
 /** How one raw score becomes a confidence and a decision. */
 export type Scoring = z.infer<typeof scoringSchema>;
 
+const modelUsedSchema = z.object({ id: z.string(), servedBy: z.array(z.string()) });
+
 const conditionsSchema = z.object({
   model: z.string(),
   servedBy: z.array(z.string()),
+  panel: z.array(modelUsedSchema).optional(),
+  escalate: modelUsedSchema.optional(),
   /** The readers that ran, where the method leaves that to the model's replies. */
   readers: z.array(z.string()),
   answers: z.enum(["own", "given"]),
@@ -66,6 +70,8 @@ const profileSchema = scoringSchema.extend({
   pins: conditionsSchema.nullable(),
   /** With a schema: each field on its own. */
   fields: z.record(z.string(), scoringSchema).optional(),
+  /** The answers of the model to escalate to share the threshold, and have a calibrator of their own. */
+  escalation: scoringSchema.pick({ calibrator: true }).optional(),
   /** A set holds every choice with at least this raw probability. */
   answerSet: z.object({ rate: share, minProbability: share }).optional(),
 });

@@ -47,6 +47,8 @@ export interface Question {
 
 /** One prompt. Its choices map the letters that it shows back to the question's own answers. */
 export interface Variant {
+  /** Its place among the variants of its pass. */
+  index: number;
   question: string;
   /** In the order shown. */
   choices: Choice[];

@@ -1,6 +1,7 @@
 import type { Json } from "./json.js";
 import type { Method } from "./method.js";
 import type { Message, TokenUsage, Warning } from "./model.js";
+import { addCost } from "./price.js";
 import type { Answer } from "./question.js";
 
 export interface Chance<T = Answer> {
@@ -15,6 +16,8 @@ export interface Chance<T = Answer> {
 export type Reading = (Chance<Answer | null> & { logLikelihood?: number })[];
 
 export interface Evidence {
+  /** Which model was asked, where there are several. */
+  model?: string;
   question: string;
   /** In the order shown. */
   choices: string[];
@@ -26,6 +29,10 @@ export interface Evidence {
   problem?: "cut-off" | "refusal" | "unreadable";
   /** The share of the next token's probability that the letters held. */
   letterMass?: number;
+  /** With the stated reader: the confidence that the reply gave, or why there is none. */
+  stated?: number | "missing" | "unreadable";
+  /** With the stated reader: the reply's length, with any hidden reasoning. */
+  outputTokens?: number;
   /** Of the whole reply, for the entropy baselines. */
   likelihood?: { log: number; tokens: number };
 }
@@ -43,6 +50,8 @@ export interface Findings {
 /** A call other than a variant's, such as a rewrite, a proposal or a judgement. */
 export interface Step {
   purpose: string;
+  /** Which model was asked, where there are several. */
+  model?: string;
   messages: Message[];
   reply: string;
 }
@@ -51,6 +60,8 @@ export interface Usage extends TokenUsage {
   /** Calls that reached the model. Tokens are counted for these alone. */
   calls: number;
   cachedCalls: number;
+  /** What those calls cost, in US dollars. Null where a price is unknown. */
+  cost: number | null;
 }
 
 export type Decision = "accept" | "review";
@@ -62,6 +73,12 @@ export interface FieldResult {
   rawConfidence?: number;
   decision?: Decision;
   certified?: boolean;
+}
+
+export interface ModelUsed {
+  id: string;
+  /** The names that the server gave to the model that answered. */
+  servedBy: string[];
 }
 
 export interface Result<T = Answer> {
@@ -85,6 +102,8 @@ export interface Result<T = Answer> {
   /** The variance, across the readings, of the answer's probability. */
   ambiguity: number;
   stoppedEarly: boolean;
+  /** With a model to escalate to: whether this is its answer. */
+  escalated?: boolean;
   /** Highest first. */
   distribution: Chance[];
   /** With a schema: each field, by its path. */
@@ -93,7 +112,7 @@ export interface Result<T = Answer> {
   steps: Step[];
   /** The method as it ran, with the real number of variants and the real reader. */
   method: Method & { n: number };
-  model: { id: string; servedBy: string[] };
+  model: ModelUsed & { panel?: ModelUsed[]; escalate?: ModelUsed };
   usage: Usage;
   warnings: Warning[];
 }
@@ -106,11 +125,13 @@ export function brief({ evidence: _, steps: __, ...rest }: Result): BriefResult 
 }
 
 export function noUsage(): Usage {
-  return { calls: 0, cachedCalls: 0, inputTokens: 0, reusedInputTokens: 0, outputTokens: 0 };
+  return { calls: 0, cachedCalls: 0, inputTokens: 0, reusedInputTokens: 0, outputTokens: 0, cost: 0 };
 }
 
 export function addUsage(total: Usage, more: Partial<Usage>): void {
-  for (const key of Object.keys(total) as (keyof Usage)[]) total[key] += more[key] ?? 0;
+  for (const key of ["calls", "cachedCalls", "inputTokens", "reusedInputTokens", "outputTokens"] as const)
+    total[key] += more[key] ?? 0;
+  total.cost = addCost(total.cost, more.cost);
 }
 
 /** `items[2].price` as `items[].price`: the same field of any item. */

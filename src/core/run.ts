@@ -10,7 +10,9 @@ import { parseStored } from "./validate.js";
 const json = z.custom<Json>();
 
 /** `question` is absent where it is the row's own. */
-type SavedVariant = Pick<Evidence, "choices" | "reply" | "reading"> & { question?: string };
+type SavedVariant = Pick<Evidence, "choices" | "reply" | "reading" | "model" | "stated" | "outputTokens"> & {
+  question?: string;
+};
 
 /** Variants are most of a run, so they are checked by hand: a schema would copy them all. */
 function isVariant(value: unknown): boolean {
@@ -27,6 +29,7 @@ const outcomeSchema = z.object({
   decision: z.enum(["accept", "review"]).optional(),
   certified: z.boolean().optional(),
   ambiguity: z.number().optional(),
+  escalated: z.boolean().optional(),
   /** The answer was the user's, so it stays when the readings are pooled again. */
   given: z.boolean().optional(),
   /** A none-of-these choice that wins keeps its probability. */
@@ -41,7 +44,7 @@ const outcomeSchema = z.object({
     .optional(),
   fields: z.record(z.string(), z.object({ confidence: share, correct: z.boolean() })).optional(),
   /** What it costs without a cache. */
-  cost: z.object({ calls: z.number(), tokens: z.number() }).optional(),
+  cost: z.object({ calls: z.number(), tokens: z.number(), dollars: z.number().nullable().optional() }).optional(),
 });
 
 const runSchema = z.object({
@@ -50,7 +53,14 @@ const runSchema = z.object({
   /** The data's name. */
   source: z.string().optional(),
   created: z.string().optional(),
-  model: z.object({ id: z.string(), servedBy: z.array(z.string()) }).optional(),
+  model: z
+    .object({
+      id: z.string(),
+      servedBy: z.array(z.string()),
+      panel: z.array(z.string()).optional(),
+      escalate: z.string().optional(),
+    })
+    .optional(),
   seeds: z.array(z.number()).optional(),
   grading: z.string().optional(),
   /** The first is the baseline. `settings` is absent for a table, and for a method that holds a function. */

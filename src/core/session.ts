@@ -2,7 +2,7 @@ import type { Prompts } from "../prompts/versions.js";
 import { abortable } from "./async.js";
 import { failedCall, HowsureError, messageOf, option, unsupported } from "./errors.js";
 import { at } from "./lists.js";
-import type { Purpose } from "./model.js";
+import type { Pricing, Purpose } from "./model.js";
 import {
   type GenerateRequest,
   type Model,
@@ -13,7 +13,9 @@ import {
   scoringCalls,
   type Warning,
 } from "./model.js";
+import { addCost, costOf } from "./price.js";
 import { type Random, randomInt, seededRandom } from "./random.js";
+import type { ModelUsed } from "./result.js";
 import { addUsage, noUsage, type Step } from "./result.js";
 
 /** Whether two answers to a question mean the same. */
@@ -21,6 +23,7 @@ export type JudgeFunction = (a: string, b: string, question: string) => boolean 
 
 export interface SessionOptions {
   model: Model;
+  panel?: Model[];
   judge?: Model | JudgeFunction;
   rewriter?: Model;
   /** All that randomness may depend on: the seed and the question. */
@@ -29,22 +32,43 @@ export interface SessionOptions {
   signal?: AbortSignal;
 }
 
+/** The record of one question's calls, whichever models they went to. */
+function newLedger() {
+  return {
+    usage: noUsage(),
+    /** What the work would cost without a cache. */
+    cost: { calls: 0, tokens: 0, dollars: 0 as number | null },
+    warnings: [] as Warning[],
+    steps: [] as Step[],
+    servedBy: new Map<Model, Set<string>>(),
+  };
+}
+
 /** The work on one question. Every call goes through here, to be checked and counted. */
 export class Session {
-  readonly usage = noUsage();
-  /** What the work would cost without a cache. */
-  readonly cost = { calls: 0, tokens: 0 };
-  readonly warnings: Warning[] = [];
-  readonly steps: Step[] = [];
-  readonly servedBy = new Set<string>();
   readonly model: Model;
+  /** The models that the variants are dealt among, `model` first. */
+  readonly members: Model[];
   readonly prompts: Prompts;
 
-  constructor(readonly options: SessionOptions) {
+  constructor(
+    readonly options: SessionOptions,
+    readonly ledger = newLedger(),
+  ) {
     this.model = options.model;
+    this.members = [options.model, ...(options.panel ?? [])];
     this.prompts = options.prompts;
     // Every call listens to the signal, which Node.js would take for a leak.
     if (options.signal) globalThis.process?.getBuiltinModule?.("node:events").setMaxListeners(0, options.signal);
+  }
+
+  /** The same question's work on this one model. */
+  on(model: Model): Session {
+    return new Session({ ...this.options, model, panel: undefined }, this.ledger);
+  }
+
+  used(model: Model): ModelUsed {
+    return { id: model.id, servedBy: [...(this.ledger.servedBy.get(model) ?? [])].sort() };
   }
 
   /** Each use has its own stream of random numbers, so variant 3 is the same however many variants there are. */
@@ -59,7 +83,7 @@ export class Session {
 
   /** A warning is kept only the first time that its code comes up. */
   warn(code: string, message: string): void {
-    if (!this.warnings.some((warning) => warning.code === code)) this.warnings.push({ code, message });
+    if (!this.ledger.warnings.some((warning) => warning.code === code)) this.ledger.warnings.push({ code, message });
   }
 
   async generate(requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
@@ -68,7 +92,8 @@ export class Session {
     if (replies.some(({ tokens }) => tokens?.some((token) => !Array.isArray(token?.alternatives)))) {
       throw badOutput(model, "tokens without their list of alternatives");
     }
-    for (const reply of replies) this.#record(model, reply, 1);
+    const pricing = await model.pricing?.();
+    for (const reply of replies) this.#record(model, reply, 1, pricing);
     return replies;
   }
 
@@ -80,7 +105,7 @@ export class Session {
     );
     replies.forEach(({ text }, index) => {
       const { messages, replyStart = "" } = at(requests, index);
-      this.steps.push({ purpose, messages, reply: replyStart + text });
+      this.ledger.steps.push({ purpose, messages, reply: replyStart + text });
     });
     return replies;
   }
@@ -88,10 +113,9 @@ export class Session {
   async score(requests: ScoreRequest[]): Promise<Scores[]> {
     const { model } = this;
     const score = model.score?.bind(model);
-    if (!score) {
-      throw cannotScore(model.id, "given text");
-    }
+    if (!score) throw cannotScore(model.id, "given text");
     const results = await this.#call(model, requests, (signal) => score(requests, { signal }));
+    const pricing = await model.pricing?.();
     results.forEach((scores, index) => {
       const request = at(requests, index);
       const values = scores?.logLikelihoods;
@@ -99,7 +123,7 @@ export class Session {
       if (values?.length !== request.continuations.length || !values.every(isValid)) {
         throw badOutput(model, "log-likelihoods that are missing or not numbers");
       }
-      this.#record(model, scores, scoringCalls(model, request));
+      this.#record(model, scores, scoringCalls(model, request), pricing);
     });
     return results;
   }
@@ -114,11 +138,17 @@ export class Session {
     return results;
   }
 
-  #record(model: Model, receipt: Receipt, calls: number): void {
-    addUsage(this.usage, receipt.cached ? { cachedCalls: calls } : { ...receipt.usage, calls });
-    this.cost.calls += calls;
-    this.cost.tokens += (receipt.usage?.inputTokens ?? 0) + (receipt.usage?.outputTokens ?? 0);
-    if (receipt.servedBy && model === this.model) this.servedBy.add(receipt.servedBy);
+  #record(model: Model, receipt: Receipt, calls: number, pricing?: Pricing | null): void {
+    const { usage, cost, servedBy } = this.ledger;
+    const dollars = costOf(receipt.usage, pricing);
+    addUsage(
+      usage,
+      receipt.cached ? { cachedCalls: calls, cost: pricing ? 0 : null } : { ...receipt.usage, calls, cost: dollars },
+    );
+    cost.calls += calls;
+    cost.tokens += (receipt.usage?.inputTokens ?? 0) + (receipt.usage?.outputTokens ?? 0);
+    cost.dollars = addCost(cost.dollars, dollars);
+    if (receipt.servedBy) servedBy.set(model, (servedBy.get(model) ?? new Set<string>()).add(receipt.servedBy));
     for (const { code, message } of receipt.warnings ?? []) this.warn(code, message);
   }
 }

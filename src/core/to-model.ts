@@ -3,10 +3,13 @@ import { inputError } from "./errors.js";
 import type { Model, ModelFunction } from "./model.js";
 import { fingerprint } from "./random.js";
 
+/** A function keeps one wrapper, so that what is learned about it lasts between questions. */
+const FUNCTIONS = new WeakMap<ModelFunction, Model>();
+
 /** A user's model as the pipeline takes it. */
 export function toModel(model: Model | ModelFunction): Model {
   if (typeof model === "function") {
-    return {
+    const wrapped = FUNCTIONS.get(model) ?? {
       version: 1,
       id: `function:${fingerprint(model.toString())}`,
       generate: (requests, { signal } = {}) =>
@@ -17,6 +20,8 @@ export function toModel(model: Model | ModelFunction): Model {
           }),
         ),
     };
+    FUNCTIONS.set(model, wrapped);
+    return wrapped;
   }
   if (model instanceof Promise) throw inputError("The model is a promise. Await it first.");
   if (model?.version !== 1 || typeof model.generate !== "function" || typeof model.id !== "string") {

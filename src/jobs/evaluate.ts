@@ -5,6 +5,7 @@ import { at, defined, range, uniqueBy } from "../core/lists.js";
 import type { MethodSpec } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Run } from "../core/run.js";
+import { withSpending } from "../core/spending.js";
 import { toModel } from "../core/to-model.js";
 import { checkShared } from "../methods/prepare.js";
 import { gradingOf } from "./grade.js";
@@ -25,7 +26,8 @@ export interface EvaluateOptions extends LabelledRunOptions {
 }
 
 /** Runs methods on labelled rows, and returns the run: plain data that `summarize` and the report are drawn from. */
-export async function evaluate(labelled: readonly LabelledRow[], options: EvaluateOptions): Promise<Run> {
+export async function evaluate(labelled: readonly LabelledRow[], given: EvaluateOptions): Promise<Run> {
+  const options = await withSpending(given);
   const { methods = [options.method], runs = 1, seed = 0 } = options;
   if (methods.length === 0 || !Number.isInteger(runs) || runs < 1)
     throw inputError("Give at least one method and one run.");
@@ -50,6 +52,10 @@ export async function evaluate(labelled: readonly LabelledRow[], options: Evalua
     created: new Date().toISOString(),
     model: {
       id: toModel(options.model).id,
+      ...defined({
+        panel: options.panel?.map((one) => toModel(one).id),
+        escalate: options.escalate && toModel(options.escalate).id,
+      }),
       servedBy: [...new Set(all.flatMap(({ conditions }) => conditions?.servedBy ?? []))],
     },
     seeds,

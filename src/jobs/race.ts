@@ -4,15 +4,18 @@ import type { LabelledRow } from "../core/labelled.js";
 import { at, mean } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { QuestionType } from "../core/question.js";
+import { resolveMethod } from "../methods/presets.js";
 import { aurc } from "../stats/metrics.js";
 import { type LabelledRunOptions, type RowOutcome, runLabelled } from "./run-labelled.js";
 import type { Entrant } from "./searches.js";
 import { requireSome, type SearchResult } from "./searches.js";
 
 /** The default search's short list, with the user's settings on top of each. */
-export function entrantsFor(type: QuestionType, base: Partial<Method>): Entrant[] {
-  const all = { auto: { name: "auto" }, ...answerType({ type }).rivals };
-  return Object.entries(all).map(([name, settings]) => ({ name, settings: { ...settings, ...base } }));
+export function entrantsFor(type: QuestionType, base: Partial<Method>, hasPanel: boolean): Entrant[] {
+  const all = Object.entries({ auto: { name: "auto" }, ...answerType({ type }).rivals });
+  const entrants = all.map(([name, settings]) => ({ name, settings: { ...settings, ...base } }));
+  // A baseline scores one model's own answer, so it can't run on a panel.
+  return entrants.filter(({ settings }) => !hasPanel || resolveMethod(settings, type).pool === "mean");
 }
 
 /** How many rows have been seen, and by how many entrants, at the end of each round. Half are dropped after each. */

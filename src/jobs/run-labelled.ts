@@ -12,7 +12,7 @@ import { seededRandom, shuffled } from "../core/random.js";
 import type { Result, Usage } from "../core/result.js";
 import type { Outcome } from "../core/run.js";
 import { storedPooling } from "../core/run.js";
-import { answerPrepared } from "../methods/ask.js";
+import { answerPrepared } from "../methods/answer.js";
 import { conditionsOf, mergeConditions } from "../methods/conditions.js";
 import { type Prepared, prepare } from "../methods/prepare.js";
 import { eachRow } from "./each-row.js";
@@ -39,7 +39,7 @@ export type RowOutcome = Outcome | { error: string };
 /** One method on labelled rows. */
 export interface MethodRun {
   outcomes: RowOutcome[];
-  /** As resolved for the first row. */
+  /** As it ran. If `auto` read some rows by letters and some by stated confidence, it is the latter. */
   method: Method;
   /** Absent if every row failed. */
   conditions?: Conditions;
@@ -98,7 +98,8 @@ export async function runLabelled(
       options.onRow?.({ place: done.row.place, error: done.error });
       continue;
     }
-    const { outcome, conditions, result } = done;
+    const { outcome, conditions, result, method } = done;
+    if (!run.conditions || (method.read === "stated" && run.method.read !== "stated")) run.method = method;
     run.outcomes.push(outcome);
     run.conditions = run.conditions ? mergeConditions(run.conditions, conditions) : conditions;
     if (result.scale !== "raw") run.scale = result.scale;
@@ -110,11 +111,11 @@ export async function runLabelled(
 
 async function runRow(row: LabelledRow, options: LabelledRunOptions) {
   const prepared = prepareRow(row, options);
-  const { question, plan, session } = prepared;
-  const result = await answerPrepared(prepared);
+  const { result, ran } = await answerPrepared(prepared);
+  const { question, method, plan, session } = ran;
   // The cost is copied before grading, because a grader's calls are no part of the method's cost.
-  const cost = { ...session.cost };
-  const { answer, confidence, decision, certified, ambiguity, evidence } = result;
+  const cost = { ...session.ledger.cost };
+  const { answer, confidence, decision, certified, ambiguity, escalated, evidence } = result;
 
   const { isRight, gradeFields } = answerType(question);
   const grading = row.expected === undefined ? undefined : gradingOf(row.expected, prepared, options.grade);
@@ -122,12 +123,20 @@ async function runRow(row: LabelledRow, options: LabelledRunOptions) {
   const rightAnswers: Answer[] = [];
   for (const candidate of uniqueBy(candidates, canonicalJson))
     if (grading && (await isRight(candidate, grading))) rightAnswers.push(candidate);
-  const variants = evidence.map(({ question: text, choices, reply, reading }) =>
-    defined({ question: text === question.text ? undefined : text, choices, reply, reading }),
+  const variants = evidence.map(({ question: text, choices, reply, reading, model, stated, outputTokens }) =>
+    defined({
+      question: text === question.text ? undefined : text,
+      choices,
+      reply,
+      reading,
+      model,
+      stated,
+      outputTokens,
+    }),
   );
   const correct = rightAnswers.some((right) => sameAnswer(right, answer));
-  const verdict = { answer, confidence, correct, decision, certified, ambiguity };
+  const verdict = { answer, confidence, correct, decision, certified, ambiguity, escalated };
   const fields = grading && gradeFields?.(result, grading);
   const outcome: Outcome = defined({ ...verdict, ...storedPooling(plan.pool), rightAnswers, variants, fields, cost });
-  return { result, outcome, conditions: conditionsOf(prepared, result) };
+  return { result, outcome, method, conditions: conditionsOf(ran, result) };
 }

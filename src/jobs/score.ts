@@ -1,6 +1,7 @@
 import { defined } from "../core/lists.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
+import { withSpending } from "../core/spending.js";
 import { ask } from "../methods/ask.js";
 import { type AskOptions, checkShared, QUESTION_OPTIONS } from "../methods/prepare.js";
 import { eachRow, type RowOptions } from "./each-row.js";
@@ -26,10 +27,11 @@ export function score<T extends QuestionInput | string>(
 /** `questionOf` may return why a row can't be asked. `asker` may have a worker ask it. */
 export async function* scoreWith<T>(
   rows: Iterable<T> | AsyncIterable<T>,
-  options: ScoreOptions,
+  given: ScoreOptions,
   questionOf: (row: T) => QuestionInput | Error,
   asker: (options: ScoreOptions) => Promise<Result> = ask,
 ): AsyncGenerator<ScoredRow<T>> {
+  const options = await withSpending(given);
   checkShared(options);
   yield* eachRow(rows, options, async (row, signal) => {
     const question = questionOf(row);

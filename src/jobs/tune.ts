@@ -1,22 +1,29 @@
-import { inputError } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Warning } from "../core/model.js";
 import type { Conditions, Profile } from "../core/profile.js";
+import type { Outcome } from "../core/run.js";
+import { withSpending } from "../core/spending.js";
 import { canStop } from "../methods/compile.js";
+import { withMethod } from "../methods/conditions.js";
 import { checkShared, settingsOf, withTask } from "../methods/prepare.js";
+import { fitCalibrator } from "../stats/calibrate.js";
 import { answerSetCutoff, checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import type { Scored } from "../stats/levels.js";
 import { metrics } from "../stats/metrics.js";
 import { type CheckedStop, findStop } from "../stats/stop-rule.js";
 import { chanceOfRight, fieldRows, sharedTask } from "./profile-parts.js";
+import type { MethodRun } from "./run-labelled.js";
 import { checkRows, prepareRow, runLabelled, sampleRows } from "./run-labelled.js";
 import { describeScoring, type Finding, fitScoring } from "./scoring.js";
 import { requireSome, type SearchResult } from "./searches.js";
-import { type PlanOptions, planTuning } from "./tuning-plan.js";
+import type { Tested } from "./tune-escalation.js";
+import { afterEscalation, askDearer } from "./tune-escalation.js";
+import { type PlanOptions, planTuning, withDearer } from "./tuning-plan.js";
 
 export interface TuneOptions extends PlanOptions, Partial<ErrorBound> {
   /** For choices: also make answer sets that hold the right answer at this rate. */
@@ -30,6 +37,8 @@ export interface TunePlan {
   searchRows: number;
   testRows: number;
   calls: number;
+  /** In US dollars. Null where a price is unknown. */
+  cost: number | null;
   /** The fewest test rows that could certify the bound, with no error among them. */
   fewestRows?: number;
 }
@@ -44,6 +53,8 @@ export interface Tuned extends Finding {
   fields?: Record<string, Finding>;
   /** Test rows whose calls failed. They take no part, as they would get no decision in use. */
   failedRows: number;
+  /** With `escalate`: the share of the test rows that the threshold escalates. */
+  escalated?: number;
   warnings: Warning[];
 }
 
@@ -73,7 +84,8 @@ export async function planTune(labelled: readonly LabelledRow[], options: TuneOp
   return (await checkedPlan(labelled, options)).summary;
 }
 
-async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions) {
+async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
+  const { escalate, ...given } = await withSpending(asGiven);
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
     ...withTask(given, given.profile),
@@ -99,49 +111,71 @@ async function checkedPlan(labelled: readonly LabelledRow[], given: TuneOptions)
     checkRate(options.answerSets);
     if (!["choice", "boolean"].includes(at(types, 0))) throw inputError("Answer sets need questions with choices.");
   }
+  if (escalate && (!bound || options.answerSets !== undefined))
+    throw inputError(`To tune with ${option("escalate")}, give ${option("maxError")}, and no ${option("answerSets")}.`);
   const plan = await planTuning(rows, options);
-  const { methods, searchRows, testRows, calls } = plan;
+  const { methods, searchRows, testRows } = plan;
+  const { calls, cost } = await withDearer(plan, testRows, escalate, options);
   const sizes = { searchRows: searchRows.length, testRows: testRows.length };
-  return { options, plan, rows, summary: defined({ methods, ...sizes, calls, fewestRows: fewest }) };
+  return { options, escalate, plan, rows, summary: defined({ methods, ...sizes, calls, cost, fewestRows: fewest }) };
 }
 
-async function searchStop(rows: LabelledRow[], method: Method, options: PlanOptions): Promise<CheckedStop | null> {
-  if (!canStop(prepareRow(at(rows, 0), options).question, method)) return null;
-  return findStop(requireSome((await runLabelled(rows, method, options)).outcomes)) ?? null;
+/** One method on all the rows. If `auto` read them in two ways, whose scores don't compare, all are read the one way. */
+async function runAlike(rows: LabelledRow[], method: Partial<Method>, options: PlanOptions): Promise<MethodRun> {
+  const run = await runLabelled(rows, method, options);
+  const isMixed = run.method.read === "stated" && run.conditions?.readers.some((reader) => reader !== "stated");
+  return isMixed ? runLabelled(rows, run.method, options) : run;
+}
+
+async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions) {
+  const { question, method: planned } = prepareRow(at(rows, 0), { ...options, method: best });
+  if (!canStop(question, planned) || planned.stop) return { method: best, stop: null };
+  const { method, outcomes } = await runAlike(rows, best, options);
+  const stop = (method.stop ? undefined : findStop(requireSome(outcomes))) ?? null;
+  return { method: stop ? { ...method, stop: stop.rule } : method, stop };
 }
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
 export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
-  const { options, plan, rows, summary } = await checkedPlan(labelled, given);
+  const { options, escalate, plan, rows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
   const { best, ...search } = await plan.choose(plan.searchRows, options);
-  const first = prepareRow(at(rows, 0), { ...options, method: best });
-  // A profile holds its templates, so that it shows which prompts were certified.
-  const inFull: Method = { ...first.method, templates: first.method.templates ?? first.plan.vary.templates };
-  const stop = options.stopEarly ? await searchStop(plan.searchRows, inFull, options) : undefined;
-  const method = stop ? { ...inFull, stop: stop.rule } : inFull;
-  const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
+  const unchanged = { method: best, stop: undefined };
+  const { method: chosen, stop } = options.stopEarly ? await searchStop(plan.searchRows, best, options) : unchanged;
   // Without labels there is nothing to test. A few rows are asked again only to learn their conditions.
   const isLabelled = plan.testRows.length > 0;
-  const tested = await runLabelled(isLabelled ? plan.testRows : rows.slice(0, 3), method, options);
+  const first = await runAlike(isLabelled ? plan.testRows : rows.slice(0, 3), chosen, options);
+  const tested = escalate ? await askDearer(plan.testRows, first, escalate, options) : first;
   const outcomes = requireSome(tested.outcomes);
-  const questions = rows.map((row) => prepareRow(row, { ...options, method }).question);
-  const profile: Profile = { ...BARE, method, task: sharedTask(questions), pins: tested.conditions as Conditions };
+
+  const prepared = rows.map((row) => prepareRow(row, { ...options, method: tested.method }));
+  // A profile holds its templates, so that it shows which prompts were certified.
+  const method = { ...tested.method, templates: tested.method.templates ?? at(prepared, 0).plan.vary.templates };
+  const pins = withMethod(tested.conditions as Conditions, method);
+  const profile: Profile = { ...BARE, method, task: sharedTask(prepared.map(({ question }) => question)), pins };
+  const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
   const common = { ...searched, failedRows: tested.outcomes.length - outcomes.length, warnings: tested.warnings };
   if (!isLabelled) return { ...describeScoring([], profile), profile, ...common };
+  Object.assign(profile, fitScoring(outcomes, boundOf(options), tested.scale === "rank"));
+  const parts = escalate ? fitEscalation(profile, outcomes) : fitParts(profile, outcomes, options);
+  return { ...describeScoring(outcomes, profile), profile, metrics: metrics(outcomes), ...parts, ...common };
+}
 
-  const bound = boundOf(options);
-  Object.assign(profile, fitScoring(outcomes, bound, tested.scale === "rank"));
+/** Adds the fields' calibrators and thresholds to the profile, and its answer sets. */
+function fitParts(profile: Profile, outcomes: Outcome[], options: TuneOptions): Pick<Tuned, "fields"> {
+  const { answerSets: rate } = options;
+  if (rate !== undefined)
+    profile.answerSet = { rate, minProbability: answerSetCutoff(outcomes.map(chanceOfRight), rate) };
   const byField = Object.fromEntries(fieldRows(outcomes));
-  const hasFields = Object.keys(byField).length > 0;
-  const scorings = mapValues(byField, (scored) => fitScoring(scored, bound));
-  if (hasFields) profile.fields = scorings;
-  if (options.answerSets !== undefined) {
-    profile.answerSet = {
-      rate: options.answerSets,
-      minProbability: answerSetCutoff(outcomes.map(chanceOfRight), options.answerSets),
-    };
-  }
-  const fields = hasFields && { fields: mapValues(scorings, (one, kind) => describeScoring(byField[kind] ?? [], one)) };
-  return { ...describeScoring(outcomes, profile), profile, metrics: metrics(outcomes), ...fields, ...common };
+  if (Object.keys(byField).length === 0) return {};
+  profile.fields = mapValues(byField, (scored) => fitScoring(scored, boundOf(options)));
+  return { fields: mapValues(profile.fields, (scoring, kind) => describeScoring(byField[kind] ?? [], scoring)) };
+}
+
+/** Adds the dearer model's calibrator, fitted to the rows that it would really get. The metrics are the cascade's. */
+function fitEscalation(profile: Profile, outcomes: Tested[]): Pick<Tuned, "metrics" | "escalated"> {
+  const final = afterEscalation(outcomes, profile.guarantee?.rawThreshold ?? null);
+  const escalated = final.filter((outcome) => outcome.escalated);
+  profile.escalation = { calibrator: fitCalibrator(escalated) };
+  return { metrics: metrics(final), escalated: escalated.length / final.length };
 }

@@ -1,10 +1,13 @@
 import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, maxBy, mean, sum } from "../core/lists.js";
+import { at, maxBy, sum } from "../core/lists.js";
 import type { Method } from "../core/method.js";
+import type { Model, ModelFunction } from "../core/model.js";
+import { addCost } from "../core/price.js";
 import { seededRandom, shuffled } from "../core/random.js";
 import { toModel } from "../core/to-model.js";
 import { settingsOf } from "../methods/prepare.js";
+import { escalationOf } from "../methods/presets.js";
 import { dryRunModel } from "../models/dry-run.js";
 import { entrantsFor, race, raceRounds } from "./race.js";
 import { type LabelledRunOptions, prepareRow, runLabelled, succeeded } from "./run-labelled.js";
@@ -24,13 +27,14 @@ export interface PlanOptions extends LabelledRunOptions {
   stopEarly?: boolean;
 }
 
+/** An estimate, apart from a judge's calls, and before the cache. */
+type Expense = { calls: number; cost: number | null };
+
 /** How the method will be chosen, and what that and its test will cost. */
-interface Choosing {
+interface Choosing extends Expense {
   /** This many rows from the start choose the method, and the rest test it. */
   cut: number;
   methods: string[];
-  /** At most, apart from a judge's calls, and before the cache. */
-  calls: number;
   choose(rows: LabelledRow[], options: LabelledRunOptions): Promise<SearchResult>;
 }
 
@@ -41,12 +45,52 @@ const ROWS_TO_ESTIMATE = 40;
 const SEARCH_SHARE = 0.3;
 const MOST_SEARCH_ROWS = 300;
 
-async function callsPerRow(rows: LabelledRow[], settings: Settings, options: LabelledRunOptions): Promise<number> {
-  const model = dryRunModel(toModel(options.model));
+/** What one row takes on average, by a dry run. */
+async function perRow(rows: LabelledRow[], settings: Settings, options: LabelledRunOptions): Promise<Expense> {
+  const pretend = (model: Model | ModelFunction) => dryRunModel(toModel(model));
   const unlabelled = rows.slice(0, ROWS_TO_ESTIMATE).map((row) => ({ ...row, expected: undefined }));
-  const dry = { ...options, model, judge: () => false, rewriter: undefined, onRow: undefined };
-  const { outcomes } = await runLabelled(unlabelled, settings, dry);
-  return mean(outcomes.map((outcome) => (succeeded(outcome) ? (outcome.cost?.calls ?? 0) : 0)));
+  const models = { model: pretend(options.model), panel: options.panel?.map(pretend), judge: () => false };
+  const dry = { ...options, ...models, rewriter: undefined, onRow: undefined };
+  const costs = (await runLabelled(unlabelled, settings, dry)).outcomes.map((one) =>
+    succeeded(one) ? one.cost : undefined,
+  );
+  return total(
+    costs.map((one) => [1 / costs.length, { calls: one?.calls ?? 0, cost: one ? (one.dollars ?? null) : 0 }]),
+  );
+}
+
+/** The sum of several expenses, each taken so many times. */
+function total(parts: [times: number, expense: Expense][]): Expense {
+  return {
+    calls: sum(parts.map(([times, { calls }]) => times * calls)),
+    cost: parts.reduce<number | null>((all, [times, { cost }]) => addCost(all, cost === null ? null : times * cost), 0),
+  };
+}
+
+/** The plan's expense, with a call to the dearer model for each test row. */
+export async function withDearer(
+  plan: Expense,
+  rows: LabelledRow[],
+  dear: Model | ModelFunction | undefined,
+  options: PlanOptions,
+) {
+  if (!dear) return plan;
+  const { method, question, session } = prepareRow(at(rows, 0), options);
+  const each = await perRow(rows, escalationOf(method, question.type, session.prompts), {
+    ...options,
+    model: dear,
+    panel: undefined,
+  });
+  return roundedUp(
+    total([
+      [1, plan],
+      [rows.length, each],
+    ]),
+  );
+}
+
+function roundedUp({ calls, cost }: Expense): Expense {
+  return { calls: Math.ceil(calls - 1e-6), cost };
 }
 
 export async function planTuning(given: LabelledRow[], options: PlanOptions) {
@@ -60,7 +104,7 @@ export async function planTuning(given: LabelledRow[], options: PlanOptions) {
     : base.name
       ? fixedPlan(rows, base, options)
       : racePlan(rows, base, options));
-  return { ...plan, searchRows: rows.slice(0, plan.cut), testRows: rows.slice(plan.cut), calls: Math.ceil(plan.calls) };
+  return { ...plan, searchRows: rows.slice(0, plan.cut), testRows: rows.slice(plan.cut), ...roundedUp(plan) };
 }
 
 function searchSize(rows: LabelledRow[], { searchRows }: PlanOptions): number {
@@ -68,9 +112,9 @@ function searchSize(rows: LabelledRow[], { searchRows }: PlanOptions): number {
 }
 
 async function fixedPlan(rows: LabelledRow[], best: Settings, options: PlanOptions): Promise<Choosing> {
-  const calls = rows.length * (await callsPerRow(rows, best, options));
+  const expense = total([[rows.length, await perRow(rows, best, options)]]);
   const cut = options.stopEarly || options.searchRows ? searchSize(rows, options) : 0;
-  return { cut, methods: [best.name ?? "auto"], calls, choose: async () => ({ best, criterion: "", trials: [] }) };
+  return { cut, methods: [best.name ?? "auto"], ...expense, choose: async () => ({ best, criterion: "", trials: [] }) };
 }
 
 async function paperPlan(
@@ -82,38 +126,48 @@ async function paperPlan(
   const search = paperSearch(name, base);
   const isLabelled = rows.every(({ expected }) => expected !== undefined);
   const cut = isLabelled ? (options.searchRows ?? Math.ceil(rows.length / 2)) : rows.length;
-  const costs = new Map<object, number>();
-  for (const settings of new Set(search.tries)) costs.set(settings, await callsPerRow(rows, settings, options));
-  const searchCalls = sum(search.tries.map((settings) => costs.get(settings) ?? 0)) * cut * (options.runs ?? 1);
-  const calls = searchCalls + Math.max(...costs.values()) * (rows.length - (options.stopEarly ? 0 : cut));
-  return { cut, methods: [at(search.tries, 0).name ?? name], calls, choose: search.run };
+  const each = new Map<object, Expense>();
+  for (const settings of new Set(search.tries)) each.set(settings, await perRow(rows, settings, options));
+  const dearest = maxBy(each.values(), ({ calls }) => calls) as Expense;
+  const expense = total([
+    ...search.tries.map((settings): [number, Expense] => [cut * (options.runs ?? 1), each.get(settings) ?? dearest]),
+    [rows.length - (options.stopEarly ? 0 : cut), dearest],
+  ]);
+  return { cut, methods: [at(search.tries, 0).name ?? name], ...expense, choose: search.run };
 }
 
 async function racePlan(rows: LabelledRow[], base: Settings, options: PlanOptions): Promise<Choosing> {
   const { type } = prepareRow(at(rows, 0), options).question;
+  const { maxCalls = Infinity } = options;
   const cut = searchSize(rows, options);
-  let entrants: (Entrant & { cost: number })[] = [];
-  for (const entrant of entrantsFor(type, base))
-    entrants.push({ ...entrant, cost: await callsPerRow(rows, entrant.settings, options) });
+  let entrants: (Entrant & Expense)[] = [];
+  for (const entrant of entrantsFor(type, base, Boolean(options.panel?.length)))
+    entrants.push({ ...entrant, ...(await perRow(rows, entrant.settings, options)) });
   while (entrants.length > 1 && cut < rows.length) {
     // At worst, the dearest methods are the ones that stay in.
-    const costs = entrants.map(({ cost }) => cost).sort((a, b) => b - a);
-    const rounds = raceRounds(entrants.length, cut);
-    const searchCalls = sum(
-      rounds.map((round, index) => sum(costs.slice(0, round.entrants)) * (round.rows - (rounds[index - 1]?.rows ?? 0))),
+    const byCalls = entrants.toSorted((a, b) => b.calls - a.calls);
+    const searching = raceRounds(entrants.length, cut).flatMap((round, index, rounds) =>
+      byCalls
+        .slice(0, round.entrants)
+        .map((one): [number, Expense] => [round.rows - (rounds[index - 1]?.rows ?? 0), one]),
     );
-    const calls = searchCalls + at(costs, 0) * (rows.length - (options.stopEarly ? 0 : cut));
-    const field = entrants;
-    if (calls <= (options.maxCalls ?? Infinity))
-      return { cut, methods: field.map(({ name }) => name), calls, choose: (some, inner) => race(field, some, inner) };
-    const dearest = maxBy(field.toReversed(), ({ cost }) => cost);
-    entrants = field.filter((entrant) => entrant !== dearest);
+    const expense = roundedUp(total([...searching, [rows.length - (options.stopEarly ? 0 : cut), at(byCalls, 0)]]));
+    const field = entrants.map(({ name, settings }) => ({ name, settings }));
+    if (expense.calls <= maxCalls)
+      return {
+        cut,
+        methods: field.map(({ name }) => name),
+        ...expense,
+        choose: (some, inner) => race(field, some, inner),
+      };
+    const dearest = maxBy(entrants.toReversed(), ({ calls }) => Math.round(calls * 1e6));
+    entrants = entrants.filter((entrant) => entrant !== dearest);
   }
-  const { settings, cost } = at(entrants, 0);
-  if (cost * rows.length > (options.maxCalls ?? Infinity)) {
+  const { calls } = roundedUp(total([[rows.length, at(entrants, 0)]]));
+  if (calls > maxCalls) {
     throw inputError(
-      `Even the cheapest method takes about ${Math.ceil(cost * rows.length)} calls on these rows. Raise ${option("maxCalls")}, or use fewer rows with ${option("limit")}.`,
+      `Even the cheapest method takes about ${calls} calls on these rows. Raise ${option("maxCalls")}, or use fewer rows with ${option("limit")}.`,
     );
   }
-  return fixedPlan(rows, settings, options);
+  return fixedPlan(rows, at(entrants, 0).settings, options);
 }

@@ -3,12 +3,11 @@ import type { Method } from "../core/method.js";
 import type { Message, ModelFunction, Warning } from "../core/model.js";
 import type { ChoiceInput, StandardSchema } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
+import { withSpending } from "../core/spending.js";
 import { evidenceOf } from "../read/round.js";
 import { firstVariants } from "../select/select.js";
-import { conditionsOf, differences } from "./conditions.js";
-import { decide } from "./decide.js";
-import { runPipeline } from "./pipeline.js";
-import { type AskOptions, type Prepared, prepare } from "./prepare.js";
+import { answerPrepared } from "./answer.js";
+import { type AskOptions, prepare } from "./prepare.js";
 
 /** A given answer comes back as it was written, so the question alone doesn't fix its type. */
 type Asking<Form> = AskOptions & Form & { answer?: undefined };
@@ -24,21 +23,8 @@ export function ask(options: Asking<{ type: "boolean" }>): Promise<Result<boolea
 export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
 export function ask(options: AskOptions): Promise<Result>;
 export async function ask(options: AskOptions): Promise<Result<unknown>> {
-  const result = await answerPrepared(prepare(options));
+  const { result } = await answerPrepared(prepare(await withSpending(options)));
   return options.answer === undefined ? result : { ...result, answer: options.answer };
-}
-
-export async function answerPrepared(prepared: Prepared): Promise<Result> {
-  const { plan, session } = prepared;
-  const { profile } = plan.decide;
-  const raw = await runPipeline(prepared);
-  if (profile && session.model.id.startsWith("function:")) {
-    session.warn(
-      "unnamed-model",
-      "A function has no id, so the profile can't tell if the model behind it changed. Pass an object with an id.",
-    );
-  }
-  return decide(raw, plan.decide, profile ? differences(profile.pins, conditionsOf(prepared, raw)) : []);
 }
 
 export interface Variants {
@@ -60,5 +46,5 @@ export async function variants(
     session.warn("proposal", "These prompts ask for the choices. The variants that follow depend on the replies.");
   const made = await firstVariants(question, plan, session);
   const shown = made.map((variant) => evidenceOf(variant, null)).map(({ reply: _, ...rest }) => rest);
-  return { variants: shown, method, warnings: session.warnings };
+  return { variants: shown, method, warnings: session.ledger.warnings };
 }

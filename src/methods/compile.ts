@@ -1,5 +1,5 @@
 import { answerType } from "../answers/table.js";
-import { inputError } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
 import { at } from "../core/lists.js";
 import type { Method } from "../core/method.js";
@@ -14,6 +14,8 @@ export interface Situation extends DecidePlan {
   question: Question;
   given?: Answer;
   session: Session;
+  /** Another method takes over if the model turns out to have no log-probabilities. */
+  givesWay?: boolean;
 }
 
 const REDRAWS = 8;
@@ -29,6 +31,8 @@ export function compile(method: Method, situation: Situation): Plan {
       `${method.name} scores the question and ignores the answer, so it can't rate a given one. Use auto, p-true or a vote method.`,
     );
   }
+  if (kind !== "mean" && situation.session.members.length > 1)
+    throw inputError(`${method.name} scores one model's own answer, so it takes no ${option("panel")}.`);
   const { vary, read } = passOf(method, question.choices.length > 0 || method.propose !== undefined, situation);
   const needsGreedy = kind !== "mean" && given === undefined && method.temperature > 0;
   const likelihoods = kind === "semantic-entropy" ? "wanted" : kind.endsWith("entropy") ? "needed" : undefined;
@@ -49,19 +53,31 @@ export function compile(method: Method, situation: Situation): Plan {
   };
 }
 
-function passOf(method: Method, hasChoices: boolean, { session }: Situation, purpose: Purpose = "answer"): Pass {
+function passOf(
+  method: Method,
+  hasChoices: boolean,
+  { session, givesWay }: Situation,
+  purpose: Purpose = "answer",
+): Pass {
   const { n, vary, templateCount, shots, temperature, maxTokens, asPublished } = method;
-  const { reads } = readerFor(method.read);
+  const { reads, stated = false } = readerFor(method.read);
   const { choiceTemplates, openTemplates } = session.prompts;
   const all = method.templates ?? (hasChoices ? choiceTemplates : openTemplates);
   const templates = all.slice(0, vary.includes("template") ? templateCount : 1);
   const reasoning = method.reasoning && !reads && typeof method.read === "string";
-  const shown = { keepsReferences: !asPublished, lettered: reads !== "labels", reasoning };
+  const shown = {
+    keepsReferences: !asPublished,
+    lettered: reads !== "labels",
+    reasoning,
+    stated,
+    members: session.members.length,
+  };
   return {
     vary: { n, vary, templates, templateCount, shots, wording: wordingOf(method), ...shown },
     read: {
       reader: method.read,
       purpose,
+      givesWay,
       temperature,
       maxTokens,
       reasoning,
@@ -92,7 +108,7 @@ function wordingOf(method: Method): WordingPlan | undefined {
 /** How an open question gets its candidates, or a long list of choices its shortlist. */
 function proposalOf(method: Method, situation: Situation): SelectPlan["propose"] {
   const { choices } = situation.question;
-  const { model, prompts } = situation.session;
+  const { members, prompts } = situation.session;
   // A user's template may hold the rules of the task, so a proposal follows it too. A profile lists the built-in ones.
   const own = (method.templates ?? []).filter((template) => !prompts.choiceTemplates.includes(template));
   const pass = (builtIn: string, settings: Partial<Method>) =>
@@ -110,7 +126,7 @@ function proposalOf(method: Method, situation: Situation): SelectPlan["propose"]
   if (choices.length <= (method.shortlistAbove ?? Infinity)) return undefined;
   const shortlist = { kind: "shortlist" as const, most: method.shortlist };
   const { reads } = readerFor(method.read);
-  if (reads === "labels" || (reads && model.capabilities?.sharedScoring)) {
+  if (reads === "labels" || (reads && members.every(({ capabilities }) => capabilities?.sharedScoring))) {
     const { vary, read } = pass(prompts.labelTemplate, { read: "text", n: 1, softmaxTemperature: 1 });
     return { ...shortlist, vary, read: { ...read, scoring: { end: !method.asPublished, skipBelow: HOPELESS } } };
   }
@@ -127,12 +143,14 @@ function checkOf(method: Method, situation: Situation): ReadPlan["check"] {
   return { kind: "p-true", ...passOf({ ...method, ...once }, true, situation, "p-true") };
 }
 
-/** Both kinds of stop reason about the mean of the readings, which a baseline's score or a field's is not. */
+/** A stop by confidence reasons about the mean of the readings, which a baseline's score or a field's is not. */
 export function canStop(question: Question, method: Method): boolean {
   return method.pool === "mean" && !answerType(question).pool;
 }
 
 function stopOf(method: Method, { question, threshold, profile }: Situation): ReadPlan["stop"] {
+  if (typeof method.stop === "object" && "agree" in method.stop)
+    return method.pool === "mean" ? method.stop : undefined;
   if (!canStop(question, method)) return undefined;
   if (method.stop !== "decided") return method.stop;
   // Stopping at a threshold changes the raw score, so it would void a profile's calibrator and guarantee.

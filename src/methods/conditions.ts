@@ -1,23 +1,22 @@
 import { canonicalJson } from "../core/json.js";
-import { mapValues } from "../core/lists.js";
+import { at, defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import { withoutAddress } from "../core/model.js";
 import type { Plan } from "../core/plan.js";
 import type { Conditions } from "../core/profile.js";
 import { fingerprint } from "../core/random.js";
-import type { Result } from "../core/result.js";
+import type { ModelUsed, Result } from "../core/result.js";
 import { compile } from "./compile.js";
 import type { Prepared } from "./prepare.js";
 
 /** What one result was measured on: everything that its plan used, and that a calibrator or a guarantee depends on. */
 export function conditionsOf(prepared: Prepared, result: Result): Conditions {
-  const { question, plan, session } = prepared;
+  const { question, plan, session, escalate } = prepared;
   const { judge, rewriter } = session.options;
   const system = question.history.filter(({ role }) => role === "system");
-  const method = certifiedMethod(prepared) ?? prepared.method;
   const parts = {
-    method: { ...method, name: undefined, vary: method.vary.map(String), read: String(method.read) },
+    method: methodPart(certifiedMethod(prepared) ?? prepared.method),
     "type of question": question.type,
     labels: question.choices.map(({ label, description }) => [label, description]),
     instruction: question.instruction,
@@ -39,10 +38,23 @@ export function conditionsOf(prepared: Prepared, result: Result): Conditions {
   return {
     model: result.model.id,
     servedBy: result.model.servedBy,
+    ...defined({ panel: result.model.panel, escalate: escalate && session.used(escalate) }),
     readers: [String(result.method.read)],
     answers: plan.pool.given === undefined ? "own" : "given",
     promptsVersion: session.prompts.version,
     fingerprints: mapValues<unknown, string>(parts, (part) => fingerprint(canonicalJson(part ?? null))),
+  };
+}
+
+function methodPart(method: Method): object {
+  return { ...method, name: undefined, vary: method.vary.map(String), read: String(method.read) };
+}
+
+/** The same conditions, for a method that has the same plan as the one that they were measured with. */
+export function withMethod(conditions: Conditions, method: Method): Conditions {
+  return {
+    ...conditions,
+    fingerprints: { ...conditions.fingerprints, method: fingerprint(canonicalJson(methodPart(method))) },
   };
 }
 
@@ -58,28 +70,39 @@ function certifiedMethod({ question, method, plan, session }: Prepared): Method 
 /** The conditions of a whole set of rows. What differs between them, such as each row's own choices, is left out. */
 export function mergeConditions(a: Conditions, b: Conditions): Conditions {
   const union = (first: string[], second: string[]) => [...new Set([...first, ...second])].sort();
+  const merged = ({ id, servedBy }: ModelUsed, other?: ModelUsed) => ({
+    id,
+    servedBy: union(servedBy, other?.servedBy ?? []),
+  });
   const shared = Object.entries(a.fingerprints).filter(([name, print]) => b.fingerprints[name] === print);
   return {
     ...a,
     servedBy: union(a.servedBy, b.servedBy),
+    ...defined({
+      panel: a.panel?.map((one, index) => merged(one, b.panel?.[index])),
+      escalate: a.escalate && merged(a.escalate, b.escalate),
+    }),
     readers: union(a.readers, b.readers),
     fingerprints: Object.fromEntries(shared),
   };
 }
 
 /** How today's conditions differ from a profile's, in words. */
-export function differences(certified: Conditions | null, now: Conditions): string[] {
+export function differences(certified: Conditions | null, now: Conditions, isEscalated = false): string[] {
   if (!certified) return ["the source of the scores (it was made from a table)"];
-  const otherServed = now.servedBy.filter((name) => !certified.servedBy.includes(name));
-  // Another address counts as the same model only if the server there says so.
-  const isSameModel =
-    certified.model === now.model ||
-    (withoutAddress(certified.model) === withoutAddress(now.model) && now.servedBy.length > 0);
+  const [panel, panelNow] = [certified.panel ?? [], now.panel ?? []];
+  const names = (models: (ModelUsed | undefined)[]) => models.map((model) => model?.id).join(", ") || "none";
+  // A profile that knows of no escalation still holds for the answers that were not escalated.
+  const escalations = [certified.escalate, now.escalate].map((model) => model && withoutAddress(model.id));
+  const isOtherEscalation = (isEscalated || certified.escalate !== undefined) && escalations[0] !== escalations[1];
   return [
-    !isSameModel && `the model (${now.model}, not ${certified.model})`,
-    isSameModel &&
-      otherServed.length > 0 &&
-      `the served model (${otherServed.join(", ")}, not ${certified.servedBy.join(", ")})`,
+    modelDifference({ ...certified, id: certified.model }, { ...now, id: now.model }),
+    ...(panel.length === panelNow.length
+      ? panel.map((member, index) => modelDifference(member, at(panelNow, index)))
+      : [`the panel (${names(panelNow)}, not ${names(panel)})`]),
+    isOtherEscalation
+      ? `the model to escalate to (${names([now.escalate])}, not ${names([certified.escalate])})`
+      : isEscalated && modelDifference(certified.escalate as ModelUsed, now.escalate as ModelUsed),
     now.readers.some((reader) => !certified.readers.includes(reader)) &&
       `the reader (${now.readers}, not ${certified.readers})`,
     certified.answers !== now.answers && `the source of answers (${now.answers}, not ${certified.answers})`,
@@ -88,4 +111,13 @@ export function differences(certified: Conditions | null, now: Conditions): stri
       ([name, print]) => (now.fingerprints[name] ?? print) !== print && `the ${name}`,
     ),
   ].filter((difference) => difference !== false);
+}
+
+function modelDifference(certified: ModelUsed, now: ModelUsed): string | false {
+  // Another address counts as the same model only if the server there says so.
+  const isSame =
+    certified.id === now.id || (withoutAddress(certified.id) === withoutAddress(now.id) && now.servedBy.length > 0);
+  if (!isSame) return `the model (${now.id}, not ${certified.id})`;
+  const others = now.servedBy.filter((name) => !certified.servedBy.includes(name));
+  return others.length > 0 && `the served model (${others.join(", ")}, not ${certified.servedBy.join(", ")})`;
 }

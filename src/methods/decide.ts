@@ -1,6 +1,7 @@
 import { own } from "../core/json.js";
 import { mapValues } from "../core/lists.js";
 import type { DecidePlan } from "../core/plan.js";
+import { meetsThreshold } from "../core/pool.js";
 import type { Scoring } from "../core/profile.js";
 import type { FieldResult, Result } from "../core/result.js";
 import { fieldKind } from "../core/result.js";
@@ -14,13 +15,16 @@ const UNTUNED: Scoring = { calibrator: null, guarantee: null };
 export function decide(result: Result, { profile, threshold }: DecidePlan, differences: string[]): Result {
   const valid = differences.length === 0 ? profile : undefined;
   const hasAnswer = result.answer !== null;
+  const breaksTies = result.method.read === "stated" && !valid?.calibrator;
+  const meets = (confidence: number, level: number) => meetsThreshold(confidence, level, breaksTies);
   const mustDecide = threshold !== undefined || Boolean(profile?.guarantee) || differences.length > 0;
 
   /** `weakest` is what the guarantee was tested on: for a field of a list's items, it is the lowest among them. */
   function judge(raw: number, weakest: number, { calibrator, guarantee }: Scoring): Verdict {
     const confidence = hasAnswer ? calibrate(calibrator, raw) : raw;
     const certifiedAt = threshold === undefined ? (guarantee?.rawThreshold ?? null) : null;
-    const passes = threshold === undefined ? certifiedAt !== null && weakest >= certifiedAt : confidence >= threshold;
+    const passes =
+      threshold === undefined ? certifiedAt !== null && weakest >= certifiedAt : meets(confidence, threshold);
     return {
       confidence,
       ...(calibrator && { rawConfidence: raw }),
@@ -44,7 +48,7 @@ export function decide(result: Result, { profile, threshold }: DecidePlan, diffe
     ...result,
     ...whole,
     confidence,
-    ...(threshold !== undefined && confidence < threshold && { decision: "review" }),
+    ...(threshold !== undefined && !meets(confidence, threshold) && { decision: "review" }),
     ...(valid?.calibrator && { scale: "calibrated" }),
     ...(result.fields && { fields }),
     ...(cutoff !== undefined && {

@@ -1,10 +1,11 @@
 import { answerType } from "../answers/table.js";
 import { advice, option } from "../core/errors.js";
+import { mean } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Score } from "../core/pool.js";
-import { answersOf, poolAsPlanned } from "../core/pool.js";
+import { answersOf, breakTie, poolAsPlanned } from "../core/pool.js";
 import type { Question } from "../core/question.js";
-import type { Evidence, Findings, Reading, Result } from "../core/result.js";
+import type { Evidence, Findings, Result } from "../core/result.js";
 import type { Session } from "../core/session.js";
 import { poolBaseline } from "../pool/baselines.js";
 import { nextRound } from "../pool/stopping.js";
@@ -16,7 +17,7 @@ import type { Prepared } from "./prepare.js";
 export async function runPipeline({ question, method, plan, session }: Prepared): Promise<Result> {
   const selection = await select(question, plan.select, session);
   const variants = selection.settled ? [] : await makeVariants(selection.question, plan.vary, session);
-  const more = (readings: Reading[]) => nextRound(readings, variants.length, plan.read.stop, plan.pool);
+  const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, answerType(question).same);
   const findings = selection.settled ?? (await readVariants(selection, variants, plan.read, session, more));
   const {
     answer,
@@ -27,26 +28,30 @@ export async function runPipeline({ question, method, plan, session }: Prepared)
   } = await poolFindings(findings, question, plan.pool);
 
   const { evidence, read } = findings;
+  const panel = session.members.slice(1).map((model) => session.used(model));
   const planned = variants.length || evidence.length;
   for (const { code, message } of warnings) session.warn(code, message);
   warnOfProblems(evidence, session);
-  if (read === "vote" && plan.pool.kind === "mean" && evidence.length === 1 && confidence === 1) {
+  const isPlainVote = read === "vote" || evidence[0]?.stated === "missing";
+  if (isPlainVote && plan.pool.kind === "mean" && evidence.length === 1 && confidence === 1) {
     const fix = `Raise ${advice("`n`", "-n")}.`;
     session.warn("one-vote", `One vote always agrees with itself, so this confidence says nothing. ${fix}`);
   }
   return {
     answer,
-    confidence,
+    confidence: breakTie(confidence, evidence),
     scale,
     ...pooled,
+    // The doubt that a reply states backs no answer, but that reply did give one.
+    ...(read === "stated" && { unanswered: mean(evidence.map(({ reading }) => +(reading.length === 0))) }),
     distribution: withAllChoices(pooled.distribution, question.choices.length > 0 ? question : selection.question),
     stoppedEarly: evidence.length < planned,
     evidence,
-    steps: session.steps,
+    steps: session.ledger.steps,
     method: { ...method, n: planned, read },
-    model: { id: session.model.id, servedBy: [...session.servedBy].sort() },
-    usage: session.usage,
-    warnings: session.warnings,
+    model: { ...session.used(session.model), ...(panel.length > 0 && { panel }) },
+    usage: session.ledger.usage,
+    warnings: session.ledger.warnings,
   };
 }
 
@@ -74,8 +79,9 @@ function warnOfProblems(evidence: Evidence[], session: Session): void {
   };
   warn("cut-off", ["cut-off"], `hit the token limit before they answered. Raise ${option("maxTokens")}.`);
   warn("unanswered", ["refusal", "unreadable"], "gave no answer. They count against the confidence.");
-  if (session.servedBy.size > 1) {
-    const cause = `The replies came from more than one model (${[...session.servedBy].join(", ")}).`;
+  for (const { servedBy } of session.members.map((model) => session.used(model))) {
+    if (servedBy.length < 2) continue;
+    const cause = `The replies came from more than one model (${servedBy.join(", ")}).`;
     session.warn("mixed-models", `${cause} If some were cached, clear the cache.`);
   }
 }

@@ -1,23 +1,30 @@
 import { parseAnswer } from "../answers/table.js";
-import { inputError } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import { defined } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
 import type { Model, ModelFunction } from "../core/model.js";
+import { factsOf } from "../core/model-facts.js";
 import type { Plan } from "../core/plan.js";
 import { type Profile, parseProfile } from "../core/profile.js";
 import type { Question } from "../core/question.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { fingerprint } from "../core/random.js";
 import { type JudgeFunction, Session } from "../core/session.js";
+import type { SpendingOptions } from "../core/spending.js";
 import { toModel } from "../core/to-model.js";
 import { promptsFor } from "../prompts/versions.js";
+import type { Situation } from "./compile.js";
 import { compile } from "./compile.js";
 import { inputSchema, parseQuestion } from "./parse-question.js";
 import { resolveMethod, toSettings } from "./presets.js";
 
 /** How to ask, as opposed to what. */
-export interface AskSettings {
+export interface AskSettings extends SpendingOptions {
   model: Model | ModelFunction;
+  /** More models. The variants are dealt among `model` and these. */
+  panel?: readonly (Model | ModelFunction)[];
+  /** A dearer model, asked only where the decision would be "review". */
+  escalate?: Model | ModelFunction;
   /** By default the profile's, or "auto". */
   method?: MethodSpec;
   /** How many variants to ask. */
@@ -44,10 +51,14 @@ export interface Prepared {
   method: Method;
   plan: Plan;
   session: Session;
+  /** What `auto` does in place of this, if a model turns out to have no log-probabilities. */
+  withoutLogprobs?: () => Prepared;
+  escalate?: Model;
 }
 
 export const QUESTION_OPTIONS = [...Object.keys(inputSchema.shape), "schema", "answer"];
-const SETTINGS = "model method n template profile threshold seed judge rewriter signal".split(" ");
+const SETTINGS =
+  "model panel escalate price maxCost method n template profile threshold seed judge rewriter signal".split(" ");
 
 /** The method's settings, from all the places that can give them. Naming another method sets the profile's aside. */
 export function settingsOf({ method, n, template, profile }: Omit<AskSettings, "model">): Partial<Method> {
@@ -66,7 +77,15 @@ function checkSettings(settings: Omit<AskSettings, "model">): Profile | undefine
   const misplaced = ["temperature", "maxTokens"].find((name) => name in settings);
   if (misplaced) throw inputError(`"${misplaced}" is a setting of the method. Write method: { ${misplaced}: ... }.`);
   if (!Number.isSafeInteger(seed)) throw inputError("The seed must be a whole number.");
-  return settings.profile === undefined ? undefined : parseProfile(settings.profile);
+  if (settings.panel !== undefined && !Array.isArray(settings.panel))
+    throw inputError("The panel must be a list of models.");
+  const profile = settings.profile === undefined ? undefined : parseProfile(settings.profile);
+  if (settings.escalate && threshold === undefined && !profile?.guarantee) {
+    throw inputError(
+      `${option("escalate")} acts where the decision would be review, so it needs ${option("threshold")} or a ${option("profile")} with a threshold.`,
+    );
+  }
+  return profile;
 }
 
 /** Checks everything, and calls nothing. `otherOptions` names the options that the caller takes besides `ask`'s. */
@@ -78,6 +97,7 @@ export function prepare(options: AskOptions, otherOptions: string[] = []): Prepa
   const labels = question.choices.map(({ label }) => label);
   const session = new Session({
     model: toModel(options.model),
+    panel: options.panel?.map(toModel),
     judge: typeof judge === "object" ? toModel(judge) : judge,
     rewriter: rewriter && toModel(rewriter),
     origin: fingerprint(seed, question.text, question.context, labels),
@@ -88,8 +108,29 @@ export function prepare(options: AskOptions, otherOptions: string[] = []): Prepa
   const unknown = Object.keys(defined(options)).filter((name) => !known.includes(name));
   if (unknown.length > 0)
     session.warn("unknown-option", `These options are unknown, and had no effect: ${unknown.join(", ")}.`);
-  const method = resolveMethod(settingsOf(options), question.type, profile);
-  return { question, method, plan: compile(method, { question, given, session, profile, threshold }), session };
+  const escalate = options.escalate && toModel(options.escalate);
+  return planned(settingsOf(options), { question, given, session, profile, threshold }, escalate);
+}
+
+/** Settles the method. `auto` goes by stated confidence if any of its models has no log-probabilities. */
+function planned(settings: Partial<Method>, situation: Situation, escalate?: Model): Prepared {
+  const { question, session, profile } = situation;
+  const method = resolveMethod(settings, question.type, profile, session.members.length);
+  const prepared = (givesWay?: boolean) => ({
+    question,
+    method,
+    session,
+    escalate,
+    plan: compile(method, { ...situation, givesWay }),
+  });
+  const isOpen = method.name === "auto" && settings.read === undefined && settings.pool === undefined;
+  if (!isOpen || session.members.every(({ capabilities }) => capabilities?.logprobs)) return prepared();
+  const withoutLogprobs = () => planned({ ...settings, read: "stated" }, situation, escalate);
+  return lacksLogprobs(session) ? withoutLogprobs() : { ...prepared(true), withoutLogprobs };
+}
+
+export function lacksLogprobs({ members }: Session): boolean {
+  return members.some((model) => factsOf(model).logprobs === false);
 }
 
 /** Fills in what the profile's rows had in common, unless the question has a form of its own. */

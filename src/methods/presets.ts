@@ -1,3 +1,4 @@
+import type { AnswerType } from "../answers/answer-type.js";
 import { BY_LETTERS } from "../answers/answer-type.js";
 import { answerType } from "../answers/table.js";
 import { inputError, quote } from "../core/errors.js";
@@ -8,6 +9,7 @@ import { completeMethod, type Method, type MethodSpec } from "../core/method.js"
 import { METHOD_NAMES } from "../core/names.js";
 import type { Profile } from "../core/profile.js";
 import type { QuestionType } from "../core/question.js";
+import type { Prompts } from "../prompts/versions.js";
 import { readerFor } from "../read/readers.js";
 
 type Settings = Partial<Method>;
@@ -35,16 +37,46 @@ const PRESETS: Record<Exclude<(typeof METHOD_NAMES)[number], "auto">, Settings> 
   stated: { ...BASELINE, pool: "stated", n: 1, temperature: 0 },
 };
 
+/** What `auto` does without log-probabilities: it asks twice, and once more if those disagree. */
+function byStatedConfidence(kind: AnswerType): Settings {
+  const hasChoices = kind.needs === "choices" || kind.choices !== undefined;
+  const { reasoning = true, group = "all" } = kind.auto;
+  const vary: Method["vary"] = hasChoices ? ["rotation", "template"] : ["template"];
+  return { read: "stated", n: 3, stop: { agree: 2 }, vary, reasoning, group, temperature: 0.7 };
+}
+
+/** A model to escalate to is dear, so it is asked once, by stated confidence. It keeps the user's own templates. */
+export function escalationOf(method: Method, type: QuestionType, prompts: Prompts): Method {
+  const builtIn = [...prompts.choiceTemplates, ...prompts.openTemplates];
+  const own = method.templates?.filter((template) => !builtIn.includes(template));
+  const { shots, maxTokens, group } = method;
+  const kept = defined({ shots, maxTokens, group, templates: own?.length ? own : undefined });
+  const thinks = method.read === "stated" && { reasoning: method.reasoning };
+  return completeMethod(byStatedConfidence(answerType({ type })), { ...kept, ...thinks, stop: { agree: 1 } });
+}
+
 export function toSettings(spec: MethodSpec | undefined): Settings {
   return typeof spec === "string" ? { name: spec } : defined(spec ?? {});
 }
 
+function autoPreset(kind: AnswerType, { read, n }: Settings, members: number): Settings {
+  if (read !== "stated") return kind.auto;
+  const { stop, ...always } = byStatedConfidence(kind);
+  // A user's own n is the number to ask. And another model is worth more than another sample, so a panel asks each once.
+  return members > 1 ? { ...always, n: members } : n === undefined ? { ...always, stop } : always;
+}
+
 /** The whole method for a question of this type: its preset, with the user's settings on top. */
-export function resolveMethod(spec: MethodSpec | undefined, type: QuestionType, profile?: Profile): Method {
+export function resolveMethod(
+  spec: MethodSpec | undefined,
+  type: QuestionType,
+  profile?: Profile,
+  members = 1,
+): Method {
   const settings = toSettings(spec);
   const { name = "auto" } = settings;
   const kind = answerType({ type });
-  const preset = name === "auto" ? kind.auto : own(PRESETS, name);
+  const preset = name === "auto" ? autoPreset(kind, settings, members) : own(PRESETS, name);
   if (!preset) throw inputError(`There is no method ${quote(name)}. Use one of: ${METHOD_NAMES.join(", ")}.`);
   // A profile's method is whole. What its preset has gained since it was certified must not leak into it.
   const isWhole = profile?.method?.name === name && profile.task?.type === type;

@@ -33,11 +33,12 @@ export async function rateReply(
   try {
     return brief(await withDeadline({ ms: deadlineMs, late: () => late, signal: options.signal }, rate));
   } catch (error) {
-    return {
-      error: messageOf(error),
-      code: error === late ? "deadline" : codeOf(error),
-    };
+    return { ...failedRating(error), ...(error === late && { code: "deadline" }) };
   }
+}
+
+export function failedRating(error: unknown): Rating {
+  return { error: messageOf(error), code: codeOf(error) };
 }
 
 /** A model wrote the given answer, so its choice is read as any reply's is: "The sentiment is **positive**." */

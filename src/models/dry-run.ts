@@ -1,34 +1,33 @@
-import { at, sum } from "../core/lists.js";
-import type { GenerateRequest, Message, Model, Reply } from "../core/model.js";
-import { LIKELY_REPLY } from "../core/model.js";
-
-const CHARACTERS_PER_TOKEN = 4;
-const TOKENS_PER_MESSAGE = 5;
-
-function promptTokens(messages: Message[]): number {
-  return Math.round(sum(messages.map(({ content }) => content.length / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE)));
-}
+import { at } from "../core/lists.js";
+import type { GenerateRequest, Model, Reply } from "../core/model.js";
+import { LIKELY_REPLY, LIKELY_TOKENS } from "../core/model.js";
+import { factsOf, withFacts } from "../core/model-facts.js";
+import { estimateTokens } from "../core/wrap-model.js";
 
 /**
  * Takes a model's place to estimate a run's cost: the real pipeline runs, and nothing is called. Its replies lead to
  * the longest usual path (a full shortlist, every candidate), and its scores mean nothing.
  */
-export function dryRunModel({ id, capabilities }: Model): Model {
-  return {
+export function dryRunModel(model: Model): Model {
+  const { id, capabilities, pricing } = model;
+  const pretended: Model = {
     version: 1,
     id,
     capabilities,
+    pricing,
     generate: async (requests) =>
       requests.map((request) => {
-        const outputTokens = Math.ceil(request.maxTokens / (request.schema ? 8 : 4));
-        return { ...likelyReply(request), usage: { inputTokens: promptTokens(request.messages), outputTokens } };
+        const outputTokens = request[LIKELY_TOKENS] ?? Math.ceil(request.maxTokens / (request.schema ? 8 : 4));
+        return { ...likelyReply(request), usage: { inputTokens: estimateTokens(request.messages), outputTokens } };
       }),
     score: async (requests) =>
       requests.map(({ messages, continuations }) => ({
         logLikelihoods: continuations.map(() => -1),
-        usage: { inputTokens: promptTokens(messages) * (capabilities?.sharedScoring ? 1 : continuations.length) },
+        usage: { inputTokens: estimateTokens(messages) * (capabilities?.sharedScoring ? 1 : continuations.length) },
       })),
   };
+  // Its made-up replies must teach nothing about the real model, so it gets facts of its own.
+  return withFacts(pretended, { logprobs: factsOf(model).logprobs ?? true });
 }
 
 function likelyReply({ [LIKELY_REPLY]: text = "1", logprobs }: GenerateRequest): Reply {

@@ -1,17 +1,38 @@
-import type { PoolPlan, ReadPlan } from "../core/plan.js";
-import { meetsStop, pool, poolAsPlanned } from "../core/pool.js";
+import type { Json } from "../core/json.js";
+import { maxBy } from "../core/lists.js";
+import type { Plan } from "../core/plan.js";
+import { meetsStop, pool, poolAsPlanned, sameAnswer } from "../core/pool.js";
 import type { Answer } from "../core/question.js";
-import type { Reading } from "../core/result.js";
+import type { Evidence, Reading } from "../core/result.js";
 
-/** How many variants to read next, given the readings so far. At 0, the rest are left unread. */
-export function nextRound(readings: Reading[], planned: number, stop: ReadPlan["stop"], plan: PoolPlan): number {
+type Same = (a: Json, b: Json) => boolean;
+
+/** How many variants to read next, given the evidence so far. At 0, the rest are left unread. */
+export function nextRound(
+  evidence: Evidence[],
+  planned: number,
+  { read, pool: pooling, vary }: Plan,
+  same: Same = sameAnswer,
+): number {
+  const { stop } = read;
+  const readings = evidence.map(({ reading }) => reading);
   if (!stop) return planned - readings.length;
-  if (readings.length === 0) return "after" in stop ? stop.after : 1;
+  // No stop may leave a member of a panel unasked.
+  if (readings.length === 0)
+    return Math.max(vary.members, "after" in stop ? stop.after : "agree" in stop ? stop.agree : 1);
+  if ("agree" in stop) return allAgree(evidence, same) ? 0 : planned - readings.length;
   const isMet =
     "after" in stop
-      ? meetsStop(stop, readings.length, poolAsPlanned(readings, plan).confidence)
-      : isDecided(readings, planned, stop.threshold, plan.given);
+      ? meetsStop(stop, readings.length, poolAsPlanned(readings, pooling).confidence)
+      : isDecided(readings, planned, stop.threshold, pooling.given);
   return isMet ? 0 : 1;
+}
+
+function allAgree(evidence: Evidence[], same: Same): boolean {
+  const favourites = evidence.map(({ reading }) => maxBy(reading, ({ probability }) => probability)?.answer ?? null);
+  // A lone reply agrees with itself, so it is enough only if it says how sure it is.
+  if (evidence.length === 1) return favourites[0] !== null && typeof evidence[0]?.stated === "number";
+  return favourites.every((answer) => same(favourites[0] ?? null, answer));
 }
 
 /** Whether the unread variants could no longer change the decision, nor the answer of an accepted one. */

@@ -13,7 +13,7 @@ export function customReader(read: CustomReader): Reader {
   return { read: async (round) => ({ evidence: await readCustom(round, read), read }) };
 }
 
-function readCustom({ variants, offset, session }: Round, reader: CustomReader): Promise<Evidence[]> {
+function readCustom({ variants, session }: Round, reader: CustomReader): Promise<Evidence[]> {
   // The reader's calls go through the session too, so that they are counted.
   const model: Model = {
     version: 1,
@@ -23,9 +23,9 @@ function readCustom({ variants, offset, session }: Round, reader: CustomReader):
     score: (requests) => session.score(requests),
   };
   return allFinished(
-    variants.map(async (variant, index) => {
+    variants.map(async (variant) => {
       const { reply, ...shown } = evidenceOf(variant, null);
-      const read = await reader({ ...shown, index: offset + index }, { model, signal: session.options.signal });
+      const read = await reader({ ...shown, index: variant.index }, { model, signal: session.options.signal });
       const chances = Array.isArray(read) ? read : read === null ? [] : [{ answer: read, probability: 1 }];
       const reading = checkReading(chances, variant);
       return { ...shown, reply, reading, ...(reading.length === 0 && { problem: "unreadable" as const }) };

@@ -1,11 +1,12 @@
 import { option, unsupported } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
-import { at } from "../core/lists.js";
 import type { GenerateRequest } from "../core/model.js";
+import type { Variant } from "../core/question.js";
 import { startingWith } from "../core/session.js";
 import { logprobsProblem, readLetters } from "./letter-chances.js";
+import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
-import { askVariants, requestFor } from "./round.js";
+import { requestFor } from "./round.js";
 import { readVote } from "./votes.js";
 
 const ALTERNATIVES = 20;
@@ -21,11 +22,19 @@ export const LETTER_READER: Reader = {
     const cannotRead = (reason: string) => unsupported(`${id} ${reason}, and the letters reader needs them. ${fix}`);
     if (plan.reader === "letters" && capabilities?.logprobs === false) throw cannotRead("has no log-probabilities");
 
-    const requests = variants.map((_, index) => letterRequest(round, index));
-    const asked = await askVariants(round, requests);
-    const problem = asked.map(({ reply }) => logprobsProblem(reply)).find(Boolean);
+    const asked = await askAfterTrial(
+      round,
+      variants.map((variant) => letterRequest(round, variant)),
+    );
+    // Some servers list no alternatives when the model is sure. That is believed if another reply has real ones.
+    const hasReal = asked.some(({ reply }) => reply.tokens?.length && !logprobsProblem(reply));
+    const problem = asked
+      .map(({ reply }) => !(hasReal && reply.tokens?.length) && logprobsProblem(reply))
+      .find(Boolean);
+    if (problem && plan.givesWay) throw new NoLogprobs();
     if (problem && plan.reader === "letters") throw cannotRead(problem);
-    if (problem && requests[0]?.watchTokens) throw cannotRead(`${problem}, though it declares them`);
+    if (problem && capabilities?.replyStart && capabilities.logprobs)
+      throw cannotRead(`${problem}, though it declares them`);
     if (problem) session.warn("no-logprobs", `${id} ${problem}, so the replies were counted as votes.`);
     const evidence = asked.map(({ reply, variant, shown }) => ({
       ...shown,
@@ -35,11 +44,11 @@ export const LETTER_READER: Reader = {
   },
 };
 
-function letterRequest(round: Round, index: number): GenerateRequest {
+function letterRequest(round: Round, variant: Variant): GenerateRequest {
   const { model, prompts } = round.session;
-  const { seed, ...request } = { ...requestFor(round, index), ...startingWith(model, prompts.replyStart) };
+  const { seed, ...request } = { ...requestFor(round, variant), ...startingWith(model, prompts.replyStart) };
   if (model.capabilities?.replyStart && model.capabilities.logprobs) {
-    const watchTokens = at(round.variants, index).choices.map((_, position) => ` ${LETTERS[position]}`);
+    const watchTokens = variant.choices.map((_, position) => ` ${LETTERS[position]}`);
     return { ...request, temperature: 0, maxTokens: 1, sample: 0, logprobs: ALTERNATIVES, watchTokens };
   }
   // A whole reply is sampled, so that it still counts as a vote if it comes back without log-probabilities.

@@ -4,7 +4,7 @@ import type { ReadPlan } from "../core/plan.js";
 import type { Answer, Question, Variant } from "../core/question.js";
 import type { Evidence, Findings, Reading } from "../core/result.js";
 import type { Session } from "../core/session.js";
-import { readerFor } from "./readers.js";
+import { readerFor, readRound } from "./readers.js";
 import type { Selected } from "./round.js";
 import { rateAnswer } from "./self-rating.js";
 /** The read stage: the variants in rounds of as many as `nextRound` asks for. No later stage calls a model. */
@@ -13,15 +13,15 @@ export async function readVariants(
   variants: Variant[],
   plan: ReadPlan,
   session: Session,
-  nextRound: (readings: Reading[]) => number,
+  nextRound: (evidence: Evidence[]) => number,
 ): Promise<Findings> {
   const evidence: Evidence[] = [];
   let read = plan.reader;
   while (evidence.length < variants.length) {
     const offset = evidence.length;
-    const next = variants.slice(offset, offset + nextRound(evidence.map(({ reading }) => reading)));
+    const next = variants.slice(offset, offset + nextRound(evidence));
     if (next.length === 0) break;
-    const round = await readerFor(plan.reader).read({ question, variants: next, offset, plan, session });
+    const round = await readRound({ question, variants: next, plan, session });
     if (read !== "vote") read = round.read;
     for (const entry of round.evidence) {
       const reading = await unify(widen(entry.reading, outside), question, meanings);
@@ -32,7 +32,7 @@ export async function readVariants(
   const answer = given ?? (greedy === undefined ? (evidence[0]?.reading[0]?.answer ?? null) : greedy);
   const rating =
     plan.check && answer !== null ? await rateAnswer(answer, evidence, { question, plan, session }) : undefined;
-  return { evidence, read, answer, rating };
+  return { evidence: readerFor(plan.reader).finish?.(evidence, session) ?? evidence, read, answer, rating };
 }
 
 /** A reading over a shortlist, as one over all the choices. */

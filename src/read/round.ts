@@ -1,10 +1,11 @@
 import type { Meanings } from "../compare/meaning.js";
+import { LETTERS } from "../core/limits.js";
 import { at } from "../core/lists.js";
 import type { GenerateRequest } from "../core/model.js";
 import { LIKELY_REPLY } from "../core/model.js";
 import type { ReadPlan } from "../core/plan.js";
 import type { Answer, Question, Variant } from "../core/question.js";
-import type { Findings, Reading } from "../core/result.js";
+import type { Evidence, Findings, Reading } from "../core/result.js";
 import type { Session } from "../core/session.js";
 /** What the select stage hands on. */
 export interface Selected {
@@ -20,12 +21,10 @@ export interface Selected {
   settled?: Findings;
 }
 
-/** Some of a question's variants, to be read together. */
+/** Some of a question's variants, to be read together by the session's model. */
 export interface Round {
   question: Question;
   variants: Variant[];
-  /** How many variants came before these. */
-  offset: number;
   plan: ReadPlan;
   session: Session;
 }
@@ -34,7 +33,11 @@ export interface Round {
 export interface Reader {
   /** It reads a probability for each choice, so it needs choices, and the softmax temperature acts on it. */
   reads?: "letters" | "labels";
+  /** Its prompts ask each reply to state a confidence. */
+  stated?: boolean;
   read(round: Round): Promise<Findings>;
+  /** Settles what can be settled only over all the rounds. */
+  finish?(evidence: Evidence[], session: Session): Evidence[];
 }
 
 /** What the evidence says of a variant before it is read. */
@@ -43,12 +46,13 @@ export function evidenceOf({ question, choices, messages }: Variant, reply: stri
 }
 
 /** The part of a variant's request that every reader has in common. */
-export function requestFor({ variants, offset, plan, session }: Round, index: number) {
-  const { messages, choices, lettered } = at(variants, index);
+export function requestFor({ question, plan, session }: Round, { index, messages, choices, lettered }: Variant) {
   const { purpose, temperature } = plan;
   // A proposal has its own stream of seeds, so that its samples are not the main pass's.
-  const sample = session.sample(purpose === "propose" ? purpose : "vote", offset + index);
-  const likely = choices[0] ? (lettered ? "A" : choices[0].label) : "1";
+  const sample = session.sample(purpose === "propose" ? purpose : "vote", index);
+  // In a dry run, proposals all differ, which fills the shortlist, and other variants agree, as most real ones do.
+  const place = purpose === "propose" ? 0 : choices.findIndex(({ answer }) => answer === question.choices[0]?.answer);
+  const likely = (lettered && choices[0] ? LETTERS[place] : choices[place]?.label) ?? "1";
   return { purpose, messages, temperature, ...sample, [LIKELY_REPLY]: likely };
 }
 

@@ -1,26 +1,28 @@
 import { answerType } from "../answers/table.js";
 import { unsupported } from "../core/errors.js";
-import { at, sum } from "../core/lists.js";
+import { sum } from "../core/lists.js";
 import type { GenerateRequest, Reply } from "../core/model.js";
 import { LIKELY_REPLY } from "../core/model.js";
 import type { Question, Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
+import { splitConfidence } from "../parse/confidence.js";
+import { askAfterTrial } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
-import { askVariants, requestFor } from "./round.js";
+import { requestFor } from "./round.js";
 
 type Vote = Pick<Evidence, "reading" | "problem">;
 
-const MAX_TOKENS = { short: 64, reasoned: 1024, json: 2048 };
+export const MAX_TOKENS = { short: 64, reasoned: 1024, json: 2048 };
 const ANSWER_LINE_DONE = String.raw`\W*answer\W*:[ *]*[^\s*].*\n`;
 
 export const VOTE_READER: Reader = {
   async read(round) {
     const { question, variants, plan, session } = round;
     const wish = plan.likelihoods && { logprobs: 0 };
-    const requests = variants.map((_, index) => ({ ...voteRequest(round, index), ...wish }));
-    const evidence = (await askVariants(round, requests)).map(({ reply, variant, shown }) => ({
+    const requests = variants.map((variant) => ({ ...voteRequest(round, variant), ...wish }));
+    const evidence = (await askAfterTrial(round, requests)).map(({ reply, variant, shown }) => ({
       ...shown,
       ...readVote(reply, question, variant, plan.reasoning),
       ...likelihoodOf(reply),
@@ -33,12 +35,12 @@ export const VOTE_READER: Reader = {
   },
 };
 
-function voteRequest(round: Round, index: number): GenerateRequest {
-  const { question, variants, plan, session } = round;
-  const request = { ...requestFor(round, index), maxTokens: plan.maxTokens ?? MAX_TOKENS[replyKind(round)] };
+function voteRequest(round: Round, variant: Variant): GenerateRequest {
+  const { question, plan, session } = round;
+  const request = { ...requestFor(round, variant), maxTokens: plan.maxTokens ?? MAX_TOKENS[replyKind(round)] };
   if (question.schema) return { ...request, schema: question.schema.json, [LIKELY_REPLY]: "{}" };
   if (plan.reasoning) return { ...request, completeWhen: `\\n${ANSWER_LINE_DONE}` };
-  const { lettered, choices } = at(variants, index);
+  const { lettered, choices } = variant;
   const completeWhen = `${lettered && choices.length > 0 ? "^answer: [A-Z][.)]|" : ""}^${ANSWER_LINE_DONE}`;
   return { ...request, ...startingWith(session.model, session.prompts.replyStart), completeWhen };
 }
@@ -54,7 +56,8 @@ export function readVote(reply: Reply, question: Question, variant: Variant, rea
   const isCutOff = visible === null || reply.finish === "length";
   // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
   const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "", variant)) : visible;
-  const answer = answerType(question).fromReply(usable, variant);
+  // A model may state a confidence unasked, which must not be taken for the answer. In JSON, it may be a field.
+  const answer = answerType(question).fromReply(question.schema ? usable : splitConfidence(usable).rest, variant);
   if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
   return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
 }

@@ -24,7 +24,8 @@ export function reportPage(run: Run, { redact = false, summary = summarize(run) 
   const views = run.methods.map((_, index) => methodView(run, rows, index));
   const facts = [
     run.source,
-    run.model?.id,
+    run.model && [run.model.id, ...(run.model.panel ?? [])].join(", "),
+    run.model?.escalate && `escalating to ${run.model.escalate}`,
     run.grading && `graded by ${run.grading}`,
     (run.seeds?.length ?? 0) > 1 && `mean of ${run.seeds?.length} seeds`,
     run.created?.slice(0, 10),

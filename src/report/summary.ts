@@ -1,5 +1,6 @@
 import { failedCall } from "../core/errors.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
+import { addCost } from "../core/price.js";
 import type { Outcome, Run } from "../core/run.js";
 import { bootstrap } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
@@ -17,6 +18,10 @@ export interface MethodSummary extends Contender {
   members?: Metrics;
   ambiguity?: number;
   tokens?: number;
+  /** For one question, in US dollars, without a cache. Null where a price is unknown. */
+  cost?: number | null;
+  /** The share of the rows that a dearer model answered. */
+  escalated?: number;
   /** With a threshold or a profile: the share accepted, and the share of those that is wrong. */
   accepted?: { coverage: number; error: number | null; certified: boolean };
   /** Where the rows have a `group`: the same for each, the least accurate first. */
@@ -61,7 +66,8 @@ export function canReplay({ settings, scale }: Run["methods"][number], runs: Out
     scale === "raw" &&
     runs.every((outcomes) =>
       outcomes.every(
-        ({ variants, answer, fields }) => variants && !fields && (typeof answer !== "object" || answer === null),
+        ({ variants, answer, fields, escalated }) =>
+          variants && !fields && !escalated && (typeof answer !== "object" || answer === null),
       ),
     )
   );
@@ -130,11 +136,16 @@ function ensembleFigures(runs: Outcome[][]): Pick<MethodSummary, "members" | "am
   return { members: meanMetrics(members), ambiguity: mean(runs.flat().map(({ ambiguity = 0 }) => ambiguity)) };
 }
 
-function costOf(outcomes: Outcome[]): Pick<MethodSummary, "calls" | "tokens"> {
+function costOf(outcomes: Outcome[]): Pick<MethodSummary, "calls" | "tokens" | "cost" | "escalated"> {
   if (!outcomes[0]?.cost) return {};
+  const dollars = outcomes.reduce<number | null>((all, { cost }) => addCost(all, cost?.dollars), 0);
   return {
     calls: mean(outcomes.map(({ cost }) => cost?.calls ?? 0)),
     tokens: mean(outcomes.map(({ cost }) => cost?.tokens ?? 0)),
+    cost: dollars === null ? null : dollars / outcomes.length,
+    ...(outcomes[0].escalated !== undefined && {
+      escalated: mean(outcomes.map(({ escalated }) => +Boolean(escalated))),
+    }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { counted, percent } from "../core/format.js";
+import { counted, dollars, percent } from "../core/format.js";
 import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import type { ShownMetrics } from "./finding.js";
@@ -25,6 +25,8 @@ const COMPARED: [keyof Metrics, string][] = [
 export function methodsTable({ methods }: Summary): Grid {
   const hasCost = methods.some(({ calls }) => calls !== undefined);
   const cost = ({ calls = 0, tokens = 0 }: MethodSummary) => (hasCost ? [calls.toFixed(1), tokens.toFixed(0)] : []);
+  const hasPrice = methods.some(({ cost }) => cost);
+  const price = ({ cost }: MethodSummary) => (hasPrice ? [cost == null ? "-" : dollars(cost * 1000)] : []);
   return [
     [
       "method",
@@ -32,6 +34,7 @@ export function methodsTable({ methods }: Summary): Grid {
       "ECE floor",
       "conf. if wrong",
       ...(hasCost ? ["calls", "tokens"] : []),
+      ...(hasPrice ? ["1,000 rows cost"] : []),
     ],
     ...methods.map((method) => [
       method.name,
@@ -39,6 +42,7 @@ export function methodsTable({ methods }: Summary): Grid {
       figure(method.eceNoiseFloor),
       figure(method.confidenceWhenWrong),
       ...cost(method),
+      ...price(method),
     ]),
   ];
 }
@@ -84,7 +88,7 @@ export function notesOn({ methods, failedRows }: Summary): string[] {
   return [...failed, ...methods.flatMap(methodNotes)];
 }
 
-function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted }: MethodSummary): string[] {
+function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted, escalated }: MethodSummary): string[] {
   const without = answeredOnly ? ` Without them: ${briefMetrics(answeredOnly)}.` : "";
   const wrong = accepted?.error == null ? "" : `, and ${percent(accepted.error, 1)} of those are wrong`;
   return [
@@ -92,6 +96,7 @@ function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted 
     unanswered > 0 &&
       `${name} gave no answer on ${counted(Number(unanswered.toFixed(1)), "row")}, counted as wrong.${without}`,
     members && `${name}'s variants, each alone: ${briefMetrics(members)}.`,
+    escalated !== undefined && `${name} asked the dearer model on ${percent(escalated, 1)} of the rows.`,
     accepted &&
       `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong} (${accepted.certified ? "certified" : "not certified"}).`,
   ].filter((note) => typeof note === "string");
@@ -99,7 +104,9 @@ function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted 
 
 /** Columns of figures go to the right, and the rest to the left. */
 export function isFigureColumn(grid: Grid, column: number): boolean {
-  return column > 0 && grid.slice(1).every((cells) => /^[-+\d.,% ]*$|^[-+\d. ]+to[-+\d. ]+$/.test(cells[column] ?? ""));
+  return (
+    column > 0 && grid.slice(1).every((cells) => /^[-+$\d.,% ]*$|^[-+\d. ]+to[-+\d. ]+$/.test(cells[column] ?? ""))
+  );
 }
 
 export function alignedText(grid: Grid): string {

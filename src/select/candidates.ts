@@ -22,7 +22,7 @@ export function listingVariant(question: Question, { vary, most }: Propose, sess
   const { prompts } = session;
   const format = prompts.listCandidates(most, answerType(question).candidates?.form(prompts) ?? "");
   const examples = chooseExamples(question, 0, vary, session);
-  const layout = { text: question.text, choices: [], examples, template: at(vary.templates, 0), format };
+  const layout = { index: 0, text: question.text, choices: [], examples, template: at(vary.templates, 0), format };
   return renderVariant(question, layout, vary, prompts);
 }
 

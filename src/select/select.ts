@@ -31,7 +31,7 @@ export async function select(question: Question, plan: SelectPlan, session: Sess
   for (const { messages, reply, reading } of found.evidence) {
     const best = pool([reading]).distribution.slice(0, propose.most);
     const scores = best.map(({ answer, probability }) => `${display(answer)} ${probability.toFixed(2)}`);
-    session.steps.push({ purpose: "propose", messages, reply: reply ?? scores.join(", ") });
+    session.ledger.steps.push({ purpose: "propose", messages, reply: reply ?? scores.join(", ") });
   }
   return narrowed;
 }

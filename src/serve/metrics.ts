@@ -16,6 +16,7 @@ export function createMetrics() {
   const ratings = new Counter(about("ratings_total", "Replies, by decision, or by why they have no score.", "outcome"));
   const confidence = new Histogram({ ...about("confidence", "The confidences given."), buckets: TENTHS });
   const calls = new Counter(about("model_calls_total", "Calls behind the confidences given."));
+  const dollars = new Counter(about("cost_dollars_total", "What those calls cost, where the price is known."));
   return {
     registry,
     /** Returns the function to call when the request is over. */
@@ -34,6 +35,7 @@ export function createMetrics() {
       if ("error" in plain) return rating;
       confidence.observe(plain.confidence);
       calls.inc(plain.usage.calls);
+      dollars.inc(plain.usage.cost ?? 0);
       return rating;
     },
   };

@@ -1,5 +1,5 @@
-import type { Model } from "../core/model.js";
-import { type RateOptions, rateReply } from "../methods/rate-reply.js";
+import { costBudget, withSpending } from "../core/spending.js";
+import { failedRating, type RateOptions, rateReply } from "../methods/rate-reply.js";
 import {
   type AiSdkLanguageModel,
   type AiSdkModelOptions,
@@ -34,15 +34,23 @@ export interface ConfidenceMiddleware {
 export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddleware {
   const { providerOptions, concurrency, timeoutMs, retries, ...settings } = options;
   // Models are kept, so that what is learned about one and its rate limit lasts between calls.
-  const models = new WeakMap<object, Model>();
+  const models = new WeakMap<object, Promise<RateOptions>>();
+  const budget = costBudget(options.maxCost);
+  const withModel = async (model: AiSdkLanguageModel) =>
+    withSpending(
+      { ...settings, model: aiSdkModel(model, { providerOptions, concurrency, timeoutMs, retries }) },
+      budget,
+    );
 
   async function withRating<T extends Omit<StreamPart, "type">>(ending: T, content: SdkPart[], wrapping: Wrapping) {
-    const model =
-      models.get(wrapping.model) ?? aiSdkModel(wrapping.model, { providerOptions, concurrency, timeoutMs, retries });
-    models.set(wrapping.model, model);
+    const ready = models.get(wrapping.model) ?? withModel(wrapping.model);
+    models.set(wrapping.model, ready);
     const call = wrapping.params as SdkCall;
     const exchange = () => sdkExchange(call, content, ending.finishReason?.unified);
-    const howsure = await rateReply(exchange, { ...settings, model, signal: call.abortSignal });
+    const howsure = await ready.then(
+      (rating) => rateReply(exchange, { ...rating, signal: call.abortSignal }),
+      failedRating,
+    );
     return { ...ending, providerMetadata: { ...ending.providerMetadata, howsure } };
   }
 

@@ -10,12 +10,13 @@ const resultSchema = z.looseObject({
   scale: z.enum(["raw", "calibrated", "rank"]),
   decision,
   certified: z.boolean().optional(),
+  escalated: z.boolean().optional(),
   answerSet: z.array(z.unknown()).optional(),
   unanswered: share("The share of the pool that gave no answer."),
   noneOfThese: share("The share that rejected every candidate."),
   distribution: z.array(z.object({ answer: z.unknown(), probability: z.number() })),
   fields: z.record(z.string(), z.looseObject({ answer: z.unknown(), confidence: z.number(), decision })).optional(),
-  usage: z.record(z.string(), z.number()),
+  usage: z.record(z.string(), z.number().nullable()),
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
 });
 

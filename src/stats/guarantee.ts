@@ -1,8 +1,9 @@
 import { inputError } from "../core/errors.js";
 import { at } from "../core/lists.js";
 import type { Guarantee } from "../core/profile.js";
-import type { Scored } from "./levels.js";
-import { type RiskPoint, riskCoverage } from "./metrics.js";
+import type { CascadeRow } from "./cascade.js";
+import { cascadeCoverage } from "./cascade.js";
+import type { RiskPoint } from "./metrics.js";
 
 export interface ErrorBound {
   /** The most that may be wrong among the accepted answers. */
@@ -71,9 +72,9 @@ function loosestPassing(curve: RiskPoint[], bound: ErrorBound): RiskPoint | unde
 }
 
 /** The lowest threshold whose error rate is at most `maxError`, with the given certainty. */
-export function certify(rows: readonly Scored[], bound: ErrorBound): Guarantee {
+export function certify(rows: readonly CascadeRow[], bound: ErrorBound): Guarantee {
   const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
-  const passed = loosestPassing(riskCoverage(rows), bound);
+  const passed = loosestPassing(cascadeCoverage(rows), bound);
   return {
     maxError,
     certainty,
@@ -84,9 +85,9 @@ export function certify(rows: readonly Scored[], bound: ErrorBound): Guarantee {
 }
 
 /** Roughly how many rows like these would certify the bound. Null if even their most confident answers are wrong too often. */
-export function rowsNeeded(rows: readonly Scored[], bound: ErrorBound): number | null {
+export function rowsNeeded(rows: readonly CascadeRow[], bound: ErrorBound): number | null {
   // Half an error is added, since a few right answers don't show a rate of 0.
-  const curve = riskCoverage(rows).map((point) => ({ ...point, risk: (point.wrong + 0.5) / (point.accepted + 1) }));
+  const curve = cascadeCoverage(rows).map((point) => ({ ...point, risk: (point.wrong + 0.5) / (point.accepted + 1) }));
   if (curve.at(-1)?.wrong !== 0 && !curve.some(({ risk }) => risk < bound.maxError)) return null;
   for (let size = Math.max(fewestRows(bound), rows.length * 1.25); size < MOST_ROWS_SUGGESTED; size *= 1.15) {
     const unit = 10 ** Math.max(0, Math.floor(Math.log10(size)) - 1);

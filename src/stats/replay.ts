@@ -1,4 +1,4 @@
-import { atTemperature, poolAsPlanned, sameAnswer } from "../core/pool.js";
+import { atTemperature, breakTie, poolAsPlanned, sameAnswer } from "../core/pool.js";
 import type { Outcome } from "../core/run.js";
 import { poolingOf } from "../core/run.js";
 import type { Scored } from "./levels.js";
@@ -16,9 +16,11 @@ interface Replay {
 /** What a saved outcome would have been with other variants or another temperature. It needs no call. */
 export function replay(outcome: Outcome, { from, to, softmaxTemperature }: Replay): Scored & { ambiguity: number } {
   const { variants = [], rightAnswers = [] } = outcome;
-  const readings = variants
-    .slice(from, to)
-    .map(({ reading }) => (softmaxTemperature === undefined ? reading : atTemperature(reading, softmaxTemperature)));
+  const kept = variants.slice(from, to);
+  const readings = kept.map(({ reading }) =>
+    softmaxTemperature === undefined ? reading : atTemperature(reading, softmaxTemperature),
+  );
   const { answer, confidence, ambiguity } = poolAsPlanned(readings, poolingOf(outcome));
-  return { confidence, ambiguity, correct: answer !== null && rightAnswers.some((right) => sameAnswer(right, answer)) };
+  const correct = answer !== null && rightAnswers.some((right) => sameAnswer(right, answer));
+  return { confidence: breakTie(confidence, kept), ambiguity, correct };
 }

@@ -8,6 +8,7 @@ import type { Prompts } from "../prompts/versions.js";
 
 /** What one variant shows. */
 interface Layout {
+  index: number;
   text: string;
   choices: Choice[];
   examples: Example[];
@@ -28,9 +29,17 @@ export function renderVariant(question: Question, layout: Layout, plan: VaryPlan
     ...textSlots(question, layout, prompts),
     examples: examples.length > 0 ? prompts.examples(examples.join("\n\n")) : "",
     choices: listChoices(choices, lettered),
-    format: layout.format ?? answerType(question).format({ question, lettered, reasoning: plan.reasoning, prompts }),
+    format:
+      layout.format ??
+      answerType(question).format({ question, lettered, reasoning: plan.reasoning, stated: plan.stated, prompts }),
   });
-  return { question: layout.text, choices, lettered, messages: [...question.history, { role: "user", content }] };
+  return {
+    index: layout.index,
+    question: layout.text,
+    choices,
+    lettered,
+    messages: [...question.history, { role: "user", content }],
+  };
 }
 
 /**

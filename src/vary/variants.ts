@@ -8,11 +8,12 @@ import { balancedOrder, randomOrder, rotationCount } from "./orders.js";
 import { renderVariant } from "./render.js";
 import { varyWording } from "./wording.js";
 
-function variantCount(choices: Choice[], { n }: VaryPlan): number {
-  if (n !== "balanced") return n;
+function variantCount(choices: Choice[], { n, members }: VaryPlan): number {
+  // Every member of a panel is asked, however few variants the method has.
+  if (n !== "balanced") return Math.max(n, members);
   // Two readings say little, so two choices go round twice, in two templates.
   const rotations = rotationCount(choices);
-  return rotations <= 2 ? 4 : rotations;
+  return Math.ceil((rotations <= 2 ? 4 : rotations) / members) * members;
 }
 
 /** The vary stage: the prompts of one pass. */
@@ -24,6 +25,7 @@ export async function makeVariants(question: Question, plan: VaryPlan, session: 
   const texts = await varyWording(question.text, count, plan, session);
   const variants = texts.map((text, index) => {
     const layout = {
+      index,
       text,
       choices: orderChoices(choices, index, plan, session),
       examples: chooseExamples(question, index, plan, session),
@@ -42,9 +44,10 @@ function orderChoices(choices: Choice[], index: number, { vary, templateCount = 
     : choices;
 }
 
-function chooseTemplate(choices: Choice[], index: number, { vary, templates }: VaryPlan): string {
+function chooseTemplate(choices: Choice[], index: number, { vary, templates, stated }: VaryPlan): string {
   // A template lasts for a whole round of rotations, which keeps them balanced and lets them share a prefix.
-  const turn = vary.includes("rotation") ? Math.floor(index / rotationCount(choices)) : index;
+  // Stated replies are too few to finish a round, so each has its own.
+  const turn = vary.includes("rotation") && !stated ? Math.floor(index / rotationCount(choices)) : index;
   return at(templates, turn % templates.length);
 }
 

@@ -65,3 +65,13 @@ export const GAS = {
 };
 
 export const codes = ({ warnings }) => warnings.map(({ code }) => code);
+
+/** A reply that names this choice by the letter that the prompt gives it, and states a confidence if asked to. */
+export function stating(prompt, label, confidence) {
+  const [letter] = shownChoices(prompt).find(([, text]) => text === label);
+  return `Answer: ${letter}${prompt.includes("Confidence") ? `\nConfidence: ${confidence}%` : ""}`;
+}
+
+/** A model without log-probabilities. Sample number i gets pair number i, of a label and a percentage. */
+export const claiming = (id, ...pairs) =>
+  scripted((prompt, { sample }) => stating(prompt, ...pairs[sample % pairs.length]), { id });

@@ -1,4 +1,4 @@
-import { byWeights } from "./models.js";
+import { byWeights, topTokens } from "./models.js";
 import { completion, promptOf } from "./server.js";
 
 export const CAPITAL = "What is the capital of France?";
@@ -39,11 +39,21 @@ export function capitalScript(body, { response }) {
   );
 }
 
-let variants = 0;
-
-/** Calls the weather tool for 3 days, which two variants in five agree with. */
+/** Calls the weather tool for 3 days, which two variants in five agree with. It has log-probabilities. */
 export function weatherScript(body, { response }) {
-  if (isVariant(body)) return completion(JSON.stringify({ city: "paris", days: variants++ % 5 < 2 ? 3 : 7 }));
+  if (isVariant(body)) {
+    const text = JSON.stringify({ city: "paris", days: /^(Read this|I need)/.test(promptOf(body)) ? 3 : 7 });
+    return completion(
+      {
+        ...topTokens([
+          ["{", 0.9],
+          ["[", 0.1],
+        ]),
+        text,
+      },
+      body,
+    );
+  }
   const call = { index: 0, id: "call-1", type: "function" };
   if (body.stream) {
     const parts = [

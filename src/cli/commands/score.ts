@@ -22,8 +22,10 @@ interface ScoreFlags extends AskingFlags, ColumnOptions {
 type Scored = AsyncIterable<ScoredRow<Row>>;
 
 export async function run(file: string, flags: ScoreFlags): Promise<void> {
-  if (flags.queue && flags.maxCalls !== undefined)
-    throw inputError("With --queue the workers make the calls. Give --max-calls to each of them.");
+  if (flags.queue && (flags.maxCalls ?? flags.maxCost ?? flags.price) !== undefined)
+    throw inputError(
+      "With --queue the workers make the calls. Give --max-calls, --max-cost and --price to each of them.",
+    );
   const settings = await readSettings(
     flags,
     await openModels(flags.queue ? { ...flags, keyless: true, cache: false } : flags),

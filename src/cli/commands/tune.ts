@@ -13,7 +13,7 @@ import type { LabelledFlags } from "../flags.js";
 import { openModels } from "../open-models.js";
 import { readRows } from "../read-rows.js";
 import { type AskingFlags, inputFiles, readSettings } from "../settings.js";
-import { Tally } from "../tally.js";
+import { costText, Tally } from "../tally.js";
 import { plain, print, printJson, say } from "../terminal.js";
 
 interface TuneFlags extends AskingFlags, LabelledFlags {
@@ -81,24 +81,26 @@ async function tuneMethod(source: Input | string, flags: TuneFlags): Promise<Tun
   return tuned;
 }
 
-function planText({ methods, searchRows, testRows, calls, fewestRows }: TunePlan, maxError = 0): string {
+function planText({ methods, searchRows, testRows, calls, cost, fewestRows }: TunePlan, maxError = 0): string {
   const steps = [
     searchRows > 0 && `search ${methods.join("; ")} on ${counted(searchRows, "row")}`,
     testRows > 0 && `test ${searchRows > 0 ? "the best" : methods[0]} on ${counted(testRows, "row")}`,
   ];
-  const plan = `Plan: ${steps.filter(Boolean).join(", then ")}. That takes up to ${counted(calls, "call")}, less any that are cached.`;
+  const plan = `Plan: ${steps.filter(Boolean).join(", then ")}. That takes about ${counted(calls, "call")}, less any that are cached.${cost === 0 ? "" : ` ${costText(cost)}`}`;
   if (fewestRows === undefined) return plan;
   const verdict = testRows < fewestRows ? "so these rows can't certify it" : "so these rows could";
   return `${plan}\nCertifying ${percent(maxError, 3)} takes at least ${counted(fewestRows, "accepted test row")} with no error, ${verdict}.`;
 }
 
-function tunedText({ profile, search, stop, metrics, fields = {}, sentence }: Tuned): string {
+function tunedText({ profile, search, stop, metrics, fields = {}, escalated, sentence }: Tuned): string {
   const trials = search?.trials
     .toSorted((a, b) => b.rows - a.rows || (a.score - b.score) * (search.criterion === "ambiguity" ? -1 : 1))
     .slice(0, 10);
   const { method, calibrator, answerSet } = profile;
   const facts = [
-    method && `Method: ${method.name}.`,
+    method && `Method: ${method.name}${method.read === "stated" ? ", read by stated confidence" : ""}.`,
+    escalated !== undefined &&
+      `The dearer model is asked on ${percent(escalated)} of the rows. The figures below are for both together.`,
     stop !== undefined && stopText(stop),
     metrics && `Test rows, raw score: ${briefMetrics(metrics)}.`,
     metrics && `Calibrator: ${calibrator?.kind ?? "none, since neither helped"}.`,

@@ -96,7 +96,7 @@ export async function openQueue(models: Models, { url, run, onNoWorkers }: Produ
   }
 
   return {
-    async ask({ model: _, judge: __, rewriter: ___, signal, ...options }) {
+    async ask({ model: _m, panel: _p, escalate: _e, judge: _j, rewriter: _r, signal, ...options }) {
       const report = await abortable(submit({ version: 1, models: wanted, options }), signal);
       if ("error" in report) throw new HowsureError(report.error.code, report.error.message);
       return report.result;

@@ -15,9 +15,15 @@ export interface RowJob {
 export type RowReport = { result: Result } | { error: { code: ErrorCode; message: string } };
 
 /** What a worker must run to take a job. Addresses are left out, since each worker may have its own server. */
-export function describeModels({ model, judge, rewriter }: Models): string {
+export function describeModels({ model, panel = [], escalate, judge, rewriter }: Models): string {
   const name = ({ id }: Model) => withoutAddress(id);
-  return [name(model), judge && `judge ${name(judge)}`, rewriter && `rewriter ${name(rewriter)}`]
+  return [
+    name(model),
+    ...panel.map((one) => `panel ${name(one)}`),
+    escalate && `escalate ${name(escalate)}`,
+    judge && `judge ${name(judge)}`,
+    rewriter && `rewriter ${name(rewriter)}`,
+  ]
     .filter(Boolean)
     .join(", ");
 }

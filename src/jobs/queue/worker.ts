@@ -30,7 +30,14 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
     const refusal = `A worker for ${mine} refused a job of format ${version} for ${wanted}.`;
     if (version !== 1 || wanted !== mine) return { error: { code: "unsupported", message: refusal } };
     try {
-      const result = await ask({ ...options, judge: undefined, rewriter: undefined, ...models });
+      const result = await ask({
+        ...options,
+        panel: undefined,
+        escalate: undefined,
+        judge: undefined,
+        rewriter: undefined,
+        ...models,
+      });
       // The prompts and replies stay here. Only their problems are needed, to notice a run that is mostly cut off.
       const blank = { question: "", choices: [], messages: [], reply: null, reading: [] };
       const evidence = result.evidence.map(({ problem }) => ({ ...blank, problem }));

@@ -6,6 +6,7 @@ import { advice, inputError, messageOf } from "../../core/errors.js";
 import { defaultCacheDir } from "./cache-dir.js";
 
 const FORMAT_VERSION = 1;
+const NO_LOGPROBS = "no log-probabilities: ";
 
 /** A checkpoint waits for the disk and holds up every call meanwhile, so they are four times rarer than by default. */
 const SETTINGS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000;";
@@ -60,6 +61,16 @@ export class Cache {
     this.#statements.setAlias.run(model, servedBy);
   }
 
+  /** @internal Kept among the aliases, under a name that no model has, so that the file's format stays the same. */
+  lacksLogprobs(model: string): boolean {
+    return this.servedBy(NO_LOGPROBS + model) !== undefined;
+  }
+
+  /** @internal */
+  setLacksLogprobs(model: string): void {
+    this.setServedBy(NO_LOGPROBS + model, "");
+  }
+
   summary(): CacheSummary {
     const date = (column: string) => `strftime('%Y-%m-%dT%H:%M:%SZ', ${column}(created) / 1000, 'unixepoch')`;
     const query = `SELECT model, served_by AS servedBy, count(*) AS entries, ${date("min")} AS oldest, ${date("max")} AS newest
@@ -72,6 +83,7 @@ export class Cache {
   /** Removes the replies older than this, by default all, and says how many. Their text leaves the file too. */
   clear(olderThanMs = 0): number {
     const { changes } = this.#database.prepare("DELETE FROM replies WHERE created <= ?").run(Date.now() - olderThanMs);
+    this.#database.prepare("DELETE FROM aliases WHERE model LIKE ?").run(`${NO_LOGPROBS}%`);
     this.#database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);");
     return Number(changes);
   }

@@ -4,7 +4,8 @@ import { advice, inputError, limitError, messageOf } from "../../core/errors.js"
 import { canonicalJson } from "../../core/json.js";
 import { at, uniqueBy } from "../../core/lists.js";
 import type { Model, Receipt } from "../../core/model.js";
-import { type Batch, wrapModel } from "../wrap.js";
+import { factsOf } from "../../core/model-facts.js";
+import { type Batch, wrapModel } from "../../core/wrap-model.js";
 import type { Cache } from "./store.js";
 
 /** The same model, answering from the cache where it can. With `readOnly`, nothing is stored. */
@@ -42,7 +43,11 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
     }
   }
 
-  return wrapModel(model, async <T extends Receipt>({ kind, requests, options, send }: Batch<T>) => {
+  const facts = factsOf(model);
+  if (cache.lacksLogprobs(model.id)) facts.logprobs ??= false;
+  if (!readOnly) facts.onNoLogprobs = () => cache.setLacksLogprobs(model.id);
+
+  const cached = wrapModel(model, async <T extends Receipt>({ kind, requests, options, send }: Batch<T>) => {
     const keys = requests.map((request) => cacheKey(model.id, kind, request));
     // A repeated row waits for the first one's calls instead of paying for them again.
     const pending = () => keys.flatMap((key) => inFlight.get(key) ?? []);
@@ -73,6 +78,9 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
     return keys.map(
       (key, index) => (keys.indexOf(key) === index ? results.get(key) : { ...results.get(key), cached: true }) as T,
     );
+  });
+  return Object.assign(cached, {
+    beneathCache: (wrap: (inner: Model) => Model) => withCache(wrap(model), cache, { readOnly }),
   });
 }
 

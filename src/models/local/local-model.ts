@@ -14,7 +14,9 @@ export interface LocalModelOptions extends EngineOptions {
   onProgress?: (progress: ModelProgress) => void;
 }
 
-export interface LocalModel extends Required<Model> {
+type Offered = "capabilities" | "concurrency" | "score" | "stream";
+
+export interface LocalModel extends Omit<Model, Offered>, Required<Pick<Model, Offered>> {
   /** Downloads, converts and loads the model now, not at its first call. Resolves to the path of its GGUF file. */
   load(signal?: AbortSignal): Promise<string>;
   /** Frees its memory. A later call loads it again. */
@@ -66,6 +68,7 @@ export async function localModel(name = DEFAULT_MODEL, options: LocalModelOption
     id: source.id,
     capabilities: { logprobs: true, replyStart: true, sharedScoring: true },
     concurrency: QUESTIONS_AT_ONCE,
+    pricing: async () => () => 0,
     generate: (requests, call = {}) => withEngine(call.signal, (engine) => engine.generate(requests, call)),
     score: (requests, call = {}) => withEngine(call.signal, (engine) => engine.score(requests, call)),
     stream: (request, call) => withEngine(call.signal, async (engine) => at(await engine.generate([request], call), 0)),

@@ -9,6 +9,7 @@ import { Caller, type CallLimits } from "./caller.js";
 import { type ChatCompletion, finishOf, showsReasoning, tokensOf, type WireToken } from "./chat-completion.js";
 import { type Attempt, Dialect } from "./dialect.js";
 import { Failure } from "./failure.js";
+import { listPricing } from "./prices.js";
 
 /** The part of an AI SDK 6 or 7 language model that is used, so that nothing depends on the `ai` package. */
 export interface AiSdkLanguageModel {
@@ -51,6 +52,7 @@ export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions
     version: 1,
     id,
     concurrency,
+    pricing: listPricing(model.modelId, { providerId: model.provider.split(".")[0] }),
     generate: (requests, call = {}) =>
       reportEach(
         requests.map((request) => generate(request, call.signal)),

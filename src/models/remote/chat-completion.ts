@@ -21,6 +21,7 @@ export interface ChatCompletion {
   usage?: {
     prompt_tokens?: number;
     completion_tokens?: number;
+    total_tokens?: number;
     prompt_tokens_details?: { cached_tokens?: number } | null;
     completion_tokens_details?: { reasoning_tokens?: number } | null;
   } | null;
@@ -62,12 +63,13 @@ export function tokensOf(wire: WireToken[] | null | undefined): Pick<Reply, "tok
   return wire.every(isWhole) ? { tokens: wire.map(withAlternatives) } : {};
 }
 
-export function usageOf({ usage }: ChatCompletion): TokenUsage {
-  return {
-    inputTokens: usage?.prompt_tokens ?? 0,
-    reusedInputTokens: usage?.prompt_tokens_details?.cached_tokens ?? 0,
-    outputTokens: usage?.completion_tokens ?? 0,
-  };
+/** Undefined if the server counted nothing, so that the cost is unknown and not 0. */
+export function usageOf({ usage }: ChatCompletion): TokenUsage | undefined {
+  if (usage?.prompt_tokens === undefined) return undefined;
+  const { prompt_tokens: inputTokens, completion_tokens: written = 0, total_tokens: total = 0 } = usage;
+  // Gemini counts its thinking only in the total.
+  const outputTokens = Math.max(written, total - inputTokens);
+  return { inputTokens, reusedInputTokens: usage.prompt_tokens_details?.cached_tokens ?? 0, outputTokens };
 }
 
 /** Any reason but these, such as "abort", means that the server gave up, and what it wrote so far is no reply. */
@@ -90,13 +92,14 @@ export function readCompletion(completion: ChatCompletion, { replyStart = "" }: 
     text,
     finish,
     ...tokensOf(logprobs?.content),
-    usage: usageOf(index === 0 ? completion : {}),
+    usage: usageOf(index === 0 ? completion : { usage: { prompt_tokens: 0 } }),
     servedBy: completion.model,
   };
   const reasoned = Boolean(
     message?.reasoning || message?.reasoning_content || completion.usage?.completion_tokens_details?.reasoning_tokens,
   );
-  return { reply, reasoned: reasoned || showsReasoning(reply) };
+  const hidesTokens = (reply.usage?.outputTokens ?? 0) > (completion.usage?.completion_tokens ?? Infinity);
+  return { reply, reasoned: reasoned || hidesTokens || showsReasoning(reply) };
 }
 
 /** Thinking in the text, or a whole token budget spent on nothing visible. */

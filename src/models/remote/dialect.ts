@@ -1,4 +1,4 @@
-import { abortable, sleep } from "../../core/async.js";
+import { abortable, settledOrLate } from "../../core/async.js";
 import type { GenerateRequest, Reply } from "../../core/model.js";
 import { failureWith } from "./caller.js";
 
@@ -47,7 +47,7 @@ export class Dialect {
     const isFirst = !this.hasMet(request);
     if (!isFirst) await this.#scouted(request, signal);
     const work = this.#sendUntilUnderstood(attempt);
-    if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work));
+    if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work, SCOUTING_MS));
     return this.#withWarnings(await work, request);
   }
 
@@ -123,10 +123,4 @@ export class Dialect {
 
 function kindOf({ logprobs, schema }: GenerateRequest): string {
   return `${logprobs !== undefined} ${schema !== undefined}`;
-}
-
-async function settledOrLate(work: Promise<unknown>): Promise<void> {
-  const done = new AbortController();
-  await Promise.race([work, sleep(SCOUTING_MS, done.signal)]).catch(() => undefined);
-  done.abort();
 }

@@ -23,6 +23,8 @@ export function verdictOn(failure: Failure): Verdict {
   if (status === undefined) return "retry";
   if (status === 402 || SPENT.test(body)) return "no-quota";
   if ((status === 400 || status === 403) && BLOCKED.test(body)) return "blocked";
+  // Some of OpenAI's reasoning models refuse log-probabilities with a 403, which is no fault of the key.
+  if (status === 403 && /logprobs/.test(failure.message)) return "rejected";
   // Gemini answers a bad key with 400.
   if (status === 401 || status === 403 || /API_KEY_INVALID|API key not valid|valid API key/i.test(body))
     return "bad-key";

@@ -8,6 +8,9 @@ import {
   type Model,
   type ScoreRequest,
 } from "../../core/model.js";
+import { factsOf } from "../../core/model-facts.js";
+import type { Price } from "../../core/price.js";
+import { pricingAt } from "../../core/price.js";
 import { cannotScore } from "../../core/session.js";
 import { reportEach } from "../each.js";
 import { Caller, type CallLimits, failureWith } from "./caller.js";
@@ -15,6 +18,7 @@ import { type ChatCompletion, chatRequest, readCompletion } from "./chat-complet
 import { Dialect } from "./dialect.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
 import { Failure, verdictOn } from "./failure.js";
+import { listPricing } from "./prices.js";
 import { PROMPT_TOKENS, readScores, scoringRequest } from "./prompt-scores.js";
 import { Samples } from "./samples.js";
 
@@ -22,6 +26,8 @@ export interface OpenAICompatibleOptions extends EndpointOptions, CallLimits {
   /** The model's name on that server. */
   model: string;
   reasoningEffort?: string;
+  /** In place of its list price. */
+  price?: Price;
   /** What is known in advance. `replyStart` suits llama-server, which continues a last assistant message. */
   capabilities?: Pick<Capabilities, "logprobs" | "replyStart">;
 }
@@ -89,6 +95,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
     id,
     capabilities,
     concurrency,
+    pricing: options.price ? pricingAt(options.price) : listPricing(name, { providerApiUrl: endpoint.name }),
     generate: (requests, call = {}) => reportEach(samples.replies(requests, call.signal), call),
     score: (requests, call = {}) =>
       reportEach(
@@ -96,6 +103,8 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
         call,
       ),
   };
+  // Anthropic offers none on any model, which saves the call that would find that out.
+  if (new URL(endpoint.name).hostname === "api.anthropic.com") factsOf(model).logprobs = false;
   upstreams.set(model, { endpoint, model: name });
   return model;
 }

@@ -36,7 +36,7 @@ export function readScores(completions: ScoredCompletion[], name: string): Score
   const ids = prompts.map((tokens) => tokens.map(([id]) => id));
   const shared = Math.min(...ids.map((one) => commonPrefixLength(one, at(ids, 0))));
   const total = noUsage();
-  for (const completion of completions) addUsage(total, usageOf(completion));
+  for (const completion of completions) addUsage(total, usageOf(completion) ?? {});
   const { inputTokens, reusedInputTokens, outputTokens } = total;
   return {
     logLikelihoods: prompts.map((tokens) => sum(tokens.slice(shared).map(([, { logprob }]) => logprob))),

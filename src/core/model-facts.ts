@@ -1,0 +1,23 @@
+import type { Model } from "./model.js";
+/** What this process has found out about a model. Its wrappers share the one record. */
+export interface ModelFacts {
+  /** Whether its replies carry log-probabilities. Absent until one has shown it. */
+  logprobs?: boolean;
+  /** Settles when the first question, which finds that out, is done. */
+  firstQuestion?: Promise<void>;
+  /** Called when it turns out to have none, so that a cache can keep that for later runs. */
+  onNoLogprobs?: () => void;
+}
+
+const FACTS = new WeakMap<Model, ModelFacts>();
+
+export function factsOf(model: Model): ModelFacts {
+  const facts = FACTS.get(model) ?? { logprobs: model.capabilities?.logprobs };
+  FACTS.set(model, facts);
+  return facts;
+}
+
+export function withFacts(model: Model, facts: ModelFacts): Model {
+  FACTS.set(model, facts);
+  return model;
+}

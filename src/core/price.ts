@@ -1,0 +1,25 @@
+import { inputError } from "./errors.js";
+import type { Pricing, TokenUsage } from "./model.js";
+/** In US dollars for a million tokens. */
+export type Price = { input: number; output: number } | readonly [input: number, output: number];
+
+/** The user's own price. It knows of no discount for reused tokens, so it charges those in full. */
+export function pricingAt(price: Price): () => Promise<Pricing> {
+  const [input, output] = Array.isArray(price) ? price : [Object(price).input, Object(price).output];
+  if (![input, output].every((dollars) => Number.isFinite(dollars) && dollars >= 0))
+    throw inputError("The price must be {input, output}, each in dollars for a million tokens.");
+  return async () => (usage) => (usage.inputTokens * input + usage.outputTokens * output) / 1e6;
+}
+
+/** Null if the price is unknown, or if the server didn't count the tokens. */
+export function costOf(usage: Partial<TokenUsage> | undefined, pricing: Pricing | null | undefined): number | null {
+  const { inputTokens, reusedInputTokens = 0, outputTokens = 0 } = usage ?? {};
+  if (!pricing) return null;
+  if (inputTokens !== undefined) return pricing({ inputTokens, reusedInputTokens, outputTokens });
+  return pricing({ inputTokens: 1, reusedInputTokens: 0, outputTokens: 1 }) === 0 ? 0 : null;
+}
+
+/** A sum with an unknown part is unknown. The rounding keeps binary noise out of what users see. */
+export function addCost(total: number | null, more: number | null | undefined): number | null {
+  return total === null || more == null ? null : Number((total + more).toPrecision(12));
+}

@@ -1,0 +1,73 @@
+import { sum } from "./lists.js";
+import type { Message } from "./model.js";
+import {
+  type CallOptions,
+  type GenerateRequest,
+  type Model,
+  type Receipt,
+  type ScoreRequest,
+  scoringCalls,
+} from "./model.js";
+import { factsOf, withFacts } from "./model-facts.js";
+
+export interface Batch<T> {
+  kind: "generate" | "score";
+  requests: (GenerateRequest | ScoreRequest)[];
+  options: CallOptions<T>;
+  /** Passes these of the requests on to the model. */
+  send(requests: (GenerateRequest | ScoreRequest)[], options: CallOptions<T>): Promise<T[]>;
+}
+
+/** The same model, with every batch passing through `around`. */
+export function wrapModel(model: Model, around: <T extends Receipt>(batch: Batch<T>) => Promise<T[]>): Model {
+  const { version, id, capabilities, concurrency, pricing } = model;
+  const score = model.score?.bind(model);
+  const wrapped: Model = {
+    version,
+    id,
+    capabilities,
+    concurrency,
+    pricing,
+    generate: (requests, options = {}) =>
+      around({
+        kind: "generate",
+        requests,
+        options,
+        send: (some, inner) => model.generate(some as GenerateRequest[], inner),
+      }),
+    score:
+      score &&
+      ((requests, options = {}) =>
+        around({ kind: "score", requests, options, send: (some, inner) => score(some as ScoreRequest[], inner) })),
+  };
+  return withFacts(wrapped, factsOf(model));
+}
+
+export function callsFor(model: Model, request: GenerateRequest | ScoreRequest): number {
+  return "continuations" in request ? scoringCalls(model, request) : 1;
+}
+
+const CHARACTERS_PER_TOKEN = 4;
+const TOKENS_PER_MESSAGE = 5;
+
+/** A rough count, for where no server has given one. */
+export function estimateTokens(text: string | Message[]): number {
+  if (typeof text === "string") return Math.round(text.length / CHARACTERS_PER_TOKEN);
+  return Math.round(sum(text.map(({ content }) => content.length / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE)));
+}
+
+/** Sends a batch, and calls `charge` once for each result that arrives, even if another call of the batch fails. */
+export async function sendCharging<T>(
+  { requests, options, send }: Batch<T>,
+  charge: (index: number, result: T) => void,
+) {
+  const charged = new Set<number>();
+  const once = (result: T, index: number) => charged.has(index) || (charged.add(index) && charge(index, result));
+  const onResult = (index: number, result: T) => {
+    once(result, index);
+    options.onResult?.(index, result);
+  };
+  const results = await send(requests, { ...options, onResult });
+  results.slice(0, requests.length).forEach(once);
+  return results;
+}
