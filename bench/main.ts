@@ -16,6 +16,7 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
 const WITHOUT_DATA: Record<string, () => Promise<Benchmark>> = {
   overhead: async () => (await import("./cost/overhead.js")).callsPerSecond,
   startup: async () => (await import("./cost/overhead.js")).startUp,
+  lists: async () => (await import("./lists.js")).run,
   intervals: async () => (await import("./intervals.js")).run,
   streaming: async () => (await import("./streaming.js")).run,
   report: async () => (await import("./report.js")).run,

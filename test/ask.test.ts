@@ -31,7 +31,15 @@ describe("pooling", () => {
       { answer: "Oxygen", probability: 0.2 },
       { answer: "Nitrogen", probability: 0 },
     ]);
-    expect(result.usage).toEqual({ calls: 5, cachedCalls: 0, inputTokens: 50, reusedInputTokens: 0, outputTokens: 10 });
+    // The unreadable reply is asked for again, and the refusal is not.
+    expect(result.usage).toEqual({
+      calls: 6,
+      cachedCalls: 0,
+      inputTokens: 60,
+      reusedInputTokens: 0,
+      outputTokens: 12,
+      cost: null,
+    });
   });
 
   test("a single vote is flagged", async () => {
@@ -115,7 +123,7 @@ describe("pooling", () => {
   test("stopping early never changes a decision or an accepted answer", async () => {
     let calls = 0;
     for (let pattern = 0; pattern < 3 ** 5; pattern++) {
-      const replies = [...pattern.toString(3).padStart(5, "0")].map((digit) => "AB?"[digit]);
+      const replies = [...pattern.toString(3).padStart(5, "0")].map((digit) => ["A", "B", "I don't know"][digit]);
       for (const threshold of [0.4, 0.8]) {
         const options = { ...GAS, model: replying(...replies), threshold };
         const [whole, early] = [
@@ -162,8 +170,10 @@ describe("77 choices", () => {
 
   test("without scoring, sampled labels make the shortlist", async () => {
     const sampling = (...labels) =>
-      scripted((prompt, { sample }) =>
-        prompt.includes("- label_") ? labels[sample] : byWeights(prompt, { label_7: 1, label_70: 4 }),
+      scripted(
+        (prompt, { sample }) =>
+          /^A\. /m.test(prompt) ? byWeights(prompt, { label_7: 1, label_70: 4 }) : labels[sample],
+        { capabilities: { logprobs: true } },
       );
     const split = await ask({
       question: "Which?",
@@ -176,7 +186,8 @@ describe("77 choices", () => {
       choices,
       model: sampling("label_7", "Label 7", "label_7.", "label_7"),
     });
-    expect(agreed).toMatchObject({ answer: "label_7", confidence: 1, usage: { calls: 4 } });
+    // Four votes, three that look for a runner-up, and four rotations.
+    expect(agreed).toMatchObject({ answer: "label_7", method: { read: "letters" }, usage: { calls: 11 } });
   });
 });
 

@@ -19,7 +19,13 @@ const [pen, ink] = [
 const invoice = { vendor: { name: "Acme" }, total: 1200, date: "2024-03-04", note: null, items: [pen, ink] };
 const asJson = (reply) => (typeof reply === "string" ? reply : JSON.stringify(reply));
 const extract = (replies, more = {}) =>
-  ask({ question: "An invoice", schema, model: replying(...replies.map(asJson)), method: { read: "vote", n: replies.length }, ...more });
+  ask({
+    question: "An invoice",
+    schema,
+    model: replying(...replies.map(asJson)),
+    method: { read: "vote", n: replies.length },
+    ...more,
+  });
 const confidences = ({ fields }) =>
   Object.fromEntries(Object.entries(fields).map(([path, { confidence }]) => [path, confidence]));
 

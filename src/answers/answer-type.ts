@@ -3,28 +3,37 @@ import type { Json } from "../core/json.js";
 import type { Method } from "../core/method.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Score } from "../core/pool.js";
-import type { Answer, Choice, Question, Variant } from "../core/question.js";
-import type { Reading, Result } from "../core/result.js";
+import type { Answer, Choice, Question } from "../core/question.js";
+import type { Chance, Reading, Result } from "../core/result.js";
 import type { Outcome } from "../core/run.js";
 import type { Session } from "../core/session.js";
+import type { Shown } from "../parse/mention.js";
 import type { Prompts } from "../prompts/versions.js";
 /** Everything that differs between the kinds of answer: how to ask for one, parse it, compare two and grade one. */
 export interface AnswerType {
   /** The part of a question that implies this type, and that it can't do without. */
-  needs?: "choices" | "schema";
+  needs?: "choices" | "schema" | "scale";
   /** The choices of a type that always has the same ones. */
   choices?: Choice[];
   /** What `auto` does, and the methods that `tune` races against it. */
   auto: Partial<Method>;
   rivals: Record<string, Partial<Method>>;
 
+  /** Its built-in templates. By default, those for a question with or without choices. */
+  templates?(prompts: Prompts): string[];
+  /** Its choices are ratings, which a prompt doesn't list and a reply gives as they are. */
+  hidesChoices?: boolean;
+  /** False where no single token can give the answer, so that methods that read letters count votes. */
+  fitsOneToken?(question: Question): boolean;
+  /** An example's answer, where that is not simply one choice or one value. */
+  show?(answer: Answer, choices: Choice[], lettered: boolean): string;
   /** The line of a prompt that says how to reply. */
   format(asking: Asking): string;
   /** For an open question: how to ask for a list of candidates, and how to parse one of them. */
   candidates?: { form(prompts: Prompts): string; parse(text: string): Answer | null };
 
   /** Undefined if the reply holds no answer, since null is the choice that rejects every candidate. */
-  fromReply(text: string, variant: Variant): Answer | null | undefined;
+  fromReply(text: string, variant: Shown, question: Question): Answer | null | undefined;
   /** An answer as a user wrote it. Where it is none, the error says that it is not `expected`. */
   fromUser(value: Json, choices: Choice[]): Answer | null | undefined;
   expected: string;
@@ -35,6 +44,9 @@ export interface AnswerType {
   same?(a: Json, b: Json): boolean;
   /** Pools answers that have parts, in place of the mean of the readings. */
   pool?(readings: Reading[], question: Question, plan: PoolPlan): Promise<Score>;
+
+  /** What its results have besides the usual fields. */
+  extras?(distribution: Chance[]): Pick<Result, "mean">;
 
   /** The name of the rule that grades it. Free text has several, and the user chooses. */
   grading?: string;

@@ -1,3 +1,4 @@
+import { option } from "../core/errors.js";
 import { display } from "../core/json.js";
 import type { Choice } from "../core/question.js";
 import { extractChoice } from "../parse/choice.js";
@@ -14,17 +15,21 @@ export const CHOICE: AnswerType = {
   format: (asking) => replyWith(asking.lettered ? asking.prompts.letterForm : asking.prompts.labelForm, asking),
   fromReply: (text, variant) => extractChoice(text, variant)?.answer,
   fromUser: (value, choices) => findChoice(display(value).trim(), choices)?.answer,
-  expected: "one of the choices",
+  get expected() {
+    return `one of the choices (for several at once, set ${option("multiple")})`;
+  },
   grading: "choice",
   isRight: (answer, { right }) => right.includes(answer),
 };
 
 /** Finds a choice by its text, or failing that by its letter. */
-function findChoice(text: string, choices: Choice[]): Choice | undefined {
-  const loose = choices.filter(({ label }) => label.toLowerCase() === text.toLowerCase().replace(/\.$/, ""));
+export function findChoice(text: string, choices: Choice[]): Choice | undefined {
+  const loose = choices.filter(
+    ({ label }) => label.toLowerCase().normalize() === text.toLowerCase().normalize().replace(/\.$/, ""),
+  );
   const letter = /^\(?([a-z])[.)]?$/i.exec(text)?.[1]?.toUpperCase() ?? "?";
   return (
-    choices.find(({ label }) => label === text) ??
+    choices.find(({ label, answer }) => label === text || answer === text) ??
     (loose.length === 1 ? loose[0] : choices.find(({ letters }) => letters?.includes(letter)))
   );
 }

@@ -1,5 +1,6 @@
 import { display } from "../core/json.js";
-import { extractNumber, parseNumber } from "../parse/number.js";
+import { extractNumber } from "../parse/number.js";
+import { parseNumber } from "../parse/numerals.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
 export const NUMBER: AnswerType = {
@@ -8,7 +9,8 @@ export const NUMBER: AnswerType = {
   rivals: { sampling: { name: "sampling" }, "sampling, short": { name: "sampling", reasoning: false } },
   format: (asking) => replyWith(asking.prompts.numberForm, asking),
   candidates: { form: (prompts) => prompts.numberCandidate, parse: parseNumber },
-  fromReply: (text) => extractNumber(text) ?? undefined,
+  fromReply: (text, _, { instruction = "", text: question }) =>
+    extractNumber(text, `${instruction} ${question}`) ?? undefined,
   fromUser: (value) =>
     Number.isFinite(value) ? value : (parseNumber(display(value)) ?? extractNumber(display(value))),
   expected: "a number",

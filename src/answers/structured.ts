@@ -23,7 +23,7 @@ export const STRUCTURED: AnswerType = {
   unify(answer, question) {
     const { json } = schemaOf(question);
     if (typeof answer !== "object" || !allowsType(json, Array.isArray(answer) ? "array" : "object")) return null;
-    return isUnrelated(answer, json) ? null : (conform(answer, json) as Answer);
+    return isUnrelated(answer, json) ? null : (conform(answer, json, { keepsCurrency: true }) as Answer);
   },
   same: sameFields,
   pool: (readings, question, { given }) => poolFields(readings, schemaOf(question), given),
@@ -42,5 +42,5 @@ export const STRUCTURED: AnswerType = {
 
 function fieldVerdicts(answer: Answer, { right, question }: Grading) {
   const { json } = schemaOf(question);
-  return compareFields(withAllFields(answer, json), [conform(at(right, 0), json)]);
+  return compareFields(withAllFields(conform(answer, json), json), [conform(at(right, 0), json)]);
 }

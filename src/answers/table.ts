@@ -5,7 +5,9 @@ import type { Answer, Question, QuestionType } from "../core/question.js";
 import type { AnswerType } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 import { CHOICE } from "./choice.js";
+import { MULTIPLE } from "./multiple.js";
 import { NUMBER } from "./number.js";
+import { SCALE } from "./scale.js";
 import { STRUCTURED } from "./structured.js";
 import { TEXT } from "./text.js";
 
@@ -15,6 +17,8 @@ const TYPES: Record<QuestionType, AnswerType> = {
   number: NUMBER,
   text: TEXT,
   json: STRUCTURED,
+  multiple: MULTIPLE,
+  scale: SCALE,
 };
 
 export function answerType({ type }: { type: QuestionType }): AnswerType {

@@ -3,10 +3,12 @@ import { spellingKey, withoutEcho } from "../compare/spelling.js";
 import { failedCall } from "../core/errors.js";
 import { display } from "../core/json.js";
 import type { Answer } from "../core/question.js";
+import { extractNumber } from "../parse/number.js";
 import { extractText } from "../parse/text.js";
 import { rougeL } from "../stats/rouge.js";
 import type { AnswerType, Grading } from "./answer-type.js";
 import { BY_ROTATIONS, replyWith } from "./answer-type.js";
+import { BOOLEAN } from "./boolean.js";
 
 const ROUGE_THRESHOLD = 0.3;
 
@@ -30,7 +32,9 @@ export const TEXT: AnswerType = {
       case "judge":
         return references.some((right) => spellingKey(right) === spellingKey(text)) || judged(text, grading);
       default:
-        return references.some((alias) => isAlias(withoutEcho(text, grading.question.text), alias));
+        return references.some((alias) =>
+          [isAlias, isSameValue].some((matches) => matches(withoutEcho(text, grading.question.text), alias)),
+        );
     }
   },
 };
@@ -42,6 +46,19 @@ function isAlias(answer: string, alias: string): boolean {
       spellingKey(form.normalize("NFD").replace(/(?<=[a-z])\p{M}/giu, "")),
     );
   return keysOf(answer).some((key) => key !== "" && keysOf(alias).includes(key));
+}
+
+/** A key that is a plain number or a boolean is right in any spelling: 8.0 is 8, 18 is $18, and True is Yes. */
+function isSameValue(answer: string, key: string): boolean {
+  if (/^(?:true|false|yes|no)$/i.test(key)) return BOOLEAN.fromUser(key, []) === BOOLEAN.fromUser(answer, []);
+  // Only a whole number or a price is sure to be no version, such as 3.10, and no code, such as 007.
+  const isAmount = /^-?(?:0|[1-9][\d,]*)(?:\.0+)?$/.test(key) || (/^-?\d+\.\d+$/.test(key) && /\p{Sc}/u.test(answer));
+  return (
+    isAmount &&
+    /^\W{0,2}[\d,.]+(?: ?[\p{L}%]+)?$/u.test(answer) &&
+    !/^0\d/.test(answer) &&
+    extractNumber(answer) === Number(key.replaceAll(",", ""))
+  );
 }
 
 async function judged(answer: string, { right, wrong, question, session }: Grading): Promise<boolean> {

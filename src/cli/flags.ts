@@ -51,7 +51,11 @@ export function modelFlags(command: Command, { cacheByDefault = true } = {}): Co
     .option("--concurrency <count>", "calls at once (default: 8)", positive)
     .option("--timeout <seconds>", "for each try of a call (default: 120)", decimal)
     .option("--retries <count>", "further tries after a passing fault (default: 8)", whole)
-    .option("--max-calls <count>", "stop before making more calls than this", whole)
+    .option(
+      "--max-calls <count>",
+      "stop before making more calls than this; serve doesn't count those that it forwards",
+      whole,
+    )
     .option("--max-cost <dollars>", "stop before spending more than this", amount)
     .option(
       "--price <in,out>",
@@ -120,15 +124,17 @@ export function methodFlags(command: Command, { several = false } = {}): Command
 }
 
 export interface QuestionFlags
-  extends Pick<QuestionInput, "type" | "instruction" | "system">,
+  extends Pick<QuestionInput, "type" | "multiple" | "scale" | "instruction" | "system">,
     Partial<Record<"labels" | "context" | "examples" | "schema", string>> {}
 
 export function questionFlags(command: Command): Command {
-  const openTypes = ANSWER_TYPES.filter((type) => type !== "choice" && type !== "json");
+  const openTypes = ANSWER_TYPES.filter((type) => !["choice", "json", "multiple", "scale"].includes(type));
   return command
     .optionsGroup("Question:")
     .addOption(new Option("--type <type>", "the kind of answer, when there are no choices").choices(openTypes))
     .option("--labels <list|file>", "the choices: a,b,c or a file, which may give descriptions")
+    .option("--multiple", "any number of the labels may apply; each gets a confidence")
+    .option("--scale <range>", "the answer is a whole-number rating, as in 1-5")
     .option("--instruction <text>", "what to do with the text; never edited")
     .option("--system <text>", "a system prompt")
     .option("--context <file>", "a passage that the question is about; never edited")

@@ -42,7 +42,7 @@ export function createProgram(): Command {
 
   const score = command(
     "score <file>",
-    "score every row of a CSV, TSV, JSON, JSON Lines or xlsx file (- for standard input)",
+    "score every row of a CSV, TSV, JSON, JSON Lines, xlsx or Parquet file (- for standard input)",
   )
     .option("-o, --output <file>", "a .csv, .tsv or .jsonl file (default: JSON Lines on standard output)")
     .option("--dry-run", "estimate the calls and tokens, and call nothing")
@@ -79,7 +79,11 @@ export function createProgram(): Command {
   const serve = command("serve", "an OpenAI-compatible proxy that adds confidence to each reply")
     .option("--port <number>", "0 takes any free one", whole, 8787)
     .option("--host <address>", "any but loopback needs HOWSURE_SERVER_KEY", "127.0.0.1")
-    .option("--deadline <seconds>", "how long a reply may wait for its confidence", decimal, 30)
+    .option(
+      "--deadline <seconds>",
+      "how long a reply may wait for its confidence (default: 30, or five times what the reply took)",
+      decimal,
+    )
     .option("--max-n <count>", "the most variants that a request may ask for", positive, 16)
     .option("--max-requests <count>", "requests at once; more get 429", positive, 512)
     .option("--max-body <megabytes>", "larger bodies get 413", decimal, 4);

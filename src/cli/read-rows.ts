@@ -1,10 +1,13 @@
 import { counted } from "../core/format.js";
+import { display } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
 import type { Input } from "../files/input.js";
 import { readLabelled } from "../files/labelled.js";
 import type { LabelledFlags } from "./flags.js";
-import { hasSharedForm, type Settings, withFlags } from "./settings.js";
-import { say } from "./terminal.js";
+import { fileOptions, type Settings, withFlags } from "./settings.js";
+import { say, sayWarning } from "./terminal.js";
+
+const PLAIN_KEYS = { boolean: /^(?:true|false|yes|no)$/i, number: /^-?[\d,.]+$/ };
 
 /** The labelled rows of `eval` and `tune`. */
 export async function readRows(
@@ -12,11 +15,18 @@ export async function readRows(
   flags: LabelledFlags & { groupBy?: string },
   settings: Settings,
 ): Promise<LabelledRow[]> {
-  const documents = Boolean(settings.schema ?? settings.profile?.task?.schema);
   const onLabels = (labels: string[]) =>
     say(
       `Took the ${counted(labels.length, "label")} in the file as the choices. Use --labels to give others, or --type text for none.`,
     );
-  const rows = await readLabelled(source, { ...flags, ignoreChoices: hasSharedForm(settings), documents, onLabels });
+  const rows = await readLabelled(source, { ...flags, ...fileOptions(settings), onLabels });
+  const isFreeText =
+    !fileOptions(settings).ignoreChoices && !settings.profile && rows.every(({ choices, type }) => !choices && !type);
+  const keys = rows.flatMap(({ expected }) => (typeof expected === "object" ? expected.right : []));
+  const type = (["boolean", "number"] as const).find((one) => keys.every((key) => PLAIN_KEYS[one].test(display(key))));
+  if (isFreeText && keys.length > 0 && type)
+    sayWarning(
+      `The questions are asked as free text, though every right answer is a ${type}. Give --type ${type} to ask for one.`,
+    );
   return rows.map((row) => withFlags(row, settings));
 }

@@ -6,11 +6,13 @@ import { methodSchema } from "../core/method.js";
 import type { Models } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { readJson, readText } from "../files/input.js";
+import type { LabelledOptions } from "../files/labelled.js";
 import { readProfile } from "../files/stored.js";
 import type { AskOptions } from "../methods/prepare.js";
+import { isCurrent, promptsFor } from "../prompts/versions.js";
 import { writeTemplates } from "../vary/write-templates.js";
 import type { MethodFlags, ModelFlags, QuestionFlags } from "./flags.js";
-import { say } from "./terminal.js";
+import { say, sayWarning } from "./terminal.js";
 
 export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;
 export type Settings = Omit<AskOptions, "method"> & Models & { method: Partial<Method> };
@@ -85,6 +87,8 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
   const { instruction, system, labels, context, examples, schema } = flags;
   return {
     type: flags.type,
+    multiple: flags.multiple,
+    scale: flags.scale,
     instruction,
     system,
     choices: labels === undefined ? undefined : await (await import("../files/labels.js")).readLabels(labels),
@@ -92,18 +96,35 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
     examples:
       examples === undefined
         ? undefined
-        : await (await import("../files/labelled.js")).readExamples(examples, schema !== undefined),
+        : await (await import("../files/labelled.js")).readExamples(examples, {
+            documents: schema !== undefined,
+            multiple: flags.multiple,
+            onNotice: sayWarning,
+          }),
     schema: schema === undefined ? undefined : ((await readJson(schema)) as JsonSchema),
   };
 }
 
 /** Whether the flags or the profile give every row its form, so that no column is taken for choices. */
-export function hasSharedForm({ choices, type, schema, profile }: Settings): boolean {
-  return Boolean(choices ?? type ?? schema ?? profile?.task?.choices ?? profile?.task?.schema);
+function hasSharedForm({ choices, type, schema, scale, profile }: Settings): boolean {
+  const task = profile?.task;
+  return Boolean(choices ?? type ?? schema ?? scale ?? task?.choices ?? task?.schema ?? task?.scale);
 }
 
 /** The user's examples and instruction take the place of a benchmark's, and a shared context goes before a row's own. */
 export function withFlags<T extends QuestionInput>(row: T, { examples, instruction, context }: Settings): T {
   const contexts = context && row.context ? `${context}\n\n${row.context}` : undefined;
   return { ...row, ...defined({ examples, instruction, context: contexts }) };
+}
+
+/** How the flags and the profile bear on reading a file of questions. */
+export function fileOptions(settings: Settings): LabelledOptions {
+  const { schema, multiple, profile } = settings;
+  return {
+    ignoreChoices: hasSharedForm(settings),
+    documents: Boolean(schema ?? profile?.task?.schema),
+    multiple: multiple ?? profile?.task?.type === "multiple",
+    plainContexts: !isCurrent(promptsFor(profile)),
+    onNotice: sayWarning,
+  };
 }

@@ -53,6 +53,7 @@ export function resultText(result: Result, milliseconds: number): string {
       "Decision",
       `${(decision === "accept" ? colours.green : colours.yellow)(decision)} (${certified ? "certified" : "not certified"})`,
     ],
+    typeof result.mean === "number" && ["Mean", result.mean.toFixed(2)],
     result.escalated && ["Escalated", `to ${plain(result.model.escalate?.id ?? "")}`],
     answerSet && ["Answer set", answerSet.map(answerText).join(", ") || "(empty)"],
   ].flatMap((line) => (line ? [`${line[0]?.padEnd(11)} ${line[1]}`] : []));

@@ -30,6 +30,10 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
 }
 
+export function sayWarning(message: string): void {
+  say(`warning: ${message}`);
+}
+
 export function sayWarnings(warnings: Warning[]): void {
-  for (const { message } of warnings) say(`warning: ${message}`);
+  for (const { message } of warnings) sayWarning(message);
 }

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, type JsonSchema, own } from "../core/json.js";
-import { amountIn } from "./field-values.js";
+import { amountIn, leafOf } from "./field-values.js";
+import { TUPLES } from "./list-items.js";
 
 /** The forms that a schema allows, with references followed and unions spread out. */
 function formsOf(schema: unknown, root: unknown, depth = 0): JsonObject[] {
@@ -23,30 +24,41 @@ function allows(forms: JsonObject[], type: string): boolean {
 
 export function allowsType(schema: JsonSchema, type: "object" | "array"): boolean {
   const forms = formsOf(schema, schema);
-  return allows(forms, type) || forms.some((form) => (type === "object" ? form.properties : form.items));
+  return (
+    allows(forms, type) ||
+    forms.some((form) => (type === "object" ? form.properties : (form.items ?? form.prefixItems)))
+  );
 }
 
 /**
  * Brings a value to the form that its schema asks for, without changing what it says: "$45.00" becomes 45, a missing
  * field and null become whichever of them is allowed, and keys that the schema doesn't know are dropped.
+ * With `keepsCurrency`, "$45" stays as it is for now, so that it can still disagree with "€45".
  */
-export function conform(value: Json, schema: unknown, root = schema): Json {
+export function conform(value: Json, schema: unknown, { root = schema, keepsCurrency = false } = {}): Json {
   const forms = formsOf(schema, root);
+  const inner = (part: Json, form: unknown) => conform(part, form, { root, keepsCurrency });
   if (typeof value === "string" && !allows(forms, "string") && (allows(forms, "number") || allows(forms, "integer"))) {
-    return amountIn(value) ?? value;
+    return keepsCurrency && leafOf(value).currency ? value : (amountIn(value) ?? value);
   }
   if (typeof value === "number" && allows(forms, "string") && !allows(forms, "number") && !allows(forms, "integer")) {
     return String(value);
   }
-  if (Array.isArray(value)) return value.map((item) => conform(item, forms.find((form) => form.items)?.items, root));
+  if (Array.isArray(value)) {
+    const { items, prefixItems = items } = forms.find((form) => form.items ?? form.prefixItems) ?? {};
+    const places = Array.isArray(prefixItems) ? prefixItems : undefined;
+    const list = value.map((item, index) => inner(item, places?.[index] ?? items));
+    if (places) TUPLES.add(list);
+    return list;
+  }
   const shapes = forms.filter((form) => isObject(form.properties));
   const shape = shapes[0];
   // In a union of objects there is no telling which one was meant.
   if (!isObject(value) || !shape || shapes.length > 1) return value;
   const properties = shape.properties as JsonObject;
-  const known = Object.entries(properties).flatMap(([key, inner]) => {
+  const known = Object.entries(properties).flatMap(([key, form]) => {
     const field = own(value, key) ?? null;
-    return field === null && !allows(formsOf(inner, root), "null") ? [] : [[key, conform(field, inner, root)]];
+    return field === null && !allows(formsOf(form, root), "null") ? [] : [[key, inner(field, form)]];
   });
   const keepsOthers = Boolean(shape.additionalProperties || shape.patternProperties);
   const others = keepsOthers ? Object.entries(value).filter(([key]) => !Object.hasOwn(properties, key)) : [];

@@ -1,6 +1,5 @@
-import { isObject, type Json, own } from "../core/json.js";
-import { mean, sum } from "../core/lists.js";
-import { parseNumber } from "../parse/number.js";
+import type { Json } from "../core/json.js";
+import { parseNumber } from "../parse/numerals.js";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const MONTH =
@@ -27,53 +26,50 @@ export function amountIn(text: string): number | null {
   return isIdentifier || !/\d/.test(text) ? null : parseNumber(text);
 }
 
-function leafKey(value: Json | undefined): string {
-  if (typeof value !== "string") return typeof value === "number" ? `number ${value}` : JSON.stringify(value ?? null);
-  const text = value.normalize("NFKC").trim().replace(/\s+/g, " ");
+/** What a value of a field says, apart from how it is spelt. */
+interface Leaf {
+  key: string;
+  currency?: string;
+  /** Set for bare digits in a string, such as "3.10", which may be a version and so equal only themselves. */
+  digits?: string;
+}
+
+const MOST_REMEMBERED = 100_000;
+const remembered = new Map<string, Leaf>();
+
+export function leafOf(value: Json | undefined): Leaf {
+  if (typeof value !== "string")
+    return { key: typeof value === "number" ? `number ${value}` : JSON.stringify(value ?? null) };
+  if (remembered.size > MOST_REMEMBERED) remembered.clear();
+  const leaf = remembered.get(value) ?? parseLeaf(value);
+  if (value.length < 200) remembered.set(value, leaf);
+  return leaf;
+}
+
+function parseLeaf(value: string): Leaf {
+  const text = value
+    .replace(/(?<=\d)(?=[⁰¹²³⁴-⁹])/g, "^")
+    .normalize("NFKC")
+    .trim()
+    .replace(/\s+/g, " ")
+    .replace(/[‘’]/g, "'");
   const date = dateIn(text.toLowerCase());
+  if (date) return { key: `date ${date}` };
   const amount = amountIn(text);
-  if (date) return `date ${date}`;
-  return amount === null ? `text ${text.toLowerCase().replace(/\.$/, "")}` : `number ${amount}`;
+  if (amount === null) return { key: `text ${text.toLowerCase().replace(/\.$/, "")}` };
+  const mark = /[A-Z]{0,2}\$|[\p{Sc}%]|[A-Z]{3}|Rs/u.exec(text)?.[0];
+  const currency = mark && ({ USD: "$", US$: "$", EUR: "€", GBP: "£", INR: "₹", Rs: "₹" }[mark] ?? mark);
+  return { key: `number ${amount}`, currency, digits: /^[\d.]+$/.test(text) ? text : undefined };
 }
 
-function currencyOf(value: Json | undefined): string | undefined {
-  const mark = typeof value === "string" ? /[$€£¥%]|USD|EUR|GBP/.exec(value)?.[0] : undefined;
-  return mark && ({ USD: "$", EUR: "€", GBP: "£" }[mark] ?? mark);
-}
-
-/** Amounts and dates compare by value, text without regard to case, and a missing value equals null. */
-export function sameLeaf(a: Json | undefined, b: Json | undefined): boolean {
-  const [first, second] = [currencyOf(a), currencyOf(b)];
-  return leafKey(a) === leafKey(b) && (!first || !second || first === second);
-}
-
-/** From 0 to 1: the share of their leaves on which two values agree. Leaves that both leave empty don't count. */
-export function similarity(a: Json | undefined, b: Json | undefined): number {
-  if (Array.isArray(a) && Array.isArray(b)) {
-    const scores = matchItems(a, b).map((index, position) => (index < 0 ? 0 : similarity(a[position], b[index])));
-    return a.length + b.length === 0 ? 1 : sum(scores) / Math.max(a.length, b.length);
-  }
-  if (isObject(a) && isObject(b)) {
-    const keys = [...new Set([...Object.keys(a), ...Object.keys(b)])].filter(
-      (key) => (own(a, key) ?? own(b, key) ?? null) !== null,
-    );
-    return keys.length === 0 ? 1 : mean(keys.map((key) => similarity(own(a, key), own(b, key))));
-  }
-  return sameLeaf(a, b) ? 1 : 0;
-}
-
-/** For each item of `a`, the index of its counterpart in `b`, or -1. The most alike pairs are matched first. */
-export function matchItems(a: Json[], b: Json[]): number[] {
-  const pairs = a
-    .flatMap((item, from) => b.map((other, to) => ({ from, to, score: similarity(item, other) })))
-    .filter(({ score }) => score > 0)
-    .sort((x, y) => y.score - x.score);
-  const matches = a.map(() => -1);
-  const taken = new Set<number>();
-  for (const { from, to } of pairs) {
-    if (matches[from] !== -1 || taken.has(to)) continue;
-    matches[from] = to;
-    taken.add(to);
-  }
-  return matches;
+/**
+ * Amounts and dates compare by value, text without regard to case, and a missing value equals null. A bare amount
+ * equals one in any currency, unless the values that it stands `among` name several.
+ */
+export function sameLeaf(a: Json | undefined, b: Json | undefined, among: unknown[] = []): boolean {
+  const [first, second] = [leafOf(a), leafOf(b)];
+  if (first.key !== second.key || (first.digits && second.digits && first.digits !== second.digits)) return false;
+  if (first.currency === second.currency) return true;
+  const named = [a, b, ...among].flatMap((value) => (typeof value === "string" ? (leafOf(value).currency ?? []) : []));
+  return new Set(named).size === 1;
 }

@@ -1,7 +1,8 @@
 import type { JsonObject } from "../core/json.js";
 import { isObject, type Json, own } from "../core/json.js";
 import { at, maxBy, sum } from "../core/lists.js";
-import { matchItems, sameLeaf } from "./field-values.js";
+import { sameLeaf } from "./field-values.js";
+import { matchItems } from "./list-items.js";
 
 interface FieldAgreement {
   /** As `vendor.name` or `items[0].price`. A list also has `items.length`. */
@@ -26,7 +27,8 @@ export function consensus(votes: Weighted[]): Json {
   const objects = votes.filter((vote): vote is Weighted<JsonObject> => isObject(vote.value));
   const lists = votes.filter((vote): vote is Weighted<Json[]> => Array.isArray(vote.value));
   const leaves = votes.filter(({ value }) => typeof value !== "object" || value === null);
-  const support = (value: Json | undefined) => weightOf(leaves.filter((other) => sameLeaf(value, other.value)));
+  const values = leaves.map(({ value }) => value);
+  const support = (value: Json | undefined) => weightOf(leaves.filter((other) => sameLeaf(value, other.value, values)));
   const leaf = maxBy(leaves, ({ value }) => support(value))?.value ?? null;
   if (objects.length > 0 && weightOf(objects) >= Math.max(weightOf(lists), support(leaf))) {
     const keys = new Set(objects.flatMap(({ value }) => Object.keys(value)));
@@ -90,7 +92,7 @@ export function compareFields(answer: Json | undefined, replies: Counterpart[], 
     {
       path,
       answer: answer ?? null,
-      agrees: replies.map((reply) => reply !== ABSENT && sameLeaf(answer, reply)),
+      agrees: replies.map((reply) => reply !== ABSENT && sameLeaf(answer, reply, replies)),
     },
   ];
 }

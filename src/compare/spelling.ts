@@ -1,15 +1,34 @@
-import { parseNumber, SMALL_NUMBERS } from "../parse/number.js";
+import { SMALL_NUMBERS } from "../parse/number.js";
+import { parseNumber } from "../parse/numerals.js";
 
 const LEAD_IN =
   /^(?:(?:i think|i believe) )?(?:(?:the answer|it|that|this|he|she|they)(?: is| was| are| were|['’]s|['’]re) )?(?:(?:the|an|a) (?=\S))?/;
 /** Numbers as they are written, words, and the signs that tell -5 from 5, $5 from €5, C++ from C, B- from B and x/y from x*y. */
 const MEANINGFUL =
-  /(?:(?<![\p{L}\p{N}%)-])-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]|(?<=\w)(?:[/*](?=\w)|-(?!\S))/gu;
+  /(?:(?<![\p{L}\p{N}%)-])-(?=\d))?\d+(?:[.,/]\d+)*|[\p{L}\p{M}]+|[\p{S}#%]|(?<=\w)(?:[/*](?=\w)|-(?!\S))|(?<=\d):(?=\d)/gu;
+/** In a formula or in code, every sign counts, and so does the case of a single letter. */
+const FORMULA =
+  /\\[a-z]|[=<>_]|\w ?[+^*] ?[\w(]|(?:^|[ (])-[\p{L}(√]|(?:^|\W)(?:\p{L}|\d+) ?[-/] ?\p{L}(?![\p{L}\d])|(?:^|\W)\p{L} ?[-/] \d|\d [-/] \d|(?:^|\W)(?:\p{L}|\d+|\))!|^[([{]\s*-?[\d∞].*,.*[)\]}]$|^\*\w|\w\*$|\w\(\S*\)|^\p{L}['′]$/u;
+const CASED_UNIT = /(?<=\d ?)(?:[mM](?:W|Wh|Hz|J|Pa|V|A|bps|Bps)|[kKMGT][bB](?:ps)?)\b/g;
 const MINOR_WORDS = new Set(["the", "a", "an", "of", "and", "in", "on", "to", "is", "was", "for"]);
 
 /** Equal for answers that differ only in case, punctuation or an opening such as "It is". */
 export function spellingKey(answer: string): string {
-  const text = plainNumbers(answer).normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ").replace(LEAD_IN, "");
+  const plain = plainNumbers(answer)
+    .normalize("NFKC")
+    .trim()
+    .replace(/\s+/g, " ")
+    .replace(/^\$([^$]+)\$$|^`(.+)`$/, "$1$2");
+  if (FORMULA.test(plain))
+    return (plain.replace(/\.$/, "").match(/\d+(?:\.\d+)?|\p{L}+|\S/gu) ?? [])
+      .join(" ")
+      .replace(/\p{L}{2,}/gu, (word) => word.toLowerCase())
+      .replace(/(?<!\w )- (?=\d)/g, "-");
+  // In a unit, case tells milli from mega and bits from bytes.
+  const text = plain
+    .replace(CASED_UNIT, (unit) => unit.replace(/[MB]/g, "$&^"))
+    .toLowerCase()
+    .replace(LEAD_IN, "");
   const spelled = SMALL_NUMBERS.indexOf(text.replace(/\.$/, ""));
   if (spelled >= 0) return String(spelled);
   return (text.replace(/(?<=\d),(?=\d{3}\b)/g, "").match(MEANINGFUL) ?? [text])
@@ -21,7 +40,7 @@ export function spellingKey(answer: string): string {
 function plainNumbers(text: string): string {
   return text
     .replace(/(?<=\d)(?=[⁰¹²³⁴-⁹⁻])/g, "^")
-    .replace(/[−⁻]/g, "-")
+    .replace(/[−⁻‐‑－]/g, "-")
     .replace(/(?<!\w)-([$€£¥])/g, "$1-")
     .replace(/(?<![\p{L}\p{N}.])\.(?=\d)/gu, "0.");
 }

@@ -12,3 +12,8 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount === 0 ? 2 : Math.min(12, Math.max(2, 1 - Math.floor(Math.log10(amount)))))}`;
 }
+
+/** "a, b, c and 4 more". */
+export function someOf(names: string[], most = 5): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}

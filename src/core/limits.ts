@@ -4,6 +4,8 @@ export const LIMITS = {
   size: 2_000_000,
   choices: 1000,
   n: 256,
+  /** Bytes in one reply of a server. */
+  reply: 32_000_000,
 };
 
 export const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";

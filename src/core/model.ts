@@ -6,7 +6,8 @@ export interface Message {
 }
 
 /** What a request is for. It reaches neither a provider nor the cache's key. */
-export type Purpose = "answer" | "propose" | "rewrite" | "template" | "judge" | "p-true" | "stated confidence";
+export type Purpose =
+  "answer" | "answer again" | "propose" | "rewrite" | "template" | "judge" | "p-true" | "stated confidence";
 
 /** A dry run takes this as a request's reply. As a symbol, it stays out of all JSON. */
 export const LIKELY_REPLY = Symbol("likely reply");
@@ -66,6 +67,8 @@ export interface Receipt {
   /** The model that really answered, where the server names it. */
   servedBy?: string;
   cached?: boolean;
+  /** Calls that were answered and paid for, but thrown away, before this one. `usage` includes their tokens. */
+  wastedCalls?: number;
   warnings?: Warning[];
 }
 
@@ -131,6 +134,9 @@ export type Pricing = (usage: TokenUsage) => number;
 /** Calls or rows at once, where neither the user nor the model says. */
 export const DEFAULT_CONCURRENCY = 8;
 
+/** For each try of a call to a server. */
+export const DEFAULT_TIMEOUT_MS = 120_000;
+
 /** The model that answers, and those that help it. */
 export interface Models {
   model: Model;
@@ -153,4 +159,9 @@ export function scoringCalls(model: Model, request: ScoreRequest): number {
 /** A remote model's id, `name@https://host/path`, without where it runs. */
 export function withoutAddress(id: string): string {
   return id.replace(/@https?:\/\/[^#]*/, "");
+}
+
+/** A reply that ended with nothing written. It is usually a passing fault of the server, and no opinion of the model. */
+export function isBlank({ text, finish = "stop", tokens }: Partial<Reply>): boolean {
+  return text?.trim() === "" && finish === "stop" && !tokens?.length;
 }

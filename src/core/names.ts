@@ -1,6 +1,6 @@
 // These names stand apart from the code behind them, so that --help can list them without loading that code.
 
-export const ANSWER_TYPES = ["choice", "number", "boolean", "text", "json"] as const;
+export const ANSWER_TYPES = ["choice", "number", "boolean", "text", "json", "multiple", "scale"] as const;
 export const READERS = ["auto", "letters", "text", "vote", "stated"] as const;
 
 export const OPERATIONS = ["synonym", "swap", "delete", "insert", "backtranslate"] as const;

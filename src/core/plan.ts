@@ -26,8 +26,15 @@ export interface SelectPlan {
   /** Asks for the answer that a baseline scores. */
   greedy?: Pass;
   /** Asks for the choices that the main pass will show, and keeps the `most` likeliest. */
-  propose?: Pass & { kind: "shortlist" | "distinct" | "sampled"; most: number; noneOfThese?: boolean };
+  propose?: Pass & {
+    kind: "shortlist" | "distinct" | "sampled";
+    most: number;
+    noneOfThese?: boolean;
+    seeksRivals?: boolean;
+  };
 }
+
+export type Propose = NonNullable<SelectPlan["propose"]>;
 
 export interface VaryPlan extends Pick<Method, "n" | "vary" | "templateCount" | "shots"> {
   templates: string[];
@@ -57,6 +64,11 @@ export interface WordingPlan
 export interface ReadPlan extends Pick<Method, "temperature" | "softmaxTemperature" | "reasoning" | "maxTokens"> {
   reader: Method["read"];
   purpose: Purpose;
+  /**
+   * Asks again for a missing answer, counts a choice's word as its letter, and trusts letters less where they hold
+   * little. Published methods and older profiles do none of that.
+   */
+  isCareful: boolean;
   /** For the text reader, as in a `ScoreRequest`. */
   scoring?: { end: boolean; skipBelow?: number };
   /** Whether the pooling needs the likelihood of each whole reply, or only prefers to have it. */

@@ -54,6 +54,7 @@ export type Conditions = z.infer<typeof conditionsSchema>;
 const taskSchema = z.object({
   type: z.enum(ANSWER_TYPES),
   choices: z.array(z.object({ label: z.string(), description: z.string().optional() })).optional(),
+  scale: z.tuple([z.int(), z.int()]).optional(),
   instruction: z.string().optional(),
   system: z.string().optional(),
   schema: z.record(z.string(), z.unknown()).optional(),

@@ -27,6 +27,10 @@ export interface QuestionInput {
   /** A conversation, in place of `question`. Only its last user turn is varied. */
   messages?: readonly Message[];
   choices?: readonly ChoiceInput[];
+  /** Any number of the choices may apply, so the answer is a list. */
+  multiple?: boolean;
+  /** The answer is a whole-number rating, as in "1-5" or [1, 5]. */
+  scale?: string | readonly [number, number];
   /** By default "choice" with choices, "json" with a schema, and otherwise "text". */
   type?: QuestionType;
   /** A passage that the question is about. It is never edited. */

@@ -106,7 +106,9 @@ export interface Result<T = Answer> {
   escalated?: boolean;
   /** Highest first. */
   distribution: Chance[];
-  /** With a schema: each field, by its path. */
+  /** On a scale: the mean of the ratings, weighted by `distribution`. Null if there was none. */
+  mean?: number | null;
+  /** With a schema: each field, by its path. With several labels: whether each applies. */
   fields?: Record<string, FieldResult>;
   evidence: Evidence[];
   steps: Step[];

@@ -99,6 +99,7 @@ export class Session {
 
   /** Like `generate`, for calls that are no variant. They are kept as the result's steps. */
   async consult(purpose: Purpose, requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
+    if (requests.length === 0) return [];
     const replies = await this.generate(
       requests.map((request) => ({ ...request, purpose })),
       model,
@@ -143,7 +144,9 @@ export class Session {
     const dollars = costOf(receipt.usage, pricing);
     addUsage(
       usage,
-      receipt.cached ? { cachedCalls: calls, cost: pricing ? 0 : null } : { ...receipt.usage, calls, cost: dollars },
+      receipt.cached
+        ? { cachedCalls: calls, cost: pricing ? 0 : null }
+        : { ...receipt.usage, calls: calls + (receipt.wastedCalls ?? 0), cost: dollars },
     );
     cost.calls += calls;
     cost.tokens += (receipt.usage?.inputTokens ?? 0) + (receipt.usage?.outputTokens ?? 0);

@@ -1,14 +1,32 @@
-import { advice, inputError } from "../core/errors.js";
+import { advice, inputError, option } from "../core/errors.js";
+import { someOf } from "../core/format.js";
+import { display, own } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
 import { range } from "../core/lists.js";
+import type { Row } from "./row.js";
 import { columnKey } from "./row.js";
 import type { Table } from "./table.js";
 
 /** The usual names of each kind of column, likeliest first. */
 export const USUAL_NAMES = {
-  question: ["question", "prompt", "text", "input", "query", "message", "body", "sentence", "messages", "document"],
+  question: [
+    "question",
+    "prompt",
+    "text",
+    "input",
+    "query",
+    "message",
+    "body",
+    "sentence",
+    "messages",
+    "document",
+    "user input",
+    "problem",
+    "question stem",
+    "instruction",
+  ],
   choices: ["choices", "options"],
-  context: ["context", "passage"],
+  context: ["context", "passage", "contexts", "retrieved contexts", "passages"],
   expected: [
     "expected",
     "correct answer",
@@ -25,6 +43,13 @@ export const USUAL_NAMES = {
     "category",
     "class",
     "intent",
+    // Only where a file has none of the names above.
+    "reference",
+    "ground truths",
+    "references",
+    "labels",
+    "tags",
+    "rating",
   ],
 };
 
@@ -50,11 +75,39 @@ export function findColumn(
 /** A run such as A, B, C or option_1, option_2. */
 export function choiceColumns({ columns }: Pick<Table, "columns">): string[] {
   const series = [[...LETTERS.toLowerCase()], range(26).map((index) => String(index + 1)), range(26).map(String)];
-  const runs = ["", "option", "choice", "answer"].flatMap((prefix) =>
+  const runs = ["", "option", "choice", "answer", "op", "ending", "sol"].flatMap((prefix) =>
     series.slice(0, prefix ? undefined : 1).map((suffixes) => {
       const found = suffixes.map((suffix) => columns.find((column) => columnKey(column) === prefix + suffix));
       return found.slice(0, [...found, undefined].indexOf(undefined)) as string[];
     }),
   );
   return runs.reduce((longest, run) => (run.length > Math.max(1, longest.length) ? run : longest), []);
+}
+
+const LOOKS_LIKE = {
+  context:
+    /context|passage|paragraph|article|story|document|evidence|background|excerpt|snippet|chunk|transcript|^(?:text|body|content|input|instruction|system(?:prompt)?|premise|support|source(?:text)?|docs?|facts?\d?|table)$/,
+  choices: /choice|option|distractor|candidate|alternative|ending|incorrectanswer|^(?:[a-h]|answer[a-h\d])$/,
+};
+/** A cell this long is prose, whatever its column is called. */
+const PROSE_LENGTH = 300;
+
+/** What to say of the columns that no prompt holds, where one seems to belong to the question. */
+export function doubtsAbout(unused: string[], sample: Row[]): string[] {
+  const isLong = (column: string) =>
+    sample.some(({ values }) => display(own(values, column) ?? "").length > PROSE_LENGTH);
+  const isKey = (column: string) => USUAL_NAMES.expected.map(columnKey).includes(columnKey(column));
+  const others = unused.filter((column) => !column.startsWith("howsure") && !isKey(column));
+  const choices = others.filter((column) => LOOKS_LIKE.choices.test(columnKey(column)));
+  const context = others.filter(
+    (column) => !choices.includes(column) && (LOOKS_LIKE.context.test(columnKey(column)) || isLong(column)),
+  );
+  const doubt = (columns: string[], what: string, fix: string) =>
+    columns.length === 0
+      ? []
+      : `The model is not shown the column ${someOf(columns.map((column) => `"${column}"`))}. If that is ${what}, name it with ${option(fix)}.`;
+  return [
+    doubt(context, "a passage that the question needs", "contextColumn"),
+    doubt(choices, "the choices", "choicesColumns"),
+  ].flat();
 }

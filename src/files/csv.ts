@@ -37,7 +37,7 @@ export function csvRows(name: string, text: () => AsyncIterable<string>, start: 
             throw inputError(
               `${name}: row ${number} opens a quote that runs on into the next rows. Put that cell in quotes, and double the quotes in it.`,
             );
-          if (row) yield row;
+          if (row) yield cells.length < header.columns.length ? { ...row, isShort: true } : row;
         }
       } catch (error) {
         if (!(error instanceof CsvError)) throw error;

@@ -1,10 +1,12 @@
 import { inputError, messageOf, option } from "../core/errors.js";
-import { display, isObject, type Json, own, tryParseJson } from "../core/json.js";
+import { display, isObject, type Json, own } from "../core/json.js";
 import { defined } from "../core/lists.js";
-import type { ChoiceInput, QuestionInput } from "../core/question-input.js";
+import type { ChoiceInput } from "../core/question-input.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
-import { choiceColumns, findColumn, USUAL_NAMES } from "./columns.js";
+import { choiceColumns, doubtsAbout, findColumn, USUAL_NAMES } from "./columns.js";
+import { readConversation } from "./conversations.js";
 import type { Input } from "./input.js";
+import { parseCell } from "./python.js";
 import type { Item, Row } from "./row.js";
 import { openTable, type Table, type TableOptions } from "./table.js";
 
@@ -17,21 +19,31 @@ export interface ColumnOptions extends TableOptions {
   answerColumn?: string;
   /** Every row has the same choices, or a type with none, so no column is taken for choices unless it is named. */
   ignoreChoices?: boolean;
+  /** @internal A profile of the first release was certified without the passages of ragas, so they stay out. */
+  plainContexts?: boolean;
 }
 
 interface QuestionTable extends Table {
   /** The columns that make up the question. */
   used: string[];
+  /** Says which columns seem to belong to the question but are not part of it. `besides` are known to be something else. */
+  noteUnused(besides?: (string | undefined)[]): Promise<string[]>;
   /** An error if this row can't be asked. */
   itemOf(row: Row): Item | Error;
 }
+
+const ROWS_TO_LOOK_AT = 20;
 
 export async function openQuestions(path: string | Input, options: ColumnOptions = {}): Promise<QuestionTable> {
   const named = options.questionColumn;
   const table = await openTable(path, named === undefined ? USUAL_NAMES.question : [named], options);
   const question = findColumn(table, named, USUAL_NAMES.question);
   const others = { ...table, columns: table.columns.filter((column) => column !== question) };
-  const context = findColumn(others, options.contextColumn, USUAL_NAMES.context);
+  const context = findColumn(
+    others,
+    options.contextColumn,
+    USUAL_NAMES.context.slice(0, options.plainContexts ? 2 : undefined),
+  );
   const answer = findColumn(table, options.answerColumn);
   const choices = options.ignoreChoices && !options.choicesColumns ? [] : findChoices(others, options.choicesColumns);
   const benchmarkOf = (row: Row) =>
@@ -46,7 +58,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     const cell = (column?: string) => (column === undefined ? undefined : (own(row.values, column) ?? undefined));
     const given = answer === undefined ? {} : { answer: cell(answer) ?? "" };
     const benchmark = benchmarkOf(row);
-    const passage = cellText(cell(context)) || undefined;
+    const passage = (options.plainContexts ? cellText : passageText)(cell(context)) || undefined;
     // One form of TriviaQA keeps the question itself in a column named "context".
     const isOwnPassage = benchmark && question !== undefined;
     if (benchmark)
@@ -58,17 +70,25 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
       choices.length === 1 ? choiceList(cell(choices[0])) : choices.map((column) => cellText(cell(column)));
     const positions = listed.map((choice) => (typeof choice === "string" ? choice : choice.label));
     const shown = listed.filter((_, index) => positions[index]);
-    const input = {
-      ...questionIn(cell(question) ?? cell(USUAL_NAMES.question.find((name) => named === undefined && cell(name)))),
-      choices: shown.length > 0 ? shown : undefined,
-      context: passage,
-    };
-    return { input: defined({ ...input, ...given }), positions };
+    const asked = cell(question) ?? cell(USUAL_NAMES.question.find((name) => named === undefined && cell(name)));
+    const item = readConversation(asked, !options.ignoreChoices) ?? { input: { question: questionText(asked) } };
+    const input = { ...item.input, choices: shown.length > 0 ? shown : undefined, context: passage, ...given };
+    return { ...item, input: defined(input), positions };
   }
 
+  const used = [question, context, answer, ...choices].filter((column) => column !== undefined);
   return {
     ...table,
-    used: [question, context, answer, ...choices].filter((column) => column !== undefined),
+    used,
+    async noteUnused(besides = []) {
+      const sample: Row[] = [];
+      for await (const row of table.rows()) if (sample.push(row) === ROWS_TO_LOOK_AT) break;
+      // A benchmark's reader knows its columns.
+      if (sample.some(benchmarkOf)) return [];
+      const unused = table.columns.filter((column) => ![...used, ...besides].includes(column));
+      for (const doubt of doubtsAbout(unused, sample)) options.onNotice?.(doubt);
+      return unused;
+    },
     itemOf(row) {
       try {
         return row.problem ? inputError(row.problem) : read(row);
@@ -94,11 +114,15 @@ export function cellText(value: Json | undefined): string {
   return value === undefined || value === null ? "" : display(value).trim();
 }
 
-function questionIn(value: Json | undefined): QuestionInput {
-  const parsed = typeof value === "string" && /^\s*\[\s*\{\s*"role"/.test(value) ? tryParseJson(value) : value;
-  if (Array.isArray(parsed)) return { messages: parsed as unknown as QuestionInput["messages"] };
+function questionText(value: Json | undefined): string {
   if (isObject(value)) throw inputError("Its question is a JSON object, not text. Put the text in a field of its own.");
-  return { question: cellText(value) };
+  return cellText(value);
+}
+
+/** A retriever's passages come as a list, which becomes one paragraph for each. */
+function passageText(value: Json | undefined): string {
+  const list = typeof value === "string" && /^\s*\[\s*['"\]]/.test(value) ? parseCell(value) : value;
+  return Array.isArray(list) ? list.map(cellText).filter(Boolean).join("\n\n") : cellText(value);
 }
 
 /** A list of choices in one cell: JSON, Python's spelling of it, or text parted by lines, bars or semicolons. */
@@ -118,12 +142,8 @@ function choiceList(value: Json | undefined): ChoiceInput[] {
 
 function splitCell(text: string): Json {
   if (!text) return [];
-  const json = /^[[{]/.test(text) ? tryParseJson(text) : undefined;
-  if (json) return json;
-  const quoted = /^\[.*['"].*\]$/s.test(text) && [
-    ...text.matchAll(/'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,[\]]+)/gs),
-  ];
-  if (quoted) return quoted.map((match) => (match[1] ?? match[2] ?? match[3] ?? "").replace(/\\(['"\\])/g, "$1"));
+  const parsed = parseCell(text);
+  if (parsed) return parsed;
   const separator = ["\n", "|", ";"].find((mark) => text.includes(mark));
   if (!separator && text.includes(",")) {
     throw inputError(

@@ -1,8 +1,9 @@
 import { inputError } from "../core/errors.js";
 import { isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
+import { USUAL_NAMES } from "./columns.js";
 import { parseJson } from "./input.js";
-import { isFence, type Row, type Rows } from "./row.js";
+import { columnKey, isFence, type Row, type Rows } from "./row.js";
 
 function toRow(value: Json | undefined, place: string): Row {
   if (typeof value === "string") return { place, values: { question: value } };
@@ -11,7 +12,10 @@ function toRow(value: Json | undefined, place: string): Row {
 }
 
 const QUESTION_KEYS = ["question", "prompt", "text", "messages"];
-const isRecord = (value: Json | undefined) => isObject(value) && QUESTION_KEYS.some((key) => Object.hasOwn(value, key));
+const asksSomething = ([key, value]: [string, Json]) =>
+  QUESTION_KEYS.includes(key) ||
+  (!Array.isArray(value) && USUAL_NAMES.question.map(columnKey).includes(columnKey(key)));
+const isRecord = (value: Json | undefined) => isObject(value) && Object.entries(value).some(asksSomething);
 
 /** A list of records, or an object that holds one such list, or columns by row number, or a single record. */
 export function jsonRows(name: string, text: string): Rows {

@@ -1,10 +1,18 @@
 import { once } from "node:events";
-import { createWriteStream, fstatSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { access, constants, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import type { Writable } from "node:stream";
-import { finished } from "node:stream/promises";
-import { inputError, messageOf } from "../core/errors.js";
+import { inputError, limitError, messageOf } from "../core/errors.js";
 
 export interface Output {
   write(text: string): Promise<void>;
@@ -16,10 +24,10 @@ export interface Output {
 
 /** Writes beside `path` and renames at the end, so that an existing file is replaced only by a complete one. */
 export async function openOutput(path: string | undefined, inputs: (string | undefined)[] = []): Promise<Output> {
-  if (path === undefined || path === "-") return direct(process.stdout);
+  if (path === undefined || path === "-") return standardOutput();
   const existing = statSync(path, { throwIfNoEntry: false });
   if (existing?.isDirectory()) throw inputError(`${path} is a folder. Give -o a file's name.`);
-  if (existing && !existing.isFile()) return direct(createWriteStream(path));
+  if (existing && !existing.isFile()) return fileOutput(path);
   for (const input of inputs) {
     const read = input === "-" ? fstatSync(0) : input && statSync(input, { throwIfNoEntry: false });
     if (read && read.ino === existing?.ino && read.dev === existing.dev)
@@ -32,35 +40,48 @@ export async function openOutput(path: string | undefined, inputs: (string | und
       `Can't write ${path}: ${error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error)}.`,
     );
   });
-  // The file is made at the first write, so that a run that is interrupted before it has anything leaves nothing.
-  let opened: { stream: Writable; output: Output } | undefined;
-  const open = () => {
-    const stream = opened?.stream ?? createWriteStream(partial, { mode: existing?.mode });
-    opened ??= { stream, output: direct(stream) };
-    return opened;
-  };
+  const file = fileOutput(partial, existing?.mode, path);
   return {
-    write: (text) => open().output.write(text),
+    write: file.write,
     async commit() {
-      await finished(open().stream.end());
+      await file.commit();
       await rename(partial, target);
       removeLeftovers(target);
     },
     async abandon(keep) {
-      if (opened) await finished(opened.stream.end()).catch(() => undefined);
+      await file.abandon();
       if (!keep) rmSync(partial, { force: true });
       return keep ? partial : undefined;
     },
   };
 }
 
-function direct(stream: Writable): Output {
-  // The error is thrown by the next write instead.
-  stream.on("error", () => undefined);
+/** Each write is whole or undone before it returns, so a count of the rows written is true even when the disk fills. */
+function fileOutput(path: string, mode?: number, name = path): Output {
+  // The file is made at the first write, so that a run that is interrupted before it has anything leaves nothing.
+  let descriptor: number | undefined;
+  let length = 0;
+  const close = () => {
+    if (descriptor !== undefined) closeSync(descriptor);
+    descriptor = undefined;
+  };
+  async function write(text: string): Promise<void> {
+    try {
+      descriptor ??= openSync(path, "w", mode);
+      writeFileSync(descriptor, text);
+      length += Buffer.byteLength(text);
+    } catch (error) {
+      if (descriptor !== undefined && fstatSync(descriptor).isFile()) ftruncateSync(descriptor, length);
+      throw limitError(`Can't write ${name}: ${messageOf(error)}.`);
+    }
+  }
+  return { write, commit: () => write("").then(close), abandon: async () => void close() };
+}
+
+function standardOutput(): Output {
   return {
     async write(text) {
-      if (stream.errored) throw stream.errored;
-      if (!stream.write(text)) await once(stream, "drain");
+      if (!process.stdout.write(text)) await once(process.stdout, "drain");
     },
     commit: async () => undefined,
     abandon: async () => undefined,

@@ -15,6 +15,7 @@ export interface ResultFormat {
 
 interface Extras {
   fields: boolean;
+  mean: boolean;
   answerSet: boolean;
 }
 
@@ -40,6 +41,7 @@ function tableFormat(inputColumns: string[], delimiter: string, extras: Extras):
     howsure_decision: ({ decision }) => decision,
     howsure_error: () => "",
     ...(extras.fields && { howsure_fields: ({ fields }) => fields }),
+    ...(extras.mean && { howsure_mean: ({ mean }) => mean }),
     ...(extras.answerSet && { howsure_answer_set: ({ answerSet }) => answerSet }),
   };
   // A file that was scored before gets new results, not a second set.

@@ -8,6 +8,8 @@ export interface Row {
   values: JsonObject;
   /** Why it can't be used. The other rows go on. */
   problem?: string;
+  /** It has fewer cells than the header, and the rest were taken as empty. */
+  isShort?: boolean;
   /** The line as written, for JSON Lines, so that it can be written back unchanged. */
   source?: string;
 }
@@ -16,6 +18,10 @@ export interface Rows {
   /** Known in advance for a table with a header. */
   columns?: string[];
   rows(): AsyncIterable<Row> | Iterable<Row>;
+}
+
+export function dateText(date: Date): string {
+  return date.toISOString().replace("T00:00:00.000Z", "");
 }
 
 /** The line that opens or closes a block of Markdown, which comes along when a table is copied from a chat. */

@@ -1,4 +1,5 @@
 import { inputError } from "../core/errors.js";
+import { someOf } from "../core/format.js";
 import { isObject, tryParseJson } from "../core/json.js";
 import { csvRows } from "./csv.js";
 import { type Input, joinChunks, openInput, textOf } from "./input.js";
@@ -10,6 +11,8 @@ export interface TableOptions {
   /** By default it is guessed. */
   encoding?: string;
   sheet?: string;
+  /** Called with anything about the file that its user should know, such as a column that is not used. */
+  onNotice?: (message: string) => void;
 }
 
 export interface Table extends Rows {
@@ -22,7 +25,7 @@ export interface Table extends Rows {
 const START_LENGTH = 60_000;
 
 /**
- * Opens CSV, TSV, JSON, JSON Lines or xlsx, telling them apart by content. The header is the row that names one of
+ * Opens CSV, TSV, JSON, JSON Lines, xlsx or Parquet, telling them apart by content. The header is the row that names one of
  * the `wanted` columns. It reads the file through once, so that a broken one is refused before anything is paid for.
  */
 export async function openTable(source: string | Input, wanted: string[], options: TableOptions = {}): Promise<Table> {
@@ -30,10 +33,16 @@ export async function openTable(source: string | Input, wanted: string[], option
   const table = await rowsOf(input, wanted, options);
   const columns = new Set(table.columns);
   let count = 0;
-  for await (const { values } of table.rows()) {
+  const short: string[] = [];
+  for await (const { values, place, isShort } of table.rows()) {
     count++;
+    if (isShort) short.push(place);
     if (!table.columns) for (const key of Object.keys(values)) columns.add(key);
   }
+  if (short.length > 0)
+    options.onNotice?.(
+      `${input.name} has fewer cells than its header in ${someOf(short)}. The missing ones were taken as empty.`,
+    );
   if (count === 0) throw inputError(`${input.name} has no rows.`);
   return { name: input.name, columns: [...columns], count, rows: table.rows };
 }
@@ -45,6 +54,7 @@ async function rowsOf(input: Input, wanted: string[], { encoding, sheet }: Table
     .map((chunk: Buffer) => chunk.toString("hex", 0, 4))
     .toArray();
   if (signature === "504b0304") return xlsxRows(input, wanted, sheet);
+  if (signature === "50415231") return (await import("./parquet.js")).parquetRows(input);
   if (signature === "d0cf11e0")
     throw inputError(`${input.name} is an old or locked Excel file. Save it as xlsx or CSV, without a password.`);
   if (signature.startsWith("1f8b")) throw inputError(`${input.name} is compressed. Unpack it first.`);

@@ -2,6 +2,7 @@ import { inputError, messageOf, option } from "../core/errors.js";
 import { findHeader, HEADER_ROWS, noHeader, toRow } from "./grid.js";
 import type { Input } from "./input.js";
 import type { Rows } from "./row.js";
+import { dateText } from "./row.js";
 
 /** The one sheet that has a wanted column, or the one that is named. */
 export async function xlsxRows(input: Input, wanted: string[], sheetName?: string): Promise<Rows> {
@@ -34,5 +35,5 @@ export async function xlsxRows(input: Input, wanted: string[], sheetName?: strin
 }
 
 function cellText(cell: unknown): string {
-  return cell instanceof Date ? cell.toISOString().replace("T00:00:00.000Z", "") : String(cell ?? "");
+  return cell instanceof Date ? dateText(cell) : String(cell ?? "");
 }

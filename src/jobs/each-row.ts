@@ -1,4 +1,4 @@
-import { codeOf, limitError, messageOf, option, unavailable } from "../core/errors.js";
+import { codeOf, inputError, limitError, messageOf, option, unavailable } from "../core/errors.js";
 import { DEFAULT_CONCURRENCY, type Model, type ModelFunction } from "../core/model.js";
 import type { Result } from "../core/result.js";
 import { inOrder } from "./in-order.js";
@@ -68,6 +68,7 @@ export async function* eachRow<T, R extends { result: Result }>(
     return fatal && "error" in outcome ? undefined : { row, index, ...outcome };
   }
 
+  if (concurrency !== undefined && !(concurrency >= 1)) throw inputError(`${option("concurrency")} must be 1 or more.`);
   signal?.throwIfAborted();
   signal?.addEventListener("abort", cancel);
   try {

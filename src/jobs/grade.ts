@@ -1,8 +1,8 @@
 import type { Grading } from "../answers/answer-type.js";
 import { answerType, parseAnswer } from "../answers/table.js";
-import { inputError, option } from "../core/errors.js";
+import { inputError, option, quote } from "../core/errors.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
-import type { TEXT_GRADERS } from "../core/names.js";
+import { TEXT_GRADERS } from "../core/names.js";
 import type { Prepared } from "../methods/prepare.js";
 export type TextGrader = (typeof TEXT_GRADERS)[number];
 
@@ -12,6 +12,8 @@ export function gradingOf(
   { question, plan, session }: Prepared,
   asked?: TextGrader,
 ): Grading {
+  if (asked !== undefined && !TEXT_GRADERS.includes(asked))
+    throw inputError(`${option("grade")} must be one of ${TEXT_GRADERS.join(", ")}, not ${quote(asked)}.`);
   if (expected === undefined)
     throw inputError(`It has no right answer. Add one, or name their column with ${option("expectedColumn")}.`);
   const { right, wrong = [] }: Expected = typeof expected === "object" ? expected : { right: [expected] };

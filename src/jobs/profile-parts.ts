@@ -1,3 +1,4 @@
+import { endsOf } from "../answers/scale.js";
 import { answerType } from "../answers/table.js";
 import { canonicalJson } from "../core/json.js";
 import { at, defined, groupBy } from "../core/lists.js";
@@ -22,6 +23,7 @@ export function sharedTask(questions: Question[]): Profile["task"] {
             choices.map(({ answer, description }) => defined({ label: String(answer), description })),
           )
         : undefined,
+    scale: type === "scale" ? shared(({ choices }) => endsOf(choices)) : undefined,
     instruction: shared(({ instruction }) => instruction),
     system: shared(({ history }) => history.find(({ role }) => role === "system")?.content),
     schema: shared(({ schema }) => schema?.json),

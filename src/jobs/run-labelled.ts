@@ -73,7 +73,7 @@ export function checkRows(rows: LabelledRow[], options: LabelledRunOptions, need
   for (const row of rows) {
     try {
       const prepared = prepareRow(row, options);
-      if (needsKeys || row.expected !== undefined) gradingOf(row.expected, prepared);
+      if (needsKeys || row.expected !== undefined) gradingOf(row.expected, prepared, options.grade);
     } catch (error) {
       throw error instanceof HowsureError ? inputError(`${row.place}: ${messageOf(error)}`) : error;
     }

@@ -109,7 +109,8 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOption
     throw inputError("A method that holds a function can't be saved in a profile.");
   if (options.answerSets !== undefined) {
     checkRate(options.answerSets);
-    if (!["choice", "boolean"].includes(at(types, 0))) throw inputError("Answer sets need questions with choices.");
+    if (!["choice", "boolean", "scale"].includes(at(types, 0)))
+      throw inputError("Answer sets need questions with choices, of which one is right.");
   }
   if (escalate && (!bound || options.answerSets !== undefined))
     throw inputError(`To tune with ${option("escalate")}, give ${option("maxError")}, and no ${option("answerSets")}.`);

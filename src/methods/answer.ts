@@ -1,5 +1,6 @@
 import { abortable, settledOrLate } from "../core/async.js";
 import type { Model } from "../core/model.js";
+import { DEFAULT_TIMEOUT_MS } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
 import type { Result } from "../core/result.js";
 import { NoLogprobs } from "../read/logprobs-trial.js";
@@ -10,9 +11,6 @@ import { runPipeline } from "./pipeline.js";
 import type { Prepared } from "./prepare.js";
 import { lacksLogprobs } from "./prepare.js";
 import { escalationOf } from "./presets.js";
-
-/** How long the first question may hold the others back, while it finds out whether a model has log-probabilities. */
-const FIRST_QUESTION_MS = 5000;
 
 /** One question from its plan to its decision. `ran` is the plan that gave the first answer. */
 export async function answerPrepared(prepared: Prepared): Promise<{ result: Result; ran: Prepared }> {
@@ -63,7 +61,7 @@ async function firstAnswer(prepared: Prepared): Promise<{ raw: Result; ran: Prep
   if (earlier.length > 0) await abortable(Promise.all(earlier), session.options.signal);
   if (lacksLogprobs(session)) return run(withoutLogprobs());
   const attempt = run(prepared);
-  for (const facts of unknown) facts.firstQuestion ??= settledOrLate(attempt, FIRST_QUESTION_MS);
+  for (const facts of unknown) facts.firstQuestion ??= settledOrLate(attempt, DEFAULT_TIMEOUT_MS);
   return attempt.catch((error) => {
     if (!(error instanceof NoLogprobs)) throw error;
     if (!lacksLogprobs(session))

@@ -16,9 +16,14 @@ type LabelOf<C> = C extends { label: infer Label } ? Label : C;
 /** Asks a question in several variations, and says how far their answer can be trusted. */
 export function ask<T>(options: AskOptions & { schema: StandardSchema<T> }): Promise<Result<T>>;
 export function ask<const C extends ChoiceInput>(
-  options: Asking<{ choices: readonly C[] }>,
+  options: Asking<{ choices: readonly C[]; multiple: true }>,
+): Promise<Result<LabelOf<C>[]>>;
+export function ask<const C extends ChoiceInput>(
+  options: Asking<{ choices: readonly C[]; multiple?: false; type?: "choice" }>,
 ): Promise<Result<LabelOf<C>>>;
-export function ask(options: Asking<{ type: "number" }>): Promise<Result<number>>;
+export function ask(
+  options: Asking<{ type: "number" } | { scale: NonNullable<AskOptions["scale"]> }>,
+): Promise<Result<number>>;
 export function ask(options: Asking<{ type: "boolean" }>): Promise<Result<boolean>>;
 export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
 export function ask(options: AskOptions): Promise<Result>;

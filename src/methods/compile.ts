@@ -7,6 +7,7 @@ import type { Purpose } from "../core/model.js";
 import type { DecidePlan, Pass, Plan, ReadPlan, SelectPlan, WordingPlan } from "../core/plan.js";
 import type { Answer, Question } from "../core/question.js";
 import type { Session } from "../core/session.js";
+import { isCurrent } from "../prompts/versions.js";
 import { readerFor } from "../read/readers.js";
 import { changesWords } from "../vary/wording.js";
 /** What a plan depends on, besides the method. */
@@ -46,28 +47,32 @@ export function compile(method: Method, situation: Situation): Plan {
       propose: proposalOf(method, situation),
     },
     vary,
-    read: { ...read, likelihoods, check: checkOf(method, situation), stop: stopOf(method, situation) },
+    read: {
+      ...read,
+      isCareful: read.isCareful && !likelihoods,
+      likelihoods,
+      check: checkOf(method, situation),
+      stop: stopOf(method, situation),
+    },
     pool: { kind, given, ratesRejection: asPublished },
     decide: { profile, threshold },
     grade: asPublished ? "rouge" : "alias",
   };
 }
 
-function passOf(
-  method: Method,
-  hasChoices: boolean,
-  { session, givesWay }: Situation,
-  purpose: Purpose = "answer",
-): Pass {
+function passOf(method: Method, hasChoices: boolean, situation: Situation, purpose: Purpose = "answer"): Pass {
   const { n, vary, templateCount, shots, temperature, maxTokens, asPublished } = method;
-  const { reads, stated = false } = readerFor(method.read);
+  const { question, session, givesWay } = situation;
+  const kind = answerType(purpose === "p-true" ? { type: "boolean" } : question);
+  const reader = readerFor(method.read).reads && kind.fitsOneToken?.(question) === false ? "vote" : method.read;
+  const { reads, stated = false } = readerFor(reader);
   const { choiceTemplates, openTemplates } = session.prompts;
-  const all = method.templates ?? (hasChoices ? choiceTemplates : openTemplates);
+  const all = method.templates ?? kind.templates?.(session.prompts) ?? (hasChoices ? choiceTemplates : openTemplates);
   const templates = all.slice(0, vary.includes("template") ? templateCount : 1);
   const reasoning = method.reasoning && !reads && typeof method.read === "string";
   const shown = {
     keepsReferences: !asPublished,
-    lettered: reads !== "labels",
+    lettered: reads !== "labels" && !kind.hidesChoices,
     reasoning,
     stated,
     members: session.members.length,
@@ -75,7 +80,8 @@ function passOf(
   return {
     vary: { n, vary, templates, templateCount, shots, wording: wordingOf(method), ...shown },
     read: {
-      reader: method.read,
+      reader,
+      isCareful: !asPublished && isCurrent(session.prompts),
       purpose,
       givesWay,
       temperature,
@@ -123,17 +129,18 @@ function proposalOf(method: Method, situation: Situation): SelectPlan["propose"]
     const template = at(prompts.openTemplates, kind === "distinct" ? 1 : 0);
     return kind && { kind, most, noneOfThese, ...pass(template, { read: "vote", n: most }) };
   }
-  if (choices.length <= (method.shortlistAbove ?? Infinity)) return undefined;
+  if (situation.question.type !== "choice" || choices.length <= (method.shortlistAbove ?? Infinity)) return undefined;
   const shortlist = { kind: "shortlist" as const, most: method.shortlist };
   const { reads } = readerFor(method.read);
   if (reads === "labels" || (reads && members.every(({ capabilities }) => capabilities?.sharedScoring))) {
     const { vary, read } = pass(prompts.labelTemplate, { read: "text", n: 1, softmaxTemperature: 1 });
     return { ...shortlist, vary, read: { ...read, scoring: { end: !method.asPublished, skipBelow: HOPELESS } } };
   }
-  // Votes that all agree are the result, so there are at least as many as were asked for.
+  // Without a reader of letters, votes that all agree are the result, so there are at least as many as were asked for.
   const n = Math.max(method.shortlist, method.n === "balanced" ? 0 : method.n);
   const read = reads && choices.length > LETTERS.length ? "vote" : method.read;
-  return { ...shortlist, ...pass(prompts.labelTemplate, { vary: ["rotation"], n, read }) };
+  const voting = pass(prompts.labelTemplate, { vary: ["rotation"], n, read });
+  return { ...shortlist, ...voting, seeksRivals: read !== method.read && voting.read.isCareful };
 }
 
 function checkOf(method: Method, situation: Situation): ReadPlan["check"] {

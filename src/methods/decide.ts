@@ -41,7 +41,10 @@ export function decide(result: Result, { profile, threshold }: DecidePlan, diffe
     return { ...field, ...judge(field.confidence, weakest.get(kind) ?? 0, own(valid?.fields ?? {}, kind) ?? UNTUNED) };
   });
   const whole = judge(result.confidence, result.confidence, valid ?? UNTUNED);
-  const confidence = Math.min(whole.confidence, ...Object.values(fields).map((field) => field.confidence));
+  const confidence = Object.values(fields).reduce(
+    (least, field) => Math.min(least, field.confidence),
+    whole.confidence,
+  );
   const cutoff = valid?.answerSet?.minProbability;
   const message = `The profile was made under other conditions, so its calibrator and guarantee don't apply. What differs: ${differences.join("; ")}.`;
   return {

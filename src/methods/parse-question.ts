@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { ratingsOf } from "../answers/scale.js";
 import { answerType, parseAnswer } from "../answers/table.js";
-import { inputError } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import { LETTERS, LIMITS } from "../core/limits.js";
-import { sum, uniqueBy } from "../core/lists.js";
+import { at, sum, uniqueBy } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import { ANSWER_TYPES } from "../core/names.js";
 import type { Choice, Example, Question, QuestionType } from "../core/question.js";
@@ -21,6 +22,8 @@ export const inputSchema = z.object({
   question: z.string().optional(),
   messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() })).optional(),
   choices: choicesSchema.max(LIMITS.choices, `the limit is ${LIMITS.choices} choices`).optional(),
+  multiple: z.boolean().optional(),
+  scale: z.union([z.string(), z.tuple([z.number(), z.number()])], 'expected a range such as "1-5"').optional(),
   type: z.enum(ANSWER_TYPES).optional(),
   context: z.string().optional(),
   instruction: z.string().optional(),
@@ -28,8 +31,8 @@ export const inputSchema = z.object({
   examples: z.array(z.object({ question: z.string(), choices: choicesSchema.optional(), answer: z.json() })).optional(),
 });
 
-/** Checks a user's question. */
-export function parseQuestion(input: QuestionInput): Question {
+/** Checks a user's question. With `dropsLetters`, choices that bring their own letters are shown without them. */
+export function parseQuestion(input: QuestionInput, dropsLetters = true): Question {
   const { question, messages, system, context, instruction, ...parts } = validate(inputSchema, input, "The question");
   const { text, history } = splitConversation(question, messages);
   const texts = [
@@ -45,10 +48,13 @@ export function parseQuestion(input: QuestionInput): Question {
     throw inputError(`The question has ${size} characters with its context, and the limit is ${LIMITS.size}.`);
 
   const type = typeOf(input);
-  const choices = answerType({ type }).choices ?? (parts.choices ? parseChoices(parts.choices) : []);
+  const choices =
+    answerType({ type }).choices ??
+    (parts.scale ? ratingsOf(parts.scale) : parts.choices ? parseChoices(parts.choices, dropsLetters) : []);
   const examples = (parts.examples ?? []).map((example): Example => {
-    const own = example.choices ? parseChoices(example.choices) : [];
-    const shape = own.length > 0 ? { type: "choice" as const, choices: own } : { type, choices };
+    const own = example.choices ? parseChoices(example.choices, dropsLetters) : [];
+    const shape =
+      own.length > 0 ? { type: type === "multiple" ? type : ("choice" as const), choices: own } : { type, choices };
     const answer = parseAnswer(example.answer, shape, "The example's answer");
     return { question: example.question, choices: own, answer };
   });
@@ -72,22 +78,34 @@ function splitConversation(question?: string, messages?: Message[]): { text: str
   return { text, history: messages?.slice(0, -1) ?? [] };
 }
 
-function typeOf({ type: stated, choices, schema }: QuestionInput): QuestionType {
-  if (choices && schema !== undefined) throw inputError("Give choices or a schema, not both.");
-  const has = choices ? "choices" : schema === undefined ? undefined : "schema";
-  const type = stated ?? (has ? (has === "choices" ? "choice" : "json") : "text");
+function typeOf(input: QuestionInput): QuestionType {
+  const IMPLIED = { choices: "choice", schema: "json", scale: "scale" } as const;
+  const [has, another] = (["choices", "schema", "scale"] as const).filter((part) => input[part] !== undefined);
+  if (another) throw inputError(`Give ${has === "choices" ? has : `a ${has}`} or a ${another}, not both.`);
+  if (input.multiple && !["choice", "multiple", undefined].includes(input.type))
+    throw inputError(`A question of type "${input.type}" takes no ${option("multiple")}. Leave one of them out.`);
+  const type = input.multiple ? "multiple" : (input.type ?? (has ? IMPLIED[has] : "text"));
   const { needs } = answerType({ type });
   if (has && has !== needs) throw inputError(`A question of type "${type}" takes no ${has}. Leave one of them out.`);
-  if (needs && !has) throw inputError(`A question of type "${type}" needs ${needs === "schema" ? "a schema" : needs}.`);
+  if (needs && !has)
+    throw inputError(`A question of type "${type}" needs ${needs === "choices" ? needs : `a ${needs}`}.`);
   return type;
 }
 
-function parseChoices(inputs: ChoiceInput[]): Choice[] {
-  const all = inputs.map((input, index): Choice => {
+function parseChoices(inputs: ChoiceInput[], dropsLetters: boolean): Choice[] {
+  const written = inputs.map((input, index): Choice => {
     const { label, description } = typeof input === "string" ? { label: input, description: undefined } : input;
     if (!label.trim()) throw inputError(`Choice ${index + 1} is empty.`);
     return { label: label.trim(), answer: label, ...(description && { description }) };
   });
+  // "A) Iron" would be shown under another letter once the choices are reordered.
+  const bare = written.map(
+    ({ label }, place) => new RegExp(`^[([]?${LETTERS[place]}[.):\\]] ?(\\S.*)`, "is").exec(label)?.[1],
+  );
+  const all =
+    dropsLetters && bare.every(Boolean)
+      ? written.map((choice, place) => ({ ...choice, label: at(bare, place) as string }))
+      : written;
   // A choice shown twice would draw twice the weight.
   const choices = uniqueBy(markReferences(all), ({ label }) => label).map((choice) => ({
     ...choice,

@@ -44,7 +44,10 @@ export async function runPipeline({ question, method, plan, session }: Prepared)
     ...pooled,
     // The doubt that a reply states backs no answer, but that reply did give one.
     ...(read === "stated" && { unanswered: mean(evidence.map(({ reading }) => +(reading.length === 0))) }),
-    distribution: withAllChoices(pooled.distribution, question.choices.length > 0 ? question : selection.question),
+    distribution: pooled.fields
+      ? pooled.distribution
+      : withAllChoices(pooled.distribution, question.choices.length > 0 ? question : selection.question),
+    ...answerType(question).extras?.(pooled.distribution),
     stoppedEarly: evidence.length < planned,
     evidence,
     steps: session.ledger.steps,

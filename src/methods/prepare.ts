@@ -12,7 +12,7 @@ import { fingerprint } from "../core/random.js";
 import { type JudgeFunction, Session } from "../core/session.js";
 import type { SpendingOptions } from "../core/spending.js";
 import { toModel } from "../core/to-model.js";
-import { promptsFor } from "../prompts/versions.js";
+import { isCurrent, promptsFor } from "../prompts/versions.js";
 import type { Situation } from "./compile.js";
 import { compile } from "./compile.js";
 import { inputSchema, parseQuestion } from "./parse-question.js";
@@ -71,8 +71,8 @@ export function settingsOf({ method, n, template, profile }: Omit<AskSettings, "
 
 function checkSettings(settings: Omit<AskSettings, "model">): Profile | undefined {
   const { threshold, seed = 0 } = settings;
-  if (threshold !== undefined && !(threshold >= 0 && threshold <= 1))
-    throw inputError("The threshold must be from 0 to 1.");
+  if (threshold !== undefined && !(typeof threshold === "number" && threshold >= 0 && threshold <= 1))
+    throw inputError("The threshold must be a number from 0 to 1.");
   // Other libraries take these beside the model, and ignoring them would change what is measured.
   const misplaced = ["temperature", "maxTokens"].find((name) => name in settings);
   if (misplaced) throw inputError(`"${misplaced}" is a setting of the method. Write method: { ${misplaced}: ... }.`);
@@ -92,7 +92,8 @@ function checkSettings(settings: Omit<AskSettings, "model">): Profile | undefine
 export function prepare(options: AskOptions, otherOptions: string[] = []): Prepared {
   const { seed = 0, judge, rewriter, signal, threshold, answer } = options;
   const profile = checkSettings(options);
-  const question = parseQuestion(withTask(options, profile));
+  const prompts = promptsFor(profile);
+  const question = parseQuestion(withTask(options, profile), isCurrent(prompts));
   const given = answer === undefined ? undefined : parseAnswer(answer, question, "The given answer");
   const labels = question.choices.map(({ label }) => label);
   const session = new Session({
@@ -101,7 +102,7 @@ export function prepare(options: AskOptions, otherOptions: string[] = []): Prepa
     judge: typeof judge === "object" ? toModel(judge) : judge,
     rewriter: rewriter && toModel(rewriter),
     origin: fingerprint(seed, question.text, question.context, labels),
-    prompts: promptsFor(profile),
+    prompts,
     signal,
   });
   const known = [...QUESTION_OPTIONS, ...SETTINGS, ...otherOptions];
@@ -137,15 +138,23 @@ export function lacksLogprobs({ members }: Session): boolean {
 export function withTask<T extends QuestionInput>(input: T, profile: Profile | undefined): T {
   if (!profile?.task) return input;
   const { instruction, system, ...form } = profile.task;
-  const hasOwnForm = input.choices ?? input.schema ?? (input.type !== form.type ? input.type : undefined);
+  // Rows that each have their own choices still get the rule that several may apply.
+  const kind = form.type === "multiple" && input.choices && !input.type && { multiple: true };
+  const hasOwnForm =
+    input.choices ?? input.schema ?? input.scale ?? (input.type !== form.type ? input.type : undefined);
   const hasOwnSystem = input.messages?.some?.(({ role }) => role === "system");
-  return { instruction, ...(!hasOwnSystem && { system }), ...(!hasOwnForm && form), ...defined(input) };
+  return { instruction, ...(!hasOwnSystem && { system }), ...(hasOwnForm ? kind : form), ...defined(input) };
 }
 
 /** Refuses, once, options that would make every row of a file fail. Rows may bring choices of their own. */
 export function checkShared(options: AskOptions): void {
   const probe = { ...options, question: "?", messages: undefined, answer: undefined };
-  const mayGetChoices = !(options.choices ?? options.schema ?? (options.type === "choice" ? undefined : options.type));
+  const mayGetChoices = !(
+    options.choices ??
+    options.schema ??
+    options.scale ??
+    (options.type === "choice" ? undefined : options.type)
+  );
   try {
     prepare(probe);
   } catch (error) {

@@ -47,7 +47,7 @@ function byStatedConfidence(kind: AnswerType): Settings {
 
 /** A model to escalate to is dear, so it is asked once, by stated confidence. It keeps the user's own templates. */
 export function escalationOf(method: Method, type: QuestionType, prompts: Prompts): Method {
-  const builtIn = [...prompts.choiceTemplates, ...prompts.openTemplates];
+  const builtIn = [...prompts.choiceTemplates, ...prompts.openTemplates, ...prompts.labelsTemplates];
   const own = method.templates?.filter((template) => !builtIn.includes(template));
   const { shots, maxTokens, group } = method;
   const kept = defined({ shots, maxTokens, group, templates: own?.length ? own : undefined });
@@ -84,11 +84,11 @@ export function resolveMethod(
 
   const { reads } = readerFor(method.read);
   if (method.propose && kind.pool)
-    throw inputError(`${name} can't propose whole documents. Use a vote method with a schema.`);
+    throw inputError(`${name} can't propose answers that have parts. Use auto or a vote method.`);
   if (method.pool !== "mean" && (kind.pool || method.propose || method.read !== "vote")) {
-    throw inputError(`${name} samples plain replies, so it takes no schema and no other reader.`);
+    throw inputError(`${name} samples plain replies, so it takes no schema, no several labels and no other reader.`);
   }
-  if (reads && kind.needs !== "choices" && !kind.choices && !method.propose) {
+  if (reads && (kind.needs ?? "schema") === "schema" && !kind.choices && !method.propose) {
     throw inputError(
       `${name} reads choices by probability, and this question has none. Give choices, or use auto, self-contrast or a vote method.`,
     );

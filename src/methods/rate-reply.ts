@@ -1,3 +1,4 @@
+import { answerType } from "../answers/table.js";
 import { withDeadline } from "../core/async.js";
 import type { Exchange, ToolCall } from "../core/conversation.js";
 import { holdsFile, textOf, turnAsText } from "../core/conversation.js";
@@ -8,7 +9,6 @@ import type { Message } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { type BriefResult, brief } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
-import { extractChoice } from "../parse/choice.js";
 import { extractText } from "../parse/text.js";
 import type { Prompts } from "../prompts/versions.js";
 import { promptsFor } from "../prompts/versions.js";
@@ -19,15 +19,18 @@ import { type AskOptions, prepare } from "./prepare.js";
 export type Rating = BriefResult | { error: string; code: string };
 
 export interface RateOptions extends AskOptions {
-  /** How long the confidence may hold the reply back. By default, 30 seconds. */
+  /** How long the confidence may hold the reply back. By default 30 seconds, or five times what the reply took if that is longer. */
   deadlineMs?: number;
 }
 
 /** The confidence of a reply that an application already has. It never rejects, so the reply always goes out. */
 export async function rateReply(
   exchange: () => Exchange,
-  { deadlineMs = 30_000, ...options }: RateOptions,
+  { deadlineMs: asked, ...options }: RateOptions,
+  replyMs = 0,
 ): Promise<Rating> {
+  // A model that reasons for long takes as long over each variant, and some of those go one after another.
+  const deadlineMs = asked ?? Math.max(30_000, 5 * replyMs);
   const late = new Error(`The confidence was not ready within the deadline of ${deadlineMs / 1000} s.`);
   const rate = (signal: AbortSignal) => ask(withChoiceRead({ ...options, ...toQuestion(exchange(), options), signal }));
   try {
@@ -43,9 +46,17 @@ export function failedRating(error: unknown): Rating {
 
 /** A model wrote the given answer, so its choice is read as any reply's is: "The sentiment is **positive**." */
 function withChoiceRead(options: AskOptions): AskOptions {
-  const { choices } = prepare({ ...options, answer: undefined }).question;
-  const choice = choices.length > 0 && extractChoice(String(options.answer), { choices, lettered: false });
-  return choice ? { ...options, answer: choice.answer } : options;
+  const { question } = prepare({ ...options, answer: undefined });
+  if (typeof options.answer !== "string" || question.schema) return options;
+  const { choices, text } = question;
+  const read =
+    choices.length > 0
+      ? answerType(question).fromReply(options.answer, { choices, lettered: false, question: text }, question)
+      : undefined;
+  // A label may read like a refusal, as "Not enough information" does, so the labels are tried first.
+  if (read === undefined && extractText(options.answer) === null)
+    throw inputError("The reply gives no answer to rate.");
+  return { ...options, answer: read ?? options.answer };
 }
 
 function toQuestion({ turns: asSent, schema, tools, reply, isComplete }: Exchange, shared: AskOptions): QuestionInput {
@@ -68,10 +79,9 @@ function toQuestion({ turns: asSent, schema, tools, reply, isComplete }: Exchang
   const context = [shared.context, ...since].filter(Boolean).join("\n") || undefined;
   // The reply was written without a profile's system prompt, so the profile must not fill it in and then match.
   const conversation = { messages, context, system: shared.system ?? "" };
-  const asJson = { choices: undefined, type: "json" as const };
+  const asJson = { choices: undefined, multiple: undefined, scale: undefined, type: "json" as const };
   if (toolCalls.length > 0) return { ...conversation, ...asJson, ...toolQuestion(tools, toolCalls, prompts) };
   const answer = (afterThinking(textOf(reply)) ?? "").trim();
-  if (!schema && extractText(answer) === null) throw inputError("The reply gives no answer to rate.");
   return { ...conversation, ...(schema && { ...asJson, schema }), answer };
 }
 

@@ -16,8 +16,8 @@ export function callBudget(maxCalls: number): (model: Model) => Model {
         );
       left -= unanswered;
       try {
-        return await sendCharging(batch, (index) => {
-          unanswered -= at(calls, index);
+        return await sendCharging(batch, (index, result) => {
+          unanswered -= at(calls, index) + (result?.wastedCalls ?? 0);
         });
       } finally {
         left += unanswered;

@@ -4,10 +4,9 @@ import { linesOf, NO_VALUE, statedAnswer } from "./answer-line.js";
 const BLOCK = /^\s*(?:[*_]+\s+)?(?:```|(?:[-*•]|1[.)]) |.*:[*_]*\n)/;
 
 export function extractText(text: string): string | null {
-  const boxed = /\\boxed\{(.*)\}/.exec(text)?.[1];
-  const stated = boxed
-    ? cleanText(boxed)
-    : statedAnswer(text, (line, all) => (BLOCK.test(all) ? wholeText(all) : cleanText(line)));
+  const stated = statedAnswer(text, (span, all) =>
+    BLOCK.test(all) ? wholeText(all.replace(/^[*_]+(?=\s)/, "")) : cleanText(span),
+  );
   return stated === undefined ? wholeText(text) : stated;
 }
 
@@ -19,7 +18,11 @@ function wholeText(text: string): string | null {
 function cleanText(answer: string): string | null {
   const bare = answer
     .trim()
-    .replace(/^[*_`]+|[*_`]+(?=\.?$)/g, "")
+    // Only marks that are plainly Markdown go: those of __init__ and A* are part of the answer.
+    .replace(/^(\*{1,3}|`+)(?=\S)([^*`]+)\1(?=\.?$)/, "$2")
+    .replace(/^(_{1,2})(\p{Lu}[^_]*)\1(?=\.?$)/u, "$2")
+    .replace(/^\*\*(?=\p{Lu}[^*]*$)|(?<=^[^*]{2,200})\*\*(?=\.?$)/u, "")
+    .replace(/^\\text(?:bf)?\{([^{}]*)\}$/, "$1")
     .replace(/^["“]([^"“”]*)["”]\.?$/, "$1")
     .replace(/(?<!\.\p{L})\.$/u, "")
     .trim();

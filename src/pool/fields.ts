@@ -1,7 +1,7 @@
 import { conform, withAllFields } from "../compare/conform.js";
-import { similarity } from "../compare/field-values.js";
 import type { Weighted } from "../compare/fields.js";
 import { compareFields, consensus, sameFields, weightOf } from "../compare/fields.js";
+import { similarity } from "../compare/list-items.js";
 import type { Json } from "../core/json.js";
 import { mean } from "../core/lists.js";
 import type { Score } from "../core/pool.js";
@@ -15,21 +15,25 @@ export async function poolFields(asRead: Reading[], schema: Schema, given: Answe
   const { chosen, value, problem } =
     given === undefined ? await chooseAnswer(votes, schema) : await checkGiven(given, schema);
   const warnings = problem === undefined ? [] : [{ code: "schema-mismatch", message: problem }];
-  const wholes = chosen ? [chosen, ...replies] : replies;
-  const leaderOf = (answer: Json) => wholes.find((whole) => sameFields(whole, answer)) ?? answer;
+  const plain = chosen && (conform(chosen, schema.json) as Answer);
+  const leaderOf = (answer: Json) =>
+    chosen && sameFields(chosen, answer)
+      ? (plain as Answer)
+      : (replies.find((other) => other === answer || sameFields(other, answer)) ?? answer);
   const readings = asRead.map((reading) => reading.map((entry) => ({ ...entry, answer: leaderOf(entry.answer) })));
   if (!chosen) return { ...pool(readings), answer: null, confidence: 0, agreed: 0, fields: {}, warnings };
 
+  const shown = new Map(compareFields(plain, []).map(({ path, answer }) => [path, answer]));
   const fields = compareFields(withAllFields(chosen, schema.json), replies).map(({ path, answer, agrees }) => {
     // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
     const confidence =
       problem === undefined ? tidy(weightOf(votes.filter((_, index) => agrees[index])) / readings.length) : 0;
-    return [path, { answer, confidence }] as const;
+    return [path, { answer: shown.get(path) ?? answer, confidence }] as const;
   });
   return {
-    ...pool(readings, chosen),
+    ...pool(readings, plain),
     answer: value as Answer,
-    confidence: Math.min(...fields.map(([, { confidence }]) => confidence)),
+    confidence: fields.reduce((least, [, { confidence }]) => Math.min(least, confidence), 1),
     fields: Object.fromEntries(fields),
     warnings,
   };
@@ -41,7 +45,8 @@ type Chosen = { chosen?: Answer; value?: unknown; problem?: string };
 async function checkGiven(given: Answer, schema: Schema): Promise<Chosen> {
   const outcome = await schema.validate(conform(given, schema.json));
   const problem = "problem" in outcome ? `The given answer doesn't fit the schema: ${outcome.problem}` : undefined;
-  return { chosen: given, value: given, problem };
+  // Keys that the schema doesn't know are dropped from every reply, so they are not rated in a given answer either.
+  return { chosen: conform(given, schema.json, { keepsCurrency: true }) as Answer, value: given, problem };
 }
 
 /** The field-by-field consensus if it fits the schema, or else the most typical reply that does. */
@@ -49,10 +54,15 @@ async function chooseAnswer(votes: Weighted<Answer>[], schema: Schema): Promise<
   const replies = votes.map(({ value }) => value);
   if (replies.length === 0) return {};
   const typicality = (reply: Json) => mean(replies.map((other) => similarity(reply, other)));
-  const merged = conform(consensus(votes), schema.json) as Answer;
+  const merged = conform(consensus(votes), schema.json, { keepsCurrency: true }) as Answer;
+  function* candidates() {
+    yield merged;
+    const ranked = replies.map((reply) => ({ reply, score: typicality(reply) })).sort((a, b) => b.score - a.score);
+    yield* ranked.map(({ reply }) => reply);
+  }
   let problem = "";
-  for (const chosen of [merged, ...replies.toSorted((a, b) => typicality(b) - typicality(a))]) {
-    const outcome = await schema.validate(chosen);
+  for (const chosen of candidates()) {
+    const outcome = await schema.validate(conform(chosen, schema.json));
     if ("value" in outcome) return { chosen, value: outcome.value };
     problem ||= outcome.problem;
   }

@@ -1,14 +1,23 @@
 import { VERSION_3 } from "./version-3.js";
 
-const CONFIDENCE_LINE = '"Confidence: N%", where N is the chance, from 0 to 100, that your answer is right';
+// There are no placeholders such as "Answer: X" here, because small models copy them.
+const CONFIDENCE_LINE = 'starts with "Confidence:" and holds your chance of being right, as a percentage';
 
 export const VERSION_4 = {
   ...VERSION_3,
   shortStated: (form: string) =>
-    `Reply with only two lines. The first is "Answer: X", where X is ${form}. The second is ${CONFIDENCE_LINE}.`,
+    `Reply with only two lines. The first starts with "Answer:" and holds ${form}. The second ${CONFIDENCE_LINE}.`,
   reasonedStated: (form: string) =>
-    `Think step by step. Then end with two lines. The first is "Answer: X", where X is only ${form}. The second is ${CONFIDENCE_LINE}.`,
+    `Think step by step. Then end with two lines. The first starts with "Answer:" and holds only ${form}. The second ${CONFIDENCE_LINE}.`,
   jsonStated: (schema: string) =>
-    `Reply with JSON that follows this JSON Schema:\n${schema}\nAfter the JSON, add only one line: ${CONFIDENCE_LINE} in every field.`,
+    `Reply with JSON that follows this JSON Schema:\n${schema}\nAfter the JSON, add only one line, which ${CONFIDENCE_LINE}.`,
+  labelsTemplates: [
+    "Say which of the options apply. Any number may. {format}\n\n{instruction}\n\n{examples}\n\n{context}\n\nInput: {question}\nOptions:\n{choices}",
+    "{instruction}\n\n{examples}\n\n{context}\n\n{question}\n\nOptions:\n{choices}\n\nSeveral of these may fit, or none. {format}",
+    "Tag the input below with every label that fits it.\n\n{instruction}\n\nLabels:\n{choices}\n\n{examples}\n\n{context}\n\nInput: {question}\n\n{format}",
+  ],
+  lettersForm: 'the letters of all the options that apply, parted by commas, or "none"',
+  labelsForm: 'the exact texts of all the options that apply, parted by semicolons, or "none"',
+  ratingForm: (lowest: number, highest: number) => `your rating, a whole number from ${lowest} to ${highest}`,
   answerAlone: (format: string) => `I could not find the answer in that reply. ${format}`,
 };

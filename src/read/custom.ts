@@ -1,10 +1,11 @@
+import { parseAnswer } from "../answers/table.js";
 import { allFinished } from "../core/async.js";
 import { inputError, quote } from "../core/errors.js";
 import { sum } from "../core/lists.js";
 import type { CustomReader } from "../core/method.js";
 import type { Model } from "../core/model.js";
 import { sameAnswer } from "../core/pool.js";
-import type { Variant } from "../core/question.js";
+import type { Question, Variant } from "../core/question.js";
 import type { Evidence, Reading } from "../core/result.js";
 import type { Reader } from "./round.js";
 import { evidenceOf, type Round } from "./round.js";
@@ -13,7 +14,7 @@ export function customReader(read: CustomReader): Reader {
   return { read: async (round) => ({ evidence: await readCustom(round, read), read }) };
 }
 
-function readCustom({ variants, session }: Round, reader: CustomReader): Promise<Evidence[]> {
+function readCustom({ question, variants, session }: Round, reader: CustomReader): Promise<Evidence[]> {
   // The reader's calls go through the session too, so that they are counted.
   const model: Model = {
     version: 1,
@@ -27,13 +28,13 @@ function readCustom({ variants, session }: Round, reader: CustomReader): Promise
       const { reply, ...shown } = evidenceOf(variant, null);
       const read = await reader({ ...shown, index: variant.index }, { model, signal: session.options.signal });
       const chances = Array.isArray(read) ? read : read === null ? [] : [{ answer: read, probability: 1 }];
-      const reading = checkReading(chances, variant);
+      const reading = checkReading(chances, variant, question);
       return { ...shown, reply, reading, ...(reading.length === 0 && { problem: "unreadable" as const }) };
     }),
   );
 }
 
-function checkReading(reading: Reading, { choices }: Variant): Reading {
+function checkReading(reading: Reading, { choices }: Variant, question: Question): Reading {
   const probabilities = reading.map(({ probability }) => probability);
   if (!probabilities.every((probability) => probability >= 0) || sum(probabilities) > 1 + 1e-6) {
     throw inputError(
@@ -43,6 +44,8 @@ function checkReading(reading: Reading, { choices }: Variant): Reading {
   return reading
     .filter(({ probability }) => probability > 0)
     .map(({ answer, probability }) => {
+      if (question.type === "multiple")
+        return { answer: parseAnswer(answer, question, "A reader's answer"), probability };
       const choice = choices.find((one) => one.label === answer || sameAnswer(one.answer, answer));
       if (answer === undefined || Number.isNaN(answer) || (choices.length > 0 && !choice)) {
         throw inputError(

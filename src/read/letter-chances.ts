@@ -1,16 +1,20 @@
+import { answerType } from "../answers/table.js";
 import { LETTERS } from "../core/limits.js";
-import { at, sum } from "../core/lists.js";
+import { at, maxBy, sum } from "../core/lists.js";
 import type { Reply, ReplyToken } from "../core/model.js";
 import { atTemperature } from "../core/pool.js";
-import type { Choice, Variant } from "../core/question.js";
+import type { Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
-import { extractChoice } from "../parse/choice.js";
+import type { Round } from "./round.js";
 
 type LetterReading = Pick<Evidence, "reading" | "problem" | "letterMass">;
 
 /** Letters that hold less than this in all say nothing: the model was about to write something else. */
 const MIN_LETTER_MASS = 0.1;
+const MOSTLY = 0.5;
+/** A reply that starts with one of these may go on to any choice, even if one choice starts with it too. */
+const COMMON_OPENING = /^(?:the|this|that|there|they|it|an?|i|in|to|not|ans|answer|option|based|let|so|since|sorry)$/;
 /** What may come before the letter without the model having decided anything. */
 const PREAMBLE = /^[\s*_"'`([{$]*(?:(?:the )?(?:correct |best )?(?:answer|option)[*_"\s]*(?:is)?:?)?[\s*_"'`([{$]*$/i;
 
@@ -31,58 +35,71 @@ function isReal(logprob: number | null): boolean {
   return logprob !== null && logprob > -9000 && logprob < 0.001;
 }
 
-/** The chances of the letters at the token where the reply gives its choice. */
-export function readLetters(reply: Reply, variant: Variant, softmaxTemperature: number): LetterReading {
+/** The chances of the choices at the token where the reply gives one. */
+export function readLetters(reply: Reply, variant: Variant, { question, plan }: Round): LetterReading {
+  const { softmaxTemperature, isCareful } = plan;
   if (reply.finish === "refusal") return { reading: [], problem: "refusal" };
-  const token = decidingToken(reply, variant);
-  const masses = token ? letterMasses(token, variant.choices) : [];
+  const placeOf = (token: string) => choiceOfToken(token, variant, isCareful);
+  const said = () => answerType(question).fromReply(afterThinking(reply.text) ?? "", variant, question);
+  const token = decidingToken(reply, variant, placeOf, said);
+  const masses = token ? massesAt(token, variant, placeOf) : [];
   const letterMass = sum(masses);
   if (letterMass < MIN_LETTER_MASS) {
     const isCutOff = afterThinking(reply.text) === null || (reply.finish === "length" && reply.tokens?.length !== 1);
     return { reading: [], problem: isCutOff ? "cut-off" : "unreadable", letterMass };
   }
+  // Where the model would mostly write something else, such as a refusal, the letters' shares are not scaled up to 1.
+  const whole = Math.max(letterMass, isCareful ? MOSTLY : 0);
   const reading = variant.choices.map(({ answer }, index) => {
     const mass = at(masses, index);
-    return { answer, probability: mass / letterMass, ...(mass > 0 && { logLikelihood: Math.log(mass) }) };
+    return { answer, probability: mass / whole, ...(mass > 0 && { logLikelihood: Math.log(mass) }) };
   });
   return { reading: atTemperature(reading, softmaxTemperature), letterMass };
 }
 
-function choiceOfToken(text: string, choices: Choice[]): number {
+type PlaceOf = (token: string) => number;
+
+/** The place of the choice that a token names, or -1. Asked for a letter, a model often writes the choice's word. */
+function choiceOfToken(text: string, { choices, lettered }: Variant, byWords: boolean): number {
   const bare = text.replace(/^[\s▁Ġ*_("]+|[\s*_.):"]+$/g, "");
-  if (bare.length === 1) return LETTERS.slice(0, choices.length).indexOf(bare);
-  // Asked for a letter, a model often answers a yes-or-no question with the word.
-  return choices.findIndex(
-    ({ label, answer }) => typeof answer === "boolean" && label.toLowerCase() === bare.toLowerCase(),
-  );
+  if (lettered && /^[A-Z]$/.test(bare)) return LETTERS.slice(0, choices.length).indexOf(bare);
+  const word = bare.toLowerCase();
+  const labels = choices.map(({ label, answer }) => (byWords || typeof answer !== "string" ? label.toLowerCase() : ""));
+  if (!word || COMMON_OPENING.test(word)) return word ? labels.indexOf(word) : -1;
+  // A word can take several tokens. Its start counts only if no other choice starts so.
+  const starting = labels.filter((label) => label === word || (byWords && label.startsWith(word)));
+  const isEnough = starting.length === 1 && (word.length >= 3 || starting[0] === word);
+  return isEnough ? labels.indexOf(at(starting, 0)) : -1;
 }
 
-function letterMasses(token: ReplyToken, choices: Choice[]): number[] {
+function massesAt(token: ReplyToken, { choices }: Variant, placeOf: PlaceOf): number[] {
   const listed = token.alternatives.some(({ text }) => text === token.text)
     ? token.alternatives
     : [token, ...token.alternatives];
   const masses = choices.map(() => 0);
   for (const { text, logprob } of listed) {
-    const index = choiceOfToken(text, choices);
+    const index = placeOf(text);
     if (index >= 0 && isReal(logprob)) masses[index] = at(masses, index) + Math.exp(logprob);
   }
   return masses;
 }
 
-function decidingToken(reply: Reply, variant: Variant): ReplyToken | undefined {
+function decidingToken(reply: Reply, variant: Variant, placeOf: PlaceOf, read: () => unknown): ReplyToken | undefined {
   const tokens = tokensAfterThinking(reply);
   if (tokens.length <= 1) return tokens[0];
-  const said = extractChoice(afterThinking(reply.text) ?? "", variant);
-  const named = (token: ReplyToken) => variant.choices[choiceOfToken(token.text, variant.choices)];
+  const said = read();
+  const namesIt = (token: ReplyToken) => said !== undefined && variant.choices[placeOf(token.text)]?.answer === said;
+  const massOf = (token: ReplyToken) => sum(massesAt(token, variant, placeOf));
   let before = "";
   for (const token of tokens) {
     if (!PREAMBLE.test(before)) break;
     // A leading letter counts only if the reply bears it out: in "A map would be needed" it is a word.
-    if (named(token) && named(token) === said) return token;
-    if (!named(token) && sum(letterMasses(token, variant.choices)) >= 0.5) return token;
+    if (namesIt(token) || (placeOf(token.text) < 0 && massOf(token) >= MOSTLY)) return token;
     before += token.text;
   }
-  return said && reply.finish !== "length" ? tokens.findLast((token) => named(token) === said) : undefined;
+  // Once a model has named its choice, it repeats that with certainty. The choice was made where it was least sure.
+  const mentions = reply.finish === "length" ? [] : tokens.filter(namesIt);
+  return maxBy(mentions, (token) => -Math.exp(token.logprob) / massOf(token));
 }
 
 function tokensAfterThinking({ tokens = [], text }: Reply): ReplyToken[] {

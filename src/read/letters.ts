@@ -3,6 +3,7 @@ import { LETTERS } from "../core/limits.js";
 import type { GenerateRequest } from "../core/model.js";
 import type { Variant } from "../core/question.js";
 import { startingWith } from "../core/session.js";
+import { readOrAskAgain } from "./ask-again.js";
 import { logprobsProblem, readLetters } from "./letter-chances.js";
 import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
@@ -36,10 +37,9 @@ export const LETTER_READER: Reader = {
     if (problem && capabilities?.replyStart && capabilities.logprobs)
       throw cannotRead(`${problem}, though it declares them`);
     if (problem) session.warn("no-logprobs", `${id} ${problem}, so the replies were counted as votes.`);
-    const evidence = asked.map(({ reply, variant, shown }) => ({
-      ...shown,
-      ...(problem ? readVote(reply, question, variant, false) : readLetters(reply, variant, plan.softmaxTemperature)),
-    }));
+    const evidence = await readOrAskAgain(round, asked, (reply, variant) =>
+      problem ? readVote(reply, question, variant, false) : readLetters(reply, variant, round),
+    );
     return { evidence, read: problem ? "vote" : "letters" };
   },
 };
@@ -48,8 +48,12 @@ function letterRequest(round: Round, variant: Variant): GenerateRequest {
   const { model, prompts } = round.session;
   const { seed, ...request } = { ...requestFor(round, variant), ...startingWith(model, prompts.replyStart) };
   if (model.capabilities?.replyStart && model.capabilities.logprobs) {
-    const watchTokens = variant.choices.map((_, position) => ` ${LETTERS[position]}`);
-    return { ...request, temperature: 0, maxTokens: 1, sample: 0, logprobs: ALTERNATIVES, watchTokens };
+    const watchTokens = variant.choices.map(({ label }, position) =>
+      variant.lettered ? ` ${LETTERS[position]}` : label,
+    );
+    // Tokenizers keep a digit apart from the space before it.
+    const replyStart = variant.lettered ? prompts.replyStart : `${prompts.replyStart} `;
+    return { ...request, replyStart, temperature: 0, maxTokens: 1, sample: 0, logprobs: ALTERNATIVES, watchTokens };
   }
   // A whole reply is sampled, so that it still counts as a vote if it comes back without log-probabilities.
   const wish = model.capabilities?.logprobs !== false && { logprobs: ALTERNATIVES };

@@ -60,6 +60,7 @@ export function requestFor({ question, plan, session }: Round, { index, messages
 export async function askVariants({ variants, session }: Round, requests: GenerateRequest[]) {
   return (await session.generate(requests)).map((reply, index) => {
     const variant = at(variants, index);
-    return { reply, variant, shown: evidenceOf(variant, (at(requests, index).replyStart ?? "") + reply.text) };
+    const request = at(requests, index);
+    return { request, reply, variant, shown: evidenceOf(variant, (request.replyStart ?? "") + reply.text) };
   });
 }

@@ -6,9 +6,12 @@ import { type Session, startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
 import { estimateTokens } from "../core/wrap-model.js";
 import { splitConfidence } from "../parse/confidence.js";
+import { readOrAskAgain } from "./ask-again.js";
 import type { Reader, Round } from "./round.js";
 import { askVariants, requestFor } from "./round.js";
 import { MAX_TOKENS, readVote } from "./votes.js";
+
+type Stated = Pick<Evidence, "reading" | "problem" | "stated" | "outputTokens">;
 
 /** The weight of a vote whose confidence can't be read, when no other reply states one either. */
 const EVEN_CHANCE = 0.5;
@@ -23,8 +26,9 @@ export const STATED_READER: Reader = {
       round,
       variants.map((variant) => statedRequest(round, variant)),
     );
-    const evidence = asked.map(({ reply, variant, shown }): Evidence => {
-      const stated = confidenceIn(afterThinking(reply.text) ?? "", question);
+    const evidence = await readOrAskAgain<Stated>(round, asked, (reply, variant, first) => {
+      const stated =
+        typeof first?.stated === "number" ? first.stated : confidenceIn(afterThinking(reply.text) ?? "", question);
       // A reply that got as far as its confidence is whole, even if it was cut off while it went on to explain itself.
       const isWhole = reply.finish === "length" && /%.*\n/.test(reply.text) && typeof stated === "number";
       const vote = readVote(isWhole ? { ...reply, finish: "stop" } : reply, question, variant, true);
@@ -32,9 +36,9 @@ export const STATED_READER: Reader = {
         answer,
         probability: typeof stated === "number" ? stated : 1,
       }));
-      const outputTokens = reply.usage?.outputTokens || estimateTokens(reply.text);
+      const outputTokens = first?.outputTokens ?? (reply.usage?.outputTokens || estimateTokens(reply.text));
       // The length of a structured answer follows its fields, and not the model's doubt.
-      return { ...shown, ...vote, reading, stated, ...(!question.schema && { outputTokens }) };
+      return { ...vote, reading, stated, ...(!question.schema && { outputTokens }) };
     });
     return { evidence, read: "stated" };
   },

@@ -8,6 +8,7 @@ import type { Evidence } from "../core/result.js";
 import { startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
 import { splitConfidence } from "../parse/confidence.js";
+import { readOrAskAgain } from "./ask-again.js";
 import { askAfterTrial } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
 import { requestFor } from "./round.js";
@@ -22,8 +23,7 @@ export const VOTE_READER: Reader = {
     const { question, variants, plan, session } = round;
     const wish = plan.likelihoods && { logprobs: 0 };
     const requests = variants.map((variant) => ({ ...voteRequest(round, variant), ...wish }));
-    const evidence = (await askAfterTrial(round, requests)).map(({ reply, variant, shown }) => ({
-      ...shown,
+    const evidence = await readOrAskAgain(round, await askAfterTrial(round, requests), (reply, variant) => ({
       ...readVote(reply, question, variant, plan.reasoning),
       ...likelihoodOf(reply),
     }));
@@ -57,7 +57,11 @@ export function readVote(reply: Reply, question: Question, variant: Variant, rea
   // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
   const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "", variant)) : visible;
   // A model may state a confidence unasked, which must not be taken for the answer. In JSON, it may be a field.
-  const answer = answerType(question).fromReply(question.schema ? usable : splitConfidence(usable).rest, variant);
+  const answer = answerType(question).fromReply(
+    question.schema ? usable : splitConfidence(usable).rest,
+    variant,
+    question,
+  );
   if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
   return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
 }

@@ -3,7 +3,7 @@ import { display } from "../core/json.js";
 import { at, range } from "../core/lists.js";
 import type { GenerateRequest } from "../core/model.js";
 import { LIKELY_REPLY } from "../core/model.js";
-import type { SelectPlan } from "../core/plan.js";
+import type { Propose } from "../core/plan.js";
 import { answersOf } from "../core/pool.js";
 import type { Choice, Question, Variant } from "../core/question.js";
 import type { Findings, Reading } from "../core/result.js";
@@ -13,8 +13,6 @@ import type { Selected } from "../read/round.js";
 import { evidenceOf } from "../read/round.js";
 import { renderVariant } from "../vary/render.js";
 import { chooseExamples } from "../vary/variants.js";
-
-type Propose = NonNullable<SelectPlan["propose"]>;
 
 const TOKENS_PER_CANDIDATE = 32;
 

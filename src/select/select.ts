@@ -25,7 +25,7 @@ export async function select(question: Question, plan: SelectPlan, session: Sess
   const readings = found.evidence.map(({ reading }) => reading);
   const narrowed =
     propose.kind === "shortlist"
-      ? shortlist(selection, readings, propose.most)
+      ? await shortlist(selection, readings, propose, session)
       : await contrast(selection, readings, propose, session);
   if (!narrowed) return { ...selection, settled: found };
   for (const { messages, reply, reading } of found.evidence) {

@@ -1,4 +1,5 @@
 import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { withDeadline } from "../core/async.js";
@@ -21,16 +22,21 @@ interface ServerOptions {
   /** The model without its cache, for clients' own requests. */
   upstream: Model;
   key?: string;
-  deadlineMs: number;
+  deadlineMs?: number;
+  /** How long a client may take over its upload, and how long the upstream may be silent. */
+  timeoutMs: number;
   maxN: number;
   maxRequests: number;
   maxBodyBytes: number;
 }
 
+/** No reply is held back on this route, so by default it leaves room for a model that reasons for long. */
+const ASK_DEADLINE_MS = 300_000;
+
 type Env = { Bindings: HttpBindings; Variables: { signal: AbortSignal } };
 
 export function createApp(options: ServerOptions): Hono<Env> {
-  const { settings, key, deadlineMs, maxN, maxRequests, maxBodyBytes } = options;
+  const { settings, key, deadlineMs, timeoutMs, maxN, maxRequests, maxBodyBytes } = options;
   const upstream = upstreamOf(options.upstream);
   const metrics = createMetrics();
   const app = new Hono<Env>();
@@ -48,7 +54,7 @@ export function createApp(options: ServerOptions): Hono<Env> {
 
   // A request holds its place until its last byte has gone, or its client has. Then its calls are cancelled.
   app.on("POST", ["/v1/ask", "/v1/chat/completions"], async (c, next) => {
-    const { outgoing } = c.env;
+    const { incoming, outgoing } = c.env;
     const finish = metrics.startRequest(c.req.path);
     outgoing.once("close", () => finish(outgoing.writableFinished ? outgoing.statusCode : 499));
     if (active >= maxRequests)
@@ -62,7 +68,20 @@ export function createApp(options: ServerOptions): Hono<Env> {
       controller.abort();
     });
     c.set("signal", controller.signal);
+    const stalled = setTimeout(() => {
+      if (incoming.complete || outgoing.headersSent) return;
+      const error = {
+        message: `The body did not arrive within ${timeoutMs / 1000} s.`,
+        type: "invalid_request_error",
+        code: "timeout",
+      };
+      outgoing
+        .writeHead(408, { "content-type": "application/json", connection: "close" })
+        .end(JSON.stringify({ error }));
+    }, timeoutMs);
+    outgoing.once("close", () => clearTimeout(stalled));
     await next();
+    if (outgoing.writableEnded) c.res = RESPONSE_ALREADY_SENT;
   });
   app.use(
     bodyLimit({
@@ -73,8 +92,9 @@ export function createApp(options: ServerOptions): Hono<Env> {
 
   app.post("/v1/ask", async (c) => {
     const asked = withRequest(settings, validate(askRequestSchema, await bodyOf(c), "The request"), maxN);
-    const late = () => new DOMException(`No result within the deadline of ${deadlineMs / 1000} s.`, "TimeoutError");
-    const deadline = { ms: deadlineMs, late, signal: c.var.signal };
+    const ms = deadlineMs ?? ASK_DEADLINE_MS;
+    const late = () => new DOMException(`No result within the deadline of ${ms / 1000} s.`, "TimeoutError");
+    const deadline = { ms, late, signal: c.var.signal };
     return Response.json(metrics.record(await withDeadline(deadline, (signal) => ask({ ...asked, signal }))));
   });
 
@@ -83,11 +103,13 @@ export function createApp(options: ServerOptions): Hono<Env> {
     checkN(request.n, maxN);
     const { signal } = c.var;
     const rating = { ...withRequest(settings, request.howsure ?? {}, maxN), deadlineMs, signal };
+    const start = Date.now();
     return proxyChat({
+      timeoutMs,
       request,
       upstream,
       signal,
-      rate: async (exchange) => metrics.record(await rateReply(exchange, rating)),
+      rate: async (exchange) => metrics.record(await rateReply(exchange, rating, Date.now() - start)),
     });
   });
 

@@ -1,9 +1,11 @@
 import { ReadableStream as WebStream } from "node:stream/web";
 import { EventSourceParserStream } from "eventsource-parser/stream";
+import { withDeadline } from "../core/async.js";
 import type { Exchange } from "../core/conversation.js";
-import { failedCall } from "../core/errors.js";
+import { failedCall, HowsureError } from "../core/errors.js";
 import { isObject, tryParseJson } from "../core/json.js";
 import type { Rating } from "../methods/rate-reply.js";
+import { decoded, withinLimit } from "../models/remote/endpoint.js";
 import { chatExchange, chunkEvent, eventText, type WireReply } from "../protocols/chat.js";
 import type { ChatRequest } from "./requests.js";
 import type { Upstream } from "./upstream.js";
@@ -13,23 +15,41 @@ interface ChatCall {
   upstream: Upstream;
   rate(exchange: () => Exchange): Promise<Rating>;
   signal: AbortSignal;
+  /** How long the upstream may be silent, before its reply or within it. */
+  timeoutMs: number;
 }
 
 const PASSED_HEADERS = /^(?:content-type|retry-after(?:-ms)?|x-request-id|x-should-retry|x-ratelimit-.*)$/;
 
 /** The upstream's own reply, with its confidence added. */
-export async function proxyChat({ request, upstream, rate, signal }: ChatCall): Promise<Response> {
-  const response = await upstream.send({ ...request, howsure: undefined }, signal);
+export async function proxyChat({ request, upstream, rate, signal, timeoutMs }: ChatCall): Promise<Response> {
+  const stall = new AbortController();
+  signal.addEventListener("abort", () => stall.abort());
+  const late = () => new DOMException(`The upstream sent nothing for ${timeoutMs / 1000} s.`, "TimeoutError");
+  const inTime = <T>(work: Promise<T>) =>
+    withDeadline({ ms: timeoutMs, late }, () => work).catch((error) => {
+      stall.abort();
+      throw error;
+    });
+  const response = await inTime(upstream.send({ ...request, howsure: undefined }, stall.signal));
+  async function* body() {
+    const chunks = withinLimit(response);
+    for (let next = await inTime(chunks.next()); !next.done; next = await inTime(chunks.next())) yield next.value;
+  }
   const headers = new Headers([...response.headers].filter(([name]) => PASSED_HEADERS.test(name)));
   if (response.ok && response.body && headers.get("content-type")?.includes("text/event-stream")) {
     headers.set("cache-control", "no-cache");
-    const events = withRating(response.body, upstream, (chunks) => rate(() => chatExchange(request, chunks)));
+    const events = withRating(WebStream.from(body()) as ReadableStream<Uint8Array>, upstream, (chunks) =>
+      rate(() => chatExchange(request, chunks)),
+    );
     const text = WebStream.from(events) as ReadableStream<string>;
     return new Response(text.pipeThrough(new TextEncoderStream()), { status: response.status, headers });
   }
 
-  const text = await response.text().catch(() => {
-    throw failedCall("The upstream's reply broke off.");
+  const text = await decoded(body()).catch((error) => {
+    throw error instanceof HowsureError || error.name === "TimeoutError"
+      ? error
+      : failedCall("The upstream's reply broke off.");
   });
   const completion = tryParseJson(text);
   if (!response.ok || !isObject(completion) || !completion.choices)

@@ -42,13 +42,18 @@ export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddlewar
       budget,
     );
 
-  async function withRating<T extends Omit<StreamPart, "type">>(ending: T, content: SdkPart[], wrapping: Wrapping) {
+  async function withRating<T extends Omit<StreamPart, "type">>(
+    ending: T,
+    content: SdkPart[],
+    wrapping: Wrapping,
+    start: number,
+  ) {
     const ready = models.get(wrapping.model) ?? withModel(wrapping.model);
     models.set(wrapping.model, ready);
     const call = wrapping.params as SdkCall;
     const exchange = () => sdkExchange(call, content, ending.finishReason?.unified);
     const howsure = await ready.then(
-      (rating) => rateReply(exchange, { ...rating, signal: call.abortSignal }),
+      (rating) => rateReply(exchange, { ...rating, signal: call.abortSignal }, Date.now() - start),
       failedRating,
     );
     return { ...ending, providerMetadata: { ...ending.providerMetadata, howsure } };
@@ -57,17 +62,19 @@ export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddlewar
   return {
     specificationVersion: "v3",
     async wrapGenerate<R>(wrapping: Wrapping & { doGenerate(): PromiseLike<R> }) {
+      const start = Date.now();
       const result = (await wrapping.doGenerate()) as R & AiSdkResult;
-      return withRating(result, result.content, wrapping);
+      return withRating(result, result.content, wrapping, start);
     },
     async wrapStream<R>(wrapping: Wrapping & { doStream(): PromiseLike<R> }) {
+      const start = Date.now();
       const result = (await wrapping.doStream()) as R & { stream: ReadableStream<StreamPart> };
       const content: SdkPart[] = [];
       const rating = new TransformStream<StreamPart, StreamPart>({
         async transform(part, controller) {
           if (part.type === "text-delta") content.push({ type: "text", text: part.delta });
           if (part.type === "tool-call" || part.type === "error") content.push(part);
-          controller.enqueue(part.type === "finish" ? await withRating(part, content, wrapping) : part);
+          controller.enqueue(part.type === "finish" ? await withRating(part, content, wrapping, start) : part);
         },
       });
       return { ...result, stream: result.stream.pipeThrough(rating) };

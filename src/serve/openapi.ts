@@ -10,6 +10,7 @@ const resultSchema = z.looseObject({
   scale: z.enum(["raw", "calibrated", "rank"]),
   decision,
   certified: z.boolean().optional(),
+  mean: z.number().nullable().optional(),
   escalated: z.boolean().optional(),
   answerSet: z.array(z.unknown()).optional(),
   unanswered: share("The share of the pool that gave no answer."),

@@ -25,6 +25,8 @@ const chatOptionsSchema = askRequestSchema.pick({
   seed: true,
   type: true,
   choices: true,
+  multiple: true,
+  scale: true,
 });
 
 const toolSchema = z.looseObject({
@@ -52,10 +54,12 @@ export function checkN(n: unknown, maxN: number): void {
 export function withRequest(settings: AskOptions, request: z.infer<typeof askRequestSchema>, maxN: number): AskOptions {
   const { method: name, ...rest } = request;
   checkN(rest.n ?? (name && resolveMethod(name, "choice").n), maxN);
-  const ownForm = (rest.choices ?? rest.type ?? rest.schema) && {
+  const ownForm = (rest.choices ?? rest.type ?? rest.schema ?? rest.scale) && {
     choices: undefined,
     type: undefined,
     schema: undefined,
+    scale: undefined,
+    multiple: rest.choices && settings.multiple,
   };
   return {
     ...settings,

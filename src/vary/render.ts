@@ -1,3 +1,4 @@
+import type { AnswerType } from "../answers/answer-type.js";
 import { answerType } from "../answers/table.js";
 import { display } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
@@ -24,14 +25,14 @@ export function renderVariant(question: Question, layout: Layout, plan: VaryPlan
   const choices = layout.choices.map((choice) =>
     lettersHold ? choice : { ...choice, label: choice.spelledOut ?? choice.label },
   );
-  const examples = layout.examples.map((example) => showExample(example, choices, lettered, prompts));
+  const kind = answerType(question);
+  const examples = layout.examples.map((example) => showExample(example, choices, lettered, prompts, kind));
   const content = fillTemplate(layout.template, {
     ...textSlots(question, layout, prompts),
     examples: examples.length > 0 ? prompts.examples(examples.join("\n\n")) : "",
-    choices: listChoices(choices, lettered),
+    choices: kind.hidesChoices ? "" : listChoices(choices, lettered),
     format:
-      layout.format ??
-      answerType(question).format({ question, lettered, reasoning: plan.reasoning, stated: plan.stated, prompts }),
+      layout.format ?? kind.format({ question, lettered, reasoning: plan.reasoning, stated: plan.stated, prompts }),
   });
   return {
     index: layout.index,
@@ -62,14 +63,15 @@ function listChoices(choices: Choice[], lettered: boolean): string {
   return lines.join("\n");
 }
 
-function showExample(example: Example, shown: Choice[], lettered: boolean, prompts: Prompts): string {
+function showExample(example: Example, shown: Choice[], lettered: boolean, prompts: Prompts, kind: AnswerType): string {
   const { question, choices: own, answer } = example;
   const choices = own.length > 0 ? own : shown;
   const position = choices.findIndex((choice) => sameAnswer(choice.answer, answer));
   const label = choices[position]?.label ?? display(answer);
   const letter = lettered ? LETTERS[position] : undefined;
   // An example that shares the question's choices doesn't list them, so its letter needs its label.
-  const solution = letter ? (own.length > 0 ? letter : `${letter}. ${label}`) : label;
+  const solution =
+    kind.show?.(answer, choices, lettered) ?? (letter ? (own.length > 0 ? letter : `${letter}. ${label}`) : label);
   return `${prompts.question(question, listChoices(own, lettered))}\n${prompts.replyStart} ${solution}`;
 }
 

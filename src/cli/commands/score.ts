@@ -8,7 +8,7 @@ import { type ResultFormat, resultFormat } from "../../files/result-lines.js";
 import type { Row } from "../../files/row.js";
 import { type ScoredRow, scoreWith } from "../../jobs/score.js";
 import { openModels } from "../open-models.js";
-import { type AskingFlags, hasSharedForm, inputFiles, readSettings, withFlags } from "../settings.js";
+import { type AskingFlags, fileOptions, inputFiles, readSettings, withFlags } from "../settings.js";
 import { Tally } from "../tally.js";
 import { print, printJson, say } from "../terminal.js";
 
@@ -30,10 +30,13 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
     flags,
     await openModels(flags.queue ? { ...flags, keyless: true, cache: false } : flags),
   );
-  const table = await openQuestions(file, { ...flags, ignoreChoices: hasSharedForm(settings) });
-  const { schema, profile } = settings;
+  const reading = fileOptions(settings);
+  const table = await openQuestions(file, { ...flags, ...reading });
+  await table.noteUnused();
+  const { scale, profile } = settings;
   const format = resultFormat(flags.output, table.columns, {
-    fields: Boolean(schema ?? profile?.task?.schema),
+    fields: Boolean(reading.documents || reading.multiple),
+    mean: Boolean(scale ?? profile?.task?.scale),
     answerSet: Boolean(profile?.answerSet),
   });
   const questionOf = (row: Row) => {

@@ -14,7 +14,7 @@ import { say } from "../terminal.js";
 interface ServeFlags extends AskingFlags {
   port: number;
   host: string;
-  deadline: number;
+  deadline?: number;
   maxN: number;
   maxRequests: number;
   maxBody: number;
@@ -22,6 +22,8 @@ interface ServeFlags extends AskingFlags {
 
 /** A server answers many clients at once, so it allows more calls than a file's run does. */
 const CONCURRENCY = 64;
+/** A client's own request may ask for a long reply, so it gets more time than a variant does. */
+const SILENCE_SECONDS = 300;
 const GRACE_MS = 30_000;
 
 export async function run(flags: ServeFlags): Promise<void> {
@@ -47,7 +49,8 @@ export async function run(flags: ServeFlags): Promise<void> {
     key,
     maxN,
     maxRequests,
-    deadlineMs: flags.deadline * 1000,
+    deadlineMs: flags.deadline === undefined ? undefined : flags.deadline * 1000,
+    timeoutMs: (flags.timeout ?? SILENCE_SECONDS) * 1000,
     maxBodyBytes: Math.round(flags.maxBody * 1e6),
   });
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
@@ -66,7 +69,7 @@ export async function run(flags: ServeFlags): Promise<void> {
   if (!stop.aborted) await once(stop, "abort");
   server.close();
   const idle = setInterval(() => server.closeIdleConnections(), 100);
-  const cutOff = setTimeout(() => server.closeAllConnections(), GRACE_MS + flags.deadline * 1000);
+  const cutOff = setTimeout(() => server.closeAllConnections(), GRACE_MS + (flags.deadline ?? 30) * 1000);
   await once(server, "close");
   clearInterval(idle);
   clearTimeout(cutOff);

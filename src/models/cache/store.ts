@@ -1,11 +1,12 @@
-import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseSyncInstance as Database, StatementSyncInstance as Statement } from "@photostructure/sqlite";
 import { sleep } from "../../core/async.js";
-import { advice, inputError, messageOf } from "../../core/errors.js";
+import { advice, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
 import { defaultCacheDir } from "./cache-dir.js";
 
 const FORMAT_VERSION = 1;
+const FILE_NAME = "replies.sqlite";
 const NO_LOGPROBS = "no log-probabilities: ";
 
 /** A checkpoint waits for the disk and holds up every call meanwhile, so they are four times rarer than by default. */
@@ -42,8 +43,18 @@ export class Cache {
 
   /** @internal */
   get<T>(key: string): T | undefined {
-    const row = this.#statements.get.get(key) as { reply: string } | undefined;
-    return row && JSON.parse(row.reply);
+    return this.#reading(() => {
+      const row = this.#statements.get.get(key) as { reply: string } | undefined;
+      return row && JSON.parse(row.reply);
+    });
+  }
+
+  #reading<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      throw cacheError(this.path, error);
+    }
   }
 
   /** @internal */
@@ -53,7 +64,7 @@ export class Cache {
 
   /** @internal The model that last answered to this name. */
   servedBy(model: string): string | undefined {
-    return (this.#statements.getAlias.get(model) as { served_by: string } | undefined)?.served_by;
+    return this.#reading(() => (this.#statements.getAlias.get(model) as { served_by: string } | undefined)?.served_by);
   }
 
   /** @internal */
@@ -75,7 +86,7 @@ export class Cache {
     const date = (column: string) => `strftime('%Y-%m-%dT%H:%M:%SZ', ${column}(created) / 1000, 'unixepoch')`;
     const query = `SELECT model, served_by AS servedBy, count(*) AS entries, ${date("min")} AS oldest, ${date("max")} AS newest
       FROM replies LEFT JOIN aliases USING (model) GROUP BY model ORDER BY entries DESC`;
-    const models = this.#database.prepare(query).all() as CacheSummary["models"];
+    const models = this.#reading(() => this.#database.prepare(query).all()) as CacheSummary["models"];
     const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
     return { path: this.path, bytes: sizeOf(this.path) + sizeOf(`${this.path}-wal`), models };
   }
@@ -97,7 +108,7 @@ export class Cache {
 export async function openCache(folder = defaultCacheDir()): Promise<Cache> {
   // Its binaries come in the package itself, so the cache survives an install that omits optional dependencies.
   const { DatabaseSync } = await import("@photostructure/sqlite");
-  const path = join(folder, "replies.sqlite");
+  const path = join(folder, FILE_NAME);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     // Made here, for its owner alone. SQLite gives its side files the same mode.
@@ -106,10 +117,29 @@ export async function openCache(folder = defaultCacheDir()): Promise<Cache> {
     await setUp(database);
     return new Cache(database, path);
   } catch (error) {
+    if (isDamage(error)) throw cacheError(path, error);
     throw inputError(
       `Can't open the cache ${path} (${messageOf(error)}). ${advice("Choose another folder.", "Choose another --cache-dir, or use --no-cache.")}`,
     );
   }
+}
+
+export function isDamage(error: unknown): boolean {
+  return error instanceof SyntaxError || /malformed|not a database|corrupt/i.test(messageOf(error));
+}
+
+/** No row can work without the cache, so this stops the run. */
+function cacheError(path: string, error: unknown): HowsureError {
+  const fix = advice("Delete that file.", '"howsure cache --clear" removes it.');
+  return unavailable(
+    `Can't read the cache ${path} (${messageOf(error)}).${isDamage(error) ? ` It is damaged. ${fix}` : ""}`,
+    error,
+  );
+}
+
+/** Deletes the files of a cache that is too damaged to be cleared. */
+export function removeCache(folder = defaultCacheDir()): void {
+  for (const ending of ["", "-wal", "-shm"]) rmSync(join(folder, FILE_NAME + ending), { force: true });
 }
 
 async function setUp(database: Database): Promise<void> {

@@ -4,6 +4,7 @@ import { advice, inputError, limitError, messageOf } from "../../core/errors.js"
 import { canonicalJson } from "../../core/json.js";
 import { at, uniqueBy } from "../../core/lists.js";
 import type { Model, Receipt } from "../../core/model.js";
+import { isBlank } from "../../core/model.js";
 import { factsOf } from "../../core/model-facts.js";
 import { type Batch, wrapModel } from "../../core/wrap-model.js";
 import type { Cache } from "./store.js";
@@ -23,12 +24,13 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
 
   function lookUp<T extends Receipt>(key: string): T | undefined {
     const stored = cache.get<T>(key);
-    return stored && flagged({ ...stored, cached: true }, stored.servedBy, cache.servedBy(model.id));
+    if (!stored || isBlank(stored)) return undefined;
+    return flagged({ ...stored, cached: true }, stored.servedBy, cache.servedBy(model.id));
   }
 
   function store<T extends Receipt>(key: string, result: T): T {
     // A user's model may return anything, and what the pipeline is about to reject must not be kept.
-    if (readOnly || !isWhole(result)) return result;
+    if (readOnly || !isWhole(result) || isBlank(result)) return result;
     try {
       cache.set(key, model.id, result);
       if (!result.servedBy || result.servedBy === lastServedBy) return result;
@@ -38,7 +40,7 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
       return flagged(result, was, result.servedBy);
     } catch (error) {
       throw limitError(
-        `Can't write to the cache (${messageOf(error)}), so paid replies would be lost. Free some space${advice("", ", or use --no-cache")}.`,
+        `Can't write to the cache ${cache.path} (${messageOf(error)}), so paid replies would be lost. Free some space${advice("", ", or use --no-cache")}.`,
       );
     }
   }

@@ -38,7 +38,7 @@ export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions
   const { providerOptions, concurrency = DEFAULT_CONCURRENCY } = options;
   const id = `${model.provider}:${model.modelId}${providerOptions ? `#${fingerprint(providerOptions)}` : ""}`;
   const caller = new Caller(id, options);
-  const dialect = new Dialect();
+  const dialect = new Dialect(options.timeoutMs);
 
   function generate(request: GenerateRequest, signal?: AbortSignal) {
     const attempt = async (abortSignal: AbortSignal) => {

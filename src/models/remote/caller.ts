@@ -1,6 +1,6 @@
 import { sleep, withDeadline } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
-import { DEFAULT_CONCURRENCY } from "../../core/model.js";
+import { DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_MS } from "../../core/model.js";
 import { Failure, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
 import { Limiter } from "./limiter.js";
 
@@ -32,7 +32,7 @@ export class Caller {
 
   constructor(
     private readonly name: string,
-    { concurrency = DEFAULT_CONCURRENCY, timeoutMs = 120_000, retries = 8 }: CallLimits,
+    { concurrency = DEFAULT_CONCURRENCY, timeoutMs = DEFAULT_TIMEOUT_MS, retries = 8 }: CallLimits,
   ) {
     if (!(concurrency >= 1 && timeoutMs > 0 && retries >= 0))
       throw inputError("Concurrency and the timeout must be above 0, and retries at least 0.");

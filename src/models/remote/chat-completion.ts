@@ -1,5 +1,6 @@
 import { textOf } from "../../core/conversation.js";
 import type { GenerateRequest, Reply, ReplyToken, TokenUsage } from "../../core/model.js";
+import { afterThinking } from "../../core/thinking.js";
 import type { WireMessage } from "../../protocols/chat.js";
 import { chatTurn } from "../../protocols/chat.js";
 import type { Attempt, Dialect } from "./dialect.js";
@@ -104,5 +105,5 @@ export function readCompletion(completion: ChatCompletion, { replyStart = "" }: 
 
 /** Thinking in the text, or a whole token budget spent on nothing visible. */
 export function showsReasoning({ text, finish, tokens }: Reply): boolean {
-  return /<\/?think/.test(text) || (finish === "length" && text === "" && !tokens?.length);
+  return afterThinking(text) !== text || (finish === "length" && text === "" && !tokens?.length);
 }

@@ -1,5 +1,7 @@
 import { abortable, settledOrLate } from "../../core/async.js";
-import type { GenerateRequest, Reply } from "../../core/model.js";
+import { sum } from "../../core/lists.js";
+import type { GenerateRequest, Reply, TokenUsage } from "../../core/model.js";
+import { DEFAULT_TIMEOUT_MS, isBlank } from "../../core/model.js";
 import { failureWith } from "./caller.js";
 
 const OPTIONAL_FIELDS = ["top_k", "min_p", "top_p", "seed", "temperature", "response_format", "logprobs"] as const;
@@ -7,8 +9,8 @@ type OptionalField = (typeof OPTIONAL_FIELDS)[number];
 
 /** Added to the token limit of a model that reasons before it replies, since the reasoning counts towards it. */
 const REASONING_TOKENS = 8192;
-/** How long the first call of its kind may hold the others back. */
-const SCOUTING_MS = 5000;
+/** How often a blank reply is asked for again. */
+const BLANK_RETRIES = 2;
 
 export interface Attempt {
   reply: Reply;
@@ -23,6 +25,9 @@ export class Dialect {
   #reasonsFirst = false;
   readonly refused = new Set<OptionalField>();
   readonly #scouts = new Map<string, Promise<unknown>>();
+
+  /** The first call of its kind holds the others back for at most `scoutingMs`, so that only it can be wasted. */
+  constructor(private readonly scoutingMs = DEFAULT_TIMEOUT_MS) {}
 
   tokenLimit({ maxTokens }: GenerateRequest): number {
     return maxTokens + (this.#reasonsFirst ? REASONING_TOKENS : 0);
@@ -47,7 +52,7 @@ export class Dialect {
     const isFirst = !this.hasMet(request);
     if (!isFirst) await this.#scouted(request, signal);
     const work = this.#sendUntilUnderstood(attempt);
-    if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work, SCOUTING_MS));
+    if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work, this.scoutingMs));
     return this.#withWarnings(await work, request);
   }
 
@@ -60,7 +65,9 @@ export class Dialect {
     await this.#scouted(request, signal);
     const hadRoom = this.#reasonsFirst;
     return (await attempt()).map(({ reply, reasoned }) =>
-      reasoned && !hadRoom && reply.finish === "length" ? undefined : this.#withWarnings(reply, request),
+      isBlank(reply) || (reasoned && !hadRoom && reply.finish === "length")
+        ? undefined
+        : this.#withWarnings(reply, request),
     );
   }
 
@@ -73,12 +80,15 @@ export class Dialect {
   }
 
   async #sendUntilUnderstood(attempt: () => Promise<Attempt>): Promise<Reply> {
+    const wasted: Reply[] = [];
     for (;;) {
       const before = this.#state();
       try {
         const { reply, reasoned } = await attempt();
         this.#reasonsFirst ||= reasoned;
-        if (reply.finish !== "length" || this.#state() === before) return reply;
+        const lackedRoom = reply.finish === "length" && this.#state() !== before;
+        if (!lackedRoom && !(isBlank(reply) && wasted.length < BLANK_RETRIES)) return withWasted(reply, wasted);
+        wasted.push(reply);
       } catch (error) {
         if (failureWith("blocked", error)) return { text: "", finish: "refusal" };
         const failure = failureWith("rejected", error);
@@ -119,6 +129,17 @@ export class Dialect {
     else if (/unknown|unrecogni[sz]ed|extra|unexpected|additional prop/i.test(complaint))
       this.refused.add("top_k").add("min_p");
   }
+}
+
+function withWasted(reply: Reply, wasted: Reply[]): Reply {
+  if (wasted.length === 0) return reply;
+  const total = (name: keyof TokenUsage) => sum([reply, ...wasted].map(({ usage }) => usage?.[name] ?? 0));
+  const usage = reply.usage && {
+    inputTokens: total("inputTokens"),
+    reusedInputTokens: total("reusedInputTokens"),
+    outputTokens: total("outputTokens"),
+  };
+  return { ...reply, usage, wastedCalls: wasted.length };
 }
 
 function kindOf({ logprobs, schema }: GenerateRequest): string {

@@ -1,5 +1,6 @@
-import { inputError, networkCause } from "../../core/errors.js";
+import { failedCall, HowsureError, inputError, networkCause } from "../../core/errors.js";
 import { isObject, type Json, type JsonObject, tryParseJson } from "../../core/json.js";
+import { LIMITS } from "../../core/limits.js";
 import { Failure } from "./failure.js";
 
 export interface EndpointOptions {
@@ -57,8 +58,9 @@ export function createEndpoint({
       let text: string;
       try {
         response = await endpoint.send(JSON.stringify(body), signal);
-        text = await response.text();
+        text = await decoded(withinLimit(response));
       } catch (error) {
+        if (error instanceof HowsureError) throw error;
         const cause = endpoint.redact(networkCause(error));
         throw new Failure(`the connection failed (${cause})`, { unreachable: UNREACHABLE.test(cause) });
       }
@@ -68,6 +70,23 @@ export function createEndpoint({
     },
   };
   return endpoint;
+}
+
+/** A reply's body in parts. It fails as soon as they pass the limit on a reply. */
+export async function* withinLimit({ body }: Response): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.reply) throw failedCall(`The server's reply is over the limit of ${LIMITS.reply / 1e6} MB.`);
+    yield chunk;
+  }
+}
+
+export async function decoded(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const chunk of chunks) text += decoder.decode(chunk, { stream: true });
+  return text + decoder.decode();
 }
 
 function failureOf(response: Response, body: string): Failure {

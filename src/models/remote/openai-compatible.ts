@@ -45,7 +45,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   const endpoint = createEndpoint(options);
   const id = `${name}@${endpoint.name}${reasoningEffort ? `#effort=${reasoningEffort}` : ""}`;
   const caller = new Caller(id, options);
-  const dialect = new Dialect();
+  const dialect = new Dialect(options.timeoutMs);
   if (HOSTED.test(new URL(endpoint.name).hostname)) dialect.refused.add("top_p").add("top_k").add("min_p");
 
   const post = (request: GenerateRequest, timed: AbortSignal, n?: number): Promise<ChatCompletion> =>

@@ -1,0 +1,65 @@
+import { inputError, option } from "../core/errors.js";
+import { display } from "../core/json.js";
+import { range, sum } from "../core/lists.js";
+import type { Choice } from "../core/question.js";
+import { withVerdictAsAnswer } from "../parse/answer-line.js";
+import { extractNumber } from "../parse/number.js";
+import type { AnswerType } from "./answer-type.js";
+import { BY_LETTERS, replyWith } from "./answer-type.js";
+
+const MOST_RATINGS = 101;
+
+export function endsOf(ratings: Choice[]): [number, number] {
+  return [Number(ratings[0]?.answer), Number(ratings.at(-1)?.answer)];
+}
+
+/** A scale, given as "1-5" or [1, 5], as one choice for each rating. */
+export function ratingsOf(scale: string | readonly number[]): Choice[] {
+  const [lowest = Number.NaN, highest = Number.NaN] =
+    typeof scale === "string"
+      ? (/^\s*(-?\d+) ?(?:[-–:]|to|\.\.) ?(-?\d+)\s*$/.exec(scale)?.slice(1).map(Number) ?? [])
+      : scale;
+  if (!(Number.isInteger(lowest) && Number.isInteger(highest) && lowest < highest && highest - lowest < MOST_RATINGS))
+    throw inputError(`${option("scale")} takes two whole numbers, the lower first and at most 100 apart, as in 1-5.`);
+  return range(highest - lowest + 1).map((step) => ({ label: String(lowest + step), answer: lowest + step }));
+}
+
+/** The rating in a text, once what it says of the scale itself is taken out. One that is off the scale is none. */
+function ratingIn(text: string, choices: Choice[]): number | undefined {
+  const [lowest, highest] = endsOf(choices);
+  const bare = withVerdictAsAnswer(text)
+    .replace(
+      new RegExp(
+        `(?:(?:on an?|scale of|scale from|from|between) |\\()${lowest} ?(?:to|and|[-–]) ?${highest}\\b\\)?`,
+        "gi",
+      ),
+      "",
+    )
+    .replace(new RegExp(`(?<=\\d\\W{0,2}(?: stars?| points?)?) ?(?:/|out of|of) ?${highest}\\b(?![.,]\\d)`, "gi"), "")
+    // Any other fraction is a rating on another scale.
+    .replace(/(?<=\d) ?\/ ?(?=\d)/g, " or ");
+  const rating = extractNumber(bare);
+  return choices.some(({ answer }) => answer === rating) ? (rating as number) : undefined;
+}
+
+/** A whole-number rating, such as a model gives when it is used as a judge. */
+export const SCALE: AnswerType = {
+  needs: "scale",
+  auto: { ...BY_LETTERS, read: "auto", n: 4, vary: ["template"] },
+  rivals: { single: { name: "single" }, sampling: { name: "sampling" } },
+  templates: (prompts) => prompts.openTemplates,
+  hidesChoices: true,
+  // Many tokenizers write 10 as 1 and 0, whose first token would pass for a rating of 1.
+  fitsOneToken: ({ choices }) => choices.every(({ label }) => label.length === 1),
+  format: (asking) => replyWith(asking.prompts.ratingForm(...endsOf(asking.question.choices)), asking),
+  fromReply: (text, _, { choices }) => ratingIn(text, choices),
+  fromUser: (value, choices) => ratingIn(display(value).replace(/(?<=\d),0+$/, ""), choices),
+  expected: "a whole number on the scale",
+  extras(distribution) {
+    const weight = sum(distribution.map(({ probability }) => probability));
+    const total = sum(distribution.map(({ answer, probability }) => Number(answer) * probability));
+    return { mean: weight > 0 ? Number((total / weight).toPrecision(12)) : null };
+  },
+  grading: "choice",
+  isRight: (answer, { right }) => right.includes(answer),
+};

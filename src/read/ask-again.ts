@@ -1,0 +1,50 @@
+import { answerType } from "../answers/table.js";
+import { at } from "../core/lists.js";
+import type { GenerateRequest, Message, Reply } from "../core/model.js";
+import type { Variant } from "../core/question.js";
+import type { Evidence } from "../core/result.js";
+import { afterThinking } from "../core/thinking.js";
+import { NO_VALUE } from "../parse/answer-line.js";
+import type { askVariants, Round } from "./round.js";
+
+type Asked = Awaited<ReturnType<typeof askVariants>>[number];
+
+/**
+ * Reads each reply with `read`. Where one has no readable answer, the model is shown it and asked once for the answer
+ * alone. A refusal or a blank is not asked again, since pressing a model turns its "I don't know" into a guess.
+ */
+export async function readOrAskAgain<T extends Pick<Evidence, "reading" | "problem" | "stated">>(
+  round: Round,
+  asked: Asked[],
+  read: (reply: Reply, variant: Variant, first?: T) => T,
+): Promise<(Asked["shown"] & T)[]> {
+  const { question, plan, session } = round;
+  const found = asked.map(({ reply, variant }) => read(reply, variant));
+  const unread = [...asked.keys()].filter((place) => {
+    const said = afterThinking(at(asked, place).reply.text)?.trim();
+    return plan.isCareful && at(found, place).problem === "unreadable" && said && !NO_VALUE.test(said);
+  });
+  const requests = unread.map((place): GenerateRequest => {
+    const { request, variant, shown } = at(asked, place);
+    const stated = at(found, place).stated !== undefined && typeof at(found, place).stated !== "number";
+    const { prompts } = session;
+    const format = answerType(question).format({
+      question,
+      lettered: variant.lettered,
+      reasoning: false,
+      stated,
+      prompts,
+    });
+    const turns: Message[] = [
+      { role: "assistant", content: afterThinking(shown.reply ?? "") ?? "" },
+      { role: "user", content: prompts.answerAlone(format) },
+    ];
+    return { ...request, messages: [...request.messages, ...turns] };
+  });
+  for (const [index, reply] of (await session.consult("answer again", requests)).entries()) {
+    const place = at(unread, index);
+    const second = read(reply, at(asked, place).variant, at(found, place));
+    if (second.reading.length > 0) found[place] = second;
+  }
+  return asked.map(({ shown }, place) => ({ ...shown, ...at(found, place) }));
+}
