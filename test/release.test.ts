@@ -63,6 +63,7 @@ test.each(PROFILES)("the cache answers the questions of %s with no call", async 
 test("the saved run opens whole and reports the same figures", async () => {
   const run = await node.readRun(join(RELEASE, "run.json"));
   expect(run).toEqual(frozen("run.json"));
-  expect(library.summarize(run)).toMatchObject(frozen("summary.json"));
+  const { finding, ...figures } = frozen("summary.json");
+  expect(library.summarize(run)).toMatchObject({ ...figures, finding: expect.stringContaining(finding) });
   expect(node.reportPage(run)).toContain("semantic-entropy");
 });

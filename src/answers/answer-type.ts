@@ -51,7 +51,7 @@ export interface AnswerType {
   /** The name of the rule that grades it. Free text has several, and the user chooses. */
   grading?: string;
   isRight(answer: Answer, grading: Grading): boolean | Promise<boolean>;
-  gradeFields?(result: Result, grading: Grading): Outcome["fields"];
+  gradeFields?(result: Pick<Result, "answer" | "fields">, grading: Grading): Outcome["fields"];
 }
 
 export interface Asking {

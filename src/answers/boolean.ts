@@ -3,7 +3,8 @@ import type { AnswerType } from "./answer-type.js";
 import { BY_ROTATIONS } from "./answer-type.js";
 import { CHOICE } from "./choice.js";
 
-const SPELLINGS = /^(?:(yes|true|y|1)|no|false|n|0)\.?$/i;
+/** With the words that spreadsheets in other languages save a boolean as. */
+const SPELLINGS = /^(?:(yes|true|y|1|wahr|vrai|verdadero)|no|false|n|0|falsch|faux|falso)\.?$/i;
 
 export const BOOLEAN: AnswerType = {
   ...CHOICE,

@@ -11,8 +11,13 @@ export const NUMBER: AnswerType = {
   candidates: { form: (prompts) => prompts.numberCandidate, parse: parseNumber },
   fromReply: (text, _, { instruction = "", text: question }) =>
     extractNumber(text, `${instruction} ${question}`) ?? undefined,
-  fromUser: (value) =>
-    Number.isFinite(value) ? value : (parseNumber(display(value)) ?? extractNumber(display(value))),
+  fromUser(value) {
+    // A spreadsheet in many languages saves 3.5 as 3,5, which in a cell of its own is no list.
+    const text = display(value)
+      .trim()
+      .replace(/^(-?\d+),(\d{1,2}|\d{4,})$/, "$1.$2");
+    return Number.isFinite(value) ? value : (parseNumber(text) ?? extractNumber(text));
+  },
   expected: "a number",
   grading: "number",
   isRight: (answer, { right }) =>

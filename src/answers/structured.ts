@@ -1,7 +1,10 @@
 import { allowsType, conform, isUnrelated, withAllFields } from "../compare/conform.js";
 import { compareFields, sameFields } from "../compare/fields.js";
-import { display } from "../core/json.js";
-import { at, mapValues } from "../core/lists.js";
+import { TUPLES } from "../compare/list-items.js";
+import { inputError } from "../core/errors.js";
+import type { Json } from "../core/json.js";
+import { canonicalJson, display, isObject } from "../core/json.js";
+import { at, uniqueBy } from "../core/lists.js";
 import type { Answer, Question, Schema } from "../core/question.js";
 import { extractJson } from "../parse/json.js";
 import { poolFields } from "../pool/fields.js";
@@ -32,15 +35,46 @@ export const STRUCTURED: AnswerType = {
   gradeFields({ answer, fields }, grading) {
     if (!fields || answer === null) return undefined;
     const verdicts = new Map(fieldVerdicts(answer, grading).map(({ path, agrees }) => [path, agrees[0] === true]));
-    // A field that neither the answer nor the right answer has is rightly empty.
-    return mapValues(fields, ({ confidence, answer }, path) => ({
-      confidence,
-      correct: verdicts.get(path) ?? answer === null,
-    }));
+    const graded = Object.entries(fields).filter(([path]) => verdicts.has(path));
+    return Object.fromEntries(
+      graded.map(([path, { confidence }]) => [path, { confidence, correct: verdicts.get(path) === true }]),
+    );
   },
 };
 
-function fieldVerdicts(answer: Answer, { right, question }: Grading) {
+/** A field that the right answer doesn't mention is not graded. One that it gives as null must be empty. */
+function fieldVerdicts(answer: Answer, { right, question, session }: Grading) {
   const { json } = schemaOf(question);
-  return compareFields(withAllFields(conform(answer, json), json), [conform(at(right, 0), json)]);
+  const whole = withAllFields(conform(answer, json), json);
+  const [mine, theirs] = [whole, conform(at(right, 0), json)].map((value) => onlyKeysOf(value, [at(right, 0)]));
+  if (isObject(mine) && Object.keys(mine).length === 0 && Object.keys(whole ?? {}).length > 0)
+    throw inputError("The right answer has none of the schema's fields, so there is nothing to grade.");
+  if (canonicalJson(mine) !== canonicalJson(whole))
+    session.warn(
+      "partial-labels",
+      "Some right answers give only some fields. The others are not graded, and no bound covers them.",
+    );
+  return compareFields(mine, [theirs]);
+}
+
+/** The value with only the keys that some of the examples have at the same place. */
+function onlyKeysOf(value: Json, examples: Json[]): Json {
+  if (Array.isArray(value)) {
+    const items = examples.filter((example) => Array.isArray(example)).flat();
+    // One example for each shape is enough, however long the list is.
+    const shapes = uniqueBy(items, (item) =>
+      JSON.stringify(item, (_, part) => (typeof part === "object" ? part : 0)),
+    ).slice(0, 50);
+    const list = value.map((item) => onlyKeysOf(item, shapes));
+    if (TUPLES.has(value)) TUPLES.add(list);
+    return list;
+  }
+  const objects = examples.filter(isObject);
+  if (!isObject(value) || objects.length === 0) return value;
+  const inner = (key: string) => objects.flatMap((object) => (Object.hasOwn(object, key) ? [object[key] as Json] : []));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, field]) =>
+      inner(key).length > 0 ? [[key, onlyKeysOf(field, inner(key))]] : [],
+    ),
+  );
 }

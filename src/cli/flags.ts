@@ -159,10 +159,14 @@ export function columnFlags(command: Command): Command {
 
 export type LabelledFlags = LabelledOptions & Pick<EvaluateOptions, "grade" | "limit" | "runs">;
 
-export function labelledFlags(command: Command): Command {
-  return columnFlags(command)
+export function gradingFlags(command: Command): Command {
+  return command
     .option("--expected-column <name>", "the right answers (default: expected, answer, label or the like)")
-    .addOption(new Option("--grade <rule>", "how free text is graded (default: alias)").choices(TEXT_GRADERS))
+    .addOption(new Option("--grade <rule>", "how free text is graded (default: alias)").choices(TEXT_GRADERS));
+}
+
+export function labelledFlags(command: Command): Command {
+  return gradingFlags(columnFlags(command))
     .option("--limit <rows>", "use a seeded sample of this many rows", positive)
     .option("--runs <count>", "average over this many seeds", positive);
 }

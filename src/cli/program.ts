@@ -1,7 +1,15 @@
 import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { SEARCHES } from "../core/names.js";
-import { columnFlags, labelledFlags, methodFlags, modelFlags, questionFlags, tableFlags } from "./flags.js";
+import {
+  columnFlags,
+  gradingFlags,
+  labelledFlags,
+  methodFlags,
+  modelFlags,
+  questionFlags,
+  tableFlags,
+} from "./flags.js";
 import { age, decimal, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */
@@ -25,7 +33,7 @@ export function createProgram(): Command {
   const limits = (one: Command) =>
     one
       .option("--group-by <column>", "give error and coverage for each value of this column")
-      .option("--redact", "leave questions, replies and answers out of the page")
+      .option("--redact", "leave everything that comes from a row out of the page")
       .option("--max-ece <number>", "exit with 1 if any method's ECE is above this", decimal)
       .option("--max-brier <number>", "exit with 1 if any method's Brier score is above this", decimal)
       .option("--json", "print the figures as JSON");
@@ -50,6 +58,17 @@ export function createProgram(): Command {
     .option("--json", "with -o or --dry-run, print the summary as JSON");
   asking(columnFlags(score)).action(lazily(() => import("./commands/score.js")));
 
+  const sample = command("sample <file>", "draw rows at random, for a person to label")
+    .requiredOption("-n <rows>", "how many to draw", positive)
+    .requiredOption("-o, --output <file>", "a .csv, .tsv or .jsonl file, which gets an empty column: expected")
+    .option("--seed <number>", "fixes the draw (default: 0)", whole)
+    .option("--max-error <share>", "say how many labels this bound needs", share)
+    .option("--certainty <share>", "how surely that bound should hold (default: 90%)", share)
+    .option("--json", "print the summary as JSON");
+  tableFlags(sample)
+    .option("--question-column <name>", "for a file that is not scored, and has no column of a usual name")
+    .action(lazily(() => import("./commands/sample.js")));
+
   const evaluate = command("eval <file>", "compare methods on labelled rows")
     .option(
       "-o, --output <file>",
@@ -68,13 +87,20 @@ export function createProgram(): Command {
     .option("-o, --output <file>", "where to save the profile")
     .option("--max-error <share>", "certify a threshold with at most this error among accepted answers", share)
     .option("--certainty <share>", "how surely the bound holds (default: 90%)", share)
+    .option("--group-by <column>", "rows with the same value here, such as a document or a customer, count once")
     .option("--answer-sets <rate>", "also make sets that hold the right choice at this rate", share)
     .addOption(
       new Option("--search <name>", "one of the papers' searches, in place of the default one").choices(SEARCHES),
     )
     .option("--dry-run", "show the plan and its cost, and call nothing")
     .option("--json", "print the outcome as JSON");
-  asking(labelledFlags(tune)).action(lazily(() => import("./commands/tune.js")));
+  asking(labelledFlags(tune), true).action(lazily(() => import("./commands/tune.js")));
+
+  const audit = command("audit <file>", "test a profile's bound on labelled rows of score's output, with no call")
+    .requiredOption("--profile <file>", "the profile that made the decisions")
+    .option("--group-by <column>", "rows with the same value here count once")
+    .option("--json", "print the verdict as JSON");
+  gradingFlags(columnFlags(audit)).action(lazily(() => import("./commands/audit.js")));
 
   const serve = command("serve", "an OpenAI-compatible proxy that adds confidence to each reply")
     .option("--port <number>", "0 takes any free one", whole, 8787)

@@ -114,7 +114,7 @@ function hasSharedForm({ choices, type, schema, scale, profile }: Settings): boo
 /** The user's examples and instruction take the place of a benchmark's, and a shared context goes before a row's own. */
 export function withFlags<T extends QuestionInput>(row: T, { examples, instruction, context }: Settings): T {
   const contexts = context && row.context ? `${context}\n\n${row.context}` : undefined;
-  return { ...row, ...defined({ examples, instruction, context: contexts }) };
+  return { ...row, ...defined({ examples, instruction, context: contexts, sharedContext: context }) };
 }
 
 /** How the flags and the profile bear on reading a file of questions. */

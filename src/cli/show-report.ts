@@ -27,6 +27,7 @@ export async function showReport(
   }
   if (flags.json) printJson(summary);
   else print(plain(reportText(summary)));
+  if (summary.methods.some(({ accepted }) => accepted?.verdict === "broken")) process.exitCode = 1;
   for (const breach of breaches(summary, flags)) {
     say(breach);
     process.exitCode = 1;

@@ -23,7 +23,7 @@ export function usageText({ calls, cachedCalls, inputTokens, reusedInputTokens, 
 
 /** A share below 1 is never rounded up to 100%. */
 function chance(share: number): string {
-  return share > 0.99 && share < 1 ? `${Math.floor(share * 1000) / 10}%` : percent(share);
+  return share > 0.99 && share < 1 ? `${Math.floor(share * 1000) / 10}%` : share < 0.005 ? "0%" : percent(share);
 }
 
 function answerText(answer: unknown): string {

@@ -1,5 +1,8 @@
+/** A share that is not all or nothing gets more digits, so that it never shows as 100% or as 0%. */
 export function percent(share: number, digits = 0): string {
-  return `${Number((share * 100).toFixed(digits))}%`;
+  const shown = Number((share * 100).toFixed(digits));
+  const misleads = (shown === 100 && share < 1) || (shown === 0 && share > 0);
+  return misleads && digits < 4 ? percent(share, digits + 1) : `${shown}%`;
 }
 
 /** "1 call", "1,200 calls". */
@@ -16,4 +19,13 @@ export function dollars(amount: number): string {
 /** "a, b, c and 4 more". */
 export function someOf(names: string[], most = 5): string {
   return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
+/** The threshold with as few digits as still accept exactly the same rows. */
+export function shortestBetween(below: number, threshold: number): number {
+  for (let digits = 2; digits < 12; digits++) {
+    const rounded = Math.floor(threshold * 10 ** digits + 1e-6) / 10 ** digits;
+    if (rounded > below && rounded <= threshold) return rounded;
+  }
+  return threshold;
 }

@@ -37,7 +37,7 @@ export type Scoring = z.infer<typeof scoringSchema>;
 
 const modelUsedSchema = z.object({ id: z.string(), servedBy: z.array(z.string()) });
 
-const conditionsSchema = z.object({
+export const conditionsSchema = z.object({
   model: z.string(),
   servedBy: z.array(z.string()),
   panel: z.array(modelUsedSchema).optional(),
@@ -51,7 +51,7 @@ const conditionsSchema = z.object({
 });
 export type Conditions = z.infer<typeof conditionsSchema>;
 
-const taskSchema = z.object({
+export const taskSchema = z.object({
   type: z.enum(ANSWER_TYPES),
   choices: z.array(z.object({ label: z.string(), description: z.string().optional() })).optional(),
   scale: z.tuple([z.int(), z.int()]).optional(),
@@ -73,6 +73,8 @@ const profileSchema = scoringSchema.extend({
   fields: z.record(z.string(), scoringSchema).optional(),
   /** The answers of the model to escalate to share the threshold, and have a calibrator of their own. */
   escalation: scoringSchema.pick({ calibrator: true }).optional(),
+  /** How many test rows got each label as their answer, for noticing drift. */
+  answers: z.record(z.string(), z.int()).optional(),
   /** A set holds every choice with at least this raw probability. */
   answerSet: z.object({ rate: share, minProbability: share }).optional(),
 });

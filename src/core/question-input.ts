@@ -35,6 +35,8 @@ export interface QuestionInput {
   type?: QuestionType;
   /** A passage that the question is about. It is never edited. */
   context?: string;
+  /** @internal The start of `context` that every row of a file shares, so that a profile can tell if it changes. */
+  sharedContext?: string;
   /** What to do with the question's text, such as "Which team should handle this ticket?". It is never edited. */
   instruction?: string;
   system?: string;

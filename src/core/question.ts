@@ -38,6 +38,7 @@ export interface Question {
   type: QuestionType;
   choices: Choice[];
   context?: string;
+  sharedContext?: string;
   instruction?: string;
   /** The system prompt and the earlier turns. */
   history: Message[];

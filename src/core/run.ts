@@ -63,6 +63,8 @@ const runSchema = z.object({
     .optional(),
   seeds: z.array(z.number()).optional(),
   grading: z.string().optional(),
+  /** What the profile that made the decisions promises. */
+  bound: z.object({ maxError: share, certainty: share }).optional(),
   /** The first is the baseline. `settings` is absent for a table, and for a method that holds a function. */
   methods: z
     .array(
@@ -76,6 +78,8 @@ const runSchema = z.object({
       question: z.string().optional(),
       expected: json.optional(),
       group: z.string().optional(),
+      /** An earlier row asks the same question, so this one is no further evidence on the bound. */
+      isRepeat: z.boolean().optional(),
       /** For each method, one for each seed. A failed call is an error, never a score. */
       outcomes: z.array(z.array(z.union([z.object({ error: z.string() }), outcomeSchema]))),
     }),

@@ -76,7 +76,7 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
     const cell = (column?: string) => (column === undefined ? undefined : own(row.values, column));
     entries.push({ item, key: cell(keyColumn), place: row.place, group: groupColumn && cellText(cell(groupColumn)) });
   }
-  const unused = await table.noteUnused([keyColumn, groupColumn]);
+  const unused = (await table.noteUnused([keyColumn, groupColumn])).filter((column) => !column.startsWith("howsure"));
   if (unused.length > 0) options.onNotice?.(`These columns of ${table.name} are not used: ${someOf(unused, 12)}.`);
   const resolve = options.multiple ? (key: Json) => key : keyResolver(entries, table.name);
   const isClassification = inferLabels && !options.ignoreChoices && LABEL_COLUMNS.includes(columnKey(keyColumn ?? ""));

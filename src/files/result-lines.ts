@@ -5,7 +5,7 @@ import { display, type Json, own } from "../core/json.js";
 import { brief, type Result } from "../core/result.js";
 import type { Row } from "./row.js";
 
-type Outcome = { result: Result } | { error: Error };
+type Outcome = { result: Result; trace?: string } | { error: Error };
 
 /** How scored rows are written. */
 export interface ResultFormat {
@@ -20,22 +20,28 @@ interface Extras {
 }
 
 export function resultFormat(path: string | undefined, columns: string[], extras: Extras): ResultFormat {
+  const delimiter = delimiterFor(path);
+  return delimiter ? tableFormat(columns, delimiter, extras) : { header: "", line: jsonLine };
+}
+
+/** The separator that an output's name asks for. Undefined for JSON Lines. */
+export function delimiterFor(path: string | undefined): string | undefined {
   const extension = extname(path ?? "").toLowerCase();
-  if (extension === ".csv" || extension === ".tsv")
-    return tableFormat(columns, extension === ".tsv" ? "\t" : ",", extras);
-  if (["", ".jsonl", ".ndjson"].includes(extension)) return { header: "", line: jsonLine };
+  if (extension === ".csv" || extension === ".tsv") return extension === ".tsv" ? "\t" : ",";
+  if (["", ".jsonl", ".ndjson"].includes(extension)) return undefined;
   throw inputError(`Can't write a ${extension} file. End the name in .csv, .tsv or .jsonl.`);
 }
 
 function jsonLine({ values, source }: Row, outcome: Outcome): string {
-  const howsure = "error" in outcome ? { error: outcome.error.message } : brief(outcome.result);
+  const howsure =
+    "error" in outcome ? { error: outcome.error.message } : { ...brief(outcome.result), trace: outcome.trace };
   // The line's own text goes out again, so that 1.0 and long ids keep their spelling.
   const canExtend = source && Object.keys(values).length > 0 && !Object.hasOwn(values, "howsure");
   return `${canExtend ? `${source.slice(0, -1)},"howsure":${JSON.stringify(howsure)}}` : JSON.stringify({ ...values, howsure })}\n`;
 }
 
 function tableFormat(inputColumns: string[], delimiter: string, extras: Extras): ResultFormat {
-  const added: Record<string, (result: Result) => unknown> = {
+  const added: Record<string, (result: Result, trace?: string) => unknown> = {
     howsure_answer: ({ answer }) => answer,
     howsure_confidence: ({ confidence }) => confidence,
     howsure_decision: ({ decision }) => decision,
@@ -43,6 +49,7 @@ function tableFormat(inputColumns: string[], delimiter: string, extras: Extras):
     ...(extras.fields && { howsure_fields: ({ fields }) => fields }),
     ...(extras.mean && { howsure_mean: ({ mean }) => mean }),
     ...(extras.answerSet && { howsure_answer_set: ({ answerSet }) => answerSet }),
+    howsure_trace: (_, trace) => trace,
   };
   // A file that was scored before gets new results, not a second set.
   const kept = inputColumns.filter((column) => !column.startsWith("howsure_") && column !== "howsure");
@@ -51,7 +58,7 @@ function tableFormat(inputColumns: string[], delimiter: string, extras: Extras):
     header: write([...kept, ...Object.keys(added)]),
     line(row, outcome) {
       const results = Object.entries(added).map(([name, pick]) => {
-        if ("result" in outcome) return asText(pick(outcome.result));
+        if ("result" in outcome) return asText(pick(outcome.result, outcome.trace));
         return name === "howsure_error" ? asText(outcome.error.message) : "";
       });
       return write([...kept.map((column) => cellOf(own(row.values, column))), ...results]);
@@ -59,12 +66,12 @@ function tableFormat(inputColumns: string[], delimiter: string, extras: Extras):
   };
 }
 
-function cellOf(value: unknown): string {
+export function cellOf(value: unknown): string {
   return value === undefined || value === null ? "" : display(value as Json);
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. A number is left as it is. */
-function asText(value: unknown): string {
+export function asText(value: unknown): string {
   const text = cellOf(value);
   return /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !/^[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?$/.test(text)
     ? `'${text}`

@@ -7,7 +7,7 @@ import { cellText } from "./items.js";
 import { openTable, type Table, type TableOptions } from "./table.js";
 
 const CONFIDENCE = ["confidence", "howsure_confidence"];
-const CORRECT = ["correct", "is_correct"];
+export const CORRECT = ["correct", "is_correct"];
 const VERDICTS = {
   right: /^(?:1(?:[.,]0+)?|true|yes|y|t|right|correct|wahr|vrai|verdadero)$/i,
   wrong: /^(?:0(?:[.,]0+)?|false|no|n|f|wrong|incorrect|falsch|faux|falso)$/i,
@@ -44,10 +44,9 @@ export async function readScored(table: Table, groupBy?: string): Promise<Run> {
       throw refuse(
         `the confidence ${quote(cell(confidence))} is not a number from 0 to 1, or a percentage with its % sign.`,
       );
-    const verdict = cell(correct) ?? "";
-    if (!VERDICTS.right.test(verdict) && !VERDICTS.wrong.test(verdict))
-      throw refuse(`"correct" is ${quote(verdict)}. Write 1 or 0, or true or false.`);
-    const outcome = { confidence: value, correct: VERDICTS.right.test(verdict), answer: cell(answer) };
+    const verdict = toVerdict(cell(correct) ?? "", `${table.name}, ${place}`);
+    if (verdict === undefined) throw refuse('"correct" is empty. Write 1 or 0, or true or false.');
+    const outcome = { confidence: value, correct: verdict, answer: cell(answer) };
     rows.push({ place, question: cell(question), expected: cell(expected), group: cell(group), outcomes: [[outcome]] });
   }
   return {
@@ -59,8 +58,15 @@ export async function readScored(table: Table, groupBy?: string): Promise<Run> {
   };
 }
 
+/** Undefined for an empty cell. */
+export function toVerdict(text: string, place: string): boolean | undefined {
+  if (text === "") return undefined;
+  if (VERDICTS.right.test(text) || VERDICTS.wrong.test(text)) return VERDICTS.right.test(text);
+  throw inputError(`${place}: "correct" is ${quote(text)}. Write 1 or 0, or true or false.`);
+}
+
 /** From 0 to 1, a comma can only be a decimal mark. */
-function toConfidence(text: string): number {
+export function toConfidence(text: string): number {
   const [, digits, percent] = /^(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(%?)$/i.exec(text) ?? [];
   const value = Number(digits?.replace(",", "."));
   return percent ? Number((value / 100).toPrecision(15)) : value;

@@ -8,6 +8,7 @@ import type { Run } from "../core/run.js";
 import { withSpending } from "../core/spending.js";
 import { toModel } from "../core/to-model.js";
 import { checkShared } from "../methods/prepare.js";
+import { questionIdentity } from "../stats/independent.js";
 import { gradingOf } from "./grade.js";
 import {
   checkRows,
@@ -45,6 +46,8 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
   }
 
   const all = byMethod.flat();
+  const guarantee = options.profile?.guarantee;
+  const distinct = new Set(uniqueBy(rows, questionIdentity));
   const names = distinctNames(byMethod.map((bySeed) => at(bySeed, 0).method.name));
   return {
     format: "howsure-run",
@@ -59,6 +62,8 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
       servedBy: [...new Set(all.flatMap(({ conditions }) => conditions?.servedBy ?? []))],
     },
     seeds,
+    ...(guarantee?.rawThreshold != null &&
+      options.threshold === undefined && { bound: { maxError: guarantee.maxError, certainty: guarantee.certainty } }),
     grading: ruleOf(at(rows, 0), { ...options, method: methods[0] }),
     methods: byMethod.map((bySeed, index) => {
       const { method, scale } = at(bySeed, 0);
@@ -70,6 +75,7 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
     ),
     rows: rows.map((row, index) => ({
       ...describeRow(row, { ...options, method: methods[0] }),
+      ...(!distinct.has(row) && { isRepeat: true }),
       outcomes: byMethod.map((bySeed) => bySeed.map(({ outcomes }) => at(outcomes, index))),
     })),
   };

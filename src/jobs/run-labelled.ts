@@ -32,7 +32,7 @@ export type RowEvent = { place?: string; usage?: Usage; warnings?: Warning[]; er
 
 /** The options of `evaluate` and `tune` that `ask` doesn't have. */
 const JOB_OPTIONS = `concurrency grade limit onRow methods runs search searchRows maxCalls stopEarly maxError certainty
-  answerSets onPlan`.split(/\s+/);
+  answerSets onPlan groupBy`.split(/\s+/);
 
 export type RowOutcome = Outcome | { error: string };
 

@@ -1,5 +1,6 @@
 import { option } from "../core/errors.js";
-import { counted, percent } from "../core/format.js";
+import { counted, percent, shortestBetween } from "../core/format.js";
+import { range } from "../core/lists.js";
 import type { Scoring } from "../core/profile.js";
 import { calibrate, fitCalibrator } from "../stats/calibrate.js";
 import { certify, type ErrorBound, fewestRows, rowsNeeded } from "../stats/guarantee.js";
@@ -17,8 +18,18 @@ export interface Finding {
   sentence: string;
 }
 
-export function fitScoring(rows: Scored[], bound: ErrorBound | undefined, isRank = false): Scoring {
-  return { calibrator: fitCalibrator(rows, { required: isRank }), guarantee: bound ? certify(rows, bound) : null };
+/** Nothing is known of the `failed` rows, so the bound must hold even if every threshold accepts them and all are wrong. */
+export function fitScoring(rows: Scored[], failed: number, bound: ErrorBound | undefined, isRank = false) {
+  const highest = rows.reduce((most, { confidence }) => Math.max(most, confidence), 0);
+  const all = [...rows, ...range(failed).map(() => ({ confidence: highest, correct: false }))];
+  const atWorst = bound && certify(all, bound);
+  const accepted = atWorst ? Math.max(0, Math.round(atWorst.coverage * all.length) - failed) : 0;
+  const guarantee = atWorst ? { ...atWorst, coverage: accepted / all.length } : null;
+  const scoring: Scoring = { calibrator: fitCalibrator(rows, { required: isRank }), guarantee };
+  const finding = describeScoring(all, scoring);
+  if (failed > 0 && guarantee?.rawThreshold === null)
+    finding.sentence = `No threshold can be certified while ${counted(failed, "failed row counts", "failed rows count")} as wrong.`;
+  return { scoring, finding };
 }
 
 export function describeScoring(rows: Scored[], { calibrator, guarantee }: Scoring): Finding {
@@ -36,15 +47,6 @@ export function describeScoring(rows: Scored[], { calibrator, guarantee }: Scori
     `Accept at ${shown} or above: ${percent(coverage)} of answers pass, ` +
     `and with ${percent(certainty, 2)} certainty at most ${percent(maxError, 3)} of those are wrong.`;
   return { threshold, rawThreshold, coverage, sentence };
-}
-
-/** The threshold with as few digits as still accept exactly the same rows. */
-function shortestBetween(below: number, threshold: number): number {
-  for (let digits = 2; digits < 12; digits++) {
-    const rounded = Math.floor(threshold * 10 ** digits + 1e-6) / 10 ** digits;
-    if (rounded > below && rounded <= threshold) return rounded;
-  }
-  return threshold;
 }
 
 function whyNot(rows: Scored[], bound: ErrorBound): Pick<Finding, "rowsNeeded" | "sentence"> {

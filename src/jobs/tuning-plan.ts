@@ -1,20 +1,22 @@
 import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, maxBy, sum } from "../core/lists.js";
-import type { Method } from "../core/method.js";
+import type { Method, MethodSpec } from "../core/method.js";
 import type { Model, ModelFunction } from "../core/model.js";
 import { addCost } from "../core/price.js";
 import { seededRandom, shuffled } from "../core/random.js";
 import { toModel } from "../core/to-model.js";
 import { settingsOf } from "../methods/prepare.js";
-import { escalationOf } from "../methods/presets.js";
+import { escalationOf, toSettings } from "../methods/presets.js";
 import { dryRunModel } from "../models/dry-run.js";
 import { entrantsFor, race, raceRounds } from "./race.js";
-import { type LabelledRunOptions, prepareRow, runLabelled, succeeded } from "./run-labelled.js";
+import { checkRows, type LabelledRunOptions, prepareRow, runLabelled, succeeded } from "./run-labelled.js";
 import type { Entrant } from "./searches.js";
 import { paperSearch, type SearchName, type SearchResult } from "./searches.js";
 
 export interface PlanOptions extends LabelledRunOptions {
+  /** The methods to choose among, in place of the default short list. */
+  methods?: readonly MethodSpec[];
   /** One of the papers' searches, in place of the default one. */
   search?: SearchName;
   /** For a split of your own: the first this many rows choose the method, and the rest test it. */
@@ -98,10 +100,12 @@ export async function planTuning(given: LabelledRow[], options: PlanOptions) {
   if (searchRows !== undefined && !(Number.isInteger(searchRows) && searchRows > 0 && searchRows < given.length))
     throw inputError(`searchRows must leave rows on both sides: from 1 to ${given.length - 1}.`);
   const rows = searchRows === undefined ? shuffled(seededRandom("split", seed), given) : given;
-  const base = settingsOf(options);
+  const named = options.methods?.map(toSettings) ?? [];
+  const base = { ...settingsOf(options), ...(named.length === 1 && named[0]) };
+  if (options.search && named.length > 1) throw inputError(`${option("search")} takes one method.`);
   const plan = await (options.search
     ? paperPlan(rows, options.search, base, options)
-    : base.name
+    : base.name && named.length < 2
       ? fixedPlan(rows, base, options)
       : racePlan(rows, base, options));
   return { ...plan, searchRows: rows.slice(0, plan.cut), testRows: rows.slice(plan.cut), ...roundedUp(plan) };
@@ -141,7 +145,10 @@ async function racePlan(rows: LabelledRow[], base: Settings, options: PlanOption
   const { maxCalls = Infinity } = options;
   const cut = searchSize(rows, options);
   let entrants: (Entrant & Expense)[] = [];
-  for (const entrant of entrantsFor(type, base, Boolean(options.panel?.length)))
+  const named = options.methods?.map((spec) => ({ ...base, name: "auto", ...toSettings(spec) }));
+  for (const settings of named ?? []) checkRows(rows, { ...options, method: settings });
+  const listed = named?.map((settings) => ({ name: settings.name, settings }));
+  for (const entrant of listed?.length ? listed : entrantsFor(type, base, Boolean(options.panel?.length)))
     entrants.push({ ...entrant, ...(await perRow(rows, entrant.settings, options)) });
   while (entrants.length > 1 && cut < rows.length) {
     // At worst, the dearest methods are the ones that stay in.
@@ -151,7 +158,7 @@ async function racePlan(rows: LabelledRow[], base: Settings, options: PlanOption
         .slice(0, round.entrants)
         .map((one): [number, Expense] => [round.rows - (rounds[index - 1]?.rows ?? 0), one]),
     );
-    const expense = roundedUp(total([...searching, [rows.length - (options.stopEarly ? 0 : cut), at(byCalls, 0)]]));
+    const expense = roundedUp(total([...searching, [rows.length - cut, at(byCalls, 0)]]));
     const field = entrants.map(({ name, settings }) => ({ name, settings }));
     if (expense.calls <= maxCalls)
       return {

@@ -21,6 +21,10 @@ export function conditionsOf(prepared: Prepared, result: Result): Conditions {
     labels: question.choices.map(({ label, description }) => [label, description]),
     instruction: question.instruction,
     context: question.context,
+    "shared context": question.sharedContext,
+    "use of a started reply": session.members
+      .map(({ capabilities }) => Boolean(capabilities?.replyStart))
+      .includes(true),
     "system prompt": system,
     "earlier turns": question.history.filter(({ role }) => role !== "system"),
     schema: question.schema?.json,
@@ -107,17 +111,26 @@ export function differences(certified: Conditions | null, now: Conditions, isEsc
       `the reader (${now.readers}, not ${certified.readers})`,
     certified.answers !== now.answers && `the source of answers (${now.answers}, not ${certified.answers})`,
     certified.promptsVersion !== now.promptsVersion && "the built-in prompts",
-    ...Object.entries(certified.fingerprints).map(
-      ([name, print]) => (now.fingerprints[name] ?? print) !== print && `the ${name}`,
-    ),
+    // Where the whole context was the same on every row, it covers its shared part.
+    ...Object.entries(certified.fingerprints)
+      .filter(([name]) => name !== "shared context" || !certified.fingerprints.context)
+      .map(([name, print]) => (now.fingerprints[name] ?? print) !== print && `the ${name}`),
   ].filter((difference) => difference !== false);
 }
 
 function modelDifference(certified: ModelUsed, now: ModelUsed): string | false {
-  // Another address counts as the same model only if the server there says so.
-  const isSame =
-    certified.id === now.id || (withoutAddress(certified.id) === withoutAddress(now.id) && now.servedBy.length > 0);
+  // Another address or client counts as the same model only if the server there says so.
+  const isSame = certified.id === now.id || (haveSameName(certified.id, now.id) && now.servedBy.length > 0);
   if (!isSame) return `the model (${now.id}, not ${certified.id})`;
   const others = now.servedBy.filter((name) => !certified.servedBy.includes(name));
   return others.length > 0 && `the served model (${others.join(", ")}, not ${certified.servedBy.join(", ")})`;
+}
+
+/** A model is `name@address` when howsure calls it, and `provider:name` through the AI SDK. */
+function haveSameName(a: string, b: string): boolean {
+  const throughSdk = (direct: string, sdk: string) =>
+    direct !== withoutAddress(direct) &&
+    sdk === withoutAddress(sdk) &&
+    sdk.replace(/^[^:]+:/, "") === withoutAddress(direct);
+  return withoutAddress(a) === withoutAddress(b) || throughSdk(a, b) || throughSdk(b, a);
 }

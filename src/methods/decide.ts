@@ -45,6 +45,7 @@ export function decide(result: Result, { profile, threshold }: DecidePlan, diffe
     (least, field) => Math.min(least, field.confidence),
     whole.confidence,
   );
+  const isCalibrated = [whole, ...Object.values(fields)].some(({ rawConfidence }) => rawConfidence !== undefined);
   const cutoff = valid?.answerSet?.minProbability;
   const message = `The profile was made under other conditions, so its calibrator and guarantee don't apply. What differs: ${differences.join("; ")}.`;
   return {
@@ -52,7 +53,7 @@ export function decide(result: Result, { profile, threshold }: DecidePlan, diffe
     ...whole,
     confidence,
     ...(threshold !== undefined && !meets(confidence, threshold) && { decision: "review" }),
-    ...(valid?.calibrator && { scale: "calibrated" }),
+    ...(isCalibrated && { scale: "calibrated", rawConfidence: result.confidence }),
     ...(result.fields && { fields }),
     ...(cutoff !== undefined && {
       answerSet: result.distribution.filter(({ probability }) => probability >= cutoff).map(({ answer }) => answer),

@@ -63,6 +63,7 @@ export function parseQuestion(input: QuestionInput, dropsLetters = true): Questi
     type,
     choices,
     context,
+    sharedContext: input.sharedContext,
     instruction,
     history: system ? [{ role: "system", content: system }, ...history] : history,
     examples,

@@ -56,7 +56,7 @@ export interface Prepared {
   escalate?: Model;
 }
 
-export const QUESTION_OPTIONS = [...Object.keys(inputSchema.shape), "schema", "answer"];
+export const QUESTION_OPTIONS = [...Object.keys(inputSchema.shape), "schema", "answer", "sharedContext"];
 const SETTINGS =
   "model panel escalate price maxCost method n template profile threshold seed judge rewriter signal".split(" ");
 
@@ -135,7 +135,7 @@ export function lacksLogprobs({ members }: Session): boolean {
 }
 
 /** Fills in what the profile's rows had in common, unless the question has a form of its own. */
-export function withTask<T extends QuestionInput>(input: T, profile: Profile | undefined): T {
+export function withTask<T extends QuestionInput>(input: T, profile: Pick<Profile, "task"> | undefined): T {
   if (!profile?.task) return input;
   const { instruction, system, ...form } = profile.task;
   // Rows that each have their own choices still get the rule that several may apply.

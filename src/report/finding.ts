@@ -25,11 +25,26 @@ export function isClear(interval: Interval | null | undefined, rows: number): bo
   return rows >= FEWEST_ROWS && interval != null && (interval.low > 0 || interval.high < 0);
 }
 
-/** The report in one sentence. Methods rank by the area under risk against coverage. */
-export function findingOf(methods: Contender[], rows: number): string {
+/** The report in a sentence or two. Methods rank by the area under risk against coverage. */
+export function findingOf(
+  methods: Contender[],
+  rows: number,
+  second?: { winner: string; name: string; difference: Intervals },
+): string {
+  const tooFew = `It takes at least ${FEWEST_ROWS} questions to judge a confidence.`;
+  if (rows < FEWEST_ROWS && methods.length > 1)
+    return `On ${counted(rows, "question")}, the methods can't be compared. ${tooFew}`;
+  if (rows < FEWEST_ROWS)
+    return `On ${counted(rows, "question")}, ${percent(methods[0]?.accuracy ?? 0)} of the answers are right. ${tooFew}`;
+  if (!second) return againstBaseline(methods, rows);
+  const verdict = isClear(second.difference.aurc, rows) ? "clearly" : "not clearly";
+  return `${againstBaseline(methods, rows)} The best, ${second.winner}, is ${verdict} better than the runner-up, ${second.name}.`;
+}
+
+function againstBaseline(methods: Contender[], rows: number): string {
   const [baseline, ...others] = methods as [Contender, ...Contender[]];
   const on = `On ${counted(rows, "question")}`;
-  if (others.length === 0) return `${on}, ${describeAlone(baseline, rows)}.`;
+  if (others.length === 0) return `${on}, ${describeAlone(baseline)}.`;
   const clear = others.filter(({ difference }) => isClear(difference?.aurc, rows));
   const best = maxBy(
     clear.filter(({ difference }) => (difference?.aurc?.value ?? 0) < 0),
@@ -55,10 +70,10 @@ function costs(a: Contender, b: Contender): string {
   return a.calls === undefined ? "" : `, for ${counted(calls(a), "call")} a question against ${calls(b)}`;
 }
 
-function describeAlone({ accuracy, auroc, ece, eceNoiseFloor, intervals }: Contender, rows: number): string {
+function describeAlone({ accuracy, auroc, ece, eceNoiseFloor, intervals }: Contender): string {
   const right = `${percent(accuracy ?? 0)} of the answers are right`;
-  if (auroc === null) return right;
-  const separates = rows >= FEWEST_ROWS && (intervals.auroc?.low ?? 0) > 0.5;
+  if (auroc === null) return `${right}, so nothing shows whether the confidence tells right from wrong`;
+  const separates = (intervals.auroc?.low ?? 0) > 0.5;
   const ranking = separates
     ? `a right answer outranks a wrong one ${percent(auroc)} of the time`
     : "the confidence doesn't clearly tell right from wrong";

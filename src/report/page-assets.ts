@@ -5,7 +5,7 @@ export const STYLE = `
   --series-0: #2a66c9; --series-1: #c9640f; --series-2: #1a8460; --series-3: #a8449c;
   --series-4: #857400; --series-5: #c23a49; --series-6: #12839b; --series-7: #6c727a;
 }
-@media (prefers-color-scheme: dark) {
+@media screen and (prefers-color-scheme: dark) {
   :root {
     --page: #14171b; --panel: #1e2329; --text: #e7eaee; --muted: #a0aab5; --line: #373f48; --right: #6cb4ee; --wrong: #f59a62;
     --series-0: #79a9f7; --series-1: #f2a35a; --series-2: #55c79f; --series-3: #df8fd5;
@@ -25,6 +25,12 @@ th, td { padding: .3rem .7rem; border-bottom: 1px solid var(--line); text-align:
 thead th { color: var(--muted); position: sticky; top: 0; background: var(--page); }
 tr > :first-child { padding-left: 0; }
 .figure { text-align: right; }
+.name { white-space: normal; overflow-wrap: anywhere; min-width: 8rem; max-width: 30rem; text-align: start; }
+dl { margin: .6rem 0; }
+dt, dd { display: inline; margin: 0; }
+dt { font-weight: 600; }
+dt::after { content: ": "; }
+.text, .reply { unicode-bidi: plaintext; }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 20rem), 1fr)); gap: 1rem 1.5rem; margin: 1rem 0; }
 figure { margin: 0; display: grid; grid-template-rows: subgrid; grid-row: span 2; gap: 0; }
 figcaption b, figcaption > span { display: block; }
@@ -42,25 +48,42 @@ details li { margin: .5rem 0; }
 .text { white-space: pre-wrap; }
 .reply { white-space: pre-wrap; background: var(--panel); border-radius: .3rem; padding: .25rem .5rem; font: .85rem/1.4 ui-monospace, monospace; }
 :focus-visible { outline: 2px solid var(--series-0); outline-offset: 2px; }
+@media print {
+  body { max-width: none; padding: 0; font-size: 10pt; print-color-adjust: exact; }
+  .scroll { overflow: visible; max-height: none; }
+  table { font-size: 8.5pt; }
+  th, td { padding: .2rem .35rem; white-space: normal; }
+  thead th { position: static; }
+  .charts { display: flex; gap: 1rem; align-items: end; break-inside: avoid; }
+  figure { display: block; flex: 0 1 32%; }
+  .muted, figcaption span { font-size: 8.5pt; }
+  .slider input { display: none; }
+  tr, .slider, details { break-inside: avoid; }
+  h2, h3 { break-after: avoid; }
+}
 `;
 
 /** Moves the marker and rewrites the counts when a threshold changes. The counts come from data attributes. */
 export const SCRIPT = `
 for (const section of document.querySelectorAll("[data-method]")) {
   const slider = section.querySelector("input[type=range]");
-  const share = (part, whole) => (whole ? (100 * part / whole).toFixed(1) + "%" : "-");
+  const share = (part, whole) => (whole ? Math.min(part < whole ? 99.9 : 100, Math.max(part > 0 ? 0.1 : 0, 100 * part / whole)).toFixed(1) + "%" : "-");
   const update = () => {
-    const step = Math.round(slider.value * 100);
-    section.querySelector(".threshold").textContent = Number(slider.value).toFixed(2);
+    const step = Number(slider.value);
+    const threshold = JSON.parse(slider.dataset.thresholds)[step];
+    slider.setAttribute("aria-valuetext", threshold);
+    section.querySelector(".threshold").textContent = threshold;
     section.querySelectorAll(".steps circle").forEach((dot, index) => dot.classList.toggle("current", index === step));
     for (const element of section.querySelectorAll("[data-tally]")) {
       const [count, allPassed, allWrong] = JSON.parse(element.dataset.tally);
       const [passed, wrong] = [allPassed[step], allWrong[step]];
-      const values = { passed: passed.toLocaleString("en"), wrong: wrong.toLocaleString("en"), coverage: share(passed, count), risk: share(wrong, passed) };
+      const values = { passed: passed.toLocaleString("en"), wrong: wrong.toLocaleString("en"), review: (count - passed).toLocaleString("en"), coverage: share(passed, count), risk: share(wrong, passed) };
       for (const slot of element.querySelectorAll("[data-show]")) slot.textContent = values[slot.dataset.show];
     }
   };
   slider.addEventListener("input", update);
+  // A browser puts the slider back where it was when one returns to the page, and fires no input event for that.
+  addEventListener("pageshow", () => setTimeout(update));
   update();
 }
 `;

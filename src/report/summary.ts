@@ -2,6 +2,9 @@ import { failedCall } from "../core/errors.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
 import { addCost } from "../core/price.js";
 import type { Outcome, Run } from "../core/run.js";
+import type { BoundVerdict } from "../stats/audit.js";
+import { testBound } from "../stats/audit.js";
+import type { Intervals } from "../stats/bootstrap.js";
 import { bootstrap } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { accuracy, meanMetrics, metrics } from "../stats/metrics.js";
@@ -23,7 +26,14 @@ export interface MethodSummary extends Contender {
   /** The share of the rows that a dearer model answered. */
   escalated?: number;
   /** With a threshold or a profile: the share accepted, and the share of those that is wrong. */
-  accepted?: { coverage: number; error: number | null; certified: boolean };
+  accepted?: {
+    coverage: number;
+    error: number | null;
+    certified: boolean;
+    maxError?: number;
+    certainty?: number;
+    verdict?: BoundVerdict;
+  };
   /** Where the rows have a `group`: the same for each, the least accurate first. */
   groups?: ({ name: string; rows: number; accuracy: number } & Pick<MethodSummary, "accepted">)[];
 }
@@ -35,6 +45,8 @@ export interface Summary {
   /** Rows left out of every method's figures because some call failed. */
   failedRows: number;
   methods: MethodSummary[];
+  /** With three methods or more: the one with the lowest mean risk, less the next best. */
+  runnerUp?: { winner: string; name: string; difference: Intervals };
 }
 
 export type ScoredRow = Omit<Run["rows"][number], "outcomes"> & { outcomes: Outcome[][] };
@@ -101,12 +113,28 @@ export function summarize(run: Run): Summary {
         }),
       ...(canReplay(method, runs) && ensembleFigures(runs)),
       ...costOf(runs.flat()),
-      ...decisionsOf(runs.flat()),
+      ...withVerdict(
+        decisionsOf(runs.flat()),
+        at(runs, 0).filter((_, row) => !at(rows, row).isRepeat),
+        run,
+      ),
       ...groupsOf(rows, index),
     };
   });
+  const [first = 0, second = 0] = [...methods.keys()].sort(
+    (a, b) => (at(methods, a).aurc ?? 1) - (at(methods, b).aurc ?? 1),
+  );
+  const runnerUp = methods.length > 2 && {
+    winner: at(methods, first).name,
+    name: at(methods, second).name,
+    difference: {
+      ...at(bootstrap([at(all, second), at(all, first)]), 1).difference,
+      ...([first, second].some((index) => at(methods, index).scale === "rank") && NOT_FOR_RANKS),
+    },
+  };
   return {
-    finding: findingOf(methods, rows.length),
+    finding: findingOf(methods, rows.length, runnerUp && first !== 0 && second !== 0 ? runnerUp : undefined),
+    ...(runnerUp && { runnerUp }),
     rows: rows.length,
     failedRows: run.rows.length - rows.length,
     methods,
@@ -160,6 +188,18 @@ function decisionsOf(outcomes: Outcome[]): Pick<MethodSummary, "accepted"> {
       certified: outcomes.every(({ certified }) => certified),
     },
   };
+}
+
+/** Tests the profile's bound. Other seeds and repeated rows ask the same questions again, so they add no evidence. */
+function withVerdict(
+  { accepted }: Pick<MethodSummary, "accepted">,
+  distinct: Outcome[],
+  { bound }: Run,
+): Pick<MethodSummary, "accepted"> {
+  if (!accepted || !bound) return accepted ? { accepted } : {};
+  const passed = distinct.filter(({ decision }) => decision === "accept");
+  const verdict = testBound(passed.filter(({ correct }) => !correct).length, passed.length, bound);
+  return { accepted: { ...accepted, ...bound, verdict } };
 }
 
 function groupsOf(rows: ScoredRow[], method: number): Pick<MethodSummary, "groups"> {

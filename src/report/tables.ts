@@ -1,4 +1,5 @@
 import { counted, dollars, percent } from "../core/format.js";
+import { verdictText } from "../stats/audit.js";
 import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import type { ShownMetrics } from "./finding.js";
@@ -47,7 +48,15 @@ export function methodsTable({ methods }: Summary): Grid {
   ];
 }
 
-export function differencesTable({ methods, rows }: Summary): Grid {
+/** Each method against the first, and then the best against the runner-up, unless that pair is in the first table. */
+export function differenceTables({ methods, rows, runnerUp }: Summary): Grid[] {
+  const baseline = methods[0]?.name ?? "";
+  const isNew = runnerUp && runnerUp.winner !== baseline && runnerUp.name !== baseline;
+  const second = isNew ? [differencesTable(runnerUp.name, [{ ...runnerUp, name: runnerUp.winner }], rows)] : [];
+  return [differencesTable(baseline, methods, rows), ...second];
+}
+
+function differencesTable(against: string, methods: Pick<MethodSummary, "name" | "difference">[], rows: number): Grid {
   const signed = (value: number) => `${value <= -0.0005 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
   const verdict = (name: keyof Metrics, interval: Interval) =>
     !isClear(interval, rows)
@@ -63,9 +72,7 @@ export function differencesTable({ methods, rows }: Summary): Grid {
       return [[method, label, signed(interval.value), span, verdict(name, interval)]];
     }),
   );
-  return lines.length > 0
-    ? [[`against ${methods[0]?.name}`, "metric", "difference", "95% interval", "verdict"], ...lines]
-    : [];
+  return lines.length > 0 ? [[`against ${against}`, "metric", "difference", "95% interval", "verdict"], ...lines] : [];
 }
 
 function groupsTable({ methods }: Summary): Grid {
@@ -97,9 +104,13 @@ function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted,
       `${name} gave no answer on ${counted(Number(unanswered.toFixed(1)), "row")}, counted as wrong.${without}`,
     members && `${name}'s variants, each alone: ${briefMetrics(members)}.`,
     escalated !== undefined && `${name} asked the dearer model on ${percent(escalated, 1)} of the rows.`,
-    accepted &&
-      `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong} (${accepted.certified ? "certified" : "not certified"}).`,
+    accepted && `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong} ${standing(accepted)}`,
   ].filter((note) => typeof note === "string");
+}
+
+function standing({ certified, verdict, maxError = 0, certainty = 0 }: NonNullable<MethodSummary["accepted"]>): string {
+  if (verdict === "broken" || (verdict && certified)) return `. ${verdictText(verdict, { maxError, certainty })}`;
+  return certified ? " (certified)." : " (not certified).";
 }
 
 /** Columns of figures go to the right, and the rest to the left. */
@@ -123,7 +134,7 @@ export function reportText(summary: Summary): string {
   const parts = [
     summary.finding,
     alignedText(methodsTable(summary)),
-    alignedText(differencesTable(summary)),
+    ...differenceTables(summary).map(alignedText),
     alignedText(groupsTable(summary)),
     notesOn(summary).join("\n"),
   ];

@@ -8,7 +8,7 @@ import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/met
 import { replay, TEMPERATURES } from "../stats/replay.js";
 import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 
-/** For each threshold 0, 0.01 ... 1: how many answers pass, and how many of those are wrong. */
+/** For each of the slider's thresholds: how many rows pass, and how many of those are wrong, as a mean over the seeds. */
 export interface Tally {
   name: string;
   count: number;
@@ -23,15 +23,21 @@ export interface MethodView {
   bins: Bin[];
   histogram: { from: number; verdict: "right" | "wrong"; share: number }[];
   curve: RiskPoint[];
+  /** The confidences that occur, lowest first, or an even choice of them. */
+  thresholds: number[];
   overall: Tally;
-  groups: { kind: string; shown: Tally[]; count: number; holdsFreeText?: boolean };
+  /** The commonest pairs of a right label and the wrong one that was given for it. */
+  confusions: { expected: string; answer: string; count: number }[];
+  unanswered: number;
+  groups: { kind: string; shown: Tally[]; count: number };
   /** With the first 1, 2, 3... variants. */
   sizes: (Metrics & { size: number; calls: number; ambiguity: number })[];
   temperatures: (Metrics & { temperature: number })[];
   mistakes: { row: ScoredRow; outcome: Outcome }[];
 }
 
-const STEPS = 100;
+const MOST_STEPS = 200;
+const MOST_CONFUSIONS = 10;
 const CURVE_POINTS = 200;
 const MOST_GROUPS = 100;
 const MOST_MISTAKES = 10;
@@ -43,16 +49,25 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
   const curve = riskCoverage(outcomes);
   const sample = rowsToReplay(runs);
   const replayable = canReplay(method, sample);
-  const groups = groupTallies(rows, index);
+  const levels = toLevels(outcomes).map(({ confidence }) => confidence);
+  const steps = Math.min(levels.length, MOST_STEPS);
+  const thresholds = range(steps).map((step) =>
+    at(levels, Math.round((step * (levels.length - 1)) / Math.max(1, steps - 1))),
+  );
+  const tally = (name: string, some: Scored[]) => tallyOf(name, some, thresholds, runs.length);
+  const groups = groupTallies(rows, index, tally);
   const firstSeed = rows.map((row, position) => ({ row, outcome: at(at(runs, 0), position) }));
   return {
     name: method.name,
     isRank: method.scale === "rank",
-    bins: equalCountBins(toLevels(outcomes)),
+    bins: equalCountBins(toLevels(outcomes)).map((bin) => ({ ...bin, count: Math.round(bin.count / runs.length) })),
+    thresholds,
+    confusions: confusionsOf(firstSeed),
+    unanswered: firstSeed.filter(({ outcome }) => outcome.answer === null).length,
     histogram: histogram(outcomes),
     curve: curve.filter((_, position) => (curve.length - 1 - position) % Math.ceil(curve.length / CURVE_POINTS) === 0),
     overall: tally("all", outcomes),
-    groups: { ...groups, holdsFreeText: groups.kind === "label" && run.grading !== "choice" },
+    groups,
     sizes: replayable ? bySize(sample) : [],
     temperatures: replayable ? byTemperature(sample) : [],
     mistakes: firstSeed
@@ -72,22 +87,43 @@ function histogram(rows: Scored[]): MethodView["histogram"] {
   );
 }
 
-function tally(name: string, rows: Scored[]): Tally {
-  const [passed, wrong] = [new Array<number>(STEPS + 1).fill(0), new Array<number>(STEPS + 1).fill(0)];
-  for (const { confidence, correct } of rows) {
-    const step = Math.floor(confidence * STEPS + 1e-9);
-    passed[step] = at(passed, step) + 1;
-    if (!correct) wrong[step] = at(wrong, step) + 1;
-  }
-  for (let step = STEPS - 1; step >= 0; step--) {
-    passed[step] = at(passed, step) + at(passed, step + 1);
-    wrong[step] = at(wrong, step) + at(wrong, step + 1);
-  }
-  return { name, count: rows.length, passed, wrong };
+function tallyOf(name: string, rows: Scored[], thresholds: number[], seeds: number): Tally {
+  const curve = riskCoverage(rows).reverse();
+  let next = 0;
+  const points = thresholds.map((threshold) => {
+    while ((curve[next]?.threshold ?? Infinity) < threshold) next++;
+    return curve[next] ?? { accepted: 0, wrong: 0 };
+  });
+  const perSeed = (count: number) => Number((count / seeds).toFixed(1));
+  return {
+    name,
+    count: perSeed(rows.length),
+    passed: points.map(({ accepted }) => perSeed(accepted)),
+    wrong: points.map(({ wrong }) => perSeed(wrong)),
+  };
+}
+
+/** Only where right answers repeat, as labels do. */
+function confusionsOf(entries: MethodView["mistakes"]): MethodView["confusions"] {
+  const labelled = entries.filter(
+    ({ row, outcome }) => row.expected !== undefined && outcome.answer != null && !outcome.fields,
+  );
+  if (new Set(labelled.map(({ row }) => display(row.expected))).size > labelled.length * 0.7) return [];
+  const pairs = labelled
+    .filter(({ outcome }) => !outcome.correct)
+    .map(({ row, outcome }) => ({ expected: display(row.expected), answer: display(outcome.answer) }));
+  return [...groupBy(pairs, (pair) => JSON.stringify(pair)).values()]
+    .map((alike) => ({ ...at(alike, 0), count: alike.length }))
+    .sort((a, b) => b.count - a.count)
+    .slice(0, MOST_CONFUSIONS);
 }
 
 /** By the user's column, else by field, else by right answer where those repeat as labels do. The worst come first. */
-function groupTallies(rows: ScoredRow[], method: number): MethodView["groups"] {
+function groupTallies(
+  rows: ScoredRow[],
+  method: number,
+  tally: (name: string, some: Scored[]) => Tally,
+): MethodView["groups"] {
   const entries = rows.flatMap((row) => at(row.outcomes, method).map((outcome) => ({ row, outcome })));
   const kind = rows.some(({ group }) => group !== undefined)
     ? "group"

@@ -9,7 +9,9 @@ import type { Model } from "../core/model.js";
 import { validate } from "../core/validate.js";
 import { ask } from "../methods/ask.js";
 import type { AskOptions } from "../methods/prepare.js";
+import type { Rating } from "../methods/rate-reply.js";
 import { rateReply } from "../methods/rate-reply.js";
+import { watchDrift } from "../stats/drift.js";
 import { proxyChat } from "./chat.js";
 import { accessGuard, errorResponse } from "./guards.js";
 import { createMetrics } from "./metrics.js";
@@ -25,6 +27,7 @@ interface ServerOptions {
   deadlineMs?: number;
   /** How long a client may take over its upload, and how long the upstream may be silent. */
   timeoutMs: number;
+  onDrift(message: string): void;
   maxN: number;
   maxRequests: number;
   maxBodyBytes: number;
@@ -33,6 +36,8 @@ interface ServerOptions {
 /** No reply is held back on this route, so by default it leaves room for a model that reasons for long. */
 const ASK_DEADLINE_MS = 300_000;
 
+const DRIFT_REMINDER_MS = 3_600_000;
+
 type Env = { Bindings: HttpBindings; Variables: { signal: AbortSignal } };
 
 export function createApp(options: ServerOptions): Hono<Env> {
@@ -40,7 +45,23 @@ export function createApp(options: ServerOptions): Hono<Env> {
   const upstream = upstreamOf(options.upstream);
   const metrics = createMetrics();
   const app = new Hono<Env>();
+  const drift = watchDrift(settings.profile);
   let active = 0;
+  let lastSaid = -Infinity;
+
+  /** Counts a rating, and adds a warning to it while the traffic differs from what the profile saw. */
+  function recorded<T extends Rating>(rating: T): T {
+    const plain: Rating = metrics.record(rating);
+    if ("error" in plain || !plain.certified) return rating;
+    const warning = drift(plain);
+    metrics.drifting.set(warning ? 1 : 0);
+    if (!warning) return rating;
+    if (Date.now() - lastSaid > DRIFT_REMINDER_MS) {
+      lastSaid = Date.now();
+      options.onDrift(warning.message);
+    }
+    return { ...rating, warnings: [...plain.warnings, warning] };
+  }
 
   app.get("/health", (c) => c.json({ status: "ok" }));
   app.use(accessGuard(key));
@@ -95,7 +116,7 @@ export function createApp(options: ServerOptions): Hono<Env> {
     const ms = deadlineMs ?? ASK_DEADLINE_MS;
     const late = () => new DOMException(`No result within the deadline of ${ms / 1000} s.`, "TimeoutError");
     const deadline = { ms, late, signal: c.var.signal };
-    return Response.json(metrics.record(await withDeadline(deadline, (signal) => ask({ ...asked, signal }))));
+    return Response.json(recorded(await withDeadline(deadline, (signal) => ask({ ...asked, signal }))));
   });
 
   app.post("/v1/chat/completions", async (c) => {
@@ -109,7 +130,7 @@ export function createApp(options: ServerOptions): Hono<Env> {
       request,
       upstream,
       signal,
-      rate: async (exchange) => metrics.record(await rateReply(exchange, rating, Date.now() - start)),
+      rate: async (exchange) => recorded(await rateReply(exchange, rating, Date.now() - start)),
     });
   });
 

@@ -19,6 +19,7 @@ export function createMetrics() {
   const dollars = new Counter(about("cost_dollars_total", "What those calls cost, where the price is known."));
   return {
     registry,
+    drifting: new Gauge(about("drift", "1 while the traffic clearly differs from what the profile saw.")),
     /** Returns the function to call when the request is over. */
     startRequest(route: string): (status: number) => void {
       const stopTimer = seconds.startTimer({ route });

@@ -38,6 +38,15 @@ export function fewestRows({ maxError, certainty = DEFAULT_CERTAINTY }: ErrorBou
   return Math.ceil(Math.log(1 - certainty) / Math.log1p(-maxError));
 }
 
+/** Roughly how many accepted rows certify the bound, when their error is half of it. */
+export function rowsAtHalfTheError(bound: ErrorBound): number {
+  const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
+  for (let wrong = 1; ; wrong++) {
+    const rows = Math.ceil((2 * wrong) / maxError);
+    if (rows > fewestRows(bound) && binomialTail(wrong, rows, maxError) <= FIRST_SHARE * (1 - certainty)) return rows;
+  }
+}
+
 /**
  * Where testing may begin, as a number of accepted rows, and each start's share of the risk. One start alone would
  * let two early errors end it, however many rows follow.

@@ -8,7 +8,7 @@ import { readRows } from "../read-rows.js";
 import { type AskingFlags, inputFiles, readSettings } from "../settings.js";
 import { type ReportFlags, showReport } from "../show-report.js";
 import { Tally } from "../tally.js";
-import { print, printJson, say } from "../terminal.js";
+import { print, printJson, say, sayWarning } from "../terminal.js";
 import { list } from "../values.js";
 
 interface EvalFlags extends AskingFlags, LabelledFlags, ReportFlags {
@@ -46,6 +46,13 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
     return run;
   });
   say(`Evaluated ${tally.summary()} Saved the run to ${path}.`);
+  if (flags.redact) sayWarning(`Only the page is redacted. ${path} holds every question, reply and answer.`);
   if (tally.failed > 0) process.exitCode = 1;
   await showReport(saved, flags, page, inputs);
+  if (methods.length > 1) {
+    const why = "Certifying the winner on the rows that chose it is too hopeful.";
+    (flags.json ? say : print)(
+      `\n${why} "howsure tune --method ${list(flags.method ?? "").join(",")} --max-error ..." chooses and certifies on separate rows.`,
+    );
+  }
 }

@@ -1,13 +1,20 @@
 import { resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { counted } from "../../core/format.js";
+import type { Profile } from "../../core/profile.js";
+import type { Result } from "../../core/result.js";
+import type { Setup, Traced } from "../../core/setup.js";
 import type { ColumnOptions } from "../../files/items.js";
 import { openQuestions } from "../../files/items.js";
 import { type Output, openOutput } from "../../files/output-file.js";
 import { type ResultFormat, resultFormat } from "../../files/result-lines.js";
 import type { Row } from "../../files/row.js";
+import { traceWriter } from "../../files/trace.js";
 import { type ScoredRow, scoreWith } from "../../jobs/score.js";
+import { askTraced, mergeSetups } from "../../jobs/setups.js";
+import { watchDrift } from "../../stats/drift.js";
 import { openModels } from "../open-models.js";
+import { flagsToKeep } from "../read-reviewed.js";
 import { type AskingFlags, fileOptions, inputFiles, readSettings, withFlags } from "../settings.js";
 import { Tally } from "../tally.js";
 import { print, printJson, say } from "../terminal.js";
@@ -46,8 +53,8 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   if (flags.dryRun) return estimate(scoreWith(table.rows(), settings, questionOf), table.count, flags);
 
   const write = async (scored: Scored) =>
-    writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, flags);
-  if (!flags.queue) return write(scoreWith(table.rows(), settings, questionOf));
+    writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, flags, profile);
+  if (!flags.queue) return write(scoreWith(table.rows(), settings, questionOf, askTraced));
 
   const { openQueue, QUEUE_WIDTH } = await import("../../jobs/queue/producer.js");
   const onNoWorkers = (name: string) =>
@@ -76,13 +83,22 @@ async function writeAll(
   format: ResultFormat,
   rows: number,
   flags: ScoreFlags,
+  profile: Profile | undefined,
 ): Promise<void> {
+  const [traced, drift] = [tracer(flags), watchDrift(profile)];
   const tally = new Tally("Scoring", rows);
   try {
     await output.write(format.header);
     for await (const done of scored) {
-      await output.write(format.line(done.row, done));
-      tally.add({ place: done.row.place, ...("error" in done ? { error: done.error } : done.result) });
+      const { row } = done;
+      await output.write(format.line(row, "error" in done ? done : traced(done.result)));
+      if ("error" in done) tally.add({ place: row.place, error: done.error });
+      else
+        tally.add({
+          place: row.place,
+          usage: done.result.usage,
+          warnings: done.result.warnings.concat(drift(done.result) ?? []),
+        });
     }
     await output.commit();
   } catch (error) {
@@ -97,4 +113,15 @@ async function writeAll(
   say(`Scored ${tally.summary()}`);
   if (flags.json && flags.output) printJson(tally.figures());
   if (tally.failed > 0) process.exitCode = 1;
+}
+
+/** Gives each result its trace. The setup in it is what holds for all the rows so far, so it seldom changes. */
+function tracer(flags: ScoreFlags): (result: Traced) => { result: Result; trace?: string } {
+  const [write, kept] = [traceWriter(), flagsToKeep(flags)];
+  let soFar: Setup | undefined;
+  return ({ setup, ...result }) => {
+    if (!setup) return { result };
+    soFar = mergeSetups(soFar ?? { ...setup, ...kept }, setup);
+    return { result, trace: write(soFar, result.rawConfidence ?? result.confidence) };
+  };
 }

@@ -9,7 +9,7 @@ import { isLoopback } from "../../serve/guards.js";
 import { loadNow, openModels } from "../open-models.js";
 import { type AskingFlags, readSettings } from "../settings.js";
 import { stopSignal } from "../stop-signal.js";
-import { say } from "../terminal.js";
+import { say, sayWarning } from "../terminal.js";
 
 interface ServeFlags extends AskingFlags {
   port: number;
@@ -47,6 +47,7 @@ export async function run(flags: ServeFlags): Promise<void> {
     settings,
     upstream: models.bare,
     key,
+    onDrift: sayWarning,
     maxN,
     maxRequests,
     deadlineMs: flags.deadline === undefined ? undefined : flags.deadline * 1000,

@@ -1,20 +1,27 @@
 import { statSync } from "node:fs";
-import { HowsureError, inputError } from "../../core/errors.js";
+import { HowsureError, inputError, option } from "../../core/errors.js";
 import { counted, percent } from "../../core/format.js";
+import type { Setup } from "../../core/setup.js";
 import { type Input, openInput } from "../../files/input.js";
 import { writingTo } from "../../files/output-file.js";
-import { isScored, openScored, readScored } from "../../files/scored.js";
+import { hasAnswers, openScoreOutput } from "../../files/score-output.js";
+import { isScored } from "../../files/scored.js";
+import type { Tuned } from "../../jobs/fit-profile.js";
+import { tuneReviewed, whyUncertifiable } from "../../jobs/reviewed.js";
+import { succeeded } from "../../jobs/run-labelled.js";
 import type { SearchName } from "../../jobs/searches.js";
-import { planTune, type Tuned, type TunePlan, tune, tuneScores } from "../../jobs/tune.js";
-import { runsOf, scoredRows } from "../../report/summary.js";
+import { planTune, type TunePlan, tune, tuneScores } from "../../jobs/tune.js";
 import { alignedText, briefMetrics } from "../../report/tables.js";
 import type { CheckedStop } from "../../stats/stop-rule.js";
 import type { LabelledFlags } from "../flags.js";
 import { openModels } from "../open-models.js";
+import type { ScoreOutput } from "../read-reviewed.js";
+import { flagsToKeep, gradeScoreOutput, readScoreOutput, selectionWarnings } from "../read-reviewed.js";
 import { readRows } from "../read-rows.js";
 import { type AskingFlags, inputFiles, readSettings } from "../settings.js";
 import { costText, Tally } from "../tally.js";
-import { plain, print, printJson, say } from "../terminal.js";
+import { plain, print, printJson, say, sayWarnings } from "../terminal.js";
+import { list } from "../values.js";
 
 interface TuneFlags extends AskingFlags, LabelledFlags {
   output?: string;
@@ -26,9 +33,18 @@ interface TuneFlags extends AskingFlags, LabelledFlags {
   json?: boolean;
 }
 
+/** The other warnings are about single rows, and are shown as those are asked. */
+const ABOUT_THE_BOUND =
+  "selected-rows repeated-rows grouped-rows shared-passages blank-labels failed-rows partial-labels".split(" ");
+
 export async function run(file: string, flags: TuneFlags): Promise<void> {
   const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? file : await openInput(file);
-  const work = async () => (await tuneTable(source, flags)) ?? tuneMethod(source, flags);
+  const scores = await scoresIn(source, flags);
+  const selected = selectionWarnings(scores?.cells ?? []);
+  async function work() {
+    const made = (scores && (await tuneTable(source as Input, scores, flags))) ?? (await tuneMethod(source, flags));
+    return made && { ...made, warnings: [...selected, ...made.warnings] };
+  }
   const tuned =
     flags.output === undefined || flags.dryRun
       ? await work()
@@ -38,6 +54,7 @@ export async function run(file: string, flags: TuneFlags): Promise<void> {
           return made;
         });
   if (!tuned) return;
+  sayWarnings(tuned.warnings.filter(({ code }) => ABOUT_THE_BOUND.includes(code)));
   if (!flags.dryRun)
     say(flags.output ? `Saved the profile to ${flags.output}.` : "The profile was not saved. Give -o to save it.");
   if (flags.json) printJson(tuned);
@@ -45,24 +62,66 @@ export async function run(file: string, flags: TuneFlags): Promise<void> {
   if (tuned.failedRows > 0) process.exitCode = 1;
 }
 
-/** A table that has its scores already is only calibrated and certified. Undefined for any other file. */
-async function tuneTable(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
-  const table = await openScored(source, flags).catch((error) => {
-    if (!(error instanceof HowsureError)) throw error;
-  });
-  if (!table || !isScored(table)) return undefined;
+/** Rows that have their scores already are calibrated and certified with no call. Undefined if they must be asked. */
+async function tuneTable(input: Input, output: ScoreOutput, flags: TuneFlags): Promise<Tuned | undefined> {
+  const { table, setup } = output;
+  const reason = setup && reasonToAskAgain(setup, flags);
+  if (reason) say(`${table.name} holds scores, but ${reason}, so its rows are asked again.`);
+  if (reason || (!setup && !isScored(table))) return undefined;
   if (flags.search || flags.answerSets || flags.stopEarly)
     throw inputError(
       `${table.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
     );
-  return tuneScores(runsOf(scoredRows(await readScored(table)), 0).flat(), flags);
+  const graded = await gradeScoreOutput(input, output, setup?.task ?? null, flags);
+  if (setup) return tuneReviewed(graded, setup, flags);
+  const failed = graded.outcomes
+    .filter((outcome) => !succeeded(outcome))
+    .map(() => ({ confidence: 1, correct: false }));
+  const tuned = tuneScores([...graded.outcomes.filter(succeeded), ...failed], flags);
+  return { ...tuned, failedRows: failed.length, warnings: graded.warnings };
+}
+
+function reasonToAskAgain(setup: Setup, flags: TuneFlags): string | undefined {
+  const needsCalls = (["search", "answerSets", "stopEarly", "escalate"] as const).find((name) => flags[name]);
+  if (needsCalls) return `${option(needsCalls)} needs more than those`;
+  const [other] =
+    Object.entries(flagsToKeep(flags).flags ?? {}).find(([name, print]) => setup.flags?.[name] !== print) ?? [];
+  const isOtherMethod =
+    flags.method !== undefined && (flags.method !== setup.method.name || whyUncertifiable(setup) !== undefined);
+  return other || isOtherMethod ? `they were made with another ${option(other ?? "method")}` : undefined;
+}
+
+/** The file as a table of scores, if it is one. Any fault in another kind of file is reported when it is read as questions. */
+async function scoresIn(source: Input | string, flags: TuneFlags): Promise<ScoreOutput | undefined> {
+  if (typeof source === "string") return undefined;
+  const table = await openScoreOutput(source, flags).catch((error) => {
+    if (!(error instanceof HowsureError)) throw error;
+  });
+  const hasResults =
+    table && (hasAnswers(table) || isScored(table) || table.columns.some((column) => /decision$/i.test(column)));
+  return hasResults ? readScoreOutput(table, flags) : undefined;
 }
 
 async function tuneMethod(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
   const settings = await readSettings({ ...flags, stopEarly: false }, await openModels(flags));
   const rows = await readRows(source, flags, settings);
   const { maxError, certainty, answerSets, search, limit, runs, grade, maxCalls, stopEarly } = flags;
-  const options = { ...settings, maxError, certainty, answerSets, search, limit, runs, grade, maxCalls, stopEarly };
+  const names = list(flags.method ?? "");
+  const choosing = names.length > 1 && { methods: names, method: { ...settings.method, name: undefined } };
+  const options = {
+    ...settings,
+    ...choosing,
+    groupBy: flags.groupBy && "group",
+    maxError,
+    certainty,
+    answerSets,
+    search,
+    limit,
+    runs,
+    grade,
+    maxCalls,
+    stopEarly,
+  };
   if (flags.dryRun) {
     const plan = await planTune(rows, options);
     if (flags.json) printJson(plan);

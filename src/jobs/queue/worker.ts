@@ -1,7 +1,7 @@
 import { DelayedError, type Job, Worker } from "bullmq";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type Models } from "../../core/model.js";
-import { ask } from "../../methods/ask.js";
+import { askTraced } from "../setups.js";
 import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
 
 interface WorkerOptions extends Models {
@@ -30,7 +30,7 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
     const refusal = `A worker for ${mine} refused a job of format ${version} for ${wanted}.`;
     if (version !== 1 || wanted !== mine) return { error: { code: "unsupported", message: refusal } };
     try {
-      const result = await ask({
+      const result = await askTraced({
         ...options,
         panel: undefined,
         escalate: undefined,
