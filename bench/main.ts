@@ -18,6 +18,8 @@ const WITHOUT_DATA: Record<string, () => Promise<Benchmark>> = {
   startup: async () => (await import("./cost/overhead.js")).startUp,
   lists: async () => (await import("./lists.js")).run,
   intervals: async () => (await import("./intervals.js")).run,
+  assumptions: async () => (await import("./assumptions.js")).certificates,
+  audit: async () => (await import("./assumptions.js")).audits,
   streaming: async () => (await import("./streaming.js")).run,
   report: async () => (await import("./report.js")).run,
   proxy: async () => (await import("./proxy.js")).run,

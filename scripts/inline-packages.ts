@@ -3,7 +3,14 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 /** Each of these files is the only one that imports its packages. */
-const FILES = ["report/charts", "serve/metrics", "files/input", "files/parquet", "models/local/gguf-header"];
+const FILES = [
+  "report/charts",
+  "serve/metrics",
+  "files/input",
+  "files/parquet",
+  "files/xlsx",
+  "models/local/gguf-header",
+];
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const { metafile } = await build({

@@ -121,7 +121,7 @@ test("a reply that can't be stored is an error, and the cache takes later ones",
   const [cache, other] = [await openCache(folder), new DatabaseSync(join(folder, "replies.sqlite"))];
   other.exec("CREATE TRIGGER full BEFORE INSERT ON replies BEGIN SELECT RAISE(FAIL, 'disk is full'); END");
   const model = scripted(() => "B");
-  await expect(vote(model, cache)).rejects.toThrow(/Can't write to the cache \(disk is full\)/);
+  await expect(vote(model, cache)).rejects.toThrow(/Can't write to the cache .*replies.sqlite \(disk is full\)/);
   other.exec("DROP TRIGGER full");
   await vote(model, cache);
   expect(other.prepare("SELECT count(*) AS replies FROM replies").get().replies).toBe(5);

@@ -189,12 +189,12 @@ describe("the page", () => {
       await page.goto(pathToFileURL(write("report.html", reportPage(await hostileRun()))).href);
       const marker = () => page.locator(".steps circle.current").getAttribute("cx");
       expect(await page.locator("output").innerText()).toBe(
-        "6 of 8 answers pass (75.0%), and 0 of those are wrong (0.0%).",
+        "6 of 8 rows pass (75.0%), and 0 of those are wrong (0.0%). The other 2 go to a person.",
       );
       const before = await marker();
       await page.getByRole("slider").press("Home");
       expect(await page.locator("output").innerText()).toBe(
-        "8 of 8 answers pass (100.0%), and 2 of those are wrong (25.0%).",
+        "8 of 8 rows pass (100.0%), and 2 of those are wrong (25.0%). The other 0 go to a person.",
       );
       expect(Number(await marker())).toBeGreaterThan(Number(before));
 

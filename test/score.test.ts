@@ -50,6 +50,7 @@ function job(server, count, ...flags) {
         howsure_confidence: String(item.weight),
         howsure_decision: "",
         howsure_error: "",
+        howsure_trace: expect.stringMatching(`^t1:\\w+:${item.weight}(:|$)`),
       })),
     );
   return { input, output, args, expectAllRight };

@@ -205,7 +205,7 @@ describe("the papers' searches find a planted setting", () => {
   const wordsIn = (prompt) => prompt.match(/\bq[a-h]{2}\b/g) ?? [];
   /** Always right, so it is best calibrated where `isPlanted` makes every vote count. */
   const answering = (isPlanted) =>
-    scripted((prompt, { sample }) =>
+    scripted((_, { sample, messages: [{ content: prompt }] }) =>
       prompt.includes("Text: ") ? prompt.split("Text: ")[1] : sample === 0 || isPlanted(wordsIn(prompt)) ? "red" : "?",
     );
   const search = async (name, asked, count, method) =>
@@ -328,7 +328,7 @@ describe("on the command line", () => {
       ["blue", "review", true],
     ]);
     expect((await cli(["eval", input, "--profile", path, ...server.flags])).stdout).toContain(
-      "accepts 75% of the answers, and 0% of those are wrong (certified)",
+      "accepts 75% of the answers, and 0% of those are wrong. The bound of 5% holds",
     );
     const moved = await cli([
       "ask",

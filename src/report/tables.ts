@@ -104,7 +104,7 @@ function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted,
       `${name} gave no answer on ${counted(Number(unanswered.toFixed(1)), "row")}, counted as wrong.${without}`,
     members && `${name}'s variants, each alone: ${briefMetrics(members)}.`,
     escalated !== undefined && `${name} asked the dearer model on ${percent(escalated, 1)} of the rows.`,
-    accepted && `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong} ${standing(accepted)}`,
+    accepted && `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong}${standing(accepted)}`,
   ].filter((note) => typeof note === "string");
 }
 

@@ -51,8 +51,8 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
   await showReport(saved, flags, page, inputs);
   if (methods.length > 1) {
     const why = "Certifying the winner on the rows that chose it is too hopeful.";
-    (flags.json ? say : print)(
-      `\n${why} "howsure tune --method ${list(flags.method ?? "").join(",")} --max-error ..." chooses and certifies on separate rows.`,
+    say(
+      `${why} "howsure tune --method ${list(flags.method ?? "").join(",")} --max-error ..." chooses and certifies on separate rows.`,
     );
   }
 }

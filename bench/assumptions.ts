@@ -1,0 +1,20 @@
+import { auditLooks, falseCertificates, SCENARIOS } from "./simulations.js";
+
+const DRAWS = 300;
+const AUDITS = 2000;
+
+/** How often `tune` certifies a threshold whose true error is above the bound, on files that break its assumptions. */
+export async function certificates(): Promise<object[]> {
+  const rows = [];
+  for (const name of Object.keys(SCENARIOS))
+    for (const maxError of [0.18, 0.3])
+      rows.push({ rows: name, maxError, ...(await falseCertificates(name, maxError, DRAWS)) });
+  return rows;
+}
+
+/** What an audit says when it is looked at every 20 accepted rows. */
+export async function audits(): Promise<object[]> {
+  return [0.01, 0.05, 0.1].flatMap((maxError) =>
+    [0.5, 1, 2].map((times) => ({ maxError, times, ...auditLooks(maxError, times * maxError, AUDITS) })),
+  );
+}
