@@ -138,7 +138,10 @@ describe("fields", () => {
   const model = () => scripted(() => '{"city": "Paris", "days": 3}');
 
   test("one that the label leaves out is not graded", async () => {
-    const run = await evaluate([{ question: "Trip?", expected: { right: [{ city: "Paris" }] } }], { model: model(), schema });
+    const run = await evaluate([{ question: "Trip?", expected: { right: [{ city: "Paris" }] } }], {
+      model: model(),
+      schema,
+    });
     const [[outcome]] = run.rows[0].outcomes;
     expect([outcome.correct, Object.keys(outcome.fields)]).toEqual([true, ["city"]]);
   });

@@ -4,70 +4,9 @@ import { ANSWER_TYPES, METHOD_NAMES, READERS, TEXT_GRADERS, VARIATIONS } from ".
 import type { QuestionInput } from "../core/question-input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import type { EvaluateOptions } from "../jobs/evaluate.js";
-import type { OpenModelOptions } from "../models/by-name.js";
-import { say } from "./terminal.js";
-import type { NamedPrice } from "./values.js";
-import { amount, decimal, list, positive, prices, repeated, share, whole } from "./values.js";
+import { decimal, list, positive, repeated, share, whole } from "./values.js";
 
 // The flags that several commands share, in groups, each with the type of what it parses to.
-
-export interface ModelFlags extends Pick<OpenModelOptions, "reasoningEffort" | "concurrency" | "retries" | "threads"> {
-  model?: string;
-  baseUrl?: string;
-  panel?: string[];
-  escalate?: string;
-  price?: NamedPrice[];
-  maxCost?: number;
-  judge?: string;
-  rewriter?: string;
-  replyStart?: boolean;
-  timeout?: number;
-  maxCalls?: number;
-  cacheDir?: string;
-  cache?: boolean;
-}
-
-function lastModel(name: string, earlier?: string): string {
-  if (earlier !== undefined && earlier !== name)
-    say(`warning: --model was given twice, so ${earlier} is not used. To ask several models, add them with --panel.`);
-  return name;
-}
-
-export function modelFlags(command: Command, { cacheByDefault = true } = {}): Command {
-  command
-    .optionsGroup("Model:")
-    .option(
-      "-m, --model <name>",
-      "openai:NAME, anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:OWNER/REPO, a GGUF file, a model folder, or a name at --base-url (default: the embedded model)",
-      lastModel,
-    )
-    .option("--base-url <url>", "an OpenAI-compatible server; with a bare name, the key is HOWSURE_API_KEY")
-    .option("--panel <name>", "another model to deal the variants among; repeat it for each", repeated)
-    .option("--escalate <name>", "a dearer model, asked only where the decision would be review")
-    .option("--judge <name>", "a second model, to judge whether answers mean the same")
-    .option("--rewriter <name>", "a second model, to paraphrase and translate")
-    .option("--reasoning-effort <level>", "passed on to a model that reasons first")
-    .option("--reply-start", "the server continues a started reply, as llama-server does")
-    .option("--concurrency <count>", "calls at once (default: 8)", positive)
-    .option("--timeout <seconds>", "for each try of a call (default: 120)", decimal)
-    .option("--retries <count>", "further tries after a passing fault (default: 8)", whole)
-    .option(
-      "--max-calls <count>",
-      "stop before making more calls than this; serve doesn't count those that it forwards",
-      whole,
-    )
-    .option("--max-cost <dollars>", "stop before spending more than this", amount)
-    .option(
-      "--price <in,out>",
-      "dollars for a million tokens, where the list price is unknown or not yours; NAME=IN,OUT sets one model's",
-      prices,
-    )
-    .option("--threads <count>", "for the embedded model (default: every core)", positive)
-    .option("--cache-dir <folder>", "where replies are cached (default: your cache folder)");
-  return cacheByDefault
-    ? command.option("--no-cache", "neither read nor write the cache")
-    : command.option("--cache", "cache replies on disk");
-}
 
 /** A flag that has the name of a method's field sets that field, unless it is listed here. */
 export interface MethodFlags extends Partial<Omit<Method, "policies" | "candidates">> {
@@ -125,7 +64,9 @@ export function methodFlags(command: Command, { several = false } = {}): Command
 
 export interface QuestionFlags
   extends Pick<QuestionInput, "type" | "multiple" | "scale" | "instruction" | "system">,
-    Partial<Record<"labels" | "context" | "examples" | "schema", string>> {}
+    Partial<Record<"labels" | "context" | "examples" | "schema", string>> {
+  attach?: string[];
+}
 
 export function questionFlags(command: Command): Command {
   const openTypes = ANSWER_TYPES.filter((type) => !["choice", "json", "multiple", "scale"].includes(type));
@@ -138,6 +79,7 @@ export function questionFlags(command: Command): Command {
     .option("--instruction <text>", "what to do with the text; never edited")
     .option("--system <text>", "a system prompt")
     .option("--context <file>", "a passage that the question is about; never edited")
+    .option("--attach <file>", "an image or a PDF that every variant carries; repeat it for each", repeated)
     .option("--examples <file>", "solved examples, as a labelled table")
     .option("--schema <file>", "a JSON Schema for the answer; each field gets a confidence");
 }

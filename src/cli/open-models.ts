@@ -11,7 +11,7 @@ import { dryRunModel } from "../models/dry-run.js";
 import type { LocalModel } from "../models/local/local-model.js";
 import type { ModelProgress } from "../models/local/prepare.js";
 import { findServer } from "../models/remote/providers.js";
-import type { ModelFlags } from "./flags.js";
+import type { ModelFlags } from "./model-flags.js";
 import { startProgress } from "./progress.js";
 import { say } from "./terminal.js";
 
@@ -42,11 +42,18 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
     );
   };
   const helper = (name?: string) => (name === undefined ? undefined : other(name));
+  // The entailment model is free, so it stands outside the budget of calls.
+  const entailing = async (name: string) => {
+    const { nliJudge } = await import("../models/entailment/nli-judge.js");
+    const judge = await nliJudge(name.slice("nli:".length) || undefined, { ...flags, onProgress: modelProgress() });
+    const inner = dryRun ? dryRunModel(judge) : judge;
+    return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
+  };
   const models = {
     model: wrap(bare),
     panel: flags.panel && (await Promise.all(flags.panel.map((name) => other(name)))),
     escalate: await helper(flags.escalate),
-    judge: await helper(flags.judge),
+    judge: await (flags.judge?.match(/^nli(:|$)/) ? entailing(flags.judge) : helper(flags.judge)),
     rewriter: await helper(flags.rewriter),
   };
   const price = flags.price?.findLast(({ model }) => model === undefined);
@@ -91,7 +98,8 @@ export async function loadNow(model: Model): Promise<void> {
 const STEPS = {
   wait: "Another process is preparing this model. Waiting for it.",
   download: "Downloading the model. This happens once, and resumes if interrupted.",
-  convert: "Converting it to 8-bit weights.",
+  convert: "Converting it for this machine.",
+  install: "Installing the runtime of the entailment model. This happens once.",
 };
 
 function modelProgress(): (progress: ModelProgress) => void {

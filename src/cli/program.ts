@@ -1,15 +1,8 @@
 import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { SEARCHES } from "../core/names.js";
-import {
-  columnFlags,
-  gradingFlags,
-  labelledFlags,
-  methodFlags,
-  modelFlags,
-  questionFlags,
-  tableFlags,
-} from "./flags.js";
+import { columnFlags, gradingFlags, labelledFlags, methodFlags, questionFlags, tableFlags } from "./flags.js";
+import { modelFlags } from "./model-flags.js";
 import { age, decimal, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */

@@ -11,7 +11,8 @@ import { readProfile } from "../files/stored.js";
 import type { AskOptions } from "../methods/prepare.js";
 import { isCurrent, promptsFor } from "../prompts/versions.js";
 import { writeTemplates } from "../vary/write-templates.js";
-import type { MethodFlags, ModelFlags, QuestionFlags } from "./flags.js";
+import type { MethodFlags, QuestionFlags } from "./flags.js";
+import type { ModelFlags } from "./model-flags.js";
 import { say, sayWarning } from "./terminal.js";
 
 export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;

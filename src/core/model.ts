@@ -1,13 +1,43 @@
-import type { JsonSchema } from "./json.js";
+import type { Json, JsonSchema } from "./json.js";
+
+/**
+ * An image or a PDF. Its bytes are behind a function, so that results and cache keys hold only their digest.
+ * A `url` or a `fileId` is passed on to the provider, and never fetched.
+ */
+export type Attachment = { name?: string; mediaType: string; detail?: string } & (
+  | { sha256: string; base64(): string }
+  | { url: string }
+  | { fileId: string }
+);
 
 export interface Message {
   role: "system" | "user" | "assistant";
   content: string;
+  /** They stand before `content`. */
+  attachments?: Attachment[];
 }
+
+export interface Tool {
+  name: string;
+  description?: string;
+  parameters?: JsonSchema;
+  strict?: boolean;
+}
+
+/** The wire formats that a model can be called in. */
+export type Api = "chat" | "responses" | "messages";
 
 /** What a request is for. It reaches neither a provider nor the cache's key. */
 export type Purpose =
-  "answer" | "answer again" | "propose" | "rewrite" | "template" | "judge" | "p-true" | "stated confidence";
+  | "answer"
+  | "answer again"
+  | "propose"
+  | "rewrite"
+  | "template"
+  | "judge"
+  | "p-true"
+  | "stated confidence"
+  | "check claims";
 
 /** A dry run takes this as a request's reply. As a symbol, it stays out of all JSON. */
 export const LIKELY_REPLY = Symbol("likely reply");
@@ -38,6 +68,18 @@ export interface GenerateRequest {
   completeWhen?: string;
   /** The reply should be JSON of this shape. */
   schema?: JsonSchema;
+  /** Whether the application asked for `schema` to be enforced. By default, it is if it qualifies. */
+  strict?: boolean;
+  /** Tools that the reply may call. None is ever run. */
+  tools?: Tool[];
+  toolChoice?: "auto" | "required" | "none" | { name: string };
+  /** @internal Fields of an application's own request, in its wire format or as the AI SDK's `providerOptions`. */
+  carried?: {
+    /** Those that can change the reply. They are part of the cache's key. */
+    answer?: Record<string, Json>;
+    /** Those for privacy, routing and billing. */
+    handling?: Record<string, Json>;
+  };
 }
 
 export interface TokenChance {
@@ -78,6 +120,8 @@ export interface Reply extends Receipt {
   /** "stop" if absent. */
   finish?: "stop" | "length" | "refusal";
   tokens?: ReplyToken[];
+  /** The arguments are JSON text, as the model wrote it. */
+  toolCalls?: { name: string; arguments: string }[];
 }
 
 export interface ScoreRequest {
@@ -109,6 +153,8 @@ export interface Capabilities {
   replyStart?: boolean;
   /** `score` takes one call for all continuations, not one for each. */
   sharedScoring?: boolean;
+  /** @internal It writes nothing, and `score` rates whether its first message entails its second. */
+  entailment?: boolean;
 }
 
 /** A language model. It takes batches, so that it can see their shared prefixes, and rejects when any call fails. */
@@ -162,6 +208,6 @@ export function withoutAddress(id: string): string {
 }
 
 /** A reply that ended with nothing written. It is usually a passing fault of the server, and no opinion of the model. */
-export function isBlank({ text, finish = "stop", tokens }: Partial<Reply>): boolean {
-  return text?.trim() === "" && finish === "stop" && !tokens?.length;
+export function isBlank({ text, finish = "stop", tokens, toolCalls }: Partial<Reply>): boolean {
+  return text?.trim() === "" && finish === "stop" && !tokens?.length && !toolCalls?.length;
 }

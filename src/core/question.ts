@@ -1,5 +1,5 @@
 import type { Json, JsonSchema } from "./json.js";
-import type { Message } from "./model.js";
+import type { Attachment, Message } from "./model.js";
 import type { ANSWER_TYPES } from "./names.js";
 
 export type Answer = Exclude<Json, null>;
@@ -39,6 +39,8 @@ export interface Question {
   choices: Choice[];
   context?: string;
   sharedContext?: string;
+  /** Every variant carries them. */
+  attachments?: Attachment[];
   instruction?: string;
   /** The system prompt and the earlier turns. */
   history: Message[];

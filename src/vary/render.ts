@@ -2,6 +2,7 @@ import type { AnswerType } from "../answers/answer-type.js";
 import { answerType } from "../answers/table.js";
 import { display } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
+import { defined } from "../core/lists.js";
 import type { VaryPlan } from "../core/plan.js";
 import { sameAnswer } from "../core/pool.js";
 import type { Choice, Example, Question, Variant } from "../core/question.js";
@@ -39,7 +40,7 @@ export function renderVariant(question: Question, layout: Layout, plan: VaryPlan
     question: layout.text,
     choices,
     lettered,
-    messages: [...question.history, { role: "user", content }],
+    messages: [...question.history, { role: "user", content, ...defined({ attachments: question.attachments }) }],
   };
 }
 

@@ -1,5 +1,5 @@
 import { work } from "../../jobs/queue/worker.js";
-import type { ModelFlags } from "../flags.js";
+import type { ModelFlags } from "../model-flags.js";
 import { loadNow, openModels } from "../open-models.js";
 import { stopSignal } from "../stop-signal.js";
 import { say } from "../terminal.js";

@@ -6,7 +6,7 @@ import { sleep } from "../../core/async.js";
 
 export interface ModelProgress {
   /** "wait" while another process prepares the same model. */
-  step: "wait" | "download" | "convert";
+  step: "wait" | "download" | "convert" | "install";
   /** In bytes. */
   done: number;
   total: number;
