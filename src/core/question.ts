@@ -41,6 +41,8 @@ export interface Question {
   sharedContext?: string;
   /** Every variant carries them. */
   attachments?: Attachment[];
+  /** The text of the attached PDFs, to look values up in. It is in no prompt, and absent if any file is a picture. */
+  attachedText?: string;
   instruction?: string;
   /** The system prompt and the earlier turns. */
   history: Message[];
