@@ -38,6 +38,8 @@ export function methodFlags(command: Command, { several = false } = {}): Command
     )
     .option("-n <count>", "how many variants to ask", positive)
     .option("--seed <number>", "fixes every prompt and sample (default: 0)", whole)
+    .option("--claims", "rate a long answer claim by claim, against the context if there is one")
+    .option("--sourced", "a field whose value is not in the context goes to review")
     .option("--vary <list>", `what to vary: ${VARIATIONS.join(", ")}`, list)
     .addOption(
       new Option("--read <reader>", "how a variant is read").choices(READERS.filter((name) => name !== "auto")),

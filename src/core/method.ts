@@ -94,6 +94,10 @@ export const methodSchema = z.strictObject({
       'expected "decided", {agree}, or a rule from tune',
     )
     .optional(),
+  /** Splits a long answer into claims, and checks each against the context or the other variants' answers. */
+  claims: z.boolean().optional(),
+  /** A field whose value is not in the context gets a confidence of 0. */
+  sourced: z.boolean().optional(),
   /** Switches off everything that the papers don't have. */
   asPublished: z.boolean(),
 });

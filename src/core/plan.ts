@@ -6,6 +6,8 @@ import type { Answer } from "./question.js";
 /** A method as it applies to one question. Each stage gets its own record, which holds only what that stage uses. */
 export interface Plan extends Pass {
   select: SelectPlan;
+  /** Set when the answer is checked claim by claim: against the context, or against the other variants' answers. */
+  claims?: { against: "context" | "variants" };
   pool: PoolPlan;
   decide: DecidePlan;
   /** How labelled rows of free text are graded, unless the user says. */

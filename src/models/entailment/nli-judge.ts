@@ -1,5 +1,77 @@
-import { unsupported } from "../../core/errors.js";
-import type { Model } from "../../core/model.js";
-export async function nliJudge(_name?: string, _options?: object): Promise<Model> {
-  throw unsupported("The entailment model is not built yet.");
+import { join } from "node:path";
+import { abortable, createSerialQueue } from "../../core/async.js";
+import { HowsureError, messageOf, unavailable, unsupported } from "../../core/errors.js";
+import { at } from "../../core/lists.js";
+import type { Model, Scores } from "../../core/model.js";
+import { defaultCacheDir } from "../cache/cache-dir.js";
+import type { LocalModelOptions } from "../local/local-model.js";
+import type { Classifier } from "./classifier.js";
+import { loadRuntime } from "./runtime.js";
+import { DEFAULT_JUDGE, findJudge } from "./source.js";
+
+export type NliJudgeOptions = Pick<LocalModelOptions, "modelsDir" | "onProgress" | "threads">;
+
+export interface NliJudge extends Model {
+  /** Installs, downloads and loads the model now, not at its first use. */
+  load(signal?: AbortSignal): Promise<void>;
+  /** Frees its memory. A later use loads it again. */
+  close(): Promise<void>;
+  /** @internal */
+  classifier(signal?: AbortSignal): Promise<Classifier>;
+}
+
+/** An entailment model that runs in this process, for the option `judge`. Its name is `OWNER/REPO[@REVISION]` or a folder. */
+export async function nliJudge(name = DEFAULT_JUDGE, options: NliJudgeOptions = {}): Promise<NliJudge> {
+  const { modelsDir = join(defaultCacheDir(), "models"), onProgress, threads } = options;
+  const source = await findJudge(name, modelsDir);
+  const inTurn = createSerialQueue();
+  let loaded: Classifier | undefined;
+
+  async function open(signal?: AbortSignal): Promise<Classifier> {
+    try {
+      const path = await source.fetch({ signal, onProgress });
+      const onnx = await loadRuntime(modelsDir, { signal, onProgress });
+      return await (await import("./classifier.js")).openClassifier(onnx, path, name, threads);
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw unavailable(
+        error instanceof HowsureError ? error.message : `Can't load ${name}: ${messageOf(error)}`,
+        error,
+      );
+    }
+  }
+
+  // One pair takes every core, so pairs take turns.
+  function withClassifier<T>(signal: AbortSignal | undefined, task: (classifier: Classifier) => T | Promise<T>) {
+    const work = inTurn(async () => {
+      signal?.throwIfAborted();
+      loaded ??= await open(signal);
+      return task(loaded);
+    });
+    return abortable(work, signal);
+  }
+
+  return {
+    version: 1,
+    id: source.id,
+    capabilities: { entailment: true, sharedScoring: true },
+    pricing: async () => () => 0,
+    generate: () => Promise.reject(unsupported(`${source.id} writes no answers. It can only be the judge.`)),
+    async score(requests, { signal, onResult } = {}) {
+      const results: Scores[] = [];
+      for (const [index, { messages }] of requests.entries()) {
+        const pair = { premise: at(messages, 0).content, claim: at(messages, 1).content };
+        results.push({ logLikelihoods: (await withClassifier(signal, (one) => one.classify(pair))).map(Math.log) });
+        onResult?.(index, at(results, index));
+      }
+      return results;
+    },
+    classifier: (signal) => withClassifier(signal, (one) => one),
+    load: (signal) => withClassifier(signal, () => {}),
+    close: () =>
+      inTurn(async () => {
+        await loaded?.close();
+        loaded = undefined;
+      }),
+  };
 }

@@ -33,7 +33,7 @@ export async function listTensors(path: string): Promise<StoredTensor[]> {
   const header = length < MAX_HEADER_BYTES && tryParseJson((await readBytes(path, 8, length)).toString());
   if (!header) throw inputError(`${path} is not a safetensors file. If it came from git, fetch it with git lfs.`);
   return Object.entries(header as Header)
-    .filter(([name]) => name !== "__metadata__")
+    .filter(([name]) => name !== "__metadata__" && !name.endsWith(".position_ids"))
     .map(([name, { dtype, shape, data_offsets }]) => {
       if (!(dtype in BYTES_PER_VALUE)) throw inputError(`${path} holds ${dtype} weights. Use a GGUF of this model.`);
       return { name, path, dtype: dtype as StoredTensor["dtype"], shape, start: 8 + length + data_offsets[0] };
@@ -45,9 +45,17 @@ export async function readValues(tensor: StoredTensor, first: number, count: num
   const { buffer } = await readBytes(tensor.path, tensor.start + first * width, count * width);
   if (tensor.dtype === "F32") return new Float32Array(buffer);
   const halves = new Uint16Array(buffer);
-  if (tensor.dtype === "F16") return Float32Array.from(halves, halfToFloat);
+  if (tensor.dtype === "F16") return fromHalves(halves);
   // A BF16 value is the upper half of its F32.
   const bits = new Uint32Array(count);
   for (let index = 0; index < count; index++) bits[index] = (halves[index] as number) << 16;
   return new Float32Array(bits.buffer);
+}
+
+/** A table of all 65,536 values is many times quicker than working out each of a hundred million. */
+function fromHalves(halves: Uint16Array): Float32Array {
+  const table = Float32Array.from({ length: 2 ** 16 }, (_, bits) => halfToFloat(bits));
+  const values = new Float32Array(halves.length);
+  for (let index = 0; index < halves.length; index++) values[index] = table[halves[index] as number] as number;
+  return values;
 }
