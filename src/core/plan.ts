@@ -45,6 +45,8 @@ export interface VaryPlan extends Pick<Method, "n" | "vary" | "templateCount" | 
   /** Whether choices such as "none of the above" keep their meaning in every order. */
   keepsReferences: boolean;
   lettered: boolean;
+  /** In place of the answer type's line on how to reply. */
+  format?: string;
   reasoning: boolean;
   /** Whether a reply must also state its confidence. */
   stated: boolean;

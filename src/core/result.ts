@@ -66,6 +66,24 @@ export interface Usage extends TokenUsage {
 
 export type Decision = "accept" | "review";
 
+/** A place in a text: `text.slice(start, end)`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One sentence of a long answer, with its place in that answer. */
+export interface Claim extends Span {
+  text: string;
+  confidence: number;
+  /** "conflicting" when one passage supports it and another contradicts it. */
+  verdict: "supported" | "contradicted" | "not-mentioned" | "conflicting";
+  /** The passage of the context that the verdict rests on. Null if none does, or if there is no context. */
+  source: Span | null;
+  /** For a conflict, the passage that contradicts it. */
+  conflict?: Span;
+}
+
 export interface FieldResult {
   answer: Json;
   confidence: number;
@@ -73,6 +91,8 @@ export interface FieldResult {
   rawConfidence?: number;
   decision?: Decision;
   certified?: boolean;
+  /** Where the value stands in the context. Null if it isn't there, and absent if that can't be checked. */
+  source?: Span | null;
 }
 
 export interface ModelUsed {
@@ -110,6 +130,8 @@ export interface Result<T = Answer> {
   mean?: number | null;
   /** With a schema: each field, by its path. With several labels: whether each applies. */
   fields?: Record<string, FieldResult>;
+  /** With `claims`: each claim of the answer, in order. It is empty if there was nothing to check. */
+  claims?: Claim[];
   evidence: Evidence[];
   steps: Step[];
   /** The method as it ran, with the real number of variants and the real reader. */

@@ -3,7 +3,7 @@ import { listTensors, readValues, type StoredTensor } from "../local/safetensors
 import type { Graph } from "./onnx-graph.js";
 
 /** Each block of this many weights is stored as one scale and a byte for each, in which `ZERO` stands for 0. */
-export const BLOCK = 32;
+export const BLOCK = 64;
 export const ZERO = 128;
 /** The runtime's name for multiplying in 8 bits, with the input quantised in blocks too. */
 const EIGHT_BIT_ARITHMETIC = 4;

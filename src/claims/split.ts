@@ -1,0 +1,61 @@
+import type { Span } from "../core/result.js";
+import { sentencesOf } from "./sentences.js";
+
+/** A sentence of an answer that says something which could be false. */
+export interface Statement extends Span {
+  /** What is checked: its words without Markdown and without talk of the source. */
+  says: string;
+}
+
+const SOURCE = String.raw`(?:the |these |this |your )?(?:(?:provided|given|above|available|retrieved|supplied) )?(?:passages?|context|documents?|sources?|texts?|information)(?: \d+(?:(?:,|,? and|,? &) (?:passage )?\d+)*)?(?: (?:provided|given|above))?(?: in the (?:\w+ )?passages?)?`;
+const ATTRIBUTION = new RegExp(
+  String.raw`^(?:based (?:solely )?on|according to|from) ${SOURCE}, *|^${SOURCE} (?:also )?(?:states?|says?|mentions?|notes?|explains?|suggests?|indicates?)(?: that|:) |,? (?:as (?:\w+ed) in|according to) ${SOURCE}(?=[,.]|$)`,
+  "gi",
+);
+const CITATION =
+  /\s?[([](?:(?:see |from |source: )?(?:passages?|sources?|documents?) ?\d[^)\]]{0,40}[)\]]|\d\d?(?:, ?\d\d?)*\])/gi;
+
+const DECLINES = new RegExp(
+  [
+    String.raw`\bI(?: a|['’])m (?:unable|not able|not sure|sorry)\b|\bI (?:do not|don['’]t) (?:know|have)\b|\bI (?:cannot|can['’]t|could not|couldn['’]t)\b`,
+    String.raw`\b(?:unable|not possible|impossible) to (?:answer|determine|provide|say)\b|\bcannot be (?:answered|determined)\b`,
+    String.raw`\b(?:passages?|context|documents?|sources?|texts?)(?: \d| provided| given)? (?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:provide|contain|mention|say|specify|state|include|give|address|answer)\b`,
+    String.raw`\b(?:not (?:\w+ed |given |found |available )?|no (?:\w+ )?(?:information|mention)\b[^,;]{0,100} )in ${SOURCE}\b`,
+    String.raw`^(?:unknown|n/a|no idea|not sure|(?:there is )?(?:not enough|insufficient|no) information(?: available)?)\W*$`,
+  ].join("|"),
+  "i",
+);
+/** What follows these words is asserted, even in a sentence that starts by declining. */
+const TURN = /(?:\bbut|;|\balthough|\bthough),? (?=\S+ \S+ \S)/i;
+const COURTESY =
+  /^(?:(?:sure|certainly|of course|okay|great question|enjoy|good luck|thank you|thanks)\W*$|(?:I )?hope (?:this|that) helps|(?:please )?let me know\b|feel free to\b|I(?:['’]d| would) be happy to help)/i;
+/** A heading, or a line that only announces a list. One with a number in it may still be wrong. */
+const ANNOUNCES =
+  /^(?:(?:\S+ ){0,3}\S+|\D*\b(?:here(?: are| is|['’]s)|the following|as follows|(?:these|the) steps)\b\D*):$/i;
+
+/** The claims of an answer. A refusal, a heading or a courtesy is none. */
+export function claimsOf(answer: string): Statement[] {
+  return sentencesOf(answer).flatMap((span) => {
+    const says = assertedPart(plainWords(answer.slice(span.start, span.end)));
+    const isHeading =
+      /(?:^|\n)#+ +$/.test(answer.slice(Math.max(0, span.start - 9), span.start)) && ANNOUNCES.test(`${says}:`);
+    const isEmpty = !/[\p{L}\p{N}]/u.test(says) || COURTESY.test(says);
+    return isEmpty || ((isHeading || ANNOUNCES.test(says)) && !/\d/.test(says)) ? [] : [{ ...span, says }];
+  });
+}
+
+function plainWords(sentence: string): string {
+  const unmarked = sentence.replace(/\*\*|`/g, "").replace(/\s+/g, " ");
+  return unmarked.replace(CITATION, "").replace(ATTRIBUTION, "").trim();
+}
+
+function assertedPart(sentence: string): string {
+  // Someone else's quoted words are no refusal.
+  const declines = (part: string) => DECLINES.test(part.replace(/["“][^"”]*["”]/g, ""));
+  return declines(sentence)
+    ? sentence
+        .split(TURN)
+        .filter((part) => !declines(part))
+        .join(" ")
+    : sentence;
+}
