@@ -4,12 +4,15 @@ import { build } from "esbuild";
 
 /** Each of these files is the only one that imports its packages. */
 const FILES = [
+  "core/pdf",
   "report/charts",
   "serve/metrics",
   "files/input",
   "files/parquet",
   "files/xlsx",
   "models/local/gguf-header",
+  "models/entailment/onnx-graph",
+  "models/entailment/classifier",
 ];
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -22,8 +25,8 @@ const { metafile } = await build({
   format: "esm",
   metafile: true,
   logLevel: "error",
-  // linkedom tries to load canvas, and does without it.
-  external: [...Object.keys(dependencies), "canvas"],
+  // linkedom tries to load canvas, and does without it. Only the text of a PDF is read, which needs no image decoders.
+  external: [...Object.keys(dependencies), "canvas", "#pdfjs-decoders"],
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },

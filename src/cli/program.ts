@@ -43,7 +43,7 @@ export function createProgram(): Command {
 
   const score = command(
     "score <file>",
-    "score every row of a CSV, TSV, JSON, JSON Lines, xlsx or Parquet file (- for standard input)",
+    "score every row of a CSV, TSV, JSON, JSON Lines, xlsx or Parquet file (- for standard input), or every image and PDF in a folder",
   )
     .option("-o, --output <file>", "a .csv, .tsv or .jsonl file (default: JSON Lines on standard output)")
     .option("--dry-run", "estimate the calls and tokens, and call nothing")

@@ -1,8 +1,11 @@
+import { toAttachments } from "../core/attachments.js";
+import { inputError, messageOf } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { display } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
 import type { Input } from "../files/input.js";
 import { readLabelled } from "../files/labelled.js";
+import { checkPdfs } from "../methods/attached-text.js";
 import type { LabelledFlags } from "./flags.js";
 import { fileOptions, type Settings, withFlags } from "./settings.js";
 import { say, sayWarning } from "./terminal.js";
@@ -20,6 +23,10 @@ export async function readRows(
       `Took the ${counted(labels.length, "label")} in the file as the choices. Use --labels to give others, or --type text for none.`,
     );
   const rows = await readLabelled(source, { ...flags, ...fileOptions(settings), onLabels });
+  for (const { attach, place } of rows)
+    await checkPdfs(toAttachments(attach)).catch((error) => {
+      throw inputError(`${place}: ${messageOf(error)}`);
+    });
   const isFreeText =
     !fileOptions(settings).ignoreChoices && !settings.profile && rows.every(({ choices, type }) => !choices && !type);
   const keys = rows.flatMap(({ expected }) => (typeof expected === "object" ? expected.right : []));

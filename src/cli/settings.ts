@@ -1,3 +1,4 @@
+import { checkTogether, mediaTypeOf, toAttachments } from "../core/attachments.js";
 import { inputError } from "../core/errors.js";
 import { type JsonSchema, tryParseJson } from "../core/json.js";
 import { defined, mapValues } from "../core/lists.js";
@@ -5,9 +6,10 @@ import type { Method } from "../core/method.js";
 import { methodSchema } from "../core/method.js";
 import type { Models } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
-import { readJson, readText } from "../files/input.js";
+import { openInput, readJson, readText } from "../files/input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { readProfile } from "../files/stored.js";
+import { checkPdfs } from "../methods/attached-text.js";
 import type { AskOptions } from "../methods/prepare.js";
 import { isCurrent, promptsFor } from "../prompts/versions.js";
 import { writeTemplates } from "../vary/write-templates.js";
@@ -45,8 +47,9 @@ export async function readSettings(
 }
 
 /** The files that the flags name, which no output may overwrite. */
-export function inputFiles({ labels, context, examples, schema, template, policies, profile, model }: AskingFlags) {
-  return [labels, context, examples, schema, template, policies, profile, model];
+export function inputFiles(flags: AskingFlags) {
+  const { labels, context, examples, schema, template, policies, profile, model, attach = [] } = flags;
+  return [labels, context, examples, schema, template, policies, profile, model, ...attach];
 }
 
 async function readMethod(flags: MethodFlags): Promise<Partial<Method>> {
@@ -93,7 +96,8 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
     instruction,
     system,
     choices: labels === undefined ? undefined : await (await import("../files/labels.js")).readLabels(labels),
-    context: context === undefined ? undefined : (await readText(context)).trim(),
+    context: context === undefined ? undefined : await readContext(context),
+    attach: flags.attach && (await readAttached(flags.attach)),
     examples:
       examples === undefined
         ? undefined
@@ -106,16 +110,34 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
   };
 }
 
+async function readContext(path: string): Promise<string> {
+  const input = await openInput(path);
+  const [start] = await input.bytes().take(1).toArray();
+  if (start && mediaTypeOf(start.subarray(0, 16)))
+    throw inputError(`${path} is an image or a PDF. Give it with --attach.`);
+  const text = (await readText(input)).trim();
+  if (!text) throw inputError(`${path} is empty, so the model would answer without its context.`);
+  return text;
+}
+
+async function readAttached(paths: string[]) {
+  const attachments = toAttachments(paths);
+  checkTogether(attachments);
+  await checkPdfs(attachments);
+  return attachments;
+}
+
 /** Whether the flags or the profile give every row its form, so that no column is taken for choices. */
 function hasSharedForm({ choices, type, schema, scale, profile }: Settings): boolean {
   const task = profile?.task;
   return Boolean(choices ?? type ?? schema ?? scale ?? task?.choices ?? task?.schema ?? task?.scale);
 }
 
-/** The user's examples and instruction take the place of a benchmark's, and a shared context goes before a row's own. */
-export function withFlags<T extends QuestionInput>(row: T, { examples, instruction, context }: Settings): T {
+/** The user's examples and instruction take the place of a benchmark's, and a shared context or file goes before a row's own. */
+export function withFlags<T extends QuestionInput>(row: T, { examples, instruction, context, attach }: Settings): T {
   const contexts = context && row.context ? `${context}\n\n${row.context}` : undefined;
-  return { ...row, ...defined({ examples, instruction, context: contexts, sharedContext: context }) };
+  const files = attach && [...attach, ...(row.attach ?? [])];
+  return { ...row, ...defined({ examples, instruction, context: contexts, sharedContext: context, attach: files }) };
 }
 
 /** How the flags and the profile bear on reading a file of questions. */

@@ -4,6 +4,10 @@ export const LIMITS = {
   size: 2_000_000,
   choices: 1000,
   n: 256,
+  /** Images and PDFs in one question, their bytes together, and the pages of one PDF. */
+  attachments: 100,
+  attachedBytes: 20_000_000,
+  pages: 100,
   /** Bytes in one reply of a server. */
   reply: 32_000_000,
 };

@@ -1,3 +1,4 @@
+import type { AttachInput } from "./attachments.js";
 import type { Json, JsonSchema } from "./json.js";
 import type { Message } from "./model.js";
 import type { QuestionType } from "./question.js";
@@ -37,6 +38,8 @@ export interface QuestionInput {
   context?: string;
   /** @internal The start of `context` that every row of a file shares, so that a profile can tell if it changes. */
   sharedContext?: string;
+  /** Images and PDFs that every variant carries, as paths or as bytes. */
+  attach?: readonly AttachInput[];
   /** What to do with the question's text, such as "Which team should handle this ticket?". It is never edited. */
   instruction?: string;
   system?: string;

@@ -27,6 +27,20 @@ export const USUAL_NAMES = {
   ],
   choices: ["choices", "options"],
   context: ["context", "passage", "contexts", "retrieved contexts", "passages"],
+  attach: [
+    "attach",
+    "attachment",
+    "attachments",
+    "image",
+    "images",
+    "image path",
+    "image file",
+    "image url",
+    "pdf",
+    "pdf path",
+  ],
+  /** These hold attachments only where the files are there. */
+  file: ["file", "files", "path", "paths", "file path", "file name", "document", "photo", "picture", "scan"],
   expected: [
     "expected",
     "correct answer",
@@ -102,11 +116,17 @@ export function doubtsAbout(unused: string[], sample: Row[]): string[] {
   const context = others.filter(
     (column) => !choices.includes(column) && (LOOKS_LIKE.context.test(columnKey(column)) || isLong(column)),
   );
+  const files = others.filter(
+    (column) =>
+      !USUAL_NAMES.file.map(columnKey).includes(columnKey(column)) &&
+      sample.some(({ values }) => /^.{1,200}\.(?:pdf|png|jpe?g|gif|webp)$/i.test(display(own(values, column) ?? ""))),
+  );
   const doubt = (columns: string[], what: string, fix: string) =>
     columns.length === 0
       ? []
       : `The model is not shown the column ${someOf(columns.map((column) => `"${column}"`))}. If that is ${what}, name it with ${option(fix)}.`;
   return [
+    doubt(files, "a file that the question needs", "attachColumn"),
     doubt(context, "a passage that the question needs", "contextColumn"),
     doubt(choices, "the choices", "choicesColumns"),
   ].flat();

@@ -1,7 +1,9 @@
+import { statSync } from "node:fs";
 import { inputError, messageOf, option } from "../core/errors.js";
 import { display, isObject, type Json, own } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import type { ChoiceInput } from "../core/question-input.js";
+import { attachCell, findAttachColumn, folderOf, folderTable, namedOnly } from "./attached.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
 import { choiceColumns, doubtsAbout, findColumn, USUAL_NAMES } from "./columns.js";
 import { readConversation } from "./conversations.js";
@@ -15,6 +17,10 @@ export interface ColumnOptions extends TableOptions {
   /** One column that holds a list, or several with a choice each. */
   choicesColumns?: string[];
   contextColumn?: string;
+  /** Paths of images or PDFs, from the table's own folder. */
+  attachColumn?: string;
+  /** @internal The rows are graded and never asked, so their files needn't be there. */
+  leavesFilesUnread?: boolean;
   /** Answers that the user already has, to be scored. */
   answerColumn?: string;
   /** Every row has the same choices, or a type with none, so no column is taken for choices unless it is named. */
@@ -26,6 +32,7 @@ export interface ColumnOptions extends TableOptions {
 interface QuestionTable extends Table {
   /** The columns that make up the question. */
   used: string[];
+  attachColumn?: string;
   /** Says which columns seem to belong to the question but are not part of it. `besides` are known to be something else. */
   noteUnused(besides?: (string | undefined)[]): Promise<string[]>;
   /** An error if this row can't be asked. */
@@ -36,9 +43,13 @@ const ROWS_TO_LOOK_AT = 20;
 
 export async function openQuestions(path: string | Input, options: ColumnOptions = {}): Promise<QuestionTable> {
   const named = options.questionColumn;
-  const table = await openTable(path, named === undefined ? USUAL_NAMES.question : [named], options);
-  const question = findColumn(table, named, USUAL_NAMES.question);
-  const others = { ...table, columns: table.columns.filter((column) => column !== question) };
+  const { table, attachColumn, filesIn } = await openWithFiles(path, options);
+  const without = (...taken: (string | undefined)[]) => ({
+    ...table,
+    columns: table.columns.filter((column) => !taken.includes(column)),
+  });
+  const question = findColumn(without(attachColumn), named, USUAL_NAMES.question);
+  const others = without(attachColumn, question);
   const context = findColumn(
     others,
     options.contextColumn,
@@ -48,7 +59,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
   const choices = options.ignoreChoices && !options.choicesColumns ? [] : findChoices(others, options.choicesColumns);
   const benchmarkOf = (row: Row) =>
     named === undefined && !options.ignoreChoices ? readBenchmarkRecord(row.values) : undefined;
-  if (question === undefined && !(await someRow(table, benchmarkOf))) {
+  if (question === undefined && attachColumn === undefined && !(await someRow(table, benchmarkOf))) {
     throw inputError(
       `${table.name} has no question column; it has: ${table.columns.join(", ")}. Name one with ${option("questionColumn")}.`,
     );
@@ -56,7 +67,8 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
 
   function read(row: Row): Item {
     const cell = (column?: string) => (column === undefined ? undefined : (own(row.values, column) ?? undefined));
-    const given = answer === undefined ? {} : { answer: cell(answer) ?? "" };
+    const attach = filesIn(cell(attachColumn));
+    const given = { ...(answer !== undefined && { answer: cell(answer) ?? "" }), ...(attach[0] && { attach }) };
     const benchmark = benchmarkOf(row);
     const passage = (options.plainContexts ? cellText : passageText)(cell(context)) || undefined;
     // One form of TriviaQA keeps the question itself in a column named "context".
@@ -70,16 +82,18 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
       choices.length === 1 ? choiceList(cell(choices[0])) : choices.map((column) => cellText(cell(column)));
     const positions = listed.map((choice) => (typeof choice === "string" ? choice : choice.label));
     const shown = listed.filter((_, index) => positions[index]);
-    const asked = cell(question) ?? cell(USUAL_NAMES.question.find((name) => named === undefined && cell(name)));
+    const holdsQuestion = (name: string) => named === undefined && name !== attachColumn && cell(name);
+    const asked = cell(question) ?? cell(USUAL_NAMES.question.find(holdsQuestion));
     const item = readConversation(asked, !options.ignoreChoices) ?? { input: { question: questionText(asked) } };
     const input = { ...item.input, choices: shown.length > 0 ? shown : undefined, context: passage, ...given };
     return { ...item, input: defined(input), positions };
   }
 
-  const used = [question, context, answer, ...choices].filter((column) => column !== undefined);
+  const used = [question, context, answer, attachColumn, ...choices].filter((column) => column !== undefined);
   return {
     ...table,
     used,
+    attachColumn,
     async noteUnused(besides = []) {
       const sample: Row[] = [];
       for await (const row of table.rows()) if (sample.push(row) === ROWS_TO_LOOK_AT) break;
@@ -97,6 +111,21 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
       }
     },
   };
+}
+
+/** A table or a folder, with its column of paths if it has one, and the way to read a cell of that. */
+async function openWithFiles(path: string | Input, options: ColumnOptions) {
+  const { questionColumn, attachColumn: named, leavesFilesUnread, plainContexts, onNotice } = options;
+  if (typeof path === "string" && statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const filesIn = (cell?: Json) => attachCell(cell, path, ".");
+    return { table: folderTable(path, onNotice), attachColumn: "file", filesIn };
+  }
+  const wanted = questionColumn ?? [USUAL_NAMES.question, named ?? USUAL_NAMES.attach, USUAL_NAMES.file].flat();
+  const table = await openTable(path, [wanted].flat(), options);
+  const mayGuess = named === undefined && !leavesFilesUnread && !plainContexts;
+  const attachColumn = mayGuess ? await findAttachColumn(table, onNotice) : findColumn(table, named);
+  const folder = folderOf(table);
+  return { table, attachColumn, filesIn: leavesFilesUnread ? namedOnly : (cell?: Json) => attachCell(cell, folder) };
 }
 
 async function someRow(table: Table, test: (row: Row) => unknown): Promise<boolean> {

@@ -57,7 +57,8 @@ async function readMmluFolder(folder: string, options: LabelledOptions): Promise
 
 export async function readExamples(path: string, options: LabelledOptions = {}): Promise<ExampleInput[]> {
   const rows = await readFile(path, options, false);
-  return rows.map(({ question = "", choices, expected, place }) => {
+  return rows.map(({ question = "", choices, expected, place, attach }) => {
+    if (attach) throw inputError(`${path}: ${place} has an attached file, and examples are shown as text alone.`);
     const answer = (expected as Expected | undefined)?.right[0];
     if (answer === undefined) throw inputError(`${path}: ${place} has no answer, which an example needs.`);
     return defined({ question, choices, answer });

@@ -23,7 +23,14 @@ export function openScoreOutput(
 ): Promise<Table> {
   return openTable(
     source,
-    ["howsure_confidence", "confidence", options.questionColumn ?? [], USUAL_NAMES.question].flat(),
+    [
+      "howsure_confidence",
+      "confidence",
+      options.questionColumn ?? [],
+      USUAL_NAMES.question,
+      USUAL_NAMES.attach,
+      USUAL_NAMES.file,
+    ].flat(),
     options,
   );
 }

@@ -1,3 +1,4 @@
+import { contentKey } from "../core/attachments.js";
 import { canonicalJson } from "../core/json.js";
 import { at, defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
@@ -10,11 +11,17 @@ import type { ModelUsed, Result } from "../core/result.js";
 import { compile } from "./compile.js";
 import type { Prepared } from "./prepare.js";
 
+const USE_OF_FILES = "use of attached files";
+
+/** The first release took no files, so its profiles don't say that their rows had none. */
+const FIRST_RELEASE = { [USE_OF_FILES]: fingerprint(canonicalJson(false)) };
+
 /** What one result was measured on: everything that its plan used, and that a calibrator or a guarantee depends on. */
 export function conditionsOf(prepared: Prepared, result: Result): Conditions {
   const { question, plan, session, escalate } = prepared;
   const { judge, rewriter } = session.options;
   const system = question.history.filter(({ role }) => role === "system");
+  const attached = [...question.history, question].flatMap(({ attachments = [] }) => attachments);
   const parts = {
     method: methodPart(certifiedMethod(prepared) ?? prepared.method),
     "type of question": question.type,
@@ -26,13 +33,20 @@ export function conditionsOf(prepared: Prepared, result: Result): Conditions {
       .map(({ capabilities }) => Boolean(capabilities?.replyStart))
       .includes(true),
     "system prompt": system,
-    "earlier turns": question.history.filter(({ role }) => role !== "system"),
+    "earlier turns": question.history
+      .filter(({ role }) => role !== "system")
+      .map((turn) => ({ ...turn, attachments: turn.attachments?.map(contentKey) })),
+    "attached files": attached.map(contentKey),
+    "kind of attached files": [...new Set(attached.map(({ mediaType }) => mediaType.split("/")[0]))].sort(),
     schema: question.schema?.json,
-    ...(plan.select.group !== "spelling" && { judge: typeof judge === "function" ? String(judge) : judge?.id }),
+    ...((plan.select.group !== "spelling" || plan.claims) && {
+      judge: typeof judge === "function" ? String(judge) : judge?.id,
+    }),
     ...(plan.vary.wording?.rewrites && { rewriter: rewriter?.id }),
     // Where each row has its own instruction or context, all that can be checked is that a new question has one too.
     "use of an instruction": Boolean(question.instruction),
     "use of a context": Boolean(question.context),
+    [USE_OF_FILES]: attached.length > 0,
     "use of a system prompt": system.length > 0,
     ...(plan.vary.shots > 0 && {
       examples: question.examples.map(({ question, answer }) => [question, answer]),
@@ -112,7 +126,7 @@ export function differences(certified: Conditions | null, now: Conditions, isEsc
     certified.answers !== now.answers && `the source of answers (${now.answers}, not ${certified.answers})`,
     certified.promptsVersion !== now.promptsVersion && "the built-in prompts",
     // Where the whole context was the same on every row, it covers its shared part.
-    ...Object.entries(certified.fingerprints)
+    ...Object.entries({ ...(certified.promptsVersion <= 3 && FIRST_RELEASE), ...certified.fingerprints })
       .filter(([name]) => name !== "shared context" || !certified.fingerprints.context)
       .map(([name, print]) => (now.fingerprints[name] ?? print) !== print && `the ${name}`),
   ].filter((difference) => difference !== false);

@@ -1,14 +1,16 @@
 import { z } from "zod";
 import { ratingsOf } from "../answers/scale.js";
 import { answerType, parseAnswer } from "../answers/table.js";
+import { checkTogether, isAttachment, toAttachments } from "../core/attachments.js";
 import { inputError, option } from "../core/errors.js";
 import { LETTERS, LIMITS } from "../core/limits.js";
 import { at, sum, uniqueBy } from "../core/lists.js";
-import type { Message } from "../core/model.js";
+import type { Attachment, Message } from "../core/model.js";
 import { ANSWER_TYPES } from "../core/names.js";
 import type { Choice, Example, Question, QuestionType } from "../core/question.js";
 import type { ChoiceInput, QuestionInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
+import { SEE_ATTACHED } from "../prompts/conversations.js";
 import { markReferences } from "../vary/references.js";
 import { toSchema } from "./schema.js";
 
@@ -18,9 +20,12 @@ const choicesSchema = z.array(
     "expected text, or a label with a description",
   ),
 );
+const messageSchema = z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
+
+/** The parts of a question that are plain data. Nothing here can name a file. */
 export const inputSchema = z.object({
   question: z.string().optional(),
-  messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() })).optional(),
+  messages: z.array(messageSchema).optional(),
   choices: choicesSchema.max(LIMITS.choices, `the limit is ${LIMITS.choices} choices`).optional(),
   multiple: z.boolean().optional(),
   scale: z.union([z.string(), z.tuple([z.number(), z.number()])], 'expected a range such as "1-5"').optional(),
@@ -31,10 +36,22 @@ export const inputSchema = z.object({
   examples: z.array(z.object({ question: z.string(), choices: choicesSchema.optional(), answer: z.json() })).optional(),
 });
 
+const attachmentsSchema = z.array(z.custom<Attachment>(isAttachment, "expected an attachment")).optional();
+const questionSchema = inputSchema.extend({
+  messages: z.array(messageSchema.extend({ attachments: attachmentsSchema })).optional(),
+});
+
 /** Checks a user's question. With `dropsLetters`, choices that bring their own letters are shown without them. */
 export function parseQuestion(input: QuestionInput, dropsLetters = true): Question {
-  const { question, messages, system, context, instruction, ...parts } = validate(inputSchema, input, "The question");
-  const { text, history } = splitConversation(question, messages);
+  const { question, messages, system, context, instruction, ...parts } = validate(
+    questionSchema,
+    input,
+    "The question",
+  );
+  const { text: written, history } = splitConversation(question, messages);
+  const attachments = [...(messages?.at(-1)?.attachments ?? []), ...toAttachments(input.attach)];
+  checkTogether([...history.flatMap((message) => message.attachments ?? []), ...attachments]);
+  const text = written.trim() ? written : textOfEmpty(input, attachments);
   const texts = [
     text,
     context,
@@ -64,6 +81,7 @@ export function parseQuestion(input: QuestionInput, dropsLetters = true): Questi
     choices,
     context,
     sharedContext: input.sharedContext,
+    ...(attachments.length > 0 && { attachments }),
     instruction,
     history: system ? [{ role: "system", content: system }, ...history] : history,
     examples,
@@ -74,9 +92,14 @@ export function parseQuestion(input: QuestionInput, dropsLetters = true): Questi
 function splitConversation(question?: string, messages?: Message[]): { text: string; history: Message[] } {
   if (question !== undefined && messages) throw inputError("Give a question or messages, not both.");
   if (messages && messages.at(-1)?.role !== "user") throw inputError("The last of the messages must be the user's.");
-  const text = question ?? messages?.at(-1)?.content ?? "";
-  if (!text.trim()) throw inputError("The question is empty. Give its text.");
-  return { text, history: messages?.slice(0, -1) ?? [] };
+  return { text: question ?? messages?.at(-1)?.content ?? "", history: messages?.slice(0, -1) ?? [] };
+}
+
+/** Files are a whole question if something else says what to do with them. */
+function textOfEmpty({ instruction, system, schema, choices, messages }: QuestionInput, attached: Attachment[]) {
+  if (attached.length === 0) throw inputError("The question is empty. Give its text.");
+  if (instruction || system || schema || choices || messages) return SEE_ATTACHED;
+  throw inputError(`There is no question about the attached file. Ask one with ${option("instruction")}.`);
 }
 
 function typeOf(input: QuestionInput): QuestionType {

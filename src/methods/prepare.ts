@@ -1,4 +1,5 @@
 import { parseAnswer } from "../answers/table.js";
+import { contentKey } from "../core/attachments.js";
 import { inputError, option } from "../core/errors.js";
 import { defined } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
@@ -29,6 +30,10 @@ export interface AskSettings extends SpendingOptions {
   method?: MethodSpec;
   /** How many variants to ask. */
   n?: number;
+  /** Rate a long answer claim by claim. Short for the method's `claims`. */
+  claims?: boolean;
+  /** A field whose value is not in the source gets confidence 0. Short for the method's `sourced`. */
+  sourced?: boolean;
   /** Your own prompt, with a {question} slot. Short for the method's `templates`. */
   template?: string;
   /** From `tune`. It sets the method, calibrates the confidence and makes the decision. */
@@ -56,15 +61,18 @@ export interface Prepared {
   escalate?: Model;
 }
 
-export const QUESTION_OPTIONS = [...Object.keys(inputSchema.shape), "schema", "answer", "sharedContext"];
+export const QUESTION_OPTIONS = [...Object.keys(inputSchema.shape), "schema", "answer", "sharedContext", "attach"];
 const SETTINGS =
-  "model panel escalate price maxCost method n template profile threshold seed judge rewriter signal".split(" ");
+  "model panel escalate price maxCost method n claims sourced template profile threshold seed judge rewriter signal".split(
+    " ",
+  );
 
 /** The method's settings, from all the places that can give them. Naming another method sets the profile's aside. */
-export function settingsOf({ method, n, template, profile }: Omit<AskSettings, "model">): Partial<Method> {
+export function settingsOf(given: Omit<AskSettings, "model">): Partial<Method> {
+  const { method, n, claims, sourced, template, profile } = given;
   const settings = {
     ...toSettings(method),
-    ...defined({ n, templates: template === undefined ? undefined : [template] }),
+    ...defined({ n, claims, sourced, templates: template === undefined ? undefined : [template] }),
   };
   return [undefined, profile?.method?.name].includes(settings.name) ? { ...profile?.method, ...settings } : settings;
 }
@@ -96,12 +104,13 @@ export function prepare(options: AskOptions, otherOptions: string[] = []): Prepa
   const question = parseQuestion(withTask(options, profile), isCurrent(prompts));
   const given = answer === undefined ? undefined : parseAnswer(answer, question, "The given answer");
   const labels = question.choices.map(({ label }) => label);
+  const files = question.attachments?.map(contentKey) ?? [];
   const session = new Session({
     model: toModel(options.model),
     panel: options.panel?.map(toModel),
     judge: typeof judge === "object" ? toModel(judge) : judge,
     rewriter: rewriter && toModel(rewriter),
-    origin: fingerprint(seed, question.text, question.context, labels),
+    origin: fingerprint(seed, question.text, question.context, labels, ...files),
     prompts,
     signal,
   });

@@ -46,8 +46,9 @@ export function failedRating(error: unknown): Rating {
 
 /** A model wrote the given answer, so its choice is read as any reply's is: "The sentiment is **positive**." */
 function withChoiceRead(options: AskOptions): AskOptions {
-  const { question } = prepare({ ...options, answer: undefined });
-  if (typeof options.answer !== "string" || question.schema) return options;
+  const { question, method } = prepare({ ...options, answer: undefined });
+  // Claim by claim, a reply that gives no answer is reported as having nothing to check.
+  if (typeof options.answer !== "string" || question.schema || method.claims) return options;
   const { choices, text } = question;
   const read =
     choices.length > 0

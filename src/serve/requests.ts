@@ -16,6 +16,8 @@ export const askRequestSchema = z.strictObject({
   n: z.int().min(1).optional(),
   threshold: z.number().min(0).max(1).optional(),
   seed: z.int().optional(),
+  claims: z.boolean().optional(),
+  sourced: z.boolean().optional(),
 });
 
 const chatOptionsSchema = askRequestSchema.pick({
@@ -27,6 +29,9 @@ const chatOptionsSchema = askRequestSchema.pick({
   choices: true,
   multiple: true,
   scale: true,
+  context: true,
+  claims: true,
+  sourced: true,
 });
 
 const toolSchema = z.looseObject({

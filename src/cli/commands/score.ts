@@ -52,17 +52,20 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   };
   if (flags.dryRun) return estimate(scoreWith(table.rows(), settings, questionOf), table.count, flags);
 
+  // The trace names the column of paths, so that tune and audit can tell the rows apart with no file at hand.
+  const kept = { ...flags, attachColumn: table.attachColumn };
   const write = async (scored: Scored) =>
-    writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, flags, profile);
+    writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, kept, profile);
   if (!flags.queue) return write(scoreWith(table.rows(), settings, questionOf, askTraced));
 
-  const { openQueue, QUEUE_WIDTH } = await import("../../jobs/queue/producer.js");
+  const { openQueue, QUEUE_WIDTH, QUEUE_WIDTH_WITH_FILES } = await import("../../jobs/queue/producer.js");
   const onNoWorkers = (name: string) =>
     say(`No worker for ${name} is connected. Start one with "howsure worker" and the same --queue and --model.`);
   const queue = await openQueue(settings, { url: flags.queue, run: resolve(flags.output ?? file), onNoWorkers });
+  const concurrency = settings.attach || table.attachColumn ? QUEUE_WIDTH_WITH_FILES : QUEUE_WIDTH;
   let finished = false;
   try {
-    await write(scoreWith(table.rows(), { ...settings, concurrency: QUEUE_WIDTH }, questionOf, queue.ask));
+    await write(scoreWith(table.rows(), { ...settings, concurrency }, questionOf, queue.ask));
     finished = true;
   } finally {
     await queue.close(finished);

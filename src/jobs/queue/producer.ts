@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { Queue, QueueEvents } from "bullmq";
 import { abortable } from "../../core/async.js";
-import { HowsureError } from "../../core/errors.js";
+import { toAttachments } from "../../core/attachments.js";
+import { HowsureError, inputError } from "../../core/errors.js";
 import type { Models } from "../../core/model.js";
 import type { Result } from "../../core/result.js";
 import type { AskOptions } from "../../methods/prepare.js";
@@ -23,6 +24,8 @@ interface ProducerOptions {
 
 /** Rows on the queue at once. */
 export const QUEUE_WIDTH = 1000;
+/** Each of these rows holds its files, here and on the server. */
+export const QUEUE_WIDTH_WITH_FILES = 64;
 const SWEEP_MS = 3000;
 const KEEP = { age: 7 * 24 * 3600 };
 
@@ -96,8 +99,13 @@ export async function openQueue(models: Models, { url, run, onNoWorkers }: Produ
   }
 
   return {
-    async ask({ model: _m, panel: _p, escalate: _e, judge: _j, rewriter: _r, signal, ...options }) {
-      const report = await abortable(submit({ version: 1, models: wanted, options }), signal);
+    async ask({ model: _m, panel: _p, escalate: _e, judge: _j, rewriter: _r, signal, attach, ...options }) {
+      const files = toAttachments(attach).map((one) => {
+        if (!("base64" in one)) throw inputError("A queue takes only files whose bytes are at hand.");
+        return { name: one.name, base64: one.base64() };
+      });
+      const job: RowJob = { version: 1, models: wanted, options, ...(files[0] && { version: 2, files }) };
+      const report = await abortable(submit(job), signal);
       if ("error" in report) throw new HowsureError(report.error.code, report.error.message);
       return report.result;
     },

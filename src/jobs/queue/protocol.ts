@@ -7,9 +7,12 @@ import type { AskOptions } from "../../methods/prepare.js";
 
 /** One row on the queue. It holds no key and no address. */
 export interface RowJob {
-  version: 1;
+  /** A job with files is of version 2, so that a worker that would ignore them refuses it. */
+  version: 1 | 2;
   models: string;
-  options: Omit<AskOptions, keyof Models | "signal">;
+  options: Omit<AskOptions, keyof Models | "signal" | "attach">;
+  /** The files themselves, since a worker may be on another machine, and must open no path that a job names. */
+  files?: { name?: string; base64: string }[];
 }
 
 export type RowReport = { result: Result } | { error: { code: ErrorCode; message: string } };

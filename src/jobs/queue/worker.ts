@@ -1,4 +1,5 @@
 import { DelayedError, type Job, Worker } from "bullmq";
+import { attachBytes } from "../../core/attachments.js";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type Models } from "../../core/model.js";
 import { askTraced } from "../setups.js";
@@ -26,12 +27,13 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
   signal.addEventListener("abort", stop);
 
   async function scoreRow(job: Job<RowJob>, token?: string): Promise<RowReport> {
-    const { version, models: wanted, options } = job.data;
+    const { version, models: wanted, options, files } = job.data;
     const refusal = `A worker for ${mine} refused a job of format ${version} for ${wanted}.`;
-    if (version !== 1 || wanted !== mine) return { error: { code: "unsupported", message: refusal } };
+    if (![1, 2].includes(version) || wanted !== mine) return { error: { code: "unsupported", message: refusal } };
     try {
       const result = await askTraced({
         ...options,
+        attach: files?.map(({ base64, name }) => attachBytes(base64, name)),
         panel: undefined,
         escalate: undefined,
         judge: undefined,

@@ -1,0 +1,110 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { attachFile, checkCount, isAddress, reading } from "../core/attachments.js";
+import { inputError, option } from "../core/errors.js";
+import { someOf } from "../core/format.js";
+import { display, type Json, own } from "../core/json.js";
+import type { Attachment } from "../core/model.js";
+import { findColumn, USUAL_NAMES } from "./columns.js";
+import { parseCell } from "./python.js";
+import type { Table } from "./table.js";
+
+const ATTACHABLE = /\.(?:pdf|png|jpe?g|gif|webp)$/i;
+/** Pictures in these forms are refused by name, which is better than asking the question without them. */
+const OTHER_PICTURES = /\.(?:tiff?|bmp|hei[cf]|avif|svg)$/i;
+
+const namesPicture = (path: string) => ATTACHABLE.test(path) || OTHER_PICTURES.test(path);
+
+/** A cell holds one path, or several as a list or parted by lines, bars or semicolons. */
+function pathsIn(value: Json | undefined): string[] {
+  const text = display(value ?? "").trim();
+  const list = text.startsWith("[") ? parseCell(text) : undefined;
+  // A name may hold a semicolon too, so only one that follows an ending parts two paths.
+  const paths = Array.isArray(list) ? list.map(display) : text.split(/\n|\||(?<=\.\w{3,4}) *;/);
+  return paths.map((path) => path.trim()).filter(Boolean);
+}
+
+/** A table that was saved on Windows parts its folders with backslashes. */
+const portable = (path: string) => path.replaceAll("\\", "/");
+
+function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** The folder that a table's paths start from, and can't leave. For standard input it is the working folder. */
+export function folderOf({ name }: Pick<Table, "name">): string {
+  const found = statSync(name, { throwIfNoEntry: false });
+  return found?.isFile() ? dirname(name) : ".";
+}
+
+/** The file at a path that a table gives. Whoever wrote the table must not be able to send other files to a model. */
+function attachWithin(folder: string, written: string, start: string): Attachment {
+  if (isAddress(written)) return attachFile(written);
+  const [root, path] = [realpathSync(folder), resolve(start, portable(written))];
+  const leaves = () => inputError(`${written} is outside the folder ${root}, which a path in it can't leave.`);
+  // The path as written is checked first, so that the message doesn't tell which outside files exist.
+  if (!isInside(resolve(folder), path) && !isInside(root, path)) throw leaves();
+  const real = reading(written, () => realpathSync(path));
+  if (!isInside(root, real)) throw leaves();
+  return attachFile(real, written);
+}
+
+/** The files that a cell names, by paths from `start` that stay within `folder`. */
+export function attachCell(value: Json | undefined, folder: string, start = folder): Attachment[] {
+  const paths = pathsIn(value);
+  checkCount(paths);
+  return paths.map((path) => attachWithin(folder, path, start));
+}
+
+/** Stand-ins that tell rows apart by their paths, for rows that are graded and never asked. */
+export function namedOnly(value: Json | undefined): Attachment[] {
+  return pathsIn(value).map((path) => ({ mediaType: "", fileId: portable(path) }));
+}
+
+/**
+ * The column of paths, by its name and by what it holds. A column such as "file" often just says where a row's text came
+ * from, so that one counts only if some file that it names is there.
+ */
+export async function findAttachColumn(table: Table, onNotice?: (message: string) => void) {
+  for (const name of [...USUAL_NAMES.attach, ...USUAL_NAMES.file]) {
+    const column = findColumn({ ...table, columns: table.columns.filter(isNoRepeat) }, undefined, [name]);
+    if (column === undefined) continue;
+    const isThere = (path: string) => existsSync(resolve(folderOf(table), portable(path)));
+    const isPlain = USUAL_NAMES.attach.includes(name);
+    let namesFiles = false;
+    for await (const { values } of table.rows()) {
+      const paths = pathsIn(own(values, column));
+      const files = paths.filter((path) => namesPicture(path) || (isPlain && isAddress(path)));
+      namesFiles ||= files.length > 0;
+      if (isPlain ? namesFiles : files.some(isThere)) return column;
+    }
+    if (namesFiles)
+      onNotice?.(
+        `The model is not shown the files in the column "${column}", since none is there. If it should be, name the column with ${option("attachColumn")}.`,
+      );
+  }
+  return undefined;
+}
+
+const isNoRepeat = (column: string) => !/ \(\d+\)$/.test(column);
+
+/** A folder as a table, with one row for each image or PDF in it and in the folders below. */
+export function folderTable(folder: string, onNotice?: (message: string) => void): Table {
+  const all = filesUnder(folder);
+  const [files, others] = [all.filter(namesPicture), all.filter((path) => !namesPicture(path))];
+  if (files.length === 0) throw inputError(`${folder} is a folder with no image or PDF in it. Give a file.`);
+  if (others.length > 0) onNotice?.(`These files are no images or PDFs, and were left out: ${someOf(others)}.`);
+  // The cell is a list where a name would otherwise be read as several.
+  const cell = (path: string) => (pathsIn(path)[0] === path ? path : [path]);
+  const rows = files.map((path) => ({ place: path, values: { file: cell(path) } }));
+  return { name: folder, columns: ["file"], count: rows.length, rows: () => rows };
+}
+
+/** Hidden files are left out, and no link to a folder is followed. */
+function filesUnder(folder: string): string[] {
+  return reading(folder, () => readdirSync(folder, { withFileTypes: true }))
+    .filter(({ name }) => !name.startsWith("."))
+    .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
+    .flatMap((entry) => (entry.isDirectory() ? filesUnder(join(folder, entry.name)) : join(folder, entry.name)));
+}
