@@ -2,7 +2,7 @@ import type { Span } from "../core/result.js";
 
 /** The marks that may end a sentence, with what closes it, or a line break. A hard-wrapped line goes on in lower case. */
 const ENDING =
-  /(?<![.!?…])[.!?…]+["'”’)\]*_]{0,4}(?:\[\d[\d, ]{0,12}\]){0,5}(?=\s)|[。！？।؟]+[」』”）]?|\n(?![ \t]{0,8}\p{Ll}(?![.)]))/gu;
+  /(?<![.!?…])[.!?…]+["'”’)\]*_]{0,4}(?:\[\d[\d, ]{0,12}\]){0,5}(?=\s)|:(?= 1[.)] \p{L})|[。！？।؟]+[」』”）]?|\n(?![ \t]{0,8}\p{Ll}(?![.)]))/gu;
 /** These never end a sentence. */
 const TITLE =
   /(?<![\p{L}\d.'’°])(?:Dr|Mrs?|Ms|Prof|St|Mt|Gen|Col|Lt|Sgt|Capt|Rev|Hon|Sen|Gov|Mme|Sra?|Hr|vs?|cf|ca|approx|bzw|e\.g|i\.e|z\. ?B)\.$/u;
@@ -12,7 +12,7 @@ const BEFORE_NUMBER = /\b(?:No|Nr|Fig|Vol|Art|Sec|pp?|c|Rs|Jan|Feb|Mar|Apr|Aug|S
 const OPENER =
   /^\s*(?:The|This|That|These|Those|There|Then|They|Their|He|His|She|Her|It|Its|We|You|I|An?|In|On|At|After|If|But|However)[ ,'’]/;
 const GERMAN_ORDINAL = /(?<!\p{L})(?:[Aa]m|[Ii]m|vom|zum|[Dd]e[rmns]|[Dd]ie|[Dd]as|bis|ab|seit) \d\d?\.$/u;
-const NUMBERED = /(?:^|[\n:.;!?] *)\W{0,3}(?:\d\d?|[a-z])\.$/;
+const NUMBERED = /(?:^|\n|[:.;!?] +)\W{0,3}(?:\d\d?|[a-z])\.$/;
 const MARKER = /^(?:\s+|[-*+•>](?=\s)|#+(?=\s)|\(?(?:\d\d?|[a-z])[.)](?=\s)|(?:\*\*)?Step \d+[:.](?:\*\*)?)*/;
 
 /** Longer sentences are cut at a comma or a space, so that each part fits the entailment model in any script. */
@@ -39,7 +39,7 @@ function endsSentence(text: string, end: number): boolean {
   if (/^ *\p{Ll}(?![.)])/u.test(after) && !/\p{L}{4}\.$|\d\.$/u.test(before)) return false;
   if (TITLE.test(before) || GERMAN_ORDINAL.test(before)) return false;
   // "Total: 12." ends a sentence, where "Steps: 1." opens a list.
-  if (NUMBERED.test(before) && !/: *(?!1\.)\d+\.$/.test(before)) return /: *1\.$/.test(before);
+  if (NUMBERED.test(before) && !/: *(?!1\.)\d+\.$/.test(before)) return false;
   if (BEFORE_NUMBER.test(before) && /^ *\d/.test(after)) return false;
   return !ABBREVIATION.test(before) || OPENER.test(after);
 }

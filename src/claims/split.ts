@@ -1,4 +1,5 @@
 import type { Span } from "../core/result.js";
+import { termsOf } from "./passages.js";
 import { sentencesOf } from "./sentences.js";
 
 /** A sentence of an answer that says something which could be false. */
@@ -8,8 +9,15 @@ export interface Statement extends Span {
 }
 
 const SOURCE = String.raw`(?:the |these |this |your )?(?:(?:provided|given|above|available|retrieved|supplied) )?(?:passages?|context|documents?|sources?|texts?|information)(?: \d+(?:(?:,|,? and|,? &) (?:passage )?\d+)*)?(?: (?:provided|given|above))?(?: in the (?:\w+ )?passages?)?`;
+const SAYS = "states?|says?|mentions?|notes?|explains?|suggests?|indicates?|recommends?|describes?|discuss(?:es)?|lists?";
+/** "According to the passages" and its like. The source doesn't speak of itself, so they would look unsupported. */
 const ATTRIBUTION = new RegExp(
-  String.raw`^(?:based (?:solely )?on|according to|from) ${SOURCE}, *|^${SOURCE} (?:also )?(?:states?|says?|mentions?|notes?|explains?|suggests?|indicates?)(?: that|:) |,? (?:as (?:\w+ed) in|according to) ${SOURCE}(?=[,.]|$)`,
+  [
+    String.raw`(?:^(?:\w+, )?)(?:based (?:solely )?on|according to|from|in) ${SOURCE}[,:] *`,
+    String.raw`(?:^(?:\w+, )?|(?<=: ))${SOURCE} (?:also |\w+ly )?(?:${SAYS})(?: that|:)? `,
+    String.raw`^passages? \d+(?:: *|$)`,
+    String.raw`,? (?:(?:as )?(?:mentioned|stated|described|provided) in|according to|based on) ${SOURCE}(?=[,.:]|$)`,
+  ].join("|"),
   "gi",
 );
 const CITATION =
@@ -21,6 +29,7 @@ const DECLINES = new RegExp(
     String.raw`\b(?:unable|not possible|impossible) to (?:answer|determine|provide|say)\b|\bcannot be (?:answered|determined)\b`,
     String.raw`\b(?:passages?|context|documents?|sources?|texts?)(?: \d| provided| given)? (?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:provide|contain|mention|say|specify|state|include|give|address|answer)\b`,
     String.raw`\b(?:not (?:\w+ed |given |found |available )?|no (?:\w+ )?(?:information|mention)\b[^,;]{0,100} )in ${SOURCE}\b`,
+    String.raw`^none of ${SOURCE} `,
     String.raw`^(?:unknown|n/a|no idea|not sure|(?:there is )?(?:not enough|insufficient|no) information(?: available)?)\W*$`,
   ].join("|"),
   "i",
@@ -29,19 +38,24 @@ const DECLINES = new RegExp(
 const TURN = /(?:\bbut|;|\balthough|\bthough),? (?=\S+ \S+ \S)/i;
 const COURTESY =
   /^(?:(?:sure|certainly|of course|okay|great question|enjoy|good luck|thank you|thanks)\W*$|(?:I )?hope (?:this|that) helps|(?:please )?let me know\b|feel free to\b|I(?:['’]d| would) be happy to help)/i;
-/** A heading, or a line that only announces a list. One with a number in it may still be wrong. */
-const ANNOUNCES =
-  /^(?:(?:\S+ ){0,3}\S+|\D*\b(?:here(?: are| is|['’]s)|the following|as follows|(?:these|the) steps)\b\D*):$/i;
+/** A sentence that only says what a passage is about. */
+const ABOUT_SOURCE = /^(?:\w+, )?(?:the \w+ passage|passages? \d(?:,? (?:and )?\d)*) (?:also )?(?:provides?|repeats?|gives?)\D*$/i;
 
-/** The claims of an answer. A refusal, a heading or a courtesy is none. */
-export function claimsOf(answer: string): Statement[] {
+/** The claims of an answer. A refusal or a courtesy is none, and nor is a heading that brings no new name or number. */
+export function claimsOf(answer: string, question = ""): Statement[] {
+  const asked = termsOf(question);
   return sentencesOf(answer).flatMap((span) => {
     const says = assertedPart(plainWords(answer.slice(span.start, span.end)));
-    const isHeading =
-      /(?:^|\n)#+ +$/.test(answer.slice(Math.max(0, span.start - 9), span.start)) && ANNOUNCES.test(`${says}:`);
-    const isEmpty = !/[\p{L}\p{N}]/u.test(says) || COURTESY.test(says);
-    return isEmpty || ((isHeading || ANNOUNCES.test(says)) && !/\d/.test(says)) ? [] : [{ ...span, says }];
+    if (!/[\p{L}\p{N}]/u.test(says) || COURTESY.test(says) || ABOUT_SOURCE.test(says)) return [];
+    const leadsIn = /[:：?？]$/.test(says) || /(?:^|\n)#+ +$/.test(answer.slice(Math.max(0, span.start - 9), span.start));
+    return leadsIn && [...particularsOf(says)].every((term) => asked.has(term)) ? [] : [{ ...span, says }];
   });
+}
+
+/** Its numbers and names. In a short heading, capitals mark no names. */
+function particularsOf(sentence: string): Set<string> {
+  const pattern = sentence.split(" ").length <= 4 ? /\d\S*/g : /\d\S*|(?<= )\p{Lu}\S*/gu;
+  return termsOf(sentence.match(pattern)?.join(" ") ?? "");
 }
 
 function plainWords(sentence: string): string {
