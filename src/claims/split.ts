@@ -9,7 +9,8 @@ export interface Statement extends Span {
 }
 
 const SOURCE = String.raw`(?:the |these |this |your )?(?:(?:provided|given|above|available|retrieved|supplied) )?(?:passages?|context|documents?|sources?|texts?|information)(?: \d+(?:(?:,|,? and|,? &) (?:passage )?\d+)*)?(?: (?:provided|given|above))?(?: in the (?:\w+ )?passages?)?`;
-const SAYS = "states?|says?|mentions?|notes?|explains?|suggests?|indicates?|recommends?|describes?|discuss(?:es)?|lists?";
+const SAYS =
+  "states?|says?|mentions?|notes?|explains?|suggests?|indicates?|recommends?|describes?|discuss(?:es)?|lists?";
 /** "According to the passages" and its like. The source doesn't speak of itself, so they would look unsupported. */
 const ATTRIBUTION = new RegExp(
   [
@@ -39,7 +40,8 @@ const TURN = /(?:\bbut|;|\balthough|\bthough),? (?=\S+ \S+ \S)/i;
 const COURTESY =
   /^(?:(?:sure|certainly|of course|okay|great question|enjoy|good luck|thank you|thanks)\W*$|(?:I )?hope (?:this|that) helps|(?:please )?let me know\b|feel free to\b|I(?:['’]d| would) be happy to help)/i;
 /** A sentence that only says what a passage is about. */
-const ABOUT_SOURCE = /^(?:\w+, )?(?:the \w+ passage|passages? \d(?:,? (?:and )?\d)*) (?:also )?(?:provides?|repeats?|gives?)\D*$/i;
+const ABOUT_SOURCE =
+  /^(?:\w+, )?(?:the \w+ passage|passages? \d(?:,? (?:and )?\d)*) (?:also )?(?:provides?|repeats?|gives?)\D*$/i;
 
 /** The claims of an answer. A refusal or a courtesy is none, and nor is a heading that brings no new name or number. */
 export function claimsOf(answer: string, question = ""): Statement[] {
@@ -47,7 +49,8 @@ export function claimsOf(answer: string, question = ""): Statement[] {
   return sentencesOf(answer).flatMap((span) => {
     const says = assertedPart(plainWords(answer.slice(span.start, span.end)));
     if (!/[\p{L}\p{N}]/u.test(says) || COURTESY.test(says) || ABOUT_SOURCE.test(says)) return [];
-    const leadsIn = /[:：?？]$/.test(says) || /(?:^|\n)#+ +$/.test(answer.slice(Math.max(0, span.start - 9), span.start));
+    const leadsIn =
+      /[:：?？]$/.test(says) || /(?:^|\n)#+ +$/.test(answer.slice(Math.max(0, span.start - 9), span.start));
     return leadsIn && [...particularsOf(says)].every((term) => asked.has(term)) ? [] : [{ ...span, says }];
   });
 }

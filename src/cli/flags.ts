@@ -98,6 +98,7 @@ export function columnFlags(command: Command): Command {
     .option("--question-column <name>", "default: question, prompt, text or the like")
     .option("--choices-columns <names>", "one column with a list, or several (default: choices, or A,B,C...)", list)
     .option("--context-column <name>", "default: context or passage")
+    .option("--attach-column <name>", "paths of images or PDFs (default: attach, image, pdf, file or the like)")
     .option("--answer-column <name>", "answers that you already have, to be scored");
 }
 

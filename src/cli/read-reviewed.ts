@@ -21,8 +21,8 @@ import type { AskingFlags } from "./settings.js";
 /** The flags that shape a score, besides those that are named like a method's fields. */
 const SHAPING =
   `model panel judge rewriter reasoningEffort replyStart profile replies template writeTemplates grouping type
-  labels multiple scale instruction system context examples schema`.split(/\s+/);
-const COLUMNS = ["questionColumn", "choicesColumns", "contextColumn", "answerColumn"] as const;
+  labels multiple scale instruction system context attach examples schema`.split(/\s+/);
+const COLUMNS = ["questionColumn", "choicesColumns", "contextColumn", "attachColumn", "answerColumn"] as const;
 
 /** What a setup keeps of the flags of `score`. */
 export function flagsToKeep(flags: AskingFlags & ColumnOptions): Pick<Setup, "flags" | "columns"> {
@@ -67,6 +67,7 @@ export async function gradeScoreOutput(
   const id = findColumn(table, undefined, ["id"]);
   const rows = await readLabelled(input, {
     ...columns,
+    leavesFilesUnread: true,
     // Another tool's table may hold no questions. Its ids then tell its repeats, and any column will do to read its labels.
     ...(!hasQuestions && { questionColumn: id ?? table.columns[0] }),
     ignoreChoices:

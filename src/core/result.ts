@@ -25,8 +25,10 @@ export interface Evidence {
   /** Null where the model was scored and wrote nothing. */
   reply: string | null;
   reading: Reading;
+  /** Where tools were offered: the names of those that the reply called. Absent if it was cut off or refused. */
+  called?: string[];
   /** Why the reading is empty. */
-  problem?: "cut-off" | "refusal" | "unreadable";
+  problem?: "cut-off" | "refusal" | "unreadable" | "tool-call";
   /** The share of the next token's probability that the letters held. */
   letterMass?: number;
   /** With the stated reader: the confidence that the reply gave, or why there is none. */

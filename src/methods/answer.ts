@@ -4,6 +4,7 @@ import { DEFAULT_TIMEOUT_MS } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
 import type { Result } from "../core/result.js";
 import { NoLogprobs } from "../read/logprobs-trial.js";
+import { readAttachments } from "./attached-text.js";
 import { compile } from "./compile.js";
 import { conditionsOf, differences } from "./conditions.js";
 import { decide } from "./decide.js";
@@ -14,6 +15,7 @@ import { escalationOf } from "./presets.js";
 
 /** One question from its plan to its decision. `ran` is the plan that gave the first answer. */
 export async function answerPrepared(prepared: Prepared): Promise<{ result: Result; ran: Prepared }> {
+  await readAttachments(prepared);
   const { raw, ran } = await firstAnswer(prepared);
   const { plan, session, escalate } = ran;
   const { profile } = plan.decide;

@@ -1,3 +1,4 @@
+import { contentKeys } from "../core/attachments.js";
 import { counted } from "../core/format.js";
 import { at, groupBy, uniqueBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
@@ -38,10 +39,11 @@ export function independentRows<T>(
 }
 
 /** Equal for questions that differ only in case, in spacing or in the order of their choices. */
-export function questionIdentity({ question, messages, context, instruction, choices, answer }: QuestionInput): string {
+export function questionIdentity(input: QuestionInput): string {
+  const { question, messages, context, instruction, choices, answer } = input;
   const texts = [question, messages?.map(({ content }) => content), context, instruction, answer];
   const labels = choices?.map((choice) => (typeof choice === "string" ? choice : choice.label)).sort();
   const plain = (_: string, part: unknown) =>
     typeof part === "string" ? part.normalize().toLowerCase().replace(/\s+/g, " ").trim() : part;
-  return JSON.stringify([texts, labels], plain);
+  return JSON.stringify([texts, labels], plain) + contentKeys(input).join();
 }
