@@ -1,9 +1,14 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { APIS } from "../core/model.js";
 import type { OpenModelOptions } from "../models/by-name.js";
 import { say } from "./terminal.js";
 import { amount, decimal, type NamedPrice, positive, prices, repeated, whole } from "./values.js";
 
-export interface ModelFlags extends Pick<OpenModelOptions, "reasoningEffort" | "concurrency" | "retries" | "threads"> {
+export interface ModelFlags
+  extends Pick<
+    OpenModelOptions,
+    "api" | "reasoningEffort" | "reasoningTokens" | "concurrency" | "retries" | "threads"
+  > {
   model?: string;
   baseUrl?: string;
   panel?: string[];
@@ -34,6 +39,12 @@ export function modelFlags(command: Command, { cacheByDefault = true } = {}): Co
       lastModel,
     )
     .option("--base-url <url>", "an OpenAI-compatible server; with a bare name, the key is HOWSURE_API_KEY")
+    .addOption(
+      new Option(
+        "--api <name>",
+        "the API that the server is called through (default: chat; messages for anthropic:)",
+      ).choices(APIS),
+    )
     .option("--panel <name>", "another model to deal the variants among; repeat it for each", repeated)
     .option("--escalate <name>", "a dearer model, asked only where the decision would be review")
     .option(
@@ -42,6 +53,11 @@ export function modelFlags(command: Command, { cacheByDefault = true } = {}): Co
     )
     .option("--rewriter <name>", "a second model, to paraphrase and translate")
     .option("--reasoning-effort <level>", "passed on to a model that reasons first")
+    .option(
+      "--reasoning-tokens <count>",
+      "the room that such a model gets on top of --max-tokens (default: 8192)",
+      whole,
+    )
     .option("--reply-start", "the server continues a started reply, as llama-server does")
     .option("--concurrency <count>", "calls at once (default: 8)", positive)
     .option("--timeout <seconds>", "for each try of a call (default: 120)", decimal)

@@ -5,6 +5,7 @@ import { factsOf } from "../core/model-facts.js";
 import { withSpending } from "../core/spending.js";
 import { callBudget } from "../models/budget.js";
 import { openModel } from "../models/by-name.js";
+import { cacheName } from "../models/cache/key.js";
 import { openCache } from "../models/cache/store.js";
 import { withCache } from "../models/cache/with-cache.js";
 import { dryRunModel } from "../models/dry-run.js";
@@ -30,16 +31,15 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
   const budgeted = callBudget(flags.maxCalls ?? Infinity);
   const wrap = (model: Model) => {
     // The cache knows whether the model has log-probabilities, which decides what a dry run should count.
-    if (cache?.lacksLogprobs(model.id)) factsOf(model).logprobs ??= false;
+    if (cache?.lacksLogprobs(cacheName(model))) factsOf(model).logprobs ??= false;
     const inner = dryRun ? dryRunModel(model) : budgeted(model);
     return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
   };
   // A second model is on the main one's server only if its name says nothing else.
   const other = async (name: string) => {
     const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env, false);
-    return wrap(
-      await openNamed(name, namesItsOwn ? undefined : flags.baseUrl, { ...flags, reasoningEffort: undefined }),
-    );
+    const { baseUrl, api } = namesItsOwn ? ({} as OpenFlags) : flags;
+    return wrap(await openNamed(name, baseUrl, { ...flags, api, reasoningEffort: undefined }));
   };
   const helper = (name?: string) => (name === undefined ? undefined : other(name));
   // The entailment model is free, so it stands outside the budget of calls.
@@ -75,13 +75,15 @@ function checkNames({ model, panel = [], escalate, judge, rewriter, price = [] }
 }
 
 function openNamed(name: string | undefined, baseURL: string | undefined, flags: OpenFlags): Promise<Model> {
-  const { concurrency, retries, reasoningEffort, timeout, replyStart, threads } = flags;
+  const { api, concurrency, retries, reasoningEffort, reasoningTokens, timeout, replyStart, threads } = flags;
   return openModel(name, {
     baseURL,
     apiKey: flags.keyless || flags.dryRun ? "" : undefined,
     concurrency,
     retries,
+    api,
     reasoningEffort,
+    reasoningTokens,
     price: flags.price?.findLast(({ model }) => model !== undefined && model === name),
     capabilities: replyStart ? { replyStart } : undefined,
     timeoutMs: timeout && timeout * 1000,

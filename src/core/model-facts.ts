@@ -3,6 +3,8 @@ import type { Model } from "./model.js";
 export interface ModelFacts {
   /** Whether its replies carry log-probabilities. Absent until one has shown it. */
   logprobs?: boolean;
+  /** Settings that change what it returns but not which model it is. They keep its cache entries apart. */
+  cacheScope?: string;
   /** Settles when the first question, which finds that out, is done. */
   firstQuestion?: Promise<void>;
   /** Called when it turns out to have none, so that a cache can keep that for later runs. */

@@ -4,17 +4,22 @@ import type { Json, JsonSchema } from "./json.js";
  * An image or a PDF. Its bytes are behind a function, so that results and cache keys hold only their digest.
  * A `url` or a `fileId` is passed on to the provider, and never fetched.
  */
-export type Attachment = { name?: string; mediaType: string; detail?: string } & (
+export type Attachment = { name?: string; mediaType: string; detail?: string; pages?: number } & (
   | { sha256: string; base64(): string }
   | { url: string }
   | { fileId: string }
 );
+
+/** As a symbol, it stays out of all JSON, so a mark changes neither a result nor a cache key. */
+export const CACHE_MARKS = Symbol("cache marks");
 
 export interface Message {
   role: "system" | "user" | "assistant";
   content: string;
   /** They stand before `content`. */
   attachments?: Attachment[];
+  /** @internal Places in `content`, in rising order, up to which other requests will have the same prompt. */
+  [CACHE_MARKS]?: number[];
 }
 
 export interface Tool {
@@ -25,7 +30,8 @@ export interface Tool {
 }
 
 /** The wire formats that a model can be called in. */
-export type Api = "chat" | "responses" | "messages";
+export const APIS = ["chat", "responses", "messages"] as const;
+export type Api = (typeof APIS)[number];
 
 /** What a request is for. It reaches neither a provider nor the cache's key. */
 export type Purpose =
@@ -75,6 +81,8 @@ export interface GenerateRequest {
   toolChoice?: "auto" | "required" | "none" | { name: string };
   /** @internal Fields of an application's own request, in its wire format or as the AI SDK's `providerOptions`. */
   carried?: {
+    /** The application's wire format. The request is sent in it, whatever the model's usual one. */
+    api?: Api;
     /** Those that can change the reply. They are part of the cache's key. */
     answer?: Record<string, Json>;
     /** Those for privacy, routing and billing. */
@@ -95,6 +103,8 @@ export interface TokenUsage {
   inputTokens: number;
   /** The input tokens that the model did not compute again. */
   reusedInputTokens: number;
+  /** The input tokens that the provider wrote to its prompt cache, at a higher price. Absent where there are none. */
+  cacheWriteTokens?: number;
   outputTokens: number;
 }
 

@@ -3,19 +3,24 @@ import type { Pricing, TokenUsage } from "./model.js";
 /** In US dollars for a million tokens. */
 export type Price = { input: number; output: number } | readonly [input: number, output: number];
 
+/** OpenAI and Anthropic both charge this much more for a token that is written to their prompt cache. */
+const WRITE_SURCHARGE = 0.25;
+
 /** The user's own price. It knows of no discount for reused tokens, so it charges those in full. */
 export function pricingAt(price: Price): () => Promise<Pricing> {
   const [input, output] = Array.isArray(price) ? price : [Object(price).input, Object(price).output];
   if (![input, output].every((dollars) => Number.isFinite(dollars) && dollars >= 0))
     throw inputError("The price must be {input, output}, each in dollars for a million tokens.");
-  return async () => (usage) => (usage.inputTokens * input + usage.outputTokens * output) / 1e6;
+  return async () =>
+    ({ inputTokens, cacheWriteTokens = 0, outputTokens }) =>
+      ((inputTokens + cacheWriteTokens * WRITE_SURCHARGE) * input + outputTokens * output) / 1e6;
 }
 
 /** Null if the price is unknown, or if the server didn't count the tokens. */
 export function costOf(usage: Partial<TokenUsage> | undefined, pricing: Pricing | null | undefined): number | null {
   const { inputTokens, reusedInputTokens = 0, outputTokens = 0 } = usage ?? {};
   if (!pricing) return null;
-  if (inputTokens !== undefined) return pricing({ inputTokens, reusedInputTokens, outputTokens });
+  if (inputTokens !== undefined) return pricing({ ...usage, inputTokens, reusedInputTokens, outputTokens });
   return pricing({ inputTokens: 1, reusedInputTokens: 0, outputTokens: 1 }) === 0 ? 0 : null;
 }
 

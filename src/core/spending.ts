@@ -6,7 +6,7 @@ import type { Price } from "./price.js";
 import { costOf, pricingAt } from "./price.js";
 import type { JudgeFunction } from "./session.js";
 import { toModel } from "./to-model.js";
-import { callsFor, estimateTokens, sendCharging, wrapModel } from "./wrap-model.js";
+import { callsFor, estimateInput, estimateTokens, sendCharging, wrapModel } from "./wrap-model.js";
 export interface SpendingOptions {
   /** The price of `model`, and of any other model whose own is unknown. */
   price?: Price;
@@ -67,7 +67,7 @@ export function costBudget(maxCost = Infinity): (model: Model, pricing: Pricing)
       if (maxCost === Infinity) return send(requests, options);
       const guess = (index: number, reply = "") => {
         const request = at(requests, index);
-        const inputTokens = estimateTokens(request.messages) * callsFor(model, request);
+        const inputTokens = estimateInput(request) * callsFor(model, request);
         return pricing({ inputTokens, reusedInputTokens: 0, outputTokens: estimateTokens(reply) });
       };
       const expected = () => sum(requests.map((_, index) => Math.max(guess(index), dearest.get(model.id) ?? 0)));

@@ -50,11 +50,23 @@ export function callsFor(model: Model, request: GenerateRequest | ScoreRequest):
 
 const CHARACTERS_PER_TOKEN = 4;
 const TOKENS_PER_MESSAGE = 5;
+/** About what providers charge for a large picture, and for one page of a PDF. */
+const TOKENS_PER_PAGE = 1500;
+
+/** Most providers keep no shorter prompt in their cache. */
+export const CACHEABLE_TOKENS = 1024;
 
 /** A rough count, for where no server has given one. */
 export function estimateTokens(text: string | Message[]): number {
   if (typeof text === "string") return Math.round(text.length / CHARACTERS_PER_TOKEN);
-  return Math.round(sum(text.map(({ content }) => content.length / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE)));
+  const pages = sum(text.flatMap(({ attachments = [] }) => attachments.map((one) => one.pages ?? 1)));
+  const words = sum(text.map(({ content }) => content.length / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE));
+  return Math.round(words + pages * TOKENS_PER_PAGE);
+}
+
+/** The same for all that a request sends. */
+export function estimateInput({ messages, tools }: Pick<GenerateRequest, "messages" | "tools">): number {
+  return estimateTokens(messages) + (tools?.length ? estimateTokens(JSON.stringify(tools)) : 0);
 }
 
 /** Sends a batch, and calls `charge` once for each result that arrives, even if another call of the batch fails. */

@@ -23,6 +23,7 @@ export async function openModel(name?: string, options: OpenModelOptions = {}): 
       `"${name}" is no file and names no provider. Write it as openai:NAME (or anthropic:, google:, openrouter:, ollama:, lmstudio:, hf:), or add ${option("baseURL")}.`,
     );
   }
+  if (options.api) throw inputError(`${option("api")} is for a model on a server, and this one runs in this process.`);
   const { localModel } = await import("./local/local-model.js");
   return localModel(name, options);
 }

@@ -2,7 +2,7 @@ import { at } from "../core/lists.js";
 import type { GenerateRequest, Model, Reply } from "../core/model.js";
 import { LIKELY_REPLY, LIKELY_TOKENS } from "../core/model.js";
 import { factsOf, withFacts } from "../core/model-facts.js";
-import { estimateTokens } from "../core/wrap-model.js";
+import { estimateInput, estimateTokens } from "../core/wrap-model.js";
 
 /**
  * Takes a model's place to estimate a run's cost: the real pipeline runs, and nothing is called. Its replies lead to
@@ -18,7 +18,7 @@ export function dryRunModel(model: Model): Model {
     generate: async (requests) =>
       requests.map((request) => {
         const outputTokens = request[LIKELY_TOKENS] ?? Math.ceil(request.maxTokens / (request.schema ? 8 : 4));
-        return { ...likelyReply(request), usage: { inputTokens: estimateTokens(request.messages), outputTokens } };
+        return { ...likelyReply(request), usage: { inputTokens: estimateInput(request), outputTokens } };
       }),
     score: async (requests) =>
       requests.map(({ messages, continuations }) => ({
@@ -27,7 +27,7 @@ export function dryRunModel(model: Model): Model {
       })),
   };
   // Its made-up replies must teach nothing about the real model, so it gets facts of its own.
-  return withFacts(pretended, { logprobs: factsOf(model).logprobs ?? true });
+  return withFacts(pretended, { logprobs: factsOf(model).logprobs ?? true, cacheScope: factsOf(model).cacheScope });
 }
 
 function likelyReply({ [LIKELY_REPLY]: text = "1", logprobs }: GenerateRequest): Reply {

@@ -1,6 +1,6 @@
 import type { Exchange, Part, Turn } from "../core/conversation.js";
 import type { JsonSchema } from "../core/json.js";
-import type { Message } from "../core/model.js";
+
 /** A part of a prompt, of a reply or of a stream, as a language model of the AI SDK sees it. */
 export interface SdkPart {
   type: string;
@@ -8,6 +8,7 @@ export interface SdkPart {
   toolName?: string;
   /** The provider ran the tool itself, so the answer is the text that follows. */
   providerExecuted?: boolean;
+  providerMetadata?: object;
   input?: unknown;
   output?: { value?: unknown };
 }
@@ -19,11 +20,9 @@ export interface SdkCall {
   abortSignal?: AbortSignal;
 }
 
-export function sdkPrompt(messages: Message[]): SdkCall["prompt"] {
-  return messages.map(({ role, content: text }) => ({
-    role,
-    content: role === "system" ? text : [{ type: "text", text }],
-  }));
+/** What a model says on its way to the answer, such as "Let me check that." */
+export function isCommentary({ providerMetadata = {} }: SdkPart): boolean {
+  return Object.values(providerMetadata).some((metadata) => metadata?.phase === "commentary");
 }
 
 /** A tool's arguments are an object in a prompt, and JSON text in a reply. */
@@ -36,7 +35,7 @@ function toParts(parts: SdkPart[], asText: (input: unknown) => string): Part[] {
 }
 
 export function sdkReply(content: SdkPart[]): Turn {
-  const own = content.filter(({ type, providerExecuted }) => type !== "tool-result" && !providerExecuted);
+  const own = content.filter((part) => part.type !== "tool-result" && !part.providerExecuted && !isCommentary(part));
   return { role: "assistant", parts: toParts(own, String) };
 }
 

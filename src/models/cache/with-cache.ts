@@ -1,12 +1,11 @@
-import { createHash } from "node:crypto";
 import { abortable } from "../../core/async.js";
 import { advice, inputError, limitError, messageOf } from "../../core/errors.js";
-import { canonicalJson } from "../../core/json.js";
 import { at, uniqueBy } from "../../core/lists.js";
 import type { Model, Receipt } from "../../core/model.js";
 import { isBlank } from "../../core/model.js";
 import { factsOf } from "../../core/model-facts.js";
 import { type Batch, wrapModel } from "../../core/wrap-model.js";
+import { cacheKey, cacheName, isCacheable } from "./key.js";
 import type { Cache } from "./store.js";
 
 /** The same model, answering from the cache where it can. With `readOnly`, nothing is stored. */
@@ -46,11 +45,12 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
   }
 
   const facts = factsOf(model);
-  if (cache.lacksLogprobs(model.id)) facts.logprobs ??= false;
-  if (!readOnly) facts.onNoLogprobs = () => cache.setLacksLogprobs(model.id);
+  if (cache.lacksLogprobs(cacheName(model))) facts.logprobs ??= false;
+  if (!readOnly) facts.onNoLogprobs = () => cache.setLacksLogprobs(cacheName(model));
 
   const cached = wrapModel(model, async <T extends Receipt>({ kind, requests, options, send }: Batch<T>) => {
-    const keys = requests.map((request) => cacheKey(model.id, kind, request));
+    if (!requests.every(isCacheable)) return send(requests, options);
+    const keys = requests.map((request) => cacheKey(cacheName(model), kind, request));
     // A repeated row waits for the first one's calls instead of paying for them again.
     const pending = () => keys.flatMap((key) => inFlight.get(key) ?? []);
     while (pending().length > 0) await abortable(Promise.allSettled(pending()), options.signal);
@@ -84,15 +84,6 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
   return Object.assign(cached, {
     beneathCache: (wrap: (inner: Model) => Model) => withCache(wrap(model), cache, { readOnly }),
   });
-}
-
-/** Part of the cache's format: changing it orphans what users have stored. */
-function cacheKey(model: string, kind: string, { purpose: _, ...request }: { purpose?: string }): string {
-  // The order of a schema's keys is the order in which the model writes the fields, so it counts.
-  const whole = "schema" in request ? { ...request, schema: JSON.stringify(request.schema) } : request;
-  return createHash("sha256")
-    .update(canonicalJson([model, kind, whole]))
-    .digest("base64url");
 }
 
 function isWhole(result: object | undefined): boolean {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { abortable, createSerialQueue } from "../../core/async.js";
-import { HowsureError, messageOf, unavailable } from "../../core/errors.js";
+import { HowsureError, messageOf, option, unavailable, unsupported } from "../../core/errors.js";
 import { at } from "../../core/lists.js";
-import type { Model } from "../../core/model.js";
+import type { GenerateRequest, Model } from "../../core/model.js";
 import { defaultCacheDir } from "../cache/cache-dir.js";
 import { Engine, type EngineOptions, startRuntime } from "./engine.js";
 import type { ModelProgress } from "./prepare.js";
@@ -63,15 +63,30 @@ export async function localModel(name = DEFAULT_MODEL, options: LocalModelOption
     );
   }
 
+  /** What the model can't take is refused before it is loaded, since an answer without it would be to another question. */
+  async function run<T>(
+    requests: Pick<GenerateRequest, "messages" | "tools">[],
+    signal: AbortSignal | undefined,
+    task: (engine: Engine) => Promise<T>,
+  ): Promise<T> {
+    const cannot = (what: string) =>
+      unsupported(`The embedded model can't ${what}. Name one that can with ${option("model")}.`);
+    if (requests.some(({ messages }) => messages.some(({ attachments }) => attachments?.length)))
+      throw cannot("read images or PDFs");
+    if (requests.some(({ tools }) => tools?.length)) throw cannot("call tools");
+    return withEngine(signal, task);
+  }
+
   return {
     version: 1,
     id: source.id,
     capabilities: { logprobs: true, replyStart: true, sharedScoring: true },
     concurrency: QUESTIONS_AT_ONCE,
     pricing: async () => () => 0,
-    generate: (requests, call = {}) => withEngine(call.signal, (engine) => engine.generate(requests, call)),
-    score: (requests, call = {}) => withEngine(call.signal, (engine) => engine.score(requests, call)),
-    stream: (request, call) => withEngine(call.signal, async (engine) => at(await engine.generate([request], call), 0)),
+    generate: (requests, call = {}) => run(requests, call.signal, (engine) => engine.generate(requests, call)),
+    score: (requests, call = {}) => run(requests, call.signal, (engine) => engine.score(requests, call)),
+    stream: async (request, call) =>
+      at(await run([request], call.signal, (engine) => engine.generate([request], call)), 0),
     load: (signal) => withEngine(signal, async (_, path) => path),
     close: () =>
       inTurn(async () => {

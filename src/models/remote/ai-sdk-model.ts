@@ -1,24 +1,40 @@
 import { textOf } from "../../core/conversation.js";
 import { inputError, messageOf } from "../../core/errors.js";
-import { DEFAULT_CONCURRENCY, type GenerateRequest, type Model, type Reply } from "../../core/model.js";
+import { DEFAULT_CONCURRENCY, type GenerateRequest, type Model } from "../../core/model.js";
+import { factsOf } from "../../core/model-facts.js";
 import { fingerprint } from "../../core/random.js";
-import type { SdkPart } from "../../protocols/ai-sdk.js";
-import { sdkPrompt, sdkReply } from "../../protocols/ai-sdk.js";
+import { isCommentary, type SdkPart, sdkReply } from "../../protocols/ai-sdk.js";
+import { familyOf, sdkCallOptions } from "../../protocols/ai-sdk-request.js";
+import type { Call } from "../../protocols/call.js";
+import { type ChatCompletion, wireTokens } from "../../protocols/chat-reply.js";
+import {
+  callsOf,
+  finishOf,
+  tokensOf,
+  tokenUsage,
+  type WholeReply,
+  type WireToken,
+} from "../../protocols/whole-reply.js";
 import { reportEach } from "../each.js";
+import { attemptOf } from "./attempt.js";
 import { Caller, type CallLimits } from "./caller.js";
-import { type ChatCompletion, finishOf, showsReasoning, tokensOf, type WireToken } from "./chat-completion.js";
-import { type Attempt, Dialect } from "./dialect.js";
-import { Failure } from "./failure.js";
+import { createDialects } from "./dialect.js";
+import { complaintIn, Failure } from "./failure.js";
+import { createFirstAlone } from "./first-alone.js";
+import { roomScope } from "./lessons.js";
 import { listPricing } from "./prices.js";
 
 /** The part of an AI SDK 6 or 7 language model that is used, so that nothing depends on the `ai` package. */
 export interface AiSdkLanguageModel {
+  readonly specificationVersion?: string;
   readonly provider: string;
   readonly modelId: string;
   doGenerate(options: never): PromiseLike<unknown>;
 }
 
 export interface AiSdkModelOptions extends CallLimits {
+  /** Its name in caches and profiles. The SDK shows no address, so two servers with one model name each need their own. */
+  id?: string;
   /** Passed on with every call. */
   providerOptions?: Record<string, Record<string, unknown>>;
 }
@@ -26,7 +42,11 @@ export interface AiSdkModelOptions extends CallLimits {
 export interface AiSdkResult {
   content: SdkPart[];
   finishReason: { unified: string; raw?: string };
-  usage: { inputTokens: { total?: number; cacheRead?: number }; outputTokens: { total?: number; reasoning?: number } };
+  usage: {
+    inputTokens: { total?: number; cacheRead?: number; cacheWrite?: number };
+    outputTokens: { total?: number; reasoning?: number };
+  };
+  warnings?: { type: string; feature?: string }[];
   providerMetadata?: Record<string, { logprobs?: (WireToken | WireToken[])[] }>;
   response?: { modelId?: string; body?: ChatCompletion };
 }
@@ -35,83 +55,93 @@ export interface AiSdkResult {
 export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions = {}): Model {
   if (typeof model?.doGenerate !== "function")
     throw inputError("aiSdkModel takes a provider's model object, not its name.");
+  const { provider, modelId, specificationVersion } = model;
   const { providerOptions, concurrency = DEFAULT_CONCURRENCY } = options;
-  const id = `${model.provider}:${model.modelId}${providerOptions ? `#${fingerprint(providerOptions)}` : ""}`;
+  const id = (options.id || `${provider}:${modelId}`) + (providerOptions ? `#${fingerprint(providerOptions)}` : "");
   const caller = new Caller(id, options);
-  const dialect = new Dialect(options.timeoutMs);
+  const dialectOf = createDialects(options);
+  const firstAlone = createFirstAlone(options.timeoutMs);
 
-  function generate(request: GenerateRequest, signal?: AbortSignal) {
-    const attempt = async (abortSignal: AbortSignal) => {
-      const call = { ...callOptions(request, model.provider, providerOptions, dialect), abortSignal };
-      return readResult((await Promise.resolve(model.doGenerate(call as never)).catch(asFailure)) as AiSdkResult);
-    };
-    return dialect.send(request, () => caller.call(attempt, signal), signal);
+  async function tryOnce(call: Call, abortSignal: AbortSignal) {
+    const given = { ...sdkCallOptions(call, { provider, specificationVersion, providerOptions }), abortSignal };
+    const result = (await Promise.resolve(model.doGenerate(given as never)).catch(asFailure)) as AiSdkResult;
+    const lostTemperature = result.warnings?.some(
+      ({ type, feature }) => type === "unsupported" && feature === "temperature",
+    );
+    return { ...attemptOf(readResult(result), call), lostTemperature };
   }
 
-  return {
+  function generate(request: GenerateRequest, signal?: AbortSignal) {
+    const attempt = (call: Call) => caller.call((timed) => tryOnce(call, timed), signal);
+    return firstAlone(request, () => dialectOf(request).send(request, attempt, signal), signal);
+  }
+
+  const wrapped: Model = {
     version: 1,
     id,
     concurrency,
-    pricing: listPricing(model.modelId, { providerId: model.provider.split(".")[0] }),
+    pricing: listPricing(modelId, { providerId: familyOf(provider) }),
     generate: (requests, call = {}) =>
       reportEach(
         requests.map((request) => generate(request, call.signal)),
         call,
       ),
   };
-}
-
-function callOptions(
-  request: GenerateRequest,
-  provider: string,
-  given: AiSdkModelOptions["providerOptions"],
-  dialect: Dialect,
-) {
-  const { refused } = dialect;
-  const wantsLogprobs = request.logprobs !== undefined && !refused.has("logprobs");
-  const top = dialect.alternatives(request);
-  const family = provider.split(".")[0] ?? "";
-  // OpenAI's provider takes a count. The compatible one passes unknown keys into the request. The rest ignore both.
-  const [key, wish] = ["openai", "azure"].includes(family)
-    ? ["openai", { logprobs: top }]
-    : [family, { logprobs: true, top_logprobs: top }];
-  return {
-    prompt: sdkPrompt(request.messages),
-    maxOutputTokens: dialect.tokenLimit(request),
-    temperature: refused.has("temperature") ? undefined : request.temperature,
-    seed: refused.has("seed") ? undefined : request.seed,
-    responseFormat:
-      request.schema && !refused.has("response_format") ? { type: "json", schema: request.schema } : undefined,
-    providerOptions: wantsLogprobs ? { ...given, [key]: { ...given?.[key], ...wish } } : given,
-  };
+  factsOf(wrapped).cacheScope = roomScope(options);
+  return wrapped;
 }
 
 function asFailure(error: unknown): never {
-  const { statusCode, responseBody, responseHeaders, name, isRetryable } = Object(error);
+  const {
+    statusCode,
+    responseBody: body,
+    responseHeaders: headers,
+    requestBodyValues,
+    name,
+    isRetryable,
+  } = Object(error);
   if (name === "AI_LoadAPIKeyError") throw new Failure(messageOf(error), { status: 401 });
   // An error with no status that the SDK wouldn't retry is a fault in the call, not in the network.
   const isPassing = isRetryable || /JSONParse|InvalidResponse|EmptyResponse/.test(name);
   const status = statusCode >= 300 ? statusCode : isPassing || statusCode ? undefined : 400;
-  throw new Failure(messageOf(error), { status, body: responseBody, headers: responseHeaders });
+  const message = statusCode >= 300 && body ? complaintIn(body) : messageOf(error);
+  throw new Failure(message, { status, body, headers, sent: () => JSON.stringify(requestBodyValues ?? "") });
 }
 
-function readResult({ content, finishReason, usage, providerMetadata = {}, response }: AiSdkResult): Attempt {
-  // Chat gives a flat list of tokens, Responses one for each part, and the compatible provider only its raw body.
-  const listed = Object.values(providerMetadata)
-    .find((metadata) => Array.isArray(metadata?.logprobs))
-    ?.logprobs?.flat();
-  const text = textOf(sdkReply(content));
-  const reply: Reply = {
+function readResult(result: AiSdkResult): WholeReply {
+  const {
+    content,
+    finishReason,
+    usage: { inputTokens: input, outputTokens: output },
+    response,
+  } = result;
+  const turn = sdkReply(content);
+  const text = textOf(turn);
+  const calls = turn.parts.flatMap((part) =>
+    part.type === "tool-call" ? { name: part.name, arguments: part.arguments } : [],
+  );
+  const reason = finishReason.unified === "other" ? finishReason.raw : finishReason.unified;
+  return {
     text,
-    finish: finishOf(finishReason.unified === "other" ? finishReason.raw : finishReason.unified, text),
-    ...tokensOf(listed ?? response?.body?.choices?.[0]?.logprobs?.content),
-    usage: {
-      inputTokens: usage.inputTokens.total,
-      reusedInputTokens: usage.inputTokens.cacheRead,
-      outputTokens: usage.outputTokens.total,
-    },
+    finish: finishOf(reason, text !== "" || calls.length > 0),
+    reason,
+    ...tokensOf(tokensIn(result)),
+    ...callsOf(calls),
+    usage:
+      input.total === undefined ? undefined : tokenUsage(input.total, output.total, input.cacheRead, input.cacheWrite),
     servedBy: response?.modelId,
+    reasoned: Boolean(output.reasoning) || content.some((part) => part.type === "reasoning" || isCommentary(part)),
   };
-  const reasoned = Boolean(usage.outputTokens.reasoning) || content.some(({ type }) => type === "reasoning");
-  return { reply, reasoned: reasoned || showsReasoning(reply) };
+}
+
+/** Chat gives a flat list of tokens, Responses one for each part, and the compatible provider only its raw body. */
+function tokensIn({ content, providerMetadata = {}, response }: AiSdkResult): WireToken[] | null | undefined {
+  const listed = Object.values(providerMetadata).find((metadata) => Array.isArray(metadata?.logprobs))?.logprobs;
+  if (!listed) return wireTokens(response?.body?.choices?.[0]?.logprobs);
+  const texts = content.filter(({ type }) => type === "text");
+  if (!texts.some(isCommentary)) return listed.flat();
+  // Unless each part has its list, there is no telling which tokens are the answer's.
+  return listed.length === texts.length
+    ? texts.flatMap((part, index) => (isCommentary(part) ? [] : (listed[index] ?? [])))
+    : undefined;
 }

@@ -1,7 +1,7 @@
 import { sleep, withDeadline } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_MS } from "../../core/model.js";
-import { Failure, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
+import { Failure, resetTime, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
 import { Limiter } from "./limiter.js";
 
 export interface CallLimits {
@@ -11,6 +11,8 @@ export interface CallLimits {
   timeoutMs?: number;
   /** Further tries after a passing fault; rate limits get three times as many. By default, 8. */
   retries?: number;
+  /** The room that a model which reasons first gets on top of `maxTokens`. By default, 8,192. */
+  reasoningTokens?: number;
 }
 
 const FIRST_WAIT_MS = 200;
@@ -53,7 +55,7 @@ export class Caller {
         signal?.throwIfAborted();
         if (!(failure instanceof Failure)) throw failure;
         const verdict = verdictOn(failure);
-        if (verdict !== "retry" && verdict !== "slow-down") throw this.#error(failure, HOPELESS[verdict]);
+        if (verdict !== "retry" && verdict !== "slow-down") throw this.errorFor(failure);
         const tries = ++spent[verdict];
         if (failure.details.unreachable && !this.#everReached && tries > Math.min(1, this.#retries)) {
           throw this.#error(failure, "Check the address, and that the server is running.");
@@ -75,6 +77,13 @@ export class Caller {
         this.#limiter.slowDown(retryAfterMs(error) ?? 0);
       throw error;
     }
+  }
+
+  /** The error for a failure that won't be tried again. */
+  errorFor(failure: Failure): HowsureError {
+    const verdict = verdictOn(failure);
+    const reset = verdict === "no-quota" && resetTime(failure);
+    return this.#error(failure, reset ? `The quota is spent. It resets at ${reset}.` : HOPELESS[verdict]);
   }
 
   /** A failure that comes with a `fix` would hit every other call too, so it stops the run. */

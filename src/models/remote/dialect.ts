@@ -1,42 +1,28 @@
 import { abortable, settledOrLate } from "../../core/async.js";
+import { inputError, option } from "../../core/errors.js";
+import { isObject, type Json } from "../../core/json.js";
 import { sum } from "../../core/lists.js";
-import type { GenerateRequest, Reply, TokenUsage } from "../../core/model.js";
+import type { GenerateRequest, Reply, TokenUsage, Warning } from "../../core/model.js";
 import { DEFAULT_TIMEOUT_MS, isBlank } from "../../core/model.js";
-import { failureWith } from "./caller.js";
+import type { Call } from "../../protocols/call.js";
+import { tokenUsage } from "../../protocols/whole-reply.js";
+import type { Attempt } from "./attempt.js";
+import { type CallLimits, failureWith } from "./caller.js";
+import { callFor, guessesFrom, type Lessons, schemaFields, withLessons } from "./lessons.js";
 
-const OPTIONAL_FIELDS = ["top_k", "min_p", "top_p", "seed", "temperature", "response_format", "logprobs"] as const;
-type OptionalField = (typeof OPTIONAL_FIELDS)[number];
-
-/** Added to the token limit of a model that reasons before it replies, since the reasoning counts towards it. */
-const REASONING_TOKENS = 8192;
 /** How often a blank reply is asked for again. */
 const BLANK_RETRIES = 2;
+/** A proxy's clients can send any number of settings, and what is learned of the oldest is then forgotten. */
+const MOST_DIALECTS = 100;
 
-export interface Attempt {
-  reply: Reply;
-  /** Whether the reply shows that the model reasons first. */
-  reasoned: boolean;
-}
-
-/** What a model accepts, learned from its refusals and replies, never from its name. */
+/** What a model accepts, learned from its refusals and replies. */
 export class Dialect {
-  lengthField: "max_tokens" | "max_completion_tokens" = "max_tokens";
-  #topLogprobs = 20;
-  #reasonsFirst = false;
-  readonly refused = new Set<OptionalField>();
   readonly #scouts = new Map<string, Promise<unknown>>();
 
-  /** The first call of its kind holds the others back for at most `scoutingMs`, so that only it can be wasted. */
-  constructor(private readonly scoutingMs = DEFAULT_TIMEOUT_MS) {}
-
-  tokenLimit({ maxTokens }: GenerateRequest): number {
-    return maxTokens + (this.#reasonsFirst ? REASONING_TOKENS : 0);
-  }
-
-  /** How many alternatives to ask for. With none, a reply can't show that its probabilities are real. */
-  alternatives({ logprobs = 0 }: GenerateRequest): number {
-    return Math.min(Math.max(1, logprobs), this.#topLogprobs);
-  }
+  constructor(
+    private lessons: Lessons,
+    private readonly limits: CallLimits,
+  ) {}
 
   hasMet(request: GenerateRequest): boolean {
     return this.#scouts.has(kindOf(request));
@@ -48,97 +34,113 @@ export class Dialect {
   }
 
   /** Sends a request, and again if the outcome shows that it needs other fields. The first of its kind goes alone. */
-  async send(request: GenerateRequest, attempt: () => Promise<Attempt>, signal?: AbortSignal): Promise<Reply> {
+  async send(
+    request: GenerateRequest,
+    attempt: (call: Call) => Promise<Attempt>,
+    signal?: AbortSignal,
+  ): Promise<Reply> {
     const isFirst = !this.hasMet(request);
     if (!isFirst) await this.#scouted(request, signal);
-    const work = this.#sendUntilUnderstood(attempt);
-    if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work, this.scoutingMs));
-    return this.#withWarnings(await work, request);
+    const work = this.#sendUntilUnderstood(request, attempt);
+    if (isFirst) this.#scouts.set(kindOf(request), settledOrLate(work, this.limits.timeoutMs ?? DEFAULT_TIMEOUT_MS));
+    return work;
   }
 
   /** Like `send`, for a try that gives several replies and teaches nothing. One that lacked room to reason is left out. */
   async sendForSeveral(
     request: GenerateRequest,
-    attempt: () => Promise<Attempt[]>,
+    attempt: (call: Call) => Promise<Attempt[]>,
     signal?: AbortSignal,
   ): Promise<(Reply | undefined)[]> {
     await this.#scouted(request, signal);
-    const hadRoom = this.#reasonsFirst;
-    return (await attempt()).map(({ reply, reasoned }) =>
-      isBlank(reply) || (reasoned && !hadRoom && reply.finish === "length")
+    const { lessons } = this;
+    return (await attempt(callFor(request, lessons, this.limits.reasoningTokens))).map((one) =>
+      isBlank(one.reply) || (one.reasoned && !lessons.reasonsFirst && one.reply.finish === "length")
         ? undefined
-        : this.#withWarnings(reply, request),
+        : withWarnings(one, request, lessons),
     );
   }
 
-  #withWarnings(reply: Reply, { temperature }: GenerateRequest): Reply {
-    if (!this.refused.has("temperature") || temperature === 1) return reply;
-    return {
-      ...reply,
-      warnings: [{ code: "fixed-temperature", message: "The model takes no temperature, so it ran at its own." }],
-    };
-  }
-
-  async #sendUntilUnderstood(attempt: () => Promise<Attempt>): Promise<Reply> {
+  async #sendUntilUnderstood(request: GenerateRequest, attempt: (call: Call) => Promise<Attempt>): Promise<Reply> {
     const wasted: Reply[] = [];
+    const shaped = (lessons: Lessons) => callFor(request, lessons, this.limits.reasoningTokens);
+    // An error may only be quoting this prompt, so a guess holds for this request alone until a call succeeds with it.
+    const guesses: Partial<Lessons>[] = [];
+    const current = () => guesses.reduce(withLessons, this.lessons);
     for (;;) {
-      const before = this.#state();
+      const call = shaped(current());
       try {
-        const { reply, reasoned } = await attempt();
-        this.#reasonsFirst ||= reasoned;
-        const lackedRoom = reply.finish === "length" && this.#state() !== before;
-        if (!lackedRoom && !(isBlank(reply) && wasted.length < BLANK_RETRIES)) return withWasted(reply, wasted);
+        const outcome = await attempt(call);
+        this.lessons = withLessons(current(), outcome.reasoned ? { reasonsFirst: true } : {});
+        const { reply } = outcome;
+        const lackedRoom = reply.finish === "length" && shaped(this.lessons).maxTokens > call.maxTokens;
+        if (!lackedRoom && !(isBlank(reply) && wasted.length < BLANK_RETRIES))
+          return withWasted(withWarnings(outcome, request, this.lessons), wasted);
         wasted.push(reply);
       } catch (error) {
         if (failureWith("blocked", error)) return { text: "", finish: "refusal" };
         const failure = failureWith("rejected", error);
         if (!failure) throw error;
-        // If another call has learned something meanwhile, this may be the same complaint.
-        if (this.#state() === before) this.#learn(failure.message);
-        if (this.#state() === before) throw error;
+        // The first, empty guess is for when another call has learned something meanwhile.
+        const guess = [{}, ...guessesFrom(failure.message, request, call)].find(
+          (one) => settingsOf(shaped(withLessons(current(), one))) !== settingsOf(call),
+        );
+        if (!guess) throw error;
+        guesses.push(guess);
       }
     }
   }
+}
 
-  #state(): string {
-    return [this.lengthField, this.#topLogprobs, this.#reasonsFirst, ...this.refused].join();
-  }
+/** A model accepts other fields in each API and at each level of reasoning, so each of those has a dialect of its own. */
+export function createDialects(
+  limits: CallLimits,
+  start: Lessons = { refused: [] },
+): (request: GenerateRequest) => Dialect {
+  const { reasoningTokens = 0 } = limits;
+  if (!Number.isInteger(reasoningTokens) || reasoningTokens < 0)
+    throw inputError(`${option("reasoningTokens")} must be a whole number, 0 or more.`);
+  const dialects = new Map<string, Dialect>();
+  return ({ carried }) => {
+    const key = JSON.stringify([carried?.api, reasoningIn(carried?.answer)]);
+    // Anthropic takes no temperature from a request that turns thinking on.
+    const thinks = carried?.api === "messages" && /^(?:enabled|adaptive)$/.test(Object(carried.answer?.thinking).type);
+    const dialect =
+      dialects.get(key) ?? new Dialect(withLessons(start, { refused: thinks ? ["temperature"] : [] }), limits);
+    dialects.set(key, dialect);
+    if (dialects.size > MOST_DIALECTS) dialects.delete(dialects.keys().next().value as string);
+    return dialect;
+  };
+}
 
-  #learn(complaint: string): void {
-    const named = OPTIONAL_FIELDS.filter((field) => new RegExp(`\\b${field}\\b`, "i").test(complaint));
-    const cap = Number(
-      /(?:less than or equal to|at most|<=|between 0 and|max allowed:|maximum(?: is| of)?) ?(\d+)/i.exec(
-        complaint,
-      )?.[1],
-    );
-    if (/output limit was reached/i.test(complaint)) this.#reasonsFirst = true;
-    else if (
-      /max_completion_tokens/.test(complaint) &&
-      /\bmax_tokens/.test(complaint) &&
-      /instead|support/i.test(complaint)
-    ) {
-      this.lengthField = "max_completion_tokens";
-    } else if (/log.?prob/i.test(complaint)) {
-      if (cap > 1 && cap < this.#topLogprobs) this.#topLogprobs = cap;
-      else if (/top_logprobs/.test(complaint) && this.#topLogprobs > 5 && !/support/i.test(complaint))
-        this.#topLogprobs = 5;
-      else this.refused.add("logprobs");
-    } else if (/json_schema|schema|grammar/i.test(complaint)) this.refused.add("response_format");
-    else if (named.length > 0) for (const field of named) this.refused.add(field);
-    // A strict server may not say which field it doesn't know, and these two are the ones outside OpenAI's protocol.
-    else if (/unknown|unrecogni[sz]ed|extra|unexpected|additional prop/i.test(complaint))
-      this.refused.add("top_k").add("min_p");
+function reasoningIn(fields: Json | undefined): Json[] {
+  return Object.entries(isObject(fields) ? fields : {}).flatMap(([name, value]) =>
+    /reasoning|thinking|effort/i.test(name) ? [name, value] : reasoningIn(value),
+  );
+}
+
+function settingsOf(call: Call): string {
+  return JSON.stringify({ ...call, messages: undefined });
+}
+
+function withWarnings({ reply, lostTemperature }: Attempt, request: GenerateRequest, { refused }: Lessons): Reply {
+  const warnings: Warning[] = [];
+  if ((lostTemperature || refused.includes("temperature")) && request.temperature !== 1)
+    warnings.push({ code: "fixed-temperature", message: "The model takes no temperature, so it ran at its own." });
+  if (Object.values(schemaFields(request)).some((field) => refused.includes(field))) {
+    const message =
+      "The server refused to enforce this schema, so only the prompt asked for it. Replies are still checked against it.";
+    warnings.push({ code: "schema-refused", message });
   }
+  return warnings.length > 0 ? { ...reply, warnings } : reply;
 }
 
 function withWasted(reply: Reply, wasted: Reply[]): Reply {
   if (wasted.length === 0) return reply;
   const total = (name: keyof TokenUsage) => sum([reply, ...wasted].map(({ usage }) => usage?.[name] ?? 0));
-  const usage = reply.usage && {
-    inputTokens: total("inputTokens"),
-    reusedInputTokens: total("reusedInputTokens"),
-    outputTokens: total("outputTokens"),
-  };
+  const usage =
+    reply.usage &&
+    tokenUsage(total("inputTokens"), total("outputTokens"), total("reusedInputTokens"), total("cacheWriteTokens"));
   return { ...reply, usage, wastedCalls: wasted.length };
 }
 

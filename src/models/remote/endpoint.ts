@@ -1,23 +1,47 @@
 import { failedCall, HowsureError, inputError, networkCause } from "../../core/errors.js";
-import { isObject, type Json, type JsonObject, tryParseJson } from "../../core/json.js";
+import { isObject, type JsonObject, tryParseJson } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
-import { Failure } from "./failure.js";
+import type { Api } from "../../core/model.js";
+import { Failure, failureOf } from "./failure.js";
 
 export interface EndpointOptions {
-  /** Up to `/chat/completions`, as in https://api.openai.com/v1. A query, such as Azure's api-version, is kept. */
+  /** Up to the route, such as `/chat/completions`, as in https://api.openai.com/v1. A query, such as Azure's api-version, is kept. */
   baseURL: string;
   apiKey?: string;
   headers?: Record<string, string>;
   fetch?: typeof fetch;
 }
 
-/** The chat completions route of one server. It alone holds the key. */
+export const ROUTES: Record<Api, string> = {
+  chat: "/chat/completions",
+  responses: "/responses",
+  messages: "/messages",
+};
+
+/** The last version of Messages that takes a temperature. */
+const ANTHROPIC_VERSION = "2023-06-01";
+
+export interface Route {
+  /** It decides how the key is sent, and the usual path. By default, chat. */
+  api?: Api;
+  /** From the base URL on. */
+  path?: string;
+  /** They replace the usual ones, but never the key. */
+  headers?: Record<string, string>;
+}
+
+/** A request without a body is a GET. */
+type Body = string | FormData | undefined;
+
+/** The routes of one server. It alone holds the key. */
 export interface Endpoint {
   /** The base URL without anything that could be secret. */
   name: string;
-  send(body: string, signal: AbortSignal): Promise<Response>;
+  send(body: Body, signal: AbortSignal, route?: Route): Promise<Response>;
+  /** Like `send`, but a lost connection or a status of failure is thrown as a `Failure`. */
+  open<T>(body: Body, signal: AbortSignal, route: Route, read: (response: Response) => Promise<T>): Promise<T>;
   /** The reply's JSON. Anything else is thrown as a `Failure`. */
-  post(body: object, signal: AbortSignal): Promise<JsonObject>;
+  post(body: object | undefined, signal: AbortSignal, route?: Route): Promise<JsonObject>;
   redact(text: string): string;
 }
 
@@ -35,11 +59,13 @@ export function createEndpoint({
   const apiKey = rawKey?.trim();
   if (apiKey && /[^\x20-\x7e]/.test(apiKey))
     throw inputError("The key holds a line break or a character that no key has. Copy it again.");
-  const base = url.pathname.replace(/\/+$/, "").replace(/\/chat\/completions$/, "");
-  url.pathname = `${base}/chat/completions`;
+  const base = url.pathname.replace(/\/+$/, "").replace(/\/(?:chat\/completions|responses|messages)$/, "");
   const isAzure = /\.azure\.(com|us|cn)$/.test(url.hostname) || base.includes("/openai/deployments/");
-  const auth = apiKey && (isAzure ? { "api-key": apiKey } : { authorization: `Bearer ${apiKey}` });
-  const headers = { "content-type": "application/json", ...auth, ...extra } as Record<string, string>;
+  const keyHeader = (api: Api): Record<string, string> => {
+    if (!apiKey) return {};
+    if (api === "messages") return { "x-api-key": apiKey };
+    return isAzure ? { "api-key": apiKey } : { authorization: `Bearer ${apiKey}` };
+  };
   const inQuery = [...url.searchParams]
     .filter(([name]) => /key|token|secret|sig|code/i.test(name))
     .map(([, value]) => value);
@@ -51,24 +77,43 @@ export function createEndpoint({
   const endpoint: Endpoint = {
     name: url.origin + base,
     redact: (text) => secrets.reduce((clean, secret) => clean.replaceAll(secret, "[key]"), text),
-    // A redirect is never followed, or the key could go to another host.
-    send: (body, signal) => send(url, { method: "POST", headers, body, signal, redirect: "manual" }),
-    async post(body, signal) {
-      let response: Response;
-      let text: string;
+    send(body, signal, { api = "chat", path = ROUTES[api], headers: own } = {}) {
+      const [pathname, query] = path.split("?");
+      const target = Object.assign(new URL(url), { pathname: base + pathname });
+      for (const [name, value] of new URLSearchParams(query)) target.searchParams.set(name, value);
+      const headers = {
+        ...(typeof body === "string" && { "content-type": "application/json" }),
+        ...(api === "messages" && { "anthropic-version": ANTHROPIC_VERSION }),
+        ...own,
+        ...keyHeader(api),
+        ...extra,
+      };
+      // A redirect is never followed, or the key could go to another host.
+      return send(target, { method: body === undefined ? "GET" : "POST", headers, body, signal, redirect: "manual" });
+    },
+    async open(body, signal, route, read) {
       try {
-        response = await endpoint.send(JSON.stringify(body), signal);
-        text = await decoded(withinLimit(response));
+        const response = await endpoint.send(body, signal, route);
+        if (response.ok) return await read(response);
+        throw failed(response, await decoded(withinLimit(response)), body);
       } catch (error) {
-        if (error instanceof HowsureError) throw error;
+        if (error instanceof HowsureError || error instanceof Failure) throw error;
         const cause = endpoint.redact(networkCause(error));
         throw new Failure(`the connection failed (${cause})`, { unreachable: UNREACHABLE.test(cause) });
       }
-      const json = tryParseJson(text);
-      if (response.ok && isObject(json) && !json.error) return json;
-      throw failureOf(response, endpoint.redact(text));
+    },
+    post(fields, signal, route = {}) {
+      const body = fields instanceof FormData ? fields : JSON.stringify(fields);
+      return endpoint.open(body, signal, route, async (response) => {
+        const text = await decoded(withinLimit(response));
+        const json = tryParseJson(text);
+        if (isObject(json) && !json.error) return json;
+        throw failed(response, text, body);
+      });
     },
   };
+  const failed = ({ status, headers }: Response, text: string, sent: Body) =>
+    failureOf({ status, body: endpoint.redact(text), headers: Object.fromEntries(headers) }, String(sent));
   return endpoint;
 }
 
@@ -87,19 +132,4 @@ export async function decoded(chunks: AsyncIterable<Uint8Array>): Promise<string
   let text = "";
   for await (const chunk of chunks) text += decoder.decode(chunk, { stream: true });
   return text + decoder.decode();
-}
-
-function failureOf(response: Response, body: string): Failure {
-  const parsed = tryParseJson(body);
-  const json: Json | undefined = Array.isArray(parsed) ? parsed[0] : parsed;
-  const error = isObject(json) ? (json.error ?? json) : undefined;
-  const said = isObject(error) ? (error.message ?? error.detail ?? error) : (error ?? body);
-  const message = (typeof said === "string" ? said : JSON.stringify(said)).replace(/\s+/g, " ").slice(0, 400);
-  const param =
-    isObject(error) && typeof error.param === "string" && !message.includes(error.param) ? ` (${error.param})` : "";
-  // OpenRouter can put an error, with its real status, inside a 200.
-  const inner = isObject(error) && typeof error.code === "number" && error.code >= 400 ? error.code : undefined;
-  const status = response.ok ? inner : response.status;
-  const lead = status ? `status ${status}` : error ? "an error" : "a reply that is not JSON";
-  return new Failure(`${lead}: ${message}${param}`, { status, body, headers: Object.fromEntries(response.headers) });
 }

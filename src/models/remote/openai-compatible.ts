@@ -1,7 +1,9 @@
 import { allFinished } from "../../core/async.js";
-import { inputError } from "../../core/errors.js";
+import { inputError, option } from "../../core/errors.js";
 import { range } from "../../core/lists.js";
 import {
+  APIS,
+  type Api,
   type Capabilities,
   DEFAULT_CONCURRENCY,
   type GenerateRequest,
@@ -12,19 +14,26 @@ import { factsOf } from "../../core/model-facts.js";
 import type { Price } from "../../core/price.js";
 import { pricingAt } from "../../core/price.js";
 import { cannotScore } from "../../core/session.js";
+import type { Call, Target } from "../../protocols/call.js";
+import { type ChatCompletion, readCompletion } from "../../protocols/chat-reply.js";
 import { reportEach } from "../each.js";
+import { attemptOf } from "./attempt.js";
 import { Caller, type CallLimits, failureWith } from "./caller.js";
-import { type ChatCompletion, chatRequest, readCompletion } from "./chat-completion.js";
-import { Dialect } from "./dialect.js";
+import { createDialects, type Dialect } from "./dialect.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
 import { Failure, verdictOn } from "./failure.js";
+import { createFirstAlone } from "./first-alone.js";
+import { type Lessons, roomScope, TRIMMING } from "./lessons.js";
 import { listPricing } from "./prices.js";
 import { PROMPT_TOKENS, readScores, scoringRequest } from "./prompt-scores.js";
 import { Samples } from "./samples.js";
+import { WIRE_FORMATS } from "./wire-formats.js";
 
 export interface OpenAICompatibleOptions extends EndpointOptions, CallLimits {
   /** The model's name on that server. */
   model: string;
+  /** Chat Completions (the default), OpenAI's Responses or Anthropic's Messages. */
+  api?: Api;
   reasoningEffort?: string;
   /** In place of its list price. */
   price?: Price;
@@ -32,39 +41,62 @@ export interface OpenAICompatibleOptions extends EndpointOptions, CallLimits {
   capabilities?: Pick<Capabilities, "logprobs" | "replyStart">;
 }
 
-/** Where the proxy passes a client's own request on to. Kept off the model, so that logging one shows no secret. */
-export const upstreams = new WeakMap<Model, { endpoint: Endpoint; model: string }>();
+/** How a model's server is reached, for the proxy and for batches. */
+export interface Remote extends Target {
+  endpoint: Endpoint;
+  api: Api;
+  limits: CallLimits;
+  dialectOf(request: GenerateRequest): Dialect;
+}
+
+/** Kept off the model, so that logging one shows no secret. */
+export const upstreams = new WeakMap<Model, Remote>();
 
 /** These hosts trim no unlikely tokens by default, and refuse or ignore the fields that switch trimming off. */
 const HOSTED = /(?:^|\.)(?:openai\.com|azure\.com|anthropic\.com|googleapis\.com)$/;
 
-/** A model behind OpenAI's chat completions protocol. It finds out what the model offers from its replies. */
+/** What needs no call to find out. */
+function knownOf(host: string, name: string): Lessons {
+  const isHosted = HOSTED.test(host) || name.startsWith("claude-");
+  return { refused: isHosted ? TRIMMING : [], logprobsAsCount: /^api\.together\.(?:xyz|ai)$/.test(host) };
+}
+
+/** A model behind one of OpenAI's APIs or Anthropic's. It finds out what the model offers from its replies. */
 export function openaiCompatible(options: OpenAICompatibleOptions): Model {
-  const { model: name, reasoningEffort, capabilities, concurrency = DEFAULT_CONCURRENCY } = options;
+  const { model: name, api = "chat", reasoningEffort, capabilities, concurrency = DEFAULT_CONCURRENCY } = options;
   if (!name) throw inputError("The model has no name. Give the one that the server knows it by.");
+  if (!APIS.includes(api)) throw inputError(`${option("api")} must be one of: ${APIS.join(", ")}.`);
   const endpoint = createEndpoint(options);
+  const host = new URL(endpoint.name).hostname;
+  // The API is no part of the id, since the model is the same through each.
   const id = `${name}@${endpoint.name}${reasoningEffort ? `#effort=${reasoningEffort}` : ""}`;
   const caller = new Caller(id, options);
-  const dialect = new Dialect(options.timeoutMs);
-  if (HOSTED.test(new URL(endpoint.name).hostname)) dialect.refused.add("top_p").add("top_k").add("min_p");
+  const dialectOf = createDialects(options, knownOf(host, name));
+  const firstAlone = createFirstAlone(options.timeoutMs);
+  const remote: Remote = { endpoint, model: name, api, reasoningEffort, limits: options, dialectOf };
+  const apiOf = ({ carried }: Pick<Call, "carried">) => carried?.api ?? api;
 
-  const post = (request: GenerateRequest, timed: AbortSignal, n?: number): Promise<ChatCompletion> =>
-    endpoint.post({ model: name, ...chatRequest(request, dialect), reasoning_effort: reasoningEffort, n }, timed);
+  const post = (call: Call, timed: AbortSignal, n?: number) =>
+    endpoint.post({ ...WIRE_FORMATS[apiOf(call)].body(call, remote), n }, timed, { api: apiOf(call) });
 
   function one(request: GenerateRequest, signal?: AbortSignal) {
-    const attempt = async (timed: AbortSignal) => readCompletion(await post(request, timed), request);
-    return dialect.send(request, () => caller.call(attempt, signal), signal);
+    const { read } = WIRE_FORMATS[apiOf(request)];
+    const attempt = (call: Call) =>
+      caller.call(async (timed) => attemptOf(read(await post(call, timed)), call), signal);
+    return firstAlone(request, () => dialectOf(request).send(request, attempt, signal), signal);
   }
 
   function several(request: GenerateRequest, n: number, signal?: AbortSignal) {
     let lastTry: AbortSignal | undefined;
-    const attempt = async (timed: AbortSignal) => {
+    const attempt = async (call: Call, timed: AbortSignal) => {
       // A server that writes the replies one after another may fit each in the time, but not all.
       if (lastTry?.reason instanceof Failure) return [];
       lastTry = timed;
       try {
-        const completion = await post(request, timed, n);
-        return range(completion.choices?.length ?? 0).map((index) => readCompletion(completion, request, index));
+        const completion: ChatCompletion = await post(call, timed, n);
+        return range(completion.choices?.length ?? 0).map((index) =>
+          attemptOf(readCompletion(completion, index), call),
+        );
       } catch (error) {
         // Separate calls follow, with their own retries and their own reading of a refusal.
         const verdict = error instanceof Failure && !error.details.unreachable ? verdictOn(error) : undefined;
@@ -72,11 +104,14 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
         throw error;
       }
     };
-    return dialect.sendForSeveral(request, () => caller.call(attempt, signal), signal);
+    const send = (call: Call) => caller.call((timed) => attempt(call, timed), signal);
+    return firstAlone(request, () => dialectOf(request).sendForSeveral(request, send, signal), signal);
   }
-  const samples = new Samples(dialect, { one, several });
+  const mayShare = (request: GenerateRequest) => apiOf(request) === "chat" && dialectOf(request).hasMet(request);
+  const samples = new Samples({ mayShare, one, several });
 
   async function score(request: ScoreRequest, signal?: AbortSignal) {
+    if (api !== "chat") throw cannotScore(id, PROMPT_TOKENS);
     const calls = request.continuations.map((continuation) =>
       caller.call((timed) => endpoint.post({ model: name, ...scoringRequest(request, continuation) }, timed), signal),
     );
@@ -104,7 +139,9 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
       ),
   };
   // Anthropic offers none on any model, which saves the call that would find that out.
-  if (new URL(endpoint.name).hostname === "api.anthropic.com") factsOf(model).logprobs = false;
-  upstreams.set(model, { endpoint, model: name });
+  if (api === "messages" || host === "api.anthropic.com") factsOf(model).logprobs = false;
+  // A server may give log-probabilities through Chat and not through Responses.
+  factsOf(model).cacheScope = (api === "responses" ? "#responses" : "") + roomScope(options);
+  upstreams.set(model, remote);
   return model;
 }

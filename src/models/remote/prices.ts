@@ -14,10 +14,12 @@ export function listPricing(
     const places = CLOSED_MODELS.test(name) ? [where, {}] : [where];
     const place = places.find((options) => calcPrice({ input_tokens: 1 }, name, options));
     if (!place) return null;
-    return ({ inputTokens, reusedInputTokens, outputTokens }) => {
+    return ({ inputTokens, reusedInputTokens, cacheWriteTokens = 0, outputTokens }) => {
+      const read = Math.min(inputTokens, reusedInputTokens);
       const usage = {
         input_tokens: inputTokens,
-        cache_read_tokens: Math.min(inputTokens, reusedInputTokens),
+        cache_read_tokens: read,
+        cache_write_tokens: Math.min(inputTokens - read, cacheWriteTokens),
         output_tokens: outputTokens,
       };
       return calcPrice(usage, name, place)?.total_price as number;

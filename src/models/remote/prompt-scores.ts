@@ -2,7 +2,8 @@ import { at, commonPrefixLength, sum } from "../../core/lists.js";
 import type { ScoreRequest, Scores } from "../../core/model.js";
 import { addUsage, noUsage } from "../../core/result.js";
 import { cannotScore } from "../../core/session.js";
-import { type ChatCompletion, usageOf } from "./chat-completion.js";
+import { type ChatCompletion, usageOf } from "../../protocols/chat-reply.js";
+import { chatMessage } from "../../protocols/chat-request.js";
 
 /** vLLM's addition to a completion: for each token of the prompt but the first, its id and log-probability. */
 interface ScoredCompletion extends ChatCompletion {
@@ -15,7 +16,10 @@ export function scoringRequest(
   continuation: string,
 ): Record<string, unknown> {
   return {
-    messages: [...messages, { role: "assistant", content: replyStart + continuation }],
+    messages: [
+      ...messages.map((message) => chatMessage(message)),
+      { role: "assistant", content: replyStart + continuation },
+    ],
     add_generation_prompt: false,
     continue_final_message: !end,
     prompt_logprobs: 0,

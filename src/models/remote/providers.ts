@@ -1,16 +1,18 @@
 import { inputError } from "../../core/errors.js";
 import { own } from "../../core/json.js";
+import type { Api } from "../../core/model.js";
 import type { OpenAICompatibleOptions } from "./openai-compatible.js";
 
 interface Provider {
   baseURL: string;
   /** The variables that may hold its key. None for a server on this machine. */
   keys: string[];
+  api?: Api;
 }
 
 const PROVIDERS: Record<string, Provider> = {
   openai: { baseURL: "https://api.openai.com/v1", keys: ["OPENAI_API_KEY"] },
-  anthropic: { baseURL: "https://api.anthropic.com/v1", keys: ["ANTHROPIC_API_KEY"] },
+  anthropic: { baseURL: "https://api.anthropic.com/v1", keys: ["ANTHROPIC_API_KEY"], api: "messages" },
   google: {
     baseURL: "https://generativelanguage.googleapis.com/v1beta/openai",
     keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
@@ -26,7 +28,7 @@ export function findServer(
   baseURL: string | undefined,
   env: Record<string, string | undefined>,
   needsKey = true,
-): Pick<OpenAICompatibleOptions, "model" | "baseURL" | "apiKey"> | undefined {
+): Pick<OpenAICompatibleOptions, "model" | "baseURL" | "apiKey" | "api"> | undefined {
   const [prefix = "", ...rest] = name.split(":");
   const provider = rest.length > 0 ? own(PROVIDERS, prefix) : undefined;
   if (!provider) return baseURL ? { model: name, baseURL, apiKey: env.HOWSURE_API_KEY } : undefined;
@@ -35,5 +37,5 @@ export function findServer(
     throw inputError(`${name} needs a key. Set ${provider.keys[0]}.`);
   // Whoever sets OPENAI_BASE_URL has a key that belongs to that address.
   const usual = (prefix === "openai" && env.OPENAI_BASE_URL) || provider.baseURL;
-  return { model: rest.join(":"), baseURL: baseURL ?? usual, apiKey };
+  return { model: rest.join(":"), baseURL: baseURL ?? usual, apiKey, api: provider.api };
 }

@@ -1,8 +1,9 @@
 import { at, groupBy } from "../../core/lists.js";
-import type { GenerateRequest, Reply } from "../../core/model.js";
-import type { Dialect } from "./dialect.js";
+import { CACHE_MARKS, type GenerateRequest, type Reply } from "../../core/model.js";
 
 interface Senders {
+  /** Whether the request's API has `n`, and a request of its kind has shown what else the server accepts. */
+  mayShare(request: GenerateRequest): boolean;
   one(request: GenerateRequest, signal?: AbortSignal): Promise<Reply>;
   /** One try at `count` replies in one request. It gives as many as came, and none if the server refused. */
   several(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<(Reply | undefined)[]>;
@@ -18,10 +19,7 @@ export class Samples {
   #probesLeft = MOST_PROBES;
   #failuresInARow = 0;
 
-  constructor(
-    private readonly dialect: Dialect,
-    private readonly send: Senders,
-  ) {}
+  constructor(private readonly send: Senders) {}
 
   /** A reply for each request. */
   replies(requests: GenerateRequest[], signal?: AbortSignal): Promise<Reply>[] {
@@ -40,7 +38,7 @@ export class Samples {
   #alike(requests: GenerateRequest[], signal?: AbortSignal): Promise<Reply>[] {
     const first = at(requests, 0);
     // The first of its kind goes without `n`, so that a refusal teaches the dialect the right thing.
-    const mayShare = requests.length > 1 && this.dialect.hasMet(first) && this.#failuresInARow < MOST_FAILURES;
+    const mayShare = requests.length > 1 && this.send.mayShare(first) && this.#failuresInARow < MOST_FAILURES;
     let shared: Promise<(Reply | undefined)[]> | undefined;
     if (mayShare && this.#isHonoured) shared = this.#together(first, requests.length, signal);
     else if (mayShare && this.#probesLeft > 0) shared = this.#probe(first, signal);
@@ -53,7 +51,11 @@ export class Samples {
 
   /** No seed is sent, because some servers would use the same one for every reply. */
   async #together(request: GenerateRequest, count: number, signal?: AbortSignal): Promise<(Reply | undefined)[]> {
-    const replies = await this.send.several({ ...request, seed: undefined }, count, signal);
+    // One request uses its prompt once, so it is not worth a write to the cache, unless another pass follows.
+    const messages = request.messages.map((message) =>
+      request.purpose === "propose" ? message : { ...message, [CACHE_MARKS]: undefined },
+    );
+    const replies = await this.send.several({ ...request, messages, seed: undefined }, count, signal);
     this.#failuresInARow = replies.length < count ? this.#failuresInARow + 1 : 0;
     return replies;
   }

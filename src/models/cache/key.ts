@@ -1,0 +1,30 @@
+import { createHash } from "node:crypto";
+import { canonicalJson } from "../../core/json.js";
+import type { GenerateRequest, Model } from "../../core/model.js";
+import { factsOf } from "../../core/model-facts.js";
+
+type Request = Pick<GenerateRequest, "messages" | "purpose" | "schema" | "tools" | "carried">;
+
+export function cacheName(model: Model): string {
+  return model.id + (factsOf(model).cacheScope ?? "");
+}
+
+/** What stands behind a URL or a file's id can change unseen. */
+export function isCacheable({ messages }: Request): boolean {
+  return messages.every(({ attachments = [] }) => attachments.every((attachment) => "sha256" in attachment));
+}
+
+/** Part of the cache's format: changing it orphans what users have stored. An attachment's JSON holds its digest. */
+export function cacheKey(model: string, kind: string, { purpose: _, carried = {}, ...request }: Request): string {
+  const { api = "chat", answer = {} } = carried;
+  const whole = {
+    ...request,
+    // The order of a schema's keys is the order in which the model writes the fields, so it counts.
+    schema: JSON.stringify(request.schema),
+    tools: request.tools?.length ? JSON.stringify(request.tools) : undefined,
+    carried: api !== "chat" || Object.keys(answer).length > 0 ? { api, answer } : undefined,
+  };
+  return createHash("sha256")
+    .update(canonicalJson([model, kind, whole]))
+    .digest("base64url");
+}

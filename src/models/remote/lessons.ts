@@ -1,0 +1,108 @@
+import { CACHE_MARKS, type GenerateRequest } from "../../core/model.js";
+import { fingerprint } from "../../core/random.js";
+import { CACHEABLE_TOKENS, estimateInput } from "../../core/wrap-model.js";
+import { type Call, canBeStrict } from "../../protocols/call.js";
+
+const UNTRIMMED = { top_p: 1, top_k: -1, min_p: 0 };
+export const TRIMMING = Object.keys(UNTRIMMED);
+
+/** Added to the token limit of a model that reasons before it replies, since the reasoning counts towards it. */
+const REASONING_TOKENS = 8192;
+const FEWEST_REASONING_TOKENS = 256;
+const MOST_ALTERNATIVES = 20;
+
+/** What a model has shown about itself. An absent entry means the usual. */
+export interface Lessons {
+  /** Fields that it doesn't take. "caching" stands for all that direct the prompt cache. */
+  refused: string[];
+  lengthField?: Call["lengthField"];
+  topLogprobs?: number;
+  logprobsAsCount?: boolean;
+  reasonsFirst?: boolean;
+  /** The room for reasoning that fitted beside a prompt of this size, after more did not. */
+  room?: { reasoning: number; prompt: number };
+}
+
+/** A server that refuses one schema may take any other, so each has its own entries among the refused. */
+export function schemaFields({ schema }: GenerateRequest) {
+  const print = schema && fingerprint(schema);
+  return { strict: `strict ${print}`, schema: `schema ${print}` };
+}
+
+/** The request as this model accepts it. */
+export function callFor(request: GenerateRequest, lessons: Lessons, reasoningTokens = REASONING_TOKENS): Call {
+  const { lengthField = "max_tokens", topLogprobs = MOST_ALTERNATIVES, logprobsAsCount = false, room } = lessons;
+  const takes = (field: string) => !lessons.refused.includes(field);
+  const fields = schemaFields(request);
+  const schema = takes(fields.schema) ? request.schema : undefined;
+  const prompt = estimateInput(request);
+  const fitting = room ? room.reasoning + Math.max(0, room.prompt - prompt) : Infinity;
+  const isMarked = request.messages.some((message) => message[CACHE_MARKS]);
+  return {
+    ...request,
+    maxTokens: request.maxTokens + (lessons.reasonsFirst ? Math.min(reasoningTokens, fitting) : 0),
+    temperature: takes("temperature") ? request.temperature : undefined,
+    seed: takes("seed") ? request.seed : undefined,
+    // With no alternatives, a reply can't show that its probabilities are real.
+    logprobs:
+      request.logprobs !== undefined && takes("logprobs")
+        ? Math.min(Math.max(1, request.logprobs), topLogprobs)
+        : undefined,
+    schema,
+    strict: schema && takes(fields.strict) && (request.strict ?? canBeStrict(schema)),
+    lengthField,
+    logprobsAsCount,
+    untrimmed: Object.fromEntries(Object.entries(UNTRIMMED).filter(([field]) => takes(field))),
+    directsCache: takes("caching") && (isMarked || prompt >= CACHEABLE_TOKENS),
+  };
+}
+
+const TOO_LARGE =
+  /context (?:length|window|size|limit)|max_model_len|too (?:large|long)|tokens per minute|(?:maximum|at most).*(?:output|completion) tokens|max_\w*tokens.*(?:less than|exceed)/i;
+
+/** What a complaint about `call` suggests, likeliest first. Only a call that then succeeds proves any of it. */
+export function guessesFrom(complaint: string, request: GenerateRequest, call: Call): Partial<Lessons>[] {
+  const says = (pattern: RegExp) => pattern.test(complaint);
+  const named = (...fields: string[]) => ({
+    refused: fields.filter((field) => says(new RegExp(`\\b${field}\\b`, "i"))),
+  });
+  const reasoning = Math.floor((call.maxTokens - request.maxTokens) / 2);
+  const fields = schemaFields(request);
+  return [
+    says(/output limit was reached/i) && { reasonsFirst: true },
+    says(/max_completion_tokens/) &&
+      says(/\bmax_tokens/) &&
+      says(/instead|support/i) && { lengthField: "max_completion_tokens" as const },
+    says(TOO_LARGE) && reasoning >= FEWEST_REASONING_TOKENS && { room: { reasoning, prompt: estimateInput(request) } },
+    says(/log.?prob/i) && call.logprobs !== undefined && aboutLogprobs(complaint, call),
+    says(/prompt_cache|cache_control/) && call.directsCache && { refused: ["caching"] },
+    says(/schema|grammar|response_format|(?:text|config)\.format/i) &&
+      call.schema !== undefined && { refused: [call.strict ? fields.strict : fields.schema] },
+    // Some models take either a temperature or top_p, and the temperature matters more.
+    named(...TRIMMING),
+    named("seed", "temperature"),
+    // A strict server may not say which field it doesn't know, and these two are the ones outside OpenAI's protocol.
+    says(/unknown|unrecogni[sz]ed|extra|unexpected|additional prop/i) && { refused: ["top_k", "min_p"] },
+    // A server that knows no marks may object to the text being in parts, in any words.
+    !says(TOO_LARGE) && call.directsCache && { refused: ["caching"] },
+  ].filter((guess) => guess !== false);
+}
+
+function aboutLogprobs(complaint: string, { logprobs: asked = 0, logprobsAsCount }: Call): Partial<Lessons> {
+  const cap = Number(
+    /(?:less than or equal to|at most|<=|between 0 and|max allowed:|maximum(?: is| of)?) ?(\d+)/i.exec(complaint)?.[1],
+  );
+  if (cap > 1 && cap < asked) return { topLogprobs: cap };
+  if (/\blogprobs\b.*\b(?:integer|number)\b/i.test(complaint) && !logprobsAsCount) return { logprobsAsCount: true };
+  if (/top_logprobs/.test(complaint) && asked > 5 && !/support/i.test(complaint)) return { topLogprobs: 5 };
+  return { refused: ["logprobs"] };
+}
+
+export function withLessons(known: Lessons, more: Partial<Lessons>): Lessons {
+  return { ...known, ...more, refused: [...new Set([...known.refused, ...(more.refused ?? [])])] };
+}
+
+/** A reply that was cut off must not be taken from the cache once the user has allowed more room. */
+export function roomScope({ reasoningTokens = REASONING_TOKENS }: { reasoningTokens?: number }): string {
+  return reasoningTokens === REASONING_TOKENS ? "" : `#room=${reasoningTokens}`;
+}

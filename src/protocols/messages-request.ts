@@ -1,0 +1,53 @@
+import type { JsonObject } from "../core/json.js";
+import type { Attachment, Tool } from "../core/model.js";
+import { ANTHROPIC_MARK, type Call, carriedBy, contentOf, isImage, merged, type Target, turnsOf } from "./call.js";
+
+const HIGHEST_TEMPERATURE = 1;
+
+/** A call as the body of a request to Anthropic's Messages, which has no seed and no log-probabilities. */
+export function messagesBody(call: Call, { model, reasoningEffort }: Target): JsonObject {
+  const { temperature, schema, strict, tools, toolChoice, untrimmed } = call;
+  const text = (text: string) => ({ type: "text", text });
+  const writer = { text, file: fileBlock, mark: call.directsCache && ANTHROPIC_MARK };
+  const turns = turnsOf(call)
+    .filter(({ content, attachments }) => content.trim() || attachments?.length)
+    .map((message) => ({ role: message.role, content: contentOf(message, writer) }));
+  const system = turns.filter(({ role }) => role === "system").map(({ content }) => content);
+  const carried = carriedBy(call);
+  return merged(
+    {
+      model,
+      // The limit must be above the budget for thinking, which counts towards it.
+      max_tokens: call.maxTokens + Number(Object(carried.thinking).budget_tokens ?? 0),
+      system:
+        system.length > 1
+          ? system.flatMap((content) => (typeof content === "string" ? text(content) : content))
+          : system[0],
+      messages: turns.filter(({ role }) => role !== "system"),
+      temperature: temperature && Math.min(temperature, HIGHEST_TEMPERATURE),
+      top_p: untrimmed.top_p,
+      // This API has no negative numbers, and servers read 0 as no limit.
+      top_k: untrimmed.top_k && 0,
+    },
+    reasoningEffort !== undefined && { output_config: { effort: reasoningEffort } },
+    Boolean(tools?.length) && { tools: tools?.map(toolOf), tool_choice: toolChoice && choiceOf(toolChoice) },
+    carried,
+    // A schema here is always enforced, so any other is left to the prompt.
+    schema && strict && { output_config: { format: { type: "json_schema", schema } } },
+  );
+}
+
+function toolOf({ parameters = { type: "object", properties: {} }, ...tool }: Tool): object {
+  return { ...tool, input_schema: parameters };
+}
+
+function choiceOf(choice: NonNullable<Call["toolChoice"]>): object {
+  return typeof choice === "object" ? { type: "tool", ...choice } : { type: choice === "required" ? "any" : choice };
+}
+
+function fileBlock(attachment: Attachment): object {
+  const type = isImage(attachment) ? "image" : "document";
+  if ("fileId" in attachment) return { type, source: { type: "file", file_id: attachment.fileId } };
+  if ("url" in attachment) return { type, source: { type: "url", url: attachment.url } };
+  return { type, source: { type: "base64", media_type: attachment.mediaType, data: attachment.base64() } };
+}
