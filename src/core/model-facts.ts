@@ -7,6 +7,8 @@ export interface ModelFacts {
   cacheScope?: string;
   /** Settles when the first question, which finds that out, is done. */
   firstQuestion?: Promise<void>;
+  /** Set if its calls go in batches. It settles when the first is waiting for one, so that other questions can join it. */
+  firstBatched?: Promise<void>;
   /** Called when it turns out to have none, so that a cache can keep that for later runs. */
   onNoLogprobs?: () => void;
 }
