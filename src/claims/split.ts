@@ -17,7 +17,7 @@ const ATTRIBUTION = new RegExp(
     String.raw`(?:^(?:\w+, )?)(?:based (?:solely )?on|according to|from|in) ${SOURCE}[,:] *`,
     String.raw`(?:^(?:\w+, )?|(?<=: ))${SOURCE} (?:also |\w+ly )?(?:${SAYS})(?: that|:)? `,
     String.raw`^passages? \d+(?:: *|$)`,
-    String.raw`,? (?:(?:as )?(?:mentioned|stated|described|provided) in|according to|based on) ${SOURCE}(?=[,.:]|$)`,
+    `,? (?:(?:as )?(?:mentioned|stated|described|provided) in|according to|based on) ${SOURCE}(?=[,.:]|$)`,
   ].join("|"),
   "gi",
 );
@@ -30,7 +30,7 @@ const DECLINES = new RegExp(
     String.raw`\b(?:unable|not possible|impossible) to (?:answer|determine|provide|say)\b|\bcannot be (?:answered|determined)\b`,
     String.raw`\b(?:passages?|context|documents?|sources?|texts?)(?: \d| provided| given)? (?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:provide|contain|mention|say|specify|state|include|give|address|answer)\b`,
     String.raw`\b(?:not (?:\w+ed |given |found |available )?|no (?:\w+ )?(?:information|mention)\b[^,;]{0,100} )in ${SOURCE}\b`,
-    String.raw`^none of ${SOURCE} `,
+    `^none of ${SOURCE} `,
     String.raw`^(?:unknown|n/a|no idea|not sure|(?:there is )?(?:not enough|insufficient|no) information(?: available)?)\W*$`,
   ].join("|"),
   "i",

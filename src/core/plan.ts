@@ -50,6 +50,8 @@ export interface VaryPlan extends Pick<Method, "n" | "vary" | "templateCount" | 
   reasoning: boolean;
   /** Whether a reply must also state its confidence. */
   stated: boolean;
+  /** Whether reading usually ends after one variant. */
+  stopsAtOne?: boolean;
   /** How many models the variants are dealt among. */
   members: number;
 }

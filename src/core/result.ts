@@ -157,6 +157,7 @@ export function noUsage(): Usage {
 export function addUsage(total: Usage, more: Partial<Usage>): void {
   for (const key of ["calls", "cachedCalls", "inputTokens", "reusedInputTokens", "outputTokens"] as const)
     total[key] += more[key] ?? 0;
+  if (more.cacheWriteTokens) total.cacheWriteTokens = (total.cacheWriteTokens ?? 0) + more.cacheWriteTokens;
   total.cost = addCost(total.cost, more.cost);
 }
 

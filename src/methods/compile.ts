@@ -75,6 +75,7 @@ function passOf(method: Method, hasChoices: boolean, situation: Situation, purpo
     lettered: reads !== "labels" && !kind.hidesChoices,
     reasoning,
     stated,
+    stopsAtOne: typeof method.stop === "object" && "agree" in method.stop && method.stop.agree === 1,
     members: session.members.length,
   };
   return {
