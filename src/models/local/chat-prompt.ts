@@ -1,8 +1,7 @@
-import { Template } from "@huggingface/jinja";
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { inputError, messageOf } from "../../core/errors.js";
 import { at } from "../../core/lists.js";
 import type { Message } from "../../core/model.js";
+import { createChatRenderer } from "./chat-template.js";
 
 export type PromptTokenizer = (messages: Message[], replyStart?: string) => Token[];
 
@@ -12,19 +11,13 @@ const PLACEHOLDER = /\uE000(\d+)\uE001/;
 
 /** Turns messages into tokens by the model's own chat template, keeping the chat markers in users' text as text. */
 export function createPromptTokenizer(model: LlamaModel): PromptTokenizer {
-  const template = new Template(model.fileInfo.metadata.tokenizer?.chat_template ?? PLAIN_TEMPLATE);
   const { bos, bosString, eosString, shouldPrependBosToken } = model.tokens;
+  const render = createChatRenderer(model.fileInfo.metadata.tokenizer?.chat_template ?? PLAIN_TEMPLATE, {
+    bos_token: bosString ?? "",
+    eos_token: eosString ?? "",
+  });
   const holdsMarker = (text: string) =>
     PLACEHOLDER.test(text) || model.tokenize(text, true).join() !== model.tokenize(text, false).join();
-
-  function render(messages: Message[]): string {
-    try {
-      const markers = { bos_token: bosString ?? "", eos_token: eosString ?? "" };
-      return template.render({ messages, add_generation_prompt: true, enable_thinking: false, ...markers });
-    } catch (error) {
-      throw inputError(`The model's chat template refused the prompt: ${messageOf(error)}`);
-    }
-  }
 
   return (messages, replyStart = "") => {
     // Only text with a marker is tokenised apart. The rest is tokenised whole, exactly as in training.

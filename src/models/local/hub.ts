@@ -49,17 +49,26 @@ async function request(repo: string, url: string, headers: Record<string, string
 
 export async function listFiles({ repo, revision }: HubRepository, signal?: AbortSignal): Promise<HubFile[]> {
   try {
-    const response = await request(
-      repo,
-      `${endpoint()}/api/models/${repo}/tree/${revision}?recursive=true`,
-      {},
-      signal,
-    );
-    return ((await response.json()) as HubFile[]).filter(({ type }) => type === "file");
+    const files: HubFile[] = [];
+    // A set also visits what is added to it meanwhile, and never the same page twice.
+    const pages = new Set([`${endpoint()}/api/models/${repo}/tree/${revision}?recursive=true`]);
+    for (const page of pages) {
+      const response = await request(repo, page, {}, signal);
+      files.push(...((await response.json()) as HubFile[]).filter(({ type }) => type === "file"));
+      const next = /<([^>]+)>\s*;\s*rel="?next\b/.exec(response.headers.get("link") ?? "")?.[1];
+      if (next) pages.add(onSameHost(new URL(next, page)));
+    }
+    return files;
   } catch (error) {
     signal?.throwIfAborted();
     throw error instanceof HowsureError ? error : downloadError(repo, networkCause(error));
   }
+}
+
+/** The token goes with each request, so a link to another host is never followed. A mirror often names the hub that it copies. */
+function onSameHost(link: URL): string {
+  if (link.origin === new URL(endpoint()).origin) return link.href;
+  return endpoint() + link.pathname.slice(Math.max(0, link.pathname.indexOf("/api/"))) + link.search;
 }
 
 /** Downloads into `folder`, resuming where an earlier try ended. The file gets its name only once its checksum holds. */

@@ -4,6 +4,7 @@ import { mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { range } from "../../core/lists.js";
+import { chooseGguf } from "./choose-gguf.js";
 import { CONVERTER_VERSION, convertToGguf } from "./convert.js";
 import { downloadFile, type HubFile, type HubRepository, listFiles } from "./hub.js";
 import { checkConfig, isCheckpointFile } from "./llama-checkpoint.js";
@@ -82,20 +83,6 @@ function hubSource(name: string, modelsDir: string): ModelSource {
         return parts[0] ? basename(parts[0].path) : convertFromHub(repository, files, target, preparation);
       }),
   };
-}
-
-/** The parts of one GGUF model, or none if the repository has only safetensors. */
-function chooseGguf(files: HubFile[], wanted: string | undefined, repo: string): HubFile[] {
-  const ggufs = files.filter(({ path }) => path.endsWith(".gguf") && !path.includes("mmproj"));
-  if (ggufs.length === 0 && !wanted) return [];
-  const modelOf = ({ path }: HubFile) => path.replace(/(-\d{5}-of-\d{5})?\.gguf$/, "");
-  const matching = (text: string) => ggufs.find(({ path }) => path.toLowerCase().includes(text.toLowerCase()));
-  const chosen = wanted ? matching(wanted) : (matching("q8_0") ?? matching("q4_k_m") ?? ggufs[0]);
-  if (!chosen) {
-    const available = ggufs.map(({ path }) => path).join(", ") || "none";
-    throw inputError(`${repo} has no GGUF file that matches "${wanted}". It has: ${available}.`);
-  }
-  return ggufs.filter((file) => modelOf(file) === modelOf(chosen)).sort((a, b) => a.path.localeCompare(b.path));
 }
 
 async function convertFromHub(
