@@ -1,3 +1,4 @@
+import { CLAIM_PROMPTS } from "./claims.js";
 import { VERSION_3 } from "./version-3.js";
 
 // There are no placeholders such as "Answer: X" here, because small models copy them.
@@ -5,6 +6,7 @@ const CONFIDENCE_LINE = 'starts with "Confidence:" and holds your chance of bein
 
 export const VERSION_4 = {
   ...VERSION_3,
+  ...CLAIM_PROMPTS,
   shortStated: (form: string) =>
     `Reply with only two lines. The first starts with "Answer:" and holds ${form}. The second ${CONFIDENCE_LINE}.`,
   reasonedStated: (form: string) =>
@@ -19,5 +21,11 @@ export const VERSION_4 = {
   lettersForm: 'the letters of all the options that apply, parted by commas, or "none"',
   labelsForm: 'the exact texts of all the options that apply, parted by semicolons, or "none"',
   ratingForm: (lowest: number, highest: number) => `your rating, a whole number from ${lowest} to ${highest}`,
+  // These serve long prompts, whose shared text goes before the template.
+  input: (text: string) => `Input:\n${text}`,
+  inputAbove: "(the input above)",
+  formatAbove: "Reply in the form that is set out above.",
+  rightOption: "Right option:",
+  nextRequest: "Here is what I need next.",
   answerAlone: (format: string) => `I could not find the answer in that reply. ${format}`,
 };

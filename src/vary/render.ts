@@ -3,10 +3,13 @@ import { answerType } from "../answers/table.js";
 import { display } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
 import { defined } from "../core/lists.js";
+import type { Message } from "../core/model.js";
 import type { VaryPlan } from "../core/plan.js";
 import { sameAnswer } from "../core/pool.js";
 import type { Choice, Example, Question, Variant } from "../core/question.js";
+import { TOOL_TEMPLATES } from "../prompts/conversations.js";
 import type { Prompts } from "../prompts/versions.js";
+import { marksIn, mayRearrange, sharedOpening, withMarks } from "./shared-text.js";
 
 /** What one variant shows. */
 interface Layout {
@@ -27,32 +30,77 @@ export function renderVariant(question: Question, layout: Layout, plan: VaryPlan
     lettersHold ? choice : { ...choice, label: choice.spelledOut ?? choice.label },
   );
   const kind = answerType(question);
-  const examples = layout.examples.map((example) => showExample(example, choices, lettered, prompts, kind));
-  const content = fillTemplate(layout.template, {
-    ...textSlots(question, layout, prompts),
-    examples: examples.length > 0 ? prompts.examples(examples.join("\n\n")) : "",
-    choices: kind.hidesChoices ? "" : listChoices(choices, lettered),
-    format:
-      layout.format ?? kind.format({ question, lettered, reasoning: plan.reasoning, stated: plan.stated, prompts }),
-  });
-  return {
-    index: layout.index,
-    question: layout.text,
-    choices,
-    lettered,
-    messages: [...question.history, { role: "user", content, ...defined({ attachments: question.attachments }) }],
+  const solved = (shown: Choice[], byLetter: boolean, start: string) => {
+    const each = layout.examples.map((example) =>
+      showExample(example, shown, byLetter, { ...prompts, replyStart: start }, kind),
+    );
+    return each.length > 0 ? prompts.examples(each.join("\n\n")) : "";
   };
+  const format =
+    layout.format ?? kind.format({ question, lettered, reasoning: plan.reasoning, stated: plan.stated, prompts });
+  const { instruction = "", context } = question;
+  const passage = context ? prompts.context(context) : "";
+  // Letters move between variants, so examples that share the question's choices can go first only by their labels.
+  const sharesLetters =
+    lettered && choices.length > 0 && layout.examples.some((example) => example.choices.length === 0);
+  const parts = {
+    instruction: isQuestion(instruction) ? "" : instruction,
+    examples: sharesLetters
+      ? solved(question.choices, false, prompts.rightOption)
+      : solved(question.choices, lettered, prompts.replyStart),
+    context: passage,
+    question: prompts.input(layout.text),
+    format,
+  };
+  const first =
+    mayRearrange(plan, prompts) && isBuiltIn(layout.template, prompts)
+      ? sharedOpening(question, parts, plan, prompts)
+      : {};
+  const opening = Object.values(first)
+    .map((paragraph) => paragraph && `${paragraph}\n\n`)
+    .join("");
+  const rest = {
+    instruction: first.instruction ? "" : instruction,
+    context: first.context ? "" : passage,
+    question: first.question ? prompts.inputAbove : layout.text,
+  };
+  const content = fillTemplate(layout.template, {
+    ...placeInstruction(rest, layout.template, prompts),
+    examples: first.examples ? "" : solved(choices, lettered, prompts.replyStart),
+    choices: kind.hidesChoices ? "" : listChoices(choices, lettered),
+    format: first.format ? prompts.formatAbove : format,
+  });
+  const last: Message = { role: "user", content: opening + content, ...defined({ attachments: question.attachments }) };
+  const messages = withMarks(question, last, marksIn(opening, question, prompts));
+  return { index: layout.index, question: layout.text, choices, lettered, messages };
+}
+
+/** A user's own template says where each part goes. */
+function isBuiltIn(template: string, prompts: Prompts): boolean {
+  return [...Object.values(prompts).flat(), ...TOOL_TEMPLATES].includes(template);
+}
+
+function isQuestion(instruction: string): boolean {
+  return /^.{1,200}[?？]$/.test(instruction.trim());
 }
 
 /**
  * An instruction such as "Which team should handle this?" is the real question, and small models classify better when
  * it stands between the text and the choices. Any other goes first, where the rows of a file share it.
  */
-function textSlots({ instruction = "", context }: Question, { text, template }: Layout, prompts: Prompts) {
-  const passage = context ? prompts.context(context) : "";
-  return /^.{1,200}[?？]$/.test(instruction.trim()) && prompts.choiceTemplates.includes(template)
-    ? { instruction: "", context: `${passage}\n\n${prompts.textToClassify(text)}`.trimStart(), question: instruction }
-    : { instruction, context: passage, question: text };
+function placeInstruction(
+  slots: Pick<Slots, "instruction" | "context" | "question">,
+  template: string,
+  prompts: Prompts,
+) {
+  const { instruction, context, question } = slots;
+  return isQuestion(instruction) && prompts.choiceTemplates.includes(template)
+    ? {
+        instruction: "",
+        context: `${context}\n\n${prompts.textToClassify(question)}`.trimStart(),
+        question: instruction,
+      }
+    : slots;
 }
 
 function listChoices(choices: Choice[], lettered: boolean): string {

@@ -6,6 +6,7 @@ import { shuffled } from "../core/random.js";
 import type { Session } from "../core/session.js";
 import { balancedOrder, randomOrder, rotationCount } from "./orders.js";
 import { renderVariant } from "./render.js";
+import { settleMarks } from "./shared-text.js";
 import { varyWording } from "./wording.js";
 
 function variantCount(choices: Choice[], { n, members }: VaryPlan): number {
@@ -30,11 +31,12 @@ export async function makeVariants(question: Question, plan: VaryPlan, session: 
       choices: orderChoices(choices, index, plan, session),
       examples: chooseExamples(question, index, plan, session),
       template: chooseTemplate(choices, index, plan),
+      format: plan.format,
     };
     return renderVariant(question, layout, plan, session.prompts);
   });
   if (plan.vary.length > 0 && count > 1) warnOfRepeats(variants, session);
-  return variants;
+  return settleMarks(question, variants, plan, session.prompts);
 }
 
 function orderChoices(choices: Choice[], index: number, { vary, templateCount = 1 }: VaryPlan, session: Session) {

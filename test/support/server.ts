@@ -38,9 +38,9 @@ export async function startServer(script) {
   const server = createServer(async (request, response) => {
     const raw = await text(request).catch(() => undefined);
     if (raw === undefined) return;
-    const body = raw ? JSON.parse(raw) : {};
+    const body = raw && !request.headers["content-type"]?.startsWith("multipart/") ? JSON.parse(raw) : {};
     requests.push({ body, raw, headers: request.headers, url: request.url });
-    const reply = await script(body, { request, response });
+    const reply = await script(body, { request, response, raw });
     if (reply === undefined) return;
     response.writeHead(reply.status ?? 200, { "content-type": "application/json", ...reply.headers });
     response.end(JSON.stringify(reply.json ?? reply));
