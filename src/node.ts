@@ -1,5 +1,6 @@
 export { readLabelled } from "./files/labelled.js";
 export { readProfile, readRun } from "./files/stored.js";
+export { type BatchOptions, withBatch } from "./models/batch/with-batch.js";
 export { type OpenModelOptions, openModel } from "./models/by-name.js";
 export { type Cache, openCache } from "./models/cache/store.js";
 export { withCache } from "./models/cache/with-cache.js";

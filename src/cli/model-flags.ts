@@ -22,6 +22,7 @@ export interface ModelFlags
   maxCalls?: number;
   cacheDir?: string;
   cache?: boolean;
+  batch?: boolean;
 }
 
 function lastModel(name: string, earlier?: string): string {
@@ -76,6 +77,8 @@ export function modelFlags(command: Command, { cacheByDefault = true } = {}): Co
     .option("--threads <count>", "for the embedded model (default: every core)", positive)
     .option("--cache-dir <folder>", "where replies are cached (default: your cache folder)");
   return cacheByDefault
-    ? command.option("--no-cache", "neither read nor write the cache")
+    ? command
+        .option("--no-cache", "neither read nor write the cache")
+        .option("--batch", "use OpenAI's or Anthropic's batch API: half the price, within 24 hours for each round")
     : command.option("--cache", "cache replies on disk");
 }

@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { inputError } from "../core/errors.js";
+import { counted } from "../core/format.js";
 import type { Model, Models } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
 import { withSpending } from "../core/spending.js";
+import type { BatchProgress } from "../models/batch/queue.js";
+import { inBatches } from "../models/batch/with-batch.js";
 import { callBudget } from "../models/budget.js";
 import { openModel } from "../models/by-name.js";
 import { cacheName } from "../models/cache/key.js";
@@ -28,8 +31,16 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
   checkNames(flags);
   const bare = await openNamed(flags.model, flags.baseUrl, flags);
   const cache = (flags.cache ?? flags.cacheDir !== undefined) ? await openCache(flags.cacheDir) : undefined;
+  if (flags.batch && flags.keyless)
+    throw inputError("With --queue the workers make the calls, so it takes no --batch.");
+  if (flags.batch && !cache)
+    throw inputError("--batch records its batches in the cache, so it can't go with --no-cache.");
   const budgeted = callBudget(flags.maxCalls ?? Infinity);
-  const wrap = (model: Model) => {
+  const wrap = (live: Model, hasBatches = true) => {
+    const model =
+      cache && flags.batch && hasBatches
+        ? inBatches(live, cache, { concurrency: flags.concurrency, onProgress: sayBatch })
+        : live;
     // The cache knows whether the model has log-probabilities, which decides what a dry run should count.
     if (cache?.lacksLogprobs(cacheName(model))) factsOf(model).logprobs ??= false;
     const inner = dryRun ? dryRunModel(model) : budgeted(model);
@@ -39,7 +50,8 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
   const other = async (name: string) => {
     const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env, false);
     const { baseUrl, api } = namesItsOwn ? ({} as OpenFlags) : flags;
-    return wrap(await openNamed(name, baseUrl, { ...flags, api, reasoningEffort: undefined }));
+    const hasBatches = baseUrl !== undefined || /^(?:openai|anthropic):/.test(name);
+    return wrap(await openNamed(name, baseUrl, { ...flags, api, reasoningEffort: undefined }), hasBatches);
   };
   const helper = (name?: string) => (name === undefined ? undefined : other(name));
   // The entailment model is free, so it stands outside the budget of calls.
@@ -95,6 +107,12 @@ function openNamed(name: string | undefined, baseURL: string | undefined, flags:
 /** For a command that waits for work: the first request shouldn't wait for a download. */
 export async function loadNow(model: Model): Promise<void> {
   await (model as Partial<LocalModel>).load?.();
+}
+
+function sayBatch({ step, id, calls }: BatchProgress): void {
+  const batch = `batch ${id}, of ${counted(calls, "call")}`;
+  if (step === "sent") say(`Sent ${batch}. It can take 24 hours. If this run stops, the same command picks it up.`);
+  else say(step === "found" ? `Found ${batch}, from an earlier run.` : `The batch ${id} has ended.`);
 }
 
 const STEPS = {

@@ -115,7 +115,8 @@ export interface Warning {
 
 /** What any call reports about itself. */
 export interface Receipt {
-  usage?: Partial<TokenUsage>;
+  /** `batched` marks a call that went through a batch API, at half price. */
+  usage?: Partial<TokenUsage> & { batched?: boolean };
   /** The model that really answered, where the server names it. */
   servedBy?: string;
   cached?: boolean;

@@ -1,10 +1,12 @@
 import { inputError } from "./errors.js";
-import type { Pricing, TokenUsage } from "./model.js";
+import type { Pricing, Receipt } from "./model.js";
 /** In US dollars for a million tokens. */
 export type Price = { input: number; output: number } | readonly [input: number, output: number];
 
 /** OpenAI and Anthropic both charge this much more for a token that is written to their prompt cache. */
 const WRITE_SURCHARGE = 0.25;
+/** Both charge this share of the price for a call in a batch. */
+const BATCH_SHARE = 0.5;
 
 /** The user's own price. It knows of no discount for reused tokens, so it charges those in full. */
 export function pricingAt(price: Price): () => Promise<Pricing> {
@@ -17,10 +19,11 @@ export function pricingAt(price: Price): () => Promise<Pricing> {
 }
 
 /** Null if the price is unknown, or if the server didn't count the tokens. */
-export function costOf(usage: Partial<TokenUsage> | undefined, pricing: Pricing | null | undefined): number | null {
-  const { inputTokens, reusedInputTokens = 0, outputTokens = 0 } = usage ?? {};
+export function costOf(usage: Receipt["usage"], pricing: Pricing | null | undefined): number | null {
+  const { inputTokens, reusedInputTokens = 0, outputTokens = 0, batched } = usage ?? {};
   if (!pricing) return null;
-  if (inputTokens !== undefined) return pricing({ ...usage, inputTokens, reusedInputTokens, outputTokens });
+  if (inputTokens !== undefined)
+    return pricing({ ...usage, inputTokens, reusedInputTokens, outputTokens }) * (batched ? BATCH_SHARE : 1);
   return pricing({ inputTokens: 1, reusedInputTokens: 0, outputTokens: 1 }) === 0 ? 0 : null;
 }
 

@@ -2,6 +2,7 @@ import { abortable } from "./async.js";
 import { inputError, limitError, option } from "./errors.js";
 import { at, sum } from "./lists.js";
 import type { Model, ModelFunction, Pricing } from "./model.js";
+import { factsOf } from "./model-facts.js";
 import type { Price } from "./price.js";
 import { costOf, pricingAt } from "./price.js";
 import type { JudgeFunction } from "./session.js";
@@ -58,35 +59,59 @@ export async function withSpending<T extends WithModels>(given: T, budget = cost
 export function costBudget(maxCost = Infinity): (model: Model, pricing: Pricing) => Model {
   if (typeof maxCost !== "number" || !(maxCost >= 0))
     throw inputError(`${option("maxCost")} must be 0 or more dollars.`);
-  const inFlight = new Map<Promise<unknown>, number>();
   const dearest = new Map<string, number>();
+  const inFlight = { batches: 0, unpriced: 0, dollars: 0 };
   let spent = 0;
+  let wake = () => {};
+  let changed: Promise<void> | undefined;
+  const nextChange = () =>
+    (changed ??= new Promise((resolve) => {
+      wake = resolve;
+    }));
+  /** Sets money aside, and returns the function that frees it. Infinity keeps every other call back. */
+  function hold(dollars: number): () => void {
+    const add = (sign: number) => {
+      inFlight.batches += sign;
+      if (dollars === Infinity) inFlight.unpriced += sign;
+      else inFlight.dollars = inFlight.batches === 0 ? 0 : inFlight.dollars + sign * dollars;
+    };
+    add(1);
+    return () => {
+      add(-1);
+      changed = undefined;
+      wake();
+    };
+  }
   return (model, pricing) =>
     wrapModel(model, async (batch) => {
       const { requests, options, send } = batch;
       if (maxCost === Infinity) return send(requests, options);
+      const batched = factsOf(model).firstBatched !== undefined;
       const guess = (index: number, reply = "") => {
         const request = at(requests, index);
         const inputTokens = estimateInput(request) * callsFor(model, request);
-        return pricing({ inputTokens, reusedInputTokens: 0, outputTokens: estimateTokens(reply) });
+        return costOf({ inputTokens, outputTokens: estimateTokens(reply), batched }, pricing) ?? 0;
       };
-      const expected = () => sum(requests.map((_, index) => Math.max(guess(index), dearest.get(model.id) ?? 0)));
-      const fits = () => spent + sum([...inFlight.values()]) + expected() <= maxCost * (1 + 1e-9);
-      while (!fits()) {
-        if (inFlight.size === 0)
+      const guesses = requests.map((_, index) => guess(index));
+      const expected = () => sum(guesses.map((dollars) => Math.max(dollars, dearest.get(model.id) ?? 0)));
+      while (inFlight.unpriced > 0 || spent + inFlight.dollars + expected() > maxCost * (1 + 1e-9)) {
+        if (inFlight.batches === 0)
           throw limitError(
             `The next question would pass the budget of $${maxCost}. Raise ${option("maxCost")} to go on.`,
           );
-        await abortable(Promise.race(inFlight.keys()), options.signal);
+        await abortable(nextChange(), options.signal);
       }
-      const held = dearest.has(model.id) ? expected() : Infinity;
-      const work = sendCharging(batch, (index, result) => {
+      let isUnpriced = !dearest.has(model.id);
+      let free = hold(isUnpriced ? Infinity : expected());
+      return sendCharging(batch, (index, result) => {
         const cost = costOf(result?.usage, pricing) ?? guess(index, Object(result).text);
         spent += cost;
         dearest.set(model.id, Math.max(cost, dearest.get(model.id) ?? 0));
-      });
-      const settled: Promise<unknown> = Promise.allSettled([work]).then(() => inFlight.delete(settled));
-      inFlight.set(settled, held);
-      return work;
+        // The rest of these calls may wait for hours in a provider's batch, which the other rows should join.
+        if (!isUnpriced || !batched) return;
+        isUnpriced = false;
+        free();
+        free = hold(expected());
+      }).finally(() => free());
     });
 }

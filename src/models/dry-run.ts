@@ -10,6 +10,7 @@ import { estimateInput, estimateTokens } from "../core/wrap-model.js";
  */
 export function dryRunModel(model: Model): Model {
   const { id, capabilities, pricing } = model;
+  const batched = factsOf(model).firstBatched !== undefined;
   const pretended: Model = {
     version: 1,
     id,
@@ -18,7 +19,7 @@ export function dryRunModel(model: Model): Model {
     generate: async (requests) =>
       requests.map((request) => {
         const outputTokens = request[LIKELY_TOKENS] ?? Math.ceil(request.maxTokens / (request.schema ? 8 : 4));
-        return { ...likelyReply(request), usage: { inputTokens: estimateInput(request), outputTokens } };
+        return { ...likelyReply(request), usage: { inputTokens: estimateInput(request), outputTokens, batched } };
       }),
     score: async (requests) =>
       requests.map(({ messages, continuations }) => ({

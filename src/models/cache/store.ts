@@ -4,6 +4,7 @@ import type { DatabaseSyncInstance as Database, StatementSyncInstance as Stateme
 import { sleep } from "../../core/async.js";
 import { advice, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
 import { defaultCacheDir } from "./cache-dir.js";
+import { Journal } from "./journal.js";
 
 const FORMAT_VERSION = 1;
 const FILE_NAME = "replies.sqlite";
@@ -80,6 +81,11 @@ export class Cache {
   /** @internal */
   setLacksLogprobs(model: string): void {
     this.setServedBy(NO_LOGPROBS + model, "");
+  }
+
+  /** @internal */
+  journal<Batch extends { tag: string; created: number }>(): Journal<Batch> {
+    return this.#reading(() => new Journal(this.#database));
   }
 
   summary(): CacheSummary {

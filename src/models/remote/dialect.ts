@@ -20,12 +20,18 @@ export class Dialect {
   readonly #scouts = new Map<string, Promise<unknown>>();
 
   constructor(
-    private lessons: Lessons,
+    public lessons: Lessons,
     private readonly limits: CallLimits,
   ) {}
 
   hasMet(request: GenerateRequest): boolean {
     return this.#scouts.has(kindOf(request));
+  }
+
+  /** Takes over what an earlier run learned from a request of this kind. */
+  recall(request: GenerateRequest, lessons: Lessons): void {
+    this.lessons = withLessons(lessons, this.lessons);
+    if (!this.hasMet(request)) this.#scouts.set(kindOf(request), Promise.resolve());
   }
 
   /** Waits for the first request of this kind, since its outcome shows what the server accepts. */
@@ -96,7 +102,7 @@ export class Dialect {
 export function createDialects(
   limits: CallLimits,
   start: Lessons = { refused: [] },
-): (request: GenerateRequest) => Dialect {
+): (request: Pick<GenerateRequest, "carried">) => Dialect {
   const { reasoningTokens = 0 } = limits;
   if (!Number.isInteger(reasoningTokens) || reasoningTokens < 0)
     throw inputError(`${option("reasoningTokens")} must be a whole number, 0 or more.`);
@@ -144,6 +150,7 @@ function withWasted(reply: Reply, wasted: Reply[]): Reply {
   return { ...reply, usage, wastedCalls: wasted.length };
 }
 
-function kindOf({ logprobs, schema }: GenerateRequest): string {
+/** Requests of one kind send the same optional fields. */
+export function kindOf({ logprobs, schema }: GenerateRequest): string {
   return `${logprobs !== undefined} ${schema !== undefined}`;
 }

@@ -46,7 +46,7 @@ export interface Remote extends Target {
   endpoint: Endpoint;
   api: Api;
   limits: CallLimits;
-  dialectOf(request: GenerateRequest): Dialect;
+  dialectOf(request: Pick<GenerateRequest, "carried">): Dialect;
 }
 
 /** Kept off the model, so that logging one shows no secret. */
