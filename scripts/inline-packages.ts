@@ -7,6 +7,7 @@ const FILES = [
   "core/pdf",
   "report/charts",
   "serve/metrics",
+  "serve/telemetry",
   "files/input",
   "files/parquet",
   "files/xlsx",

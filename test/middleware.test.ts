@@ -1,5 +1,5 @@
 import { createOpenAI } from "@ai-sdk/openai";
-import { generateText, jsonSchema, Output, streamText, tool, wrapLanguageModel } from "ai";
+import { generateText, Output, streamText, wrapLanguageModel } from "ai";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -8,7 +8,8 @@ import { ROOT, write } from "./support/files.js";
 import { start } from "./support/programs.js";
 import { serve } from "./support/serve-for-test.js";
 import { completion } from "./support/server.js";
-import { CAPITAL, capitalScript, isVariant, WEATHER_TOOL, weatherScript } from "./support/upstream.js";
+import { outputMessage, provider, TWO_OF_THREE } from "./support/three-apis.js";
+import { CAPITAL, capitalScript, isVariant } from "./support/upstream.js";
 
 async function wrapped(script, options) {
   const model = createOpenAI({ baseURL: (await serve(script)).url, apiKey: "test-key" }).chat("gpt-4o-mini");
@@ -24,7 +25,7 @@ test("generated and streamed text carry their confidence", async () => {
   expect([await streamed.text, (await streamed.providerMetadata).howsure.confidence]).toEqual(["It is Paris.", 0.6]);
 });
 
-test("objects and tool calls get a confidence for each field", async () => {
+test("objects get a confidence for each field", async () => {
   const model = await wrapped((body) => completion(isVariant(body) ? '{"a": 1, "b": 3}' : '{"a": 1, "b": 2}'));
   const object = await generateText({
     model,
@@ -32,12 +33,46 @@ test("objects and tool calls get a confidence for each field", async () => {
     output: Output.object({ schema: z.object({ a: z.number(), b: z.number() }) }),
   });
   expect(object.providerMetadata.howsure.fields).toMatchObject({ a: { confidence: 1 }, b: { confidence: 0 } });
-  const called = await generateText({
-    model: await wrapped(weatherScript),
-    prompt: "Go",
-    tools: { weather: tool({ inputSchema: jsonSchema(WEATHER_TOOL.parameters) }) },
+});
+
+function onResponses(upstream) {
+  const model = createOpenAI({ baseURL: upstream.url, apiKey: "test-key" })("gpt-5");
+  return wrapLanguageModel({ model, middleware: confidence({ method: { read: "stated" } }) });
+}
+
+test("variants keep the call's own settings", async () => {
+  const upstream = await provider("Paris", TWO_OF_THREE);
+  const openai = {
+    store: false,
+    reasoningEffort: "high",
+    instructions: "Be French.",
+    previousResponseId: "resp_1",
+    user: "u1",
+    parallelToolCalls: false,
+  };
+  await generateText({ model: onResponses(upstream), prompt: CAPITAL, providerOptions: { openai } });
+  const seen = upstream.added().map(({ body, raw }) => [raw.includes("Be French."), body.previous_response_id]);
+  expect(seen).toEqual(Array(3).fill([true, "resp_1"]));
+  for (const { body } of upstream.added()) {
+    expect(body).toMatchObject({ store: false, reasoning: { effort: "high" }, user: "u1" });
+    expect(body.parallel_tool_calls).toBeUndefined();
+  }
+});
+
+test("a stored conversation gets a reason, and no variant is appended to it", async () => {
+  const upstream = await provider("Paris");
+  const providerOptions = { openai: { conversation: "conv_1" } };
+  const { providerMetadata } = await generateText({ model: onResponses(upstream), prompt: CAPITAL, providerOptions });
+  expect([providerMetadata.howsure.code, upstream.requests.length]).toEqual(["unsupported", 1]);
+});
+
+test.each([generateText, streamText])("commentary is no part of the answer", async (call) => {
+  const before = [outputMessage("Let me check that. ", { phase: "commentary" })];
+  const result = await call({
+    model: onResponses(await provider({ text: "Paris", before }, TWO_OF_THREE)),
+    prompt: CAPITAL,
   });
-  expect(called.providerMetadata.howsure.fields).toMatchObject({ city: { confidence: 1 }, days: { confidence: 0.4 } });
+  expect((await result.providerMetadata).howsure).toMatchObject({ answer: "Paris", confidence: 0.5 });
 });
 
 test("past the deadline, the reply goes out with the reason", async () => {

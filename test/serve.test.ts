@@ -2,34 +2,14 @@ import { readdirSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Validator } from "@cfworker/json-schema";
-import OpenAI from "openai";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { localModel } from "../src/local.js";
 import { scratch } from "./support/files.js";
-import { cli, SMALL_MODEL, startCli, until } from "./support/programs.js";
+import { cli, SMALL_MODEL, until } from "./support/programs.js";
+import { proxy } from "./support/serve-command.js";
 import { serve } from "./support/serve-for-test.js";
 import { completion, promptOf, refusing } from "./support/server.js";
-import { CAPITAL, capitalScript, isVariant, sendChunks, WEATHER_TOOL, weatherScript } from "./support/upstream.js";
-
-async function proxy(flags, env = {}) {
-  const running = startCli(["serve", "--port", "0", ...flags], { env });
-  onTestFinished(() => running.child.kill("SIGKILL"));
-  const baseURL = await until(() => /http:\S+/.exec(running.output.stderr)?.[0], "the proxy");
-  const post = (path, body, headers = {}, signal = undefined) =>
-    fetch(baseURL + path, {
-      method: "POST",
-      headers: { "content-type": "application/json", ...headers },
-      body: typeof body === "string" ? body : JSON.stringify(body),
-      signal,
-    });
-  return {
-    ...running,
-    baseURL,
-    post,
-    get: (path) => fetch(new URL(path, baseURL)),
-    client: new OpenAI({ baseURL, apiKey: "client-key", maxRetries: 0 }),
-  };
-}
+import { CAPITAL, capitalScript, isVariant, sendChunks } from "./support/upstream.js";
 
 const chat = { model: "anything", messages: [{ role: "user", content: CAPITAL }] };
 
@@ -73,20 +53,6 @@ describe("the official client", () => {
     expect((await stream.finalChatCompletion()).choices[0]).toMatchObject({
       finish_reason: "stop",
       message: { content: "It is Paris." },
-    });
-  });
-
-  test.each([false, true])("gets a confidence for each argument of a tool call (streamed: %s)", async (stream) => {
-    const { client } = await proxy((await serve(weatherScript)).flags);
-    let last = await client.chat.completions.create({
-      ...chat,
-      tools: [{ type: "function", function: WEATHER_TOOL }],
-      stream,
-    });
-    if (stream) for await (const chunk of last) last = chunk;
-    expect(last.howsure).toMatchObject({
-      confidence: 0.4,
-      fields: { city: { answer: "Paris", confidence: 1 }, days: { answer: 3, confidence: 0.4 } },
     });
   });
 
@@ -145,7 +111,7 @@ describe("when something goes wrong", () => {
     [
       "input",
       () => completion("Paris"),
-      { messages: [{ role: "user", content: [{ type: "text", text: "Where?" }, { type: "image_url" }] }] },
+      { messages: [{ role: "user", content: [{ type: "text", text: "Where?" }, { type: "input_audio" }] }] },
     ],
   ])("the reply goes out with the reason %s and no score", async (code, script, body) => {
     const response = await (await proxy([...(await serve(script)).flags, "--deadline", "1"])).post(

@@ -1,6 +1,7 @@
 import type { Meanings } from "../compare/meaning.js";
 import type { Json } from "../core/json.js";
 import type { Method } from "../core/method.js";
+import type { Reply } from "../core/model.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Score } from "../core/pool.js";
 import type { Answer, Choice, Question } from "../core/question.js";
@@ -34,6 +35,8 @@ export interface AnswerType {
 
   /** Undefined if the reply holds no answer, since null is the choice that rejects every candidate. */
   fromReply(text: string, variant: Shown, question: Question): Answer | null | undefined;
+  /** The answer of a reply that calls tools. Where this is absent, such a reply gives none. */
+  fromCalls?(calls: NonNullable<Reply["toolCalls"]>): Answer | undefined;
   /** An answer as a user wrote it. Where it is none, the error says that it is not `expected`. */
   fromUser(value: Json, choices: Choice[]): Answer | null | undefined;
   expected: string;

@@ -10,6 +10,7 @@ import { NUMBER } from "./number.js";
 import { SCALE } from "./scale.js";
 import { STRUCTURED } from "./structured.js";
 import { TEXT } from "./text.js";
+import { besideTools, TOOL_CALLS } from "./tool-calls.js";
 
 const TYPES: Record<QuestionType, AnswerType> = {
   choice: CHOICE,
@@ -21,8 +22,9 @@ const TYPES: Record<QuestionType, AnswerType> = {
   scale: SCALE,
 };
 
-export function answerType({ type }: { type: QuestionType }): AnswerType {
-  return TYPES[type];
+export function answerType({ type, tools }: Pick<Question, "type" | "tools">): AnswerType {
+  if (!tools) return TYPES[type];
+  return tools.ratesCalls ? TOOL_CALLS : besideTools(TYPES[type]);
 }
 
 /** An answer as a user wrote it, in the form that the question's own answers take. `what` names it in an error. */

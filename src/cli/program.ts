@@ -95,13 +95,21 @@ export function createProgram(): Command {
     .option("--json", "print the verdict as JSON");
   gradingFlags(columnFlags(audit)).action(lazily(() => import("./commands/audit.js")));
 
-  const serve = command("serve", "an OpenAI-compatible proxy that adds confidence to each reply")
+  const serve = command(
+    "serve",
+    "a proxy for Chat Completions, Responses and Messages that adds confidence to each reply",
+  )
     .option("--port <number>", "0 takes any free one", whole, 8787)
     .option("--host <address>", "any but loopback needs HOWSURE_SERVER_KEY", "127.0.0.1")
     .option(
       "--deadline <seconds>",
       "how long a reply may wait for its confidence (default: 30, or five times what the reply took)",
       decimal,
+    )
+    .option(
+      "--background <share>",
+      "reply at once, and rate this share of the replies afterwards, for the log and the metrics",
+      share,
     )
     .option("--max-n <count>", "the most variants that a request may ask for", positive, 16)
     .option("--max-requests <count>", "requests at once; more get 429", positive, 512)

@@ -1,5 +1,6 @@
 import type { Prompts } from "../prompts/versions.js";
 import type { JsonSchema } from "./json.js";
+import type { Attachment, GenerateRequest, Tool } from "./model.js";
 
 export interface ToolCall {
   type: "tool-call";
@@ -8,7 +9,8 @@ export interface ToolCall {
   arguments: string;
 }
 
-export type Part = { type: "text"; text: string } | { type: "file" } | ToolCall;
+/** A file has no attachment if it is of a kind that no variant can carry, such as sound. */
+export type Part = { type: "text"; text: string } | { type: "file"; attachment?: Attachment } | ToolCall;
 
 /** A message in no protocol's form. The client, the proxy and the middleware all read theirs into this. */
 export interface Turn {
@@ -21,7 +23,21 @@ export interface Exchange {
   turns: Turn[];
   /** Set when the request asked for JSON. */
   schema?: JsonSchema;
-  tools: { name: string; description?: string; parameters?: JsonSchema }[];
+  /** Whether it asked for that schema to be enforced. */
+  strict?: boolean;
+  /** The functions that it offered. */
+  tools: Tool[];
+  toolChoice?: GenerateRequest["toolChoice"];
+  /** It also offered tools that the provider runs or defines. */
+  hasOtherTools?: boolean;
+  /** What each tool that the provider ran returned, or undefined where the reply doesn't show that. */
+  providerRuns?: (string | undefined)[];
+  /** The reply cites what those found. */
+  citesRuns?: boolean;
+  /** It continues turns that the provider holds, and that `carried` refers to. */
+  continuesStored?: boolean;
+  /** The request's own settings, for a call of this kind. An aside is a call that is not about the conversation. */
+  carried?(call: { hasTools: boolean; isAside: boolean }): GenerateRequest["carried"];
   reply: Turn;
   /** False if the reply was cut off, refused or broken. */
   isComplete: boolean;
@@ -31,8 +47,8 @@ export function textOf({ parts }: Turn): string {
   return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
 }
 
-export function holdsFile({ parts }: Turn): boolean {
-  return parts.some(({ type }) => type === "file");
+export function filesOf({ parts }: Turn): (Attachment | undefined)[] {
+  return parts.filter((part) => part.type === "file").map(({ attachment }) => attachment);
 }
 
 /** The turn for a model that takes only text. Its tool calls are told in words. */

@@ -1,7 +1,7 @@
 import type { AttachInput } from "./attachments.js";
 import type { Json, JsonSchema } from "./json.js";
 import type { Message } from "./model.js";
-import type { QuestionType } from "./question.js";
+import type { OfferedTools, QuestionType } from "./question.js";
 
 type Outcome<T> = { value: T; issues?: undefined } | { issues: readonly { message: string }[] };
 
@@ -45,6 +45,8 @@ export interface QuestionInput {
   system?: string;
   examples?: readonly ExampleInput[];
   schema?: JsonSchema | StandardSchema;
+  /** @internal Set by the proxy and the middleware. */
+  tools?: OfferedTools;
   /** An answer that you already have. It comes back unchanged, with its own confidence. */
   answer?: Json;
 }

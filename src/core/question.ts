@@ -1,5 +1,5 @@
 import type { Json, JsonSchema } from "./json.js";
-import type { Attachment, Message } from "./model.js";
+import type { Attachment, GenerateRequest, Message, Tool } from "./model.js";
 import type { ANSWER_TYPES } from "./names.js";
 
 export type Answer = Exclude<Json, null>;
@@ -31,6 +31,16 @@ export interface Schema {
   validate(value: Json): Promise<{ value: unknown } | { problem: string }>;
 }
 
+/** The tools that an application offered, which every variant is offered too. None is ever run. */
+export interface OfferedTools {
+  offered: Tool[];
+  choice?: GenerateRequest["toolChoice"];
+  /** The answer is a list of calls, and not a reply in words. */
+  ratesCalls?: boolean;
+  /** Why the given calls don't fit their tools' schemas. */
+  misfit?: string;
+}
+
 /** A question that has been checked, in the form that the stages take. */
 export interface Question {
   /** The only part that edits touch. */
@@ -48,6 +58,7 @@ export interface Question {
   history: Message[];
   examples: Example[];
   schema?: Schema;
+  tools?: OfferedTools;
 }
 
 /** One prompt. Its choices map the letters that it shows back to the question's own answers. */

@@ -21,9 +21,11 @@ async function textOf(attachment: Attachment, wantsText: boolean): Promise<strin
   const isChecked = CHECKED.has(attachment);
   if (attachment.mediaType !== PDF || !("base64" in attachment) || (isChecked && !wantsText)) return undefined;
   const reading = (await loadReader())?.readPdf(attachment.base64(), attachment.name ?? "The PDF", wantsText);
-  const text = await (isChecked ? reading?.catch(() => undefined) : reading);
+  const found = await (isChecked ? reading?.catch(() => undefined) : reading);
   CHECKED.add(attachment);
-  return text;
+  // Estimates of the cost go by the pages.
+  if (found) attachment.pages = found.pages;
+  return found?.text;
 }
 
 export async function checkPdfs(attachments: Attachment[]): Promise<void> {

@@ -86,6 +86,7 @@ export function parseQuestion(input: QuestionInput, dropsLetters = true): Questi
     history: system ? [{ role: "system", content: system }, ...history] : history,
     examples,
     schema: input.schema === undefined ? undefined : toSchema(input.schema),
+    ...(input.tools?.offered && { tools: input.tools }),
   };
 }
 
@@ -103,6 +104,7 @@ function textOfEmpty({ instruction, system, schema, choices, messages }: Questio
 }
 
 function typeOf(input: QuestionInput): QuestionType {
+  if (input.tools?.ratesCalls) return "json";
   const IMPLIED = { choices: "choice", schema: "json", scale: "scale" } as const;
   const [has, another] = (["choices", "schema", "scale"] as const).filter((part) => input[part] !== undefined);
   if (another) throw inputError(`Give ${has === "choices" ? has : `a ${has}`} or a ${another}, not both.`);

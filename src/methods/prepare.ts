@@ -114,7 +114,7 @@ export function prepare(options: AskOptions, otherOptions: string[] = []): Prepa
     prompts,
     signal,
   });
-  const known = [...QUESTION_OPTIONS, ...SETTINGS, ...otherOptions];
+  const known = [...QUESTION_OPTIONS, ...SETTINGS, ...otherOptions, question.tools && "tools"];
   const unknown = Object.keys(defined(options)).filter((name) => !known.includes(name));
   if (unknown.length > 0)
     session.warn("unknown-option", `These options are unknown, and had no effect: ${unknown.join(", ")}.`);

@@ -1,9 +1,13 @@
-import type { Exchange, Part, ToolCall, Turn } from "../core/conversation.js";
-import { textOf } from "../core/conversation.js";
+import { PDF } from "../core/attachments.js";
+import type { Part, Turn } from "../core/conversation.js";
 import type { JsonSchema } from "../core/json.js";
+import type { Tool } from "../core/model.js";
+import { callPart, filePart, type OpenAiToolChoice } from "./request-parts.js";
 
-interface WireCall {
-  index?: number;
+export interface WireCall {
+  index?: number | null;
+  id?: string | null;
+  type?: string;
   function?: { name?: string; arguments?: string };
 }
 
@@ -13,6 +17,7 @@ export interface WireMessage {
   content?: unknown;
   refusal?: string | null;
   tool_calls?: WireCall[] | null;
+  annotations?: { type?: string }[] | null;
 }
 
 export interface WireReply {
@@ -27,8 +32,19 @@ export interface WireReply {
 /** What is read of a chat request. */
 export interface WireRequest {
   messages: WireMessage[];
-  tools?: { function?: Exchange["tools"][number] }[] | null;
-  response_format?: { type: string; json_schema?: { schema?: JsonSchema } };
+  tools?: { function?: Tool }[] | null;
+  tool_choice?: OpenAiToolChoice | null;
+  response_format?: { type: string; json_schema?: { schema?: JsonSchema; strict?: boolean | null } };
+}
+
+interface WirePart {
+  image_url?: string | { url?: string; detail?: string };
+  file?: { file_data?: string; file_id?: string; filename?: string };
+}
+
+function fileIn({ image_url: image, file }: WirePart): Part {
+  if (image) return filePart({ ...(typeof image === "string" ? { url: image } : image), mediaType: "image/*" });
+  return filePart({ data: file?.file_data, fileId: file?.file_id, name: file?.filename, mediaType: PDF });
 }
 
 export function chatTurn({ role = "assistant", content, tool_calls: calls }: WireMessage): Turn {
@@ -40,10 +56,8 @@ export function chatTurn({ role = "assistant", content, tool_calls: calls }: Wir
       role === "system" || role === "developer" ? "system" : role === "user" || role === "assistant" ? role : "tool",
     parts: [
       { type: "text", text },
-      ...pieces.flatMap((part): Part[] => (part?.type === "text" ? [] : [{ type: "file" }])),
-      ...(calls ?? []).map(
-        ({ function: call }): Part => ({ type: "tool-call", name: call?.name ?? "", arguments: call?.arguments ?? "" }),
-      ),
+      ...pieces.flatMap((part): Part[] => (part?.type === "text" ? [] : [fileIn(part ?? {})])),
+      ...(calls ?? []).map(({ function: call }) => callPart(call ?? {})),
     ],
   };
 }
@@ -51,29 +65,6 @@ export function chatTurn({ role = "assistant", content, tool_calls: calls }: Wir
 /** The shape of the reply, if the request asks for JSON. */
 export function requestedSchema({ response_format: format }: WireRequest): JsonSchema | undefined {
   return format?.type?.startsWith("json") ? (format.json_schema?.schema ?? { type: "object" }) : undefined;
-}
-
-/** A request with the first choice of its completion, which is given whole or as its chunks. */
-export function chatExchange(request: WireRequest, replies: WireReply[]): Exchange {
-  const choices = replies.flatMap((reply) => reply.choices ?? []).filter(({ index = 0 }) => index === 0);
-  const pieces = choices.map(({ message, delta }) => message ?? delta ?? {});
-  const calls: ToolCall[] = [];
-  for (const piece of pieces) {
-    for (const [position, { index = position, function: part }] of (piece.tool_calls ?? []).entries()) {
-      const { name = "", arguments: start = "" } = calls[index] ?? {};
-      calls[index] = { type: "tool-call", name: part?.name || name, arguments: start + (part?.arguments ?? "") };
-    }
-  }
-  const text = pieces.map((piece) => textOf(chatTurn(piece))).join("");
-  const finish = choices.findLast((choice) => choice.finish_reason)?.finish_reason ?? "";
-  const hasFailed = pieces.some(({ refusal }) => refusal) || replies.some(({ error }) => error);
-  return {
-    turns: request.messages.map(chatTurn),
-    schema: requestedSchema(request),
-    tools: (request.tools ?? []).flatMap((tool) => tool.function ?? []),
-    reply: { role: "assistant", parts: [{ type: "text", text }, ...calls.filter(Boolean)] },
-    isComplete: ["stop", "tool_calls"].includes(finish) && !hasFailed,
-  };
 }
 
 /** One server-sent event. */

@@ -1,8 +1,8 @@
 import type { Meanings } from "../compare/meaning.js";
 import { LETTERS } from "../core/limits.js";
 import { at } from "../core/lists.js";
-import type { GenerateRequest } from "../core/model.js";
-import { LIKELY_REPLY } from "../core/model.js";
+import type { GenerateRequest, Reply } from "../core/model.js";
+import { isBlank, LIKELY_REPLY } from "../core/model.js";
 import type { ReadPlan } from "../core/plan.js";
 import type { Answer, Question, Variant } from "../core/question.js";
 import type { Evidence, Findings, Reading } from "../core/result.js";
@@ -57,10 +57,28 @@ export function requestFor({ question, plan, session }: Round, { index, messages
 }
 
 /** Sends one request for each variant. `shown` is the evidence so far, with the reply's given start put back. */
-export async function askVariants({ variants, session }: Round, requests: GenerateRequest[]) {
+export async function askVariants(round: Round, plain: GenerateRequest[]) {
+  const { question, variants, session } = round;
+  const requests = plain.map((request) => offeringTools(request, round));
   return (await session.generate(requests)).map((reply, index) => {
     const variant = at(variants, index);
     const request = at(requests, index);
-    return { request, reply, variant, shown: evidenceOf(variant, (request.replyStart ?? "") + reply.text) };
+    const calls = reply.toolCalls?.map((call) => session.prompts.toolCalled(call.name, call.arguments)) ?? [];
+    const text = [(request.replyStart ?? "") + reply.text, ...calls].filter(Boolean).join("\n");
+    return { request, reply, variant, shown: { ...evidenceOf(variant, text), ...(question.tools && calledBy(reply)) } };
   });
+}
+
+const TOKENS_FOR_CALLS = 2048;
+
+/** A reply that was started for the model, or that is stopped early, could not be a call. */
+function offeringTools(request: GenerateRequest, { question: { tools }, plan }: Round): GenerateRequest {
+  if (!tools) return request;
+  const { replyStart: _, completeWhen: __, ...open } = request;
+  return { ...open, maxTokens: plan.maxTokens ?? TOKENS_FOR_CALLS, tools: tools.offered, toolChoice: tools.choice };
+}
+
+function calledBy(reply: Reply): Pick<Evidence, "called"> {
+  const isWhole = (reply.finish ?? "stop") === "stop" && !isBlank(reply);
+  return isWhole ? { called: reply.toolCalls?.map(({ name }) => name) ?? [] } : {};
 }

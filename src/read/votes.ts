@@ -52,6 +52,7 @@ function replyKind({ question, plan }: Round): keyof typeof MAX_TOKENS {
 /** A reply as a reading with all its weight on one answer, or on none. */
 export function readVote(reply: Reply, question: Question, variant: Variant, reasoning: boolean): Vote {
   if (reply.finish === "refusal") return { reading: [], problem: "refusal" };
+  if (reply.toolCalls?.length) return readCalls(reply.toolCalls, reply.finish === "length", question);
   const visible = afterThinking(reply.text);
   const isCutOff = visible === null || reply.finish === "length";
   // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
@@ -64,6 +65,12 @@ export function readVote(reply: Reply, question: Question, variant: Variant, rea
   );
   if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
   return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
+}
+
+function readCalls(calls: NonNullable<Reply["toolCalls"]>, isCutOff: boolean, question: Question): Vote {
+  const answer = isCutOff ? undefined : answerType(question).fromCalls?.(calls);
+  if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
+  return { reading: [], problem: isCutOff ? "cut-off" : "tool-call" };
 }
 
 /** The start of a short reply that was cut off, where it is plainly the whole answer and the rest explains it. */

@@ -1,22 +1,25 @@
-import type { HttpBindings } from "@hono/node-server";
-import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { withDeadline } from "../core/async.js";
+import type { Exchange } from "../core/conversation.js";
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
-import { tryParseJson } from "../core/json.js";
+import { type JsonObject, tryParseJson } from "../core/json.js";
 import type { Model } from "../core/model.js";
 import { validate } from "../core/validate.js";
 import { ask } from "../methods/ask.js";
 import type { AskOptions } from "../methods/prepare.js";
-import type { Rating } from "../methods/rate-reply.js";
-import { rateReply } from "../methods/rate-reply.js";
-import { watchDrift } from "../stats/drift.js";
-import { proxyChat } from "./chat.js";
+import { type Rating, rateReply } from "../methods/rate-reply.js";
+import { admission, type Env } from "./admission.js";
+import type { Background } from "./background.js";
+import type { Format } from "./formats/format.js";
+import { PROXIED } from "./formats/routes.js";
 import { accessGuard, errorResponse } from "./guards.js";
 import { createMetrics } from "./metrics.js";
 import { openApiDescription } from "./openapi.js";
-import { askRequestSchema, type ChatRequest, chatRequestSchema, checkN, withRequest } from "./requests.js";
+import { proxy } from "./proxy.js";
+import { driftWatch, logLine } from "./records.js";
+import { askRequestSchema, checkN, proxiedSchema, withRequest } from "./requests.js";
+import type { Rated } from "./telemetry.js";
 import { upstreamOf } from "./upstream.js";
 
 interface ServerOptions {
@@ -27,40 +30,57 @@ interface ServerOptions {
   deadlineMs?: number;
   /** How long a client may take over its upload, and how long the upstream may be silent. */
   timeoutMs: number;
+  /** With this, no reply waits for its score. */
+  background?: Background;
+  onRating(rating: Rating, about: Rated): void;
   onDrift(message: string): void;
+  log(line: string): void;
   maxN: number;
   maxRequests: number;
   maxBodyBytes: number;
 }
 
-/** No reply is held back on this route, so by default it leaves room for a model that reasons for long. */
-const ASK_DEADLINE_MS = 300_000;
+/** Where no reply is held back, the default leaves room for a model that reasons for long. */
+const LONG_DEADLINE_MS = 300_000;
 
-const DRIFT_REMINDER_MS = 3_600_000;
-
-type Env = { Bindings: HttpBindings; Variables: { signal: AbortSignal } };
+const DROPPED = { code: "dropped", error: "The backlog of ratings is full." };
 
 export function createApp(options: ServerOptions): Hono<Env> {
-  const { settings, key, deadlineMs, timeoutMs, maxN, maxRequests, maxBodyBytes } = options;
+  const { settings, key, deadlineMs, timeoutMs, background, maxN, maxBodyBytes } = options;
   const upstream = upstreamOf(options.upstream);
-  const metrics = createMetrics();
+  const metrics = createMetrics(background?.size);
+  const withDrift = driftWatch(settings.profile, metrics, options.onDrift);
   const app = new Hono<Env>();
-  const drift = watchDrift(settings.profile);
-  let active = 0;
-  let lastSaid = -Infinity;
 
-  /** Counts a rating, and adds a warning to it while the traffic differs from what the profile saw. */
-  function recorded<T extends Rating>(rating: T): T {
-    const plain: Rating = metrics.record(rating);
-    if ("error" in plain || !plain.certified) return rating;
-    const warning = drift(plain);
-    metrics.drifting.set(warning ? 1 : 0);
-    if (!warning) return rating;
-    if (Date.now() - lastSaid > DRIFT_REMINDER_MS) {
-      lastSaid = Date.now();
-      options.onDrift(warning.message);
-    }
-    return { ...rating, warnings: [...plain.warnings, warning] };
+  function recorded<T extends Rating>(rating: T, route: string, id?: string): T {
+    const [about, watched] = [{ route, id, model: upstream.name }, withDrift(metrics.record(rating))];
+    options.onRating(watched, about);
+    if (background && route in PROXIED) options.log(logLine(watched, about));
+    return watched;
+  }
+
+  function proxyRoute(route: string, format: Format) {
+    const [schema, shared] = [proxiedSchema(format), upstream.speaking(format.api, settings)];
+    return async (c: Context<Env>) => {
+      const whole = await bodyOf(c);
+      const { howsure: own = {} } = validate(schema, whole, "The request");
+      const { howsure: _, ...body } = whole as JsonObject;
+      checkN(body.n, maxN);
+      const [asked, start] = [withRequest(shared, own, maxN), Date.now()];
+      async function rate(exchange: () => Exchange, id?: string) {
+        const rated = async (signal: AbortSignal, ms?: number) =>
+          recorded(await rateReply(exchange, { ...asked, deadlineMs: ms, signal }, Date.now() - start), route, id);
+        if (!background) return rated(c.var.signal, deadlineMs);
+        const later = () =>
+          background.add((signal) => rated(signal, deadlineMs ?? LONG_DEADLINE_MS)) || recorded(DROPPED, route, id);
+        if (!background.draws()) return undefined;
+        // Even reading the request takes time, so nothing starts before the reply's last byte has gone.
+        if (!c.var.signal.aborted) c.var.signal.addEventListener("abort", later);
+        return undefined;
+      }
+      const request = { body, headers: c.req.header() };
+      return proxy({ format, request, upstream, waits: !background, rate, signal: c.var.signal, timeoutMs });
+    };
   }
 
   app.get("/health", (c) => c.json({ status: "ok" }));
@@ -73,74 +93,26 @@ export function createApp(options: ServerOptions): Hono<Env> {
     c.json({ object: "list", data: [{ id: upstream.name, object: "model", created: 0, owned_by: "howsure" }] }),
   );
 
-  // A request holds its place until its last byte has gone, or its client has. Then its calls are cancelled.
-  app.on("POST", ["/v1/ask", "/v1/chat/completions"], async (c, next) => {
-    const { incoming, outgoing } = c.env;
-    const finish = metrics.startRequest(c.req.path);
-    outgoing.once("close", () => finish(outgoing.writableFinished ? outgoing.statusCode : 499));
-    if (active >= maxRequests)
-      return errorResponse(429, "overloaded", `This server takes ${maxRequests} requests at once.`, {
-        "retry-after": "1",
-      });
-    const controller = new AbortController();
-    active++;
-    outgoing.once("close", () => {
-      active--;
-      controller.abort();
-    });
-    c.set("signal", controller.signal);
-    const stalled = setTimeout(() => {
-      if (incoming.complete || outgoing.headersSent) return;
-      const error = {
-        message: `The body did not arrive within ${timeoutMs / 1000} s.`,
-        type: "invalid_request_error",
-        code: "timeout",
-      };
-      outgoing
-        .writeHead(408, { "content-type": "application/json", connection: "close" })
-        .end(JSON.stringify({ error }));
-    }, timeoutMs);
-    outgoing.once("close", () => clearTimeout(stalled));
-    await next();
-    if (outgoing.writableEnded) c.res = RESPONSE_ALREADY_SENT;
-  });
-  app.use(
-    bodyLimit({
-      maxSize: maxBodyBytes,
-      onError: () => errorResponse(413, "too_large", `The body is over the limit of ${maxBodyBytes} bytes.`),
-    }),
-  );
+  app.on("POST", ["/v1/ask", ...Object.keys(PROXIED)], admission(options.maxRequests, timeoutMs, metrics));
+  const tooLarge = `The body is over the limit of ${maxBodyBytes} bytes, which --max-body sets.`;
+  app.use(bodyLimit({ maxSize: maxBodyBytes, onError: (c) => errorResponse(c, 413, "too_large", tooLarge) }));
 
   app.post("/v1/ask", async (c) => {
     const asked = withRequest(settings, validate(askRequestSchema, await bodyOf(c), "The request"), maxN);
-    const ms = deadlineMs ?? ASK_DEADLINE_MS;
+    const ms = deadlineMs ?? LONG_DEADLINE_MS;
     const late = () => new DOMException(`No result within the deadline of ${ms / 1000} s.`, "TimeoutError");
-    const deadline = { ms, late, signal: c.var.signal };
-    return Response.json(recorded(await withDeadline(deadline, (signal) => ask({ ...asked, signal }))));
+    const result = await withDeadline({ ms, late, signal: c.var.signal }, (signal) => ask({ ...asked, signal }));
+    return Response.json(recorded(result, c.req.path));
   });
+  for (const [route, format] of Object.entries(PROXIED)) app.post(route, proxyRoute(route, format));
 
-  app.post("/v1/chat/completions", async (c) => {
-    const request = validate(chatRequestSchema, await bodyOf(c), "The request") as ChatRequest;
-    checkN(request.n, maxN);
-    const { signal } = c.var;
-    const rating = { ...withRequest(settings, request.howsure ?? {}, maxN), deadlineMs, signal };
-    const start = Date.now();
-    return proxyChat({
-      timeoutMs,
-      request,
-      upstream,
-      signal,
-      rate: async (exchange) => recorded(await rateReply(exchange, rating, Date.now() - start)),
-    });
-  });
-
-  app.notFound((c) => errorResponse(404, "not_found", `There is no route ${c.req.method} ${c.req.path}.`));
-  app.onError((error) => {
+  app.notFound((c) => errorResponse(c, 404, "not_found", `There is no route ${c.req.method} ${c.req.path}.`));
+  app.onError((error, c) => {
     if (error instanceof HowsureError)
-      return errorResponse(["input", "unsupported"].includes(error.code) ? 400 : 502, error.code, error.message);
+      return errorResponse(c, ["input", "unsupported"].includes(error.code) ? 400 : 502, error.code, error.message);
     return error.name === "TimeoutError"
-      ? errorResponse(504, "deadline", error.message)
-      : errorResponse(500, "internal", messageOf(error));
+      ? errorResponse(c, 504, "deadline", error.message)
+      : errorResponse(c, 500, "internal", messageOf(error));
   });
   return app;
 }

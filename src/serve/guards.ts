@@ -1,10 +1,15 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
+import { errorBody } from "./formats/routes.js";
 
-/** An error in OpenAI's form, which its clients know how to raise. */
-export function errorResponse(status: number, code: string, message: string, headers?: HeadersInit): Response {
-  const type = status < 500 ? "invalid_request_error" : "server_error";
-  return Response.json({ error: { message, type, code } }, { status, headers });
+export function errorResponse(
+  c: Context,
+  status: number,
+  code: string,
+  message: string,
+  headers?: HeadersInit,
+): Response {
+  return Response.json(errorBody(c.req.path, status, code, message), { status, headers });
 }
 
 export function isLoopback(host: string): boolean {
@@ -17,13 +22,15 @@ export function isLoopback(host: string): boolean {
  */
 export function accessGuard(key: string | undefined): MiddlewareHandler {
   const digest = (text: string) => createHash("sha256").update(text).digest();
-  return async ({ req }, next) => {
+  return async (c, next) => {
+    const { req } = c;
     if (key !== undefined) {
-      const offered = req.header("authorization")?.replace(/^Bearer /i, "") ?? "";
-      if (!timingSafeEqual(digest(offered), digest(key)))
-        return errorResponse(401, "invalid_api_key", "Send this server's key as a bearer token.");
+      const offered = [req.header("authorization")?.replace(/^Bearer /i, ""), req.header("x-api-key")];
+      if (!offered.some((one = "") => timingSafeEqual(digest(one), digest(key))))
+        return errorResponse(c, 401, "invalid_api_key", "Send this server's key as a bearer token, or as x-api-key.");
     } else if (req.header("origin") !== undefined || !isLoopback((req.header("host") ?? "").replace(/:\d+$/, ""))) {
       return errorResponse(
+        c,
         403,
         "forbidden",
         "Without a key, this server answers only programs on its own machine, and no web page.",
@@ -31,7 +38,7 @@ export function accessGuard(key: string | undefined): MiddlewareHandler {
     }
     // A page can post a form anywhere without asking, but not JSON.
     if (req.method === "POST" && !/^application\/json\b/i.test(req.header("content-type") ?? "")) {
-      return errorResponse(415, "unsupported_media_type", "Send the body as application/json.");
+      return errorResponse(c, 415, "unsupported_media_type", "Send the body as application/json.");
     }
     await next();
   };

@@ -4,7 +4,9 @@ import type { Rating } from "../methods/rate-reply.js";
 const SECONDS = [0.1, 0.3, 1, 3, 10, 30, 100];
 const TENTHS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
 
-export function createMetrics() {
+export type Metrics = ReturnType<typeof createMetrics>;
+
+export function createMetrics(backlog: () => number = () => 0) {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const about = (name: string, help: string, ...labelNames: string[]) => {
@@ -17,6 +19,10 @@ export function createMetrics() {
   const confidence = new Histogram({ ...about("confidence", "The confidences given."), buckets: TENTHS });
   const calls = new Counter(about("model_calls_total", "Calls behind the confidences given."));
   const dollars = new Counter(about("cost_dollars_total", "What those calls cost, where the price is known."));
+  const waiting: Gauge = new Gauge({
+    ...about("backlog", "Replies that have gone out and are still to be rated."),
+    collect: () => waiting.set(backlog()),
+  });
   return {
     registry,
     drifting: new Gauge(about("drift", "1 while the traffic clearly differs from what the profile saw.")),

@@ -6,17 +6,17 @@ import {
   type AiSdkResult,
   aiSdkModel,
 } from "../models/remote/ai-sdk-model.js";
-import type { SdkCall, SdkPart } from "../protocols/ai-sdk.js";
-import { sdkExchange } from "../protocols/ai-sdk.js";
+import type { SdkPart } from "../protocols/ai-sdk.js";
+import { type SdkCall, sdkExchange } from "../protocols/ai-sdk-exchange.js";
 
 export interface ConfidenceOptions
-  extends Omit<RateOptions, "model" | "question" | "messages" | "answer" | "signal">,
+  extends Omit<RateOptions, "model" | "question" | "messages" | "answer" | "tools" | "signal">,
     AiSdkModelOptions {}
 
 interface StreamPart extends SdkPart {
+  id?: string;
   delta?: string;
   finishReason?: { unified: string };
-  providerMetadata?: object;
 }
 
 interface Wrapping {
@@ -32,13 +32,16 @@ export interface ConfidenceMiddleware {
 
 /** AI SDK middleware that puts each reply's confidence in `providerMetadata.howsure`. */
 export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddleware {
-  const { providerOptions, concurrency, timeoutMs, retries, ...settings } = options;
+  const { id, providerOptions, concurrency, timeoutMs, retries, reasoningTokens, ...settings } = options;
   // Models are kept, so that what is learned about one and its rate limit lasts between calls.
   const models = new WeakMap<object, Promise<RateOptions>>();
   const budget = costBudget(options.maxCost);
   const withModel = async (model: AiSdkLanguageModel) =>
     withSpending(
-      { ...settings, model: aiSdkModel(model, { providerOptions, concurrency, timeoutMs, retries }) },
+      {
+        ...settings,
+        model: aiSdkModel(model, { id, providerOptions, concurrency, timeoutMs, retries, reasoningTokens }),
+      },
       budget,
     );
 
@@ -69,15 +72,25 @@ export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddlewar
     async wrapStream<R>(wrapping: Wrapping & { doStream(): PromiseLike<R> }) {
       const start = Date.now();
       const result = (await wrapping.doStream()) as R & { stream: ReadableStream<StreamPart> };
-      const content: SdkPart[] = [];
+      const content: StreamPart[] = [];
       const rating = new TransformStream<StreamPart, StreamPart>({
         async transform(part, controller) {
-          if (part.type === "text-delta") content.push({ type: "text", text: part.delta });
-          if (part.type === "tool-call" || part.type === "error") content.push(part);
+          collect(content, part);
           controller.enqueue(part.type === "finish" ? await withRating(part, content, wrapping, start) : part);
         },
       });
       return { ...result, stream: result.stream.pipeThrough(rating) };
     },
   };
+}
+
+/** Builds a streamed reply's content. A text's start and end say whether it is commentary, and its deltas don't. */
+function collect(content: StreamPart[], part: StreamPart): void {
+  const { type, id, delta = "", providerMetadata } = part;
+  if (["tool-call", "tool-result", "source", "error"].includes(type)) content.push(part);
+  if (!type.startsWith("text-")) return;
+  const open = type === "text-start" ? undefined : content.findLast((one) => one.type === "text" && one.id === id);
+  if (!open) content.push({ type: "text", id, text: delta, providerMetadata });
+  else
+    Object.assign(open, { text: open.text + delta }, type === "text-end" && providerMetadata && { providerMetadata });
 }

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { askRequestSchema } from "./requests.js";
+import { mapValues } from "../core/lists.js";
+import { PROXIED } from "./formats/routes.js";
+import { askRequestSchema, proxiedSchema } from "./requests.js";
 
 const share = (description: string) => z.number().min(0).max(1).describe(description);
 const decision = z.enum(["accept", "review"]).optional();
@@ -19,6 +21,20 @@ const resultSchema = z.looseObject({
   fields: z.record(z.string(), z.looseObject({ answer: z.unknown(), confidence: z.number(), decision })).optional(),
   usage: z.record(z.string(), z.number().nullable()),
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
+});
+
+const ratingSchema = z.union([
+  resultSchema.extend({
+    toolChoice: z
+      .object({ answer: z.array(z.string()), confidence: share("The share of the variants that called just these.") })
+      .optional()
+      .describe("The tools that the reply called, where it was offered any."),
+  }),
+  z.object({ error: z.string(), code: z.string() }).describe("The reason in place of a score."),
+]);
+
+const replySchema = z.looseObject({
+  howsure: ratingSchema.optional().describe("Absent when rating in the background."),
 });
 
 const errorSchema = z.object({ error: z.object({ message: z.string(), type: z.string(), code: z.string() }) });
@@ -41,21 +57,38 @@ export function openApiDescription(): object {
       .array(z.object({ question: z.string(), choices: askRequestSchema.shape.choices, answer: z.unknown() }))
       .optional(),
   });
-  const errors = Object.entries(ERRORS).map(([status, description]) => [status, { description, ...json(errorSchema) }]);
+  const errors = Object.fromEntries(
+    Object.entries(ERRORS).map(([status, description]) => [status, { description, ...json(errorSchema) }]),
+  );
+  const content = { ...json(replySchema).content, "text/event-stream": { schema: { type: "string" } } };
+  const proxied = mapValues(PROXIED, (format) => ({
+    post: {
+      operationId: format.api,
+      summary: "Pass a request on to the same route of the upstream, and add its reply's confidence.",
+      requestBody: { required: true, ...json(proxiedSchema(format)) },
+      responses: { 200: { description: "The upstream's reply.", content }, ...errors },
+    },
+  }));
   return {
     openapi: "3.1.0",
     info: { title: "howsure", version: "1" },
-    components: { securitySchemes: { key: { type: "http", scheme: "bearer" } } },
-    security: [{}, { key: [] }],
+    components: {
+      securitySchemes: {
+        key: { type: "http", scheme: "bearer" },
+        header: { type: "apiKey", in: "header", name: "x-api-key" },
+      },
+    },
+    security: [{}, { key: [] }, { header: [] }],
     paths: {
       "/v1/ask": {
         post: {
           operationId: "ask",
           summary: "Ask a question and get its confidence.",
           requestBody: { required: true, ...json(request) },
-          responses: { 200: { description: "The result.", ...json(resultSchema) }, ...Object.fromEntries(errors) },
+          responses: { 200: { description: "The result.", ...json(resultSchema) }, ...errors },
         },
       },
+      ...proxied,
     },
   };
 }

@@ -5,7 +5,7 @@ import { METHOD_NAMES } from "../core/names.js";
 import { inputSchema } from "../methods/parse-question.js";
 import type { AskOptions } from "../methods/prepare.js";
 import { resolveMethod, toSettings } from "../methods/presets.js";
-import type { WireRequest } from "../protocols/chat.js";
+import type { Format } from "./formats/format.js";
 
 /** All that a request may set. It is strict, so that no request can name an address, a file or a model. */
 export const askRequestSchema = z.strictObject({
@@ -20,7 +20,7 @@ export const askRequestSchema = z.strictObject({
   sourced: z.boolean().optional(),
 });
 
-const chatOptionsSchema = askRequestSchema.pick({
+const replyOptionsSchema = askRequestSchema.pick({
   method: true,
   n: true,
   threshold: true,
@@ -34,22 +34,10 @@ const chatOptionsSchema = askRequestSchema.pick({
   sourced: true,
 });
 
-const toolSchema = z.looseObject({
-  name: z.string(),
-  description: z.string().optional(),
-  parameters: z.record(z.string(), z.unknown()).optional(),
-});
-
-/** Only what the proxy reads of a chat request. The rest is the upstream's to check. */
-export const chatRequestSchema = z.looseObject({
-  messages: z.array(z.looseObject({ role: z.string(), content: z.unknown().optional() })).min(1),
-  tools: z.array(z.looseObject({ function: toolSchema.optional() })).nullish(),
-  stream: z.boolean().nullish(),
-  n: z.int().nullish(),
-  howsure: chatOptionsSchema.optional(),
-});
-
-export type ChatRequest = z.infer<typeof chatRequestSchema> & WireRequest;
+/** A request to one of the proxy's routes, which may bring its own settings for the score. */
+export function proxiedSchema({ request }: Format) {
+  return z.looseObject({ ...request.shape, stream: z.boolean().nullish(), howsure: replyOptionsSchema.optional() });
+}
 
 export function checkN(n: unknown, maxN: number): void {
   if (typeof n === "number" && n > maxN) throw inputError(`n is ${n}, and this server's limit is ${maxN}.`);

@@ -1,104 +1,61 @@
-import { z } from "zod";
-import { holdsFile, turnAsText } from "../core/conversation.js";
-import { failedCall, inputError, networkCause } from "../core/errors.js";
-import { at } from "../core/lists.js";
-import type { GenerateRequest, Model, Reply } from "../core/model.js";
-import { validate } from "../core/validate.js";
+import { failedCall, networkCause, unsupported } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import type { Api, Model } from "../core/model.js";
+import { withFacts } from "../core/model-facts.js";
+import { changingRequests, mapNeighbours } from "../methods/carry.js";
+import type { AskOptions } from "../methods/prepare.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
-import { LATEST_PROMPTS } from "../prompts/versions.js";
-import { chatTurn, chunkEvent, eventText, requestedSchema } from "../protocols/chat.js";
-import type { ChatRequest } from "./requests.js";
+import { answerWith } from "./embedded-chat.js";
 
-/** Answers a client's own chat request, as an OpenAI-compatible server would. */
+export interface ClientRequest {
+  body: JsonObject;
+  headers: Record<string, string>;
+}
+
+/** Answers a client's own request. */
 export interface Upstream {
   name: string;
-  send(request: ChatRequest, signal: AbortSignal): Promise<Response>;
+  send(api: Api, request: ClientRequest, signal: AbortSignal): Promise<Response>;
+  /** The settings, with the upstream's models called through this API, as the client's own request is. */
+  speaking(api: Api, settings: AskOptions): AskOptions;
   redact(text: string): string;
 }
 
+/** They say what the body means. The client's key is for this server, and goes no further. */
+const SENT_HEADERS = /^(?:anthropic-(?:version|beta)|openai-beta)$/;
+
 export function upstreamOf(model: Model): Upstream {
   const remote = upstreams.get(model);
-  if (!remote)
-    return { name: model.id, send: (request, signal) => answerWith(model, request, signal), redact: (text) => text };
+  if (!remote) return embedded(model);
   const { endpoint, model: name } = remote;
   return {
     name,
     redact: endpoint.redact,
-    // The request always goes to the server's own model, because the confidence is worked out on that one.
-    send: (request, signal) =>
-      endpoint.send(JSON.stringify({ ...request, model: name }), signal).catch((error) => {
+    send(api, { body, headers: all }, signal) {
+      const headers = Object.fromEntries(Object.entries(all).filter(([header]) => SENT_HEADERS.test(header)));
+      // The request always goes to the server's own model, because the confidence is worked out on that one.
+      return endpoint.send(JSON.stringify({ ...body, model: name }), signal, { api, headers }).catch((error) => {
         throw failedCall(`The upstream can't be reached (${endpoint.redact(networkCause(error))}).`);
-      }),
-  };
-}
-
-const notOffered = z.null("the embedded model doesn't offer this").optional();
-const samplingSchema = z.object({
-  temperature: z.number().min(0).max(2).nullish(),
-  max_tokens: z.int().min(1).nullish(),
-  max_completion_tokens: z.int().min(1).nullish(),
-  seed: z.int().nullish(),
-  n: z.literal(1, "the embedded model writes one reply").nullish(),
-  tools: notOffered,
-  stop: notOffered,
-});
-
-function toGenerateRequest(request: ChatRequest): GenerateRequest {
-  const sampling = validate(samplingSchema, request, "The request");
-  return {
-    messages: request.messages.map(chatTurn).map((turn) => {
-      if (holdsFile(turn) || turn.role === "tool")
-        throw inputError("The embedded model takes only text from the system, the user and the assistant.");
-      return { role: turn.role, content: turnAsText(turn, LATEST_PROMPTS) };
-    }),
-    temperature: sampling.temperature ?? 1,
-    maxTokens: sampling.max_completion_tokens ?? sampling.max_tokens ?? 1024,
-    sample: 0,
-    seed: sampling.seed ?? undefined,
-    schema: requestedSchema(request),
-  };
-}
-
-async function answerWith(model: Model, chat: ChatRequest, signal: AbortSignal): Promise<Response> {
-  const request = toGenerateRequest(chat);
-  const head = { id: `chatcmpl-${crypto.randomUUID()}`, created: Math.floor(Date.now() / 1000), model: model.id };
-  const finishOf = ({ finish = "stop" }: Reply) => (finish === "refusal" ? "content_filter" : finish);
-  const usageOf = ({ usage: { inputTokens = 0, outputTokens = 0 } = {} }: Reply) => ({
-    prompt_tokens: inputTokens,
-    completion_tokens: outputTokens,
-    total_tokens: inputTokens + outputTokens,
-  });
-  const stream = model.stream?.bind(model);
-  if (!chat.stream || !stream) {
-    const reply = at(await model.generate([request], { signal }), 0);
-    const message = { role: "assistant", content: reply.text, refusal: null };
-    const choice = { index: 0, message, logprobs: null, finish_reason: finishOf(reply) };
-    return Response.json({ ...head, object: "chat.completion", choices: [choice], usage: usageOf(reply) });
-  }
-
-  const { readable, writable } = new TransformStream<string, string>();
-  const writer = writable.getWriter();
-  // A write fails only when the client has gone, and the signal deals with that.
-  const write = (event: string) => void writer.write(event).catch(() => undefined);
-  write(chunkEvent(head, { role: "assistant", content: "" }));
-  // The status waits for the first token, so that a prompt that is too long still gets a 400.
-  await new Promise<void>((started, failed) => {
-    const onText = (content: string) => {
-      write(chunkEvent(head, { content }));
-      started();
-    };
-    stream(request, { signal, onText })
-      .then((reply) => {
-        write(chunkEvent({ ...head, usage: usageOf(reply) }, {}, finishOf(reply)) + eventText("[DONE]"));
-        started();
-        return writer.close();
-      })
-      .catch((error) => {
-        failed(error);
-        return writer.abort(error);
       });
-  });
-  return new Response(readable.pipeThrough(new TextEncoderStream()), {
-    headers: { "content-type": "text/event-stream" },
-  });
+    },
+    speaking: (api, settings) => (api === remote.api ? settings : mapNeighbours(settings, (one) => through(api, one))),
+  };
+}
+
+function through(api: Api, model: Model): Model {
+  const routed = changingRequests(model, (request) => ({ ...request, carried: { ...request.carried, api } }));
+  // A server may give log-probabilities through one API and not through another, so each finds that out for itself.
+  return withFacts(routed, api === "messages" ? { logprobs: false } : {});
+}
+
+function embedded(model: Model): Upstream {
+  return {
+    name: model.id,
+    async send(api, { body }, signal) {
+      if (api === "chat") return answerWith(model, body as never, signal);
+      throw unsupported("The embedded model answers only /v1/chat/completions. This route needs a server that has it.");
+    },
+    speaking: (_, settings) => settings,
+    redact: (text) => text,
+  };
 }

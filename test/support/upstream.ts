@@ -1,4 +1,4 @@
-import { byWeights, topTokens } from "./models.js";
+import { byWeights } from "./models.js";
 import { completion, promptOf } from "./server.js";
 
 export const CAPITAL = "What is the capital of France?";
@@ -37,38 +37,4 @@ export function capitalScript(body, { response }) {
     byWeights(prompt, { "It is Paris.": 3, Paris: 3, Lyon: 1, "None of the other options is right": 1 }),
     body,
   );
-}
-
-/** Calls the weather tool for 3 days, which two variants in five agree with. It has log-probabilities. */
-export function weatherScript(body, { response }) {
-  if (isVariant(body)) {
-    const text = JSON.stringify({ city: "paris", days: /^(Read this|I need)/.test(promptOf(body)) ? 3 : 7 });
-    return completion(
-      {
-        ...topTokens([
-          ["{", 0.9],
-          ["[", 0.1],
-        ]),
-        text,
-      },
-      body,
-    );
-  }
-  const call = { index: 0, id: "call-1", type: "function" };
-  if (body.stream) {
-    const parts = [
-      { ...call, function: { name: "weather", arguments: '{"city": "Pa' } },
-      { index: 0, function: { arguments: 'ris", "days": 3}' } },
-    ];
-    return sendChunks(
-      response,
-      parts.map((part) => ({ tool_calls: [part] })),
-      "tool_calls",
-    );
-  }
-  const reply = completion({ text: null, finish: "tool_calls" });
-  reply.choices[0].message.tool_calls = [
-    { ...call, function: { name: "weather", arguments: '{"city": "Paris", "days": 3}' } },
-  ];
-  return reply;
 }

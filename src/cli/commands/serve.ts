@@ -1,11 +1,14 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { inputError, messageOf } from "../../core/errors.js";
 import { checkShared } from "../../methods/prepare.js";
 import { createApp } from "../../serve/app.js";
+import { createBackground } from "../../serve/background.js";
 import { isLoopback } from "../../serve/guards.js";
+import { createTelemetry } from "../../serve/telemetry.js";
 import { loadNow, openModels } from "../open-models.js";
 import { type AskingFlags, readSettings } from "../settings.js";
 import { stopSignal } from "../stop-signal.js";
@@ -15,6 +18,7 @@ interface ServeFlags extends AskingFlags {
   port: number;
   host: string;
   deadline?: number;
+  background?: number;
   maxN: number;
   maxRequests: number;
   maxBody: number;
@@ -38,16 +42,21 @@ export async function run(flags: ServeFlags): Promise<void> {
   checkShared(settings);
   if (settings.profile?.pins?.answers === "own") {
     say(
-      "warning: The profile was tuned on its method's own answers, so it holds for /v1/ask and sends every chat reply to review. For those, tune with --answer-column.",
+      "warning: The profile was tuned on its method's own answers, so it holds for /v1/ask and sends every proxied reply to review. For those, tune with --answer-column.",
     );
   }
   await loadNow(models.bare);
 
+  const background = flags.background === undefined ? undefined : createBackground(flags.background, flags.seed);
+  const telemetry = createTelemetry(process.env, sayWarning);
   const app = createApp({
     settings,
     upstream: models.bare,
     key,
+    background,
+    onRating: telemetry.report,
     onDrift: sayWarning,
+    log: say,
     maxN,
     maxRequests,
     deadlineMs: flags.deadline === undefined ? undefined : flags.deadline * 1000,
@@ -74,4 +83,8 @@ export async function run(flags: ServeFlags): Promise<void> {
   await once(server, "close");
   clearInterval(idle);
   clearTimeout(cutOff);
+  // The server closes just before its last connections do, and those may still add a rating.
+  await setImmediate();
+  await background?.drain(AbortSignal.timeout(GRACE_MS));
+  await telemetry.flush();
 }

@@ -1,0 +1,83 @@
+import { type Argument, compareArguments } from "../compare/arguments.js";
+import { canonicalJson, isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../core/json.js";
+import { groupBy, mapValues, maxBy, sum } from "../core/lists.js";
+import type { Reply } from "../core/model.js";
+import { pool, type Score, tidy } from "../core/pool.js";
+import type { Reading } from "../core/result.js";
+import { TOOL_TEMPLATES, withTools } from "../prompts/conversations.js";
+import type { AnswerType } from "./answer-type.js";
+
+export type Call = { name: string; arguments: JsonObject };
+
+/** Undefined unless the arguments of every call are a whole JSON object. Nothing is ever repaired. */
+export function parseCalls(calls: NonNullable<Reply["toolCalls"]>): Call[] | undefined {
+  const parsed = calls.map(({ name, arguments: text }) => ({
+    name,
+    arguments: tryParseJson(keepLongIntegers(text.trim() || "{}")),
+  }));
+  return parsed.every((call): call is Call => isObject(call.arguments)) ? parsed : undefined;
+}
+
+/** Calls that are made together have no order. */
+const inOrder = (calls: Call[]) => calls.toSorted((a, b) => (canonicalJson(a) < canonicalJson(b) ? -1 : 1));
+
+export function sameTools(a: string[], b: string[]): boolean {
+  return canonicalJson(a.toSorted()) === canonicalJson(b.toSorted());
+}
+
+/** The list of calls that a reply makes, which is empty where it answers in words. */
+export const TOOL_CALLS: AnswerType = {
+  auto: {},
+  rivals: {},
+  templates: () => TOOL_TEMPLATES,
+  format: () => withTools(),
+  fromReply: (text) => (text.trim() ? [] : undefined),
+  fromCalls(calls) {
+    const parsed = parseCalls(calls);
+    return parsed && inOrder(parsed);
+  },
+  fromUser: (value) => value,
+  expected: "a list of calls",
+  pool: async (readings, { tools }, { given }) => poolCalls(readings, given as Call[], tools?.misfit),
+  isRight: () => false,
+};
+
+/** Another type of answer, asked for while tools are on offer. A variant that calls one then backs no answer. */
+export function besideTools(kind: AnswerType): AnswerType {
+  return { ...kind, templates: () => TOOL_TEMPLATES, format: (asking) => withTools(kind.format(asking)) };
+}
+
+/** The whole is as sure as the weakest of its arguments and the choice of tools. */
+function poolCalls(readings: Reading[], given: Call[], misfit?: string): Score {
+  const votes = readings.flat().map(({ answer, probability }) => ({ calls: answer as Call[], weight: probability }));
+  const shareOf = (agrees: boolean[]) =>
+    misfit ? 0 : tidy(sum(votes.map(({ weight }, index) => (agrees[index] ? weight : 0))) / readings.length);
+  const names = (calls: Call[]) => calls.map(({ name }) => name);
+  const choice = shareOf(votes.map(({ calls }) => sameTools(names(calls), names(given))));
+  const counterparts = votes.map(({ calls }) => byTool(given, calls));
+  const isSingle = given.length === 1;
+  const shaped = (lists: Record<string, Argument[]>) => (isSingle ? Object.values(lists)[0]?.[0] : lists);
+  const fields = compareArguments(shaped(byTool(given, given)), counterparts.map(shaped))
+    // A call without arguments has no field, only the choice of its tool.
+    .filter(({ path }) => path !== "")
+    .map(({ path, answer, agrees }) => [path, { answer, confidence: shareOf(agrees) }] as const);
+  return {
+    ...pool(readings, inOrder(given)),
+    confidence: fields.reduce((least, [, { confidence }]) => Math.min(least, confidence), choice),
+    fields: Object.fromEntries(fields),
+    warnings: misfit ? [{ code: "schema-mismatch", message: misfit }] : [],
+  };
+}
+
+/** The arguments of `others` under the name of each given tool, in the order that best matches the given calls. */
+function byTool(given: Call[], others: Call[]): Record<string, Argument[]> {
+  return mapValues(Object.fromEntries(groupBy(given, ({ name }) => name)), (mine, tool) => {
+    const left = others.filter(({ name }) => name === tool).map((call) => call.arguments);
+    const take = (found?: JsonObject) => found && left.splice(left.indexOf(found), 1)[0];
+    const equal = mine.map((call) => take(left.find((one) => canonicalJson(one) === canonicalJson(call.arguments))));
+    const likeness = (call: Call, other: Json) =>
+      compareArguments(call.arguments, [other]).filter(({ agrees }) => agrees[0]).length;
+    const matched = mine.map((call, index) => equal[index] ?? take(maxBy(left, (one) => likeness(call, one))));
+    return [...matched, ...left];
+  });
+}

@@ -1,0 +1,62 @@
+import type { Exchange } from "../core/conversation.js";
+import { unsupported } from "../core/errors.js";
+import { defined } from "../core/lists.js";
+import type { GenerateRequest, Model, ModelFunction } from "../core/model.js";
+import { toModel } from "../core/to-model.js";
+import { wrapModel } from "../core/wrap-model.js";
+import type { AskOptions } from "./prepare.js";
+
+/** These calls are about a text of their own, and an earlier conversation would only mislead them. */
+const ASIDES: GenerateRequest["purpose"][] = ["judge", "rewrite", "template", "check claims"];
+
+/** A model's address, or its provider if it comes through the AI SDK. */
+const serverOf = ({ id }: Model) => /@https?:\/\/[^#]*|^[^:@]+:/.exec(id)?.[0];
+
+/** The options with `change` applied to their model, and to each of the others that is on the same server. */
+export function mapNeighbours(options: AskOptions, change: (model: Model, isMain: boolean) => Model): AskOptions {
+  const { panel, escalate, judge, rewriter } = options;
+  const main = toModel(options.model);
+  const other = (any: Model | ModelFunction) => {
+    const model = toModel(any);
+    return serverOf(main) && serverOf(model) === serverOf(main) ? change(model, model.id === main.id) : model;
+  };
+  return {
+    ...options,
+    model: change(main, true),
+    panel: panel?.map(other),
+    escalate: escalate && other(escalate),
+    judge: typeof judge === "object" ? other(judge) : judge,
+    rewriter: rewriter && other(rewriter),
+  };
+}
+
+/** The same model, with `change` applied to each request for a reply. */
+export function changingRequests(model: Model, change: (request: GenerateRequest) => GenerateRequest): Model {
+  return wrapModel(model, ({ kind, requests, options, send }) =>
+    send(kind === "generate" ? (requests as GenerateRequest[]).map(change) : requests, options),
+  );
+}
+
+/**
+ * Puts the application's own settings on every call that its model gets, a judge's too, so that none is kept or routed
+ * against its wishes. Other models on that server get only the settings for privacy and routing.
+ */
+export function withCarried(options: AskOptions, { carried, schema, strict, continuesStored }: Exchange): AskOptions {
+  if (continuesStored && (options.panel?.length || options.escalate || options.profile)) {
+    const cause =
+      "The provider holds the earlier turns, so another model can't be shown them, nor a profile check them.";
+    throw unsupported(`${cause} Send the whole conversation to get a score.`);
+  }
+  return mapNeighbours(options, (model, isMain) =>
+    changingRequests(model, (request) => {
+      const isAside = ASIDES.includes(request.purpose);
+      const { answer, handling } = carried?.({ hasTools: Boolean(request.tools), isAside }) ?? {};
+      const fields = defined({ answer: isMain ? answer : undefined, handling });
+      return {
+        ...request,
+        ...(Object.keys(fields).length > 0 && { carried: fields }),
+        ...(isMain && schema && request.schema && !isAside && defined({ strict })),
+      };
+    }),
+  );
+}

@@ -1,0 +1,121 @@
+import { attachBytes } from "../core/attachments.js";
+import type { Exchange, Part, ToolCall } from "../core/conversation.js";
+import { type HowsureError, unsupported } from "../core/errors.js";
+import { isObject, type Json, type JsonObject, type JsonSchema } from "../core/json.js";
+import { defined } from "../core/lists.js";
+import type { Tool } from "../core/model.js";
+
+// What the readers of applications' requests have in common, whatever the wire format.
+
+/** Where a file is: in a web or data URL, in bytes or base64, or with the provider. */
+interface WireFile {
+  url?: string | null;
+  data?: string | Uint8Array | null;
+  fileId?: string | null;
+  mediaType: string;
+  name?: string | null;
+  detail?: string | null;
+}
+
+/** An image or a PDF of a request. A web address is only passed on. */
+export function filePart({ url, data, fileId, name, detail, mediaType: declared }: WireFile): Part {
+  const source = url ?? data;
+  const [head, inUrl] = (typeof source === "string" && /^data:([^;,]*)[^,]*;base64,/.exec(source)) || [];
+  const mediaType = inUrl || declared;
+  const bytes = head ? (source as string).slice(head.length) : data;
+  if (!/^image\b|^application\/pdf$/.test(mediaType)) return { type: "file" };
+  const about = defined({ name: name ?? undefined, detail: detail ?? undefined });
+  if (bytes) return { type: "file", attachment: Object.assign(attachBytes(bytes, about.name, mediaType), about) };
+  const place = url ? { url } : fileId ? { fileId } : undefined;
+  return { type: "file", attachment: place && { ...about, mediaType, ...place } };
+}
+
+export const textPart = (text: string): Part => ({ type: "text", text });
+
+export function callPart({ name, arguments: values }: { name?: string; arguments?: string }): ToolCall {
+  return { type: "tool-call", name: name ?? "", arguments: values ?? "" };
+}
+
+/** Only the fields that every wire format has. */
+export function toolOf(
+  wire: { name?: string; description?: string | null; strict?: boolean | null },
+  schema: unknown,
+): Tool {
+  const parameters = isObject(schema) ? (schema as JsonSchema) : undefined;
+  return defined({
+    name: wire.name ?? "",
+    description: wire.description ?? undefined,
+    parameters,
+    strict: wire.strict ?? undefined,
+  });
+}
+
+interface Named {
+  type?: string;
+  name?: string;
+  function?: { name?: string };
+}
+
+/** Chat nests what Responses has side by side. */
+export type OpenAiToolChoice =
+  string | (Named & { mode?: string; tools?: Named[]; allowed_tools?: { mode?: string; tools?: Named[] } });
+
+/** The functions that the reply could call, and how it was told to choose among them. */
+export function openAiTools(all: Tool[], choice?: OpenAiToolChoice | null): Pick<Exchange, "tools" | "toolChoice"> {
+  const nameOf = (tool: Named) => tool.function?.name ?? tool.name ?? "";
+  if (!choice || typeof choice === "string")
+    return { tools: all, toolChoice: (choice ?? undefined) as Exchange["toolChoice"] };
+  if (choice.type === "function") return { tools: all, toolChoice: { name: nameOf(choice) } };
+  if (choice.type !== "allowed_tools") throw otherTool(choice.type);
+  const { mode, tools = [] } = choice.allowed_tools ?? choice;
+  return openAiTools(
+    all.filter(({ name }) => tools.map(nameOf).includes(name)),
+    mode,
+  );
+}
+
+export function otherTool(kind: string | undefined): HowsureError {
+  return unsupported(
+    `The reply uses ${kind}, which is no function of the application's own. No variant is offered that, so there is nothing fair to compare.`,
+  );
+}
+
+export function heldByProvider(field: string): HowsureError {
+  return unsupported(
+    `Through ${field}, the provider holds a part of the prompt that no variant can be shown. Send the whole conversation to get a score.`,
+  );
+}
+
+/** The names of the fields that variants take over, by the calls that they go on. */
+export interface CarriedNames {
+  /** For privacy, routing and billing. */
+  handling: string[];
+  answer: string[];
+  /** Providers refuse these without tools. */
+  withTools: string[];
+  history?: string[];
+}
+
+/** Fields are carried by name, since an unknown one might have the provider run a tool or store a turn. */
+export function carrying(request: object, names: CarriedNames): NonNullable<Exchange["carried"]> {
+  const pick = (wanted: string[]): JsonObject | undefined => {
+    const found = Object.entries(request).filter(([name, value]) => wanted.includes(name) && value != null);
+    return found.length > 0 ? (Object.fromEntries(found) as Record<string, Json>) : undefined;
+  };
+  return ({ hasTools, isAside }) => ({
+    handling: pick(names.handling),
+    answer: pick([names.answer, hasTools ? names.withTools : [], isAside ? [] : (names.history ?? [])].flat()),
+  });
+}
+
+const words = (text: string) => text.split(/\s+/);
+
+/** OpenAI's own, with those of OpenRouter, vLLM, llama-server and Gemini. */
+export const OPENAI_FIELDS: CarriedNames = {
+  handling: words(`store service_tier safety_identifier user metadata moderation prompt_cache_key prompt_cache_retention
+    cache_salt provider`),
+  answer:
+    words(`reasoning reasoning_effort verbosity thinking enable_thinking chat_template_kwargs truncation transforms
+    lora`),
+  withTools: ["parallel_tool_calls"],
+};
