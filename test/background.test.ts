@@ -31,7 +31,7 @@ test.each(
   const text = await (await post(api, requestIn(api, CAPITAL, undefined, { stream }))).text();
   expect([text, lines]).toEqual([stream ? streamText(WIRE[api].events(sent)) : JSON.stringify(sent), []]);
   release();
-  expect(await until(() => lines[0])).toMatchObject({ id: "reply-1", confidence: 0.5, calls: 3 });
+  expect(await until(() => lines[0])).toMatchObject({ id: "reply-1", confidence: 0.5, calls: 4 });
 });
 
 test("the stated share is drawn", () => {

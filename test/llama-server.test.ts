@@ -1,8 +1,12 @@
+import Anthropic from "@anthropic-ai/sdk";
+import OpenAI from "openai";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ask, openaiCompatible } from "../src/index.js";
 import { localModel } from "../src/local.js";
 import { GAS } from "./support/models.js";
 import { findProgram, freePort, SMALL_MODEL, start, until } from "./support/programs.js";
+import { APIS, proxyTo, requestIn } from "./support/three-apis.js";
+import { CAPITAL } from "./support/upstream.js";
 
 describe.skipIf(!findProgram("llama-server"))("a real llama-server", () => {
   let server;
@@ -77,6 +81,23 @@ describe.skipIf(!findProgram("llama-server"))("a real llama-server", () => {
       answer: { ripe: expect.any(Boolean) },
       unanswered: 0,
     });
+  });
+
+  test.each(APIS)("the proxy passes its %s route on, whole and streamed, and rates the reply", async (api) => {
+    const method = { name: "sampling", n: 2, reasoning: false, maxTokens: 16, group: "spelling" };
+    const proxy = await proxyTo({ url: baseURL }, { method }, { deadlineMs: 60_000 });
+    const body = requestIn(api, CAPITAL, undefined, { temperature: 0 });
+    const openai = new OpenAI({ baseURL: proxy.baseURL, apiKey: "any" });
+    const anthropic = new Anthropic({ baseURL: proxy.origin, apiKey: "any" });
+    const streamed = {
+      chat: () => openai.chat.completions.stream(body).finalContent(),
+      responses: async () => (await openai.responses.stream(body).finalResponse()).output[0].content[0].text,
+      messages: () => anthropic.messages.stream(body).finalText(),
+    };
+    const answer = await streamed[api]();
+    expect(answer).toContain("Paris");
+    for (const stream of [false, true])
+      expect(await proxy.rating(api, { ...body, stream })).toMatchObject({ answer, scale: "raw", method: { n: 2 } });
   });
 
   test("the text reader and a long prompt fail with their reasons", async () => {

@@ -5,7 +5,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { read, scratch, write } from "./support/files.js";
 import { cli, findProgram, freePort, startCli, until } from "./support/programs.js";
 import { serve } from "./support/serve-for-test.js";
-import { leaning, refusing } from "./support/server.js";
+import { completion, leaning, refusing } from "./support/server.js";
+import { PNG } from "./support/three-apis.js";
 import { startValkey } from "./support/valkey.js";
 
 describe.skipIf(!findProgram("valkey-server"))("workers", () => {
@@ -39,6 +40,21 @@ describe.skipIf(!findProgram("valkey-server"))("workers", () => {
       },
     };
   }
+
+  test("a worker gets a row's file as bytes, and needs no access to its folder", async () => {
+    const valkey = await startValkey();
+    onTestFinished(valkey.stop);
+    const [server, folder] = [await serve(() => completion("Answer: 7\nConfidence: 80%")), scratch()];
+    write("a.png", PNG, folder);
+    const flags = ["--queue", valkey.url, ...server.flags];
+    const worker = startCli(["worker", ...flags]);
+    onTestFinished(() => worker.child.kill("SIGKILL"));
+    const { stdout } = await cli(["score", ".", "--instruction", "Total?", "--type", "number", ...flags], {
+      cwd: folder,
+    });
+    expect(JSON.parse(stdout)).toMatchObject({ file: "a.png", howsure: { answer: 7, confidence: 0.8 } });
+    expect(server.requests.filter(({ raw }) => !raw.includes(PNG.toString("base64")))).toEqual([]);
+  });
 
   test.each([true, false])(
     "with a worker killed and Valkey restarted (keeping its data: %s), every row comes out once",

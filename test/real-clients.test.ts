@@ -124,7 +124,7 @@ const STATED = { method: { read: "stated" } };
 
 function expectVariants(upstream, api, kind) {
   expect(new Set(upstream.requests.map(({ url }) => url))).toEqual(new Set([`/v1${PATHS[api]}`]));
-  const variants = upstream.added().filter(({ raw }) => !raw.includes("First answer"));
+  const variants = upstream.added();
   const carried = { plain: CAPITAL, tools: '"name":"weather"', image: BASE64 }[kind];
   expect(variants.map(({ raw }) => raw.includes(carried))).toEqual(Array(kind === "tools" ? 5 : 3).fill(true));
 }

@@ -115,11 +115,13 @@ describe("variants take over", () => {
 
   test("the settings for privacy in a judge's calls too, without the stored turns", async () => {
     const more = { store: false, user: "u", previous_response_id: "resp_0" };
-    const { added } = await rate("responses", "Paris", more, ["Answer: Lyon"], { method: "sampling", n: 2 });
-    const judged = added
-      .filter(({ raw }) => raw.includes("First answer"))
-      .map(({ body }) => [body.store, body.user, body.previous_response_id]);
-    expect(judged[0]).toEqual([false, "u", undefined]);
+    const upstream = await provider("Paris", ["Answer: Lyon"]);
+    await (await proxyTo(upstream, { method: "sampling" })).rating(
+      "responses",
+      requestIn("responses", CAPITAL, undefined, more),
+    );
+    const [{ body }] = upstream.judged();
+    expect([body.store, body.user, body.previous_response_id]).toEqual([false, "u", undefined]);
   });
 
   test.each([

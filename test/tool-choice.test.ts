@@ -183,7 +183,9 @@ describe("the provider's own tools", () => {
 
   test("give the variants what they found, where the reply shows it", async () => {
     const before = [{ type: "mcp_call", id: "mcp_1", name: "atlas", output: "capital=Paris" }];
-    const { upstream } = await rate("responses", { text: "Paris", before }, TWO_OF_THREE, { tools: [{ type: "mcp" }] });
+    const { upstream } = await rate("responses", { text: "Paris", before }, TWO_OF_THREE, {
+      tools: [{ type: "mcp" }, tools[1]],
+    });
     expect(upstream.added().map(({ raw }) => [raw.includes("capital=Paris"), raw.includes("mcp")])).toEqual(
       Array(3).fill([true, false]),
     );

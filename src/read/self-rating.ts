@@ -37,8 +37,8 @@ export async function rateAnswer(
   return chanceOf(reading, true);
 }
 
-async function askPercentage({ history }: Question, content: string, session: Session): Promise<number> {
-  const messages = [...history, { role: "user" as const, content }];
+async function askPercentage({ history, attachments }: Question, content: string, session: Session): Promise<number> {
+  const messages = [...history, { role: "user" as const, content, ...(attachments && { attachments }) }];
   const start = startingWith(session.model, session.prompts.confidenceStart);
   const request = { messages, ...start, temperature: 0, maxTokens: 32, sample: 0, completeWhen: "%" };
   const { text } = at(await session.consult("stated confidence", [{ ...request, [LIKELY_REPLY]: "50%" }]), 0);

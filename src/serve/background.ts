@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { seededRandom } from "../core/random.js";
 
 /** Ratings that run at once, and those that may wait. Each holds its request in memory. */
@@ -17,6 +18,8 @@ export interface Background {
 export function createBackground(share: number, seed = 0): Background {
   const random = seededRandom("background", seed);
   const stop = new AbortController();
+  // Every running rating listens to it, which Node.js would take for a leak.
+  setMaxListeners(0, stop.signal);
   const waiting: Parameters<Background["add"]>[0][] = [];
   const running = new Set<Promise<unknown>>();
 

@@ -10,7 +10,9 @@ export const APIS = ["chat", "responses", "messages"];
 export const PATHS = { chat: "/chat/completions", responses: "/responses", messages: "/messages" };
 
 /** Whether howsure wrote the request, and not the application. */
-export const isAdded = ({ raw }) => /Reply with|List up to|Think step by step/.test(raw);
+const isAdded = ({ raw }) => /Reply with|List up to|Think step by step/.test(raw);
+
+const isJudging = ({ raw }) => raw.includes("First answer");
 
 const halves = (text) => [text.slice(0, text.length / 2), text.slice(text.length / 2)];
 const argumentsOf = ([, values]) => (typeof values === "string" ? values : JSON.stringify(values));
@@ -179,11 +181,7 @@ export async function provider(reply, variants = [reply]) {
   const server = await serve(async (body, { request, response }) => {
     const wire = WIRE[APIS.find((api) => request.url.endsWith(PATHS[api]))];
     const raw = JSON.stringify(body);
-    const chosen = await (raw.includes("First answer")
-      ? "No"
-      : isAdded({ raw })
-        ? variants[turn++ % variants.length]
-        : reply);
+    const chosen = await (isJudging({ raw }) ? "No" : isAdded({ raw }) ? variants[turn++ % variants.length] : reply);
     const said = typeof chosen === "string" ? { text: chosen } : chosen;
     if (said.json) return said;
     if (!body.stream) return { json: wire.whole(said), headers: { "request-id": "req-1" } };
@@ -191,7 +189,8 @@ export async function provider(reply, variants = [reply]) {
       .writeHead(200, { "content-type": "text/event-stream" })
       .end(said.stream ?? streamText(said.events ?? wire.events(wire.whole(said))));
   });
-  return { ...server, added: () => server.requests.filter(isAdded) };
+  const judged = () => server.requests.filter(isJudging);
+  return { ...server, judged, added: () => server.requests.filter((one) => isAdded(one) && !isJudging(one)) };
 }
 
 /** The proxy in this process, which starts faster than the command does. */
