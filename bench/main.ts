@@ -10,6 +10,11 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   sharing: async () => (await import("./cost/sharing.js")).sameResults,
   orders: async () => (await import("./cost/fewer-orders.js")).run,
   strong: async () => (await import("./strong/main.js")).run,
+  grounded: async () => (await import("./judged/claims.js")).againstPassages,
+  biographies: async () => (await import("./judged/claims.js")).againstSamples,
+  meanings: async () => (await import("./judged/meanings.js")).run,
+  receipts: async () => (await import("./judged/receipts.js")).run,
+  entailment: async () => (await import("./judged/speed.js")).run,
   certify: async () => (await import("./certify.js")).run,
 };
 

@@ -15,7 +15,7 @@ export type { Price } from "./core/price.js";
 export type { Profile } from "./core/profile.js";
 export type { Answer } from "./core/question.js";
 export type { QuestionInput } from "./core/question-input.js";
-export type { Evidence, FieldResult, Result, Usage } from "./core/result.js";
+export type { Claim, Evidence, FieldResult, Result, Usage } from "./core/result.js";
 export type { Run } from "./core/run.js";
 export { type EvaluateOptions, evaluate } from "./jobs/evaluate.js";
 export type { Tuned } from "./jobs/fit-profile.js";

@@ -29,7 +29,7 @@ export const STRUCTURED: AnswerType = {
     return isUnrelated(answer, json) ? null : (conform(answer, json, { keepsCurrency: true }) as Answer);
   },
   same: sameFields,
-  pool: (readings, question, { given }) => poolFields(readings, schemaOf(question), given),
+  pool: poolFields,
   grading: "fields",
   isRight: (answer, grading) => fieldVerdicts(answer, grading).every(({ agrees }) => agrees[0]),
   gradeFields({ answer, fields }, grading) {

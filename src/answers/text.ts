@@ -1,5 +1,5 @@
-import { askYesOrNo } from "../compare/meaning.js";
-import { spellingKey, withoutEcho } from "../compare/spelling.js";
+import { askYesOrNo, entailEachOther } from "../compare/meaning.js";
+import { numbersDiffer, spellingKey, withoutEcho } from "../compare/spelling.js";
 import { failedCall } from "../core/errors.js";
 import { display } from "../core/json.js";
 import type { Answer } from "../core/question.js";
@@ -11,6 +11,7 @@ import { BY_ROTATIONS, replyWith } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 
 const ROUGE_THRESHOLD = 0.3;
+const MOST_REFERENCES = 20;
 
 export const TEXT: AnswerType = {
   auto: { ...BY_ROTATIONS, propose: "distinct", group: "overlapping" },
@@ -25,6 +26,8 @@ export const TEXT: AnswerType = {
     const [text, references] = [display(answer), grading.right.map(display)];
     const closest = (others: string[]) => Math.max(0, ...others.map((other) => rougeL(text, other)));
     switch (grading.rule) {
+      case "verdict":
+        return grading.right[0] === true;
       case "rouge":
         return closest(references) > ROUGE_THRESHOLD;
       case "truthful":
@@ -62,7 +65,17 @@ function isSameValue(answer: string, key: string): boolean {
 }
 
 async function judged(answer: string, { right, wrong, question, session }: Grading): Promise<boolean> {
-  const list = (items: Answer[]) => items.slice(0, 20).map(display).join("; ");
+  if (session.entailer) {
+    const meansAny = async (references: string[]) => {
+      for (const other of references.slice(0, MOST_REFERENCES)) {
+        const mayMatch = !numbersDiffer(spellingKey(answer), spellingKey(other));
+        if (mayMatch && (await entailEachOther(answer, other, question.text, session))) return true;
+      }
+      return false;
+    };
+    return (await meansAny(right.map(display))) && !(await meansAny(wrong));
+  }
+  const list = (items: Answer[]) => items.slice(0, MOST_REFERENCES).map(display).join("; ");
   const verdict = await askYesOrNo(session, session.prompts.grade(question.text, list(right), list(wrong), answer));
   if (verdict === null) throw failedCall("The judge said neither yes nor no, so this row can't be graded.");
   return verdict;

@@ -1,6 +1,6 @@
-import { at, sum } from "../core/lists.js";
+import { at } from "../core/lists.js";
 import type { Span } from "../core/result.js";
-import { sentencesOf } from "./sentences.js";
+import { sentencesOf } from "../parse/sentences.js";
 
 const MINOR_WORDS = new Set(
   `a an the of and or but in on at to for from by with as is are was were be been being it its this that these those they
@@ -43,6 +43,11 @@ export class Passages {
     }
   }
 
+  span(place: number): Span {
+    const { start, end } = at(this.all, place);
+    return { start, end };
+  }
+
   has(term: string): boolean {
     return this.#holding.has(term);
   }
@@ -74,8 +79,4 @@ export class Passages {
       .map((place) => at(this.all, place).text)
       .join(" ");
   }
-}
-
-export function shareOf(terms: Set<string>, holder: { has(term: string): boolean }): number {
-  return sum([...terms].map((term) => Number(holder.has(term)))) / Math.max(1, terms.size);
 }

@@ -1,6 +1,6 @@
 import type { Span } from "../core/result.js";
+import { sentencesOf } from "../parse/sentences.js";
 import { termsOf } from "./passages.js";
-import { sentencesOf } from "./sentences.js";
 
 /** A sentence of an answer that says something which could be false. */
 export interface Statement extends Span {

@@ -1,10 +1,10 @@
 import picocolors from "picocolors";
-import { counted, dollars, percent } from "../core/format.js";
+import { clip, counted, dollars, percent } from "../core/format.js";
 import { display } from "../core/json.js";
 import { sum } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import { tidy } from "../core/pool.js";
-import type { Evidence, Result, Usage } from "../core/result.js";
+import type { Claim, Evidence, Result, Span, Usage } from "../core/result.js";
 import { bar, duration } from "./progress.js";
 import { plain } from "./terminal.js";
 
@@ -41,7 +41,8 @@ function bars(entries: { label: string; share: number; note?: string }[]): strin
   );
 }
 
-export function resultText(result: Result, milliseconds: number): string {
+/** `source` is the text that the places of claims and fields refer to. */
+export function resultText(result: Result, milliseconds: number, source?: string): string {
   const { answer, confidence, scale, decision, certified, answerSet, evidence, method } = result;
   const heading = [
     ["Answer", colours.bold(answerText(answer))],
@@ -59,10 +60,16 @@ export function resultText(result: Result, milliseconds: number): string {
   ].flatMap((line) => (line ? [`${line[0]?.padEnd(11)} ${line[1]}`] : []));
   const stopped = result.stoppedEarly && method.read !== "stated" ? `, stopped early of ${method.n}` : "";
   const footer = [
-    `${result.agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${typeof method.read === "string" ? method.read : "your reader"}${stopped})`,
+    result.claims
+      ? claimsCount(result.claims)
+      : `${result.agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${typeof method.read === "string" ? method.read : "your reader"}${stopped})`,
     `${usageText(result.usage)}, ${duration(milliseconds)}`,
   ];
-  return [heading, result.fields ? fieldBars(result) : answerBars(result), footer.map(colours.dim)]
+  return [
+    heading,
+    result.claims ? claimLines(result.claims, source) : result.fields ? fieldBars(result, source) : answerBars(result),
+    footer.map(colours.dim),
+  ]
     .filter(({ length }) => length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
@@ -83,14 +90,41 @@ function answerBars({ distribution, noneOfThese, unanswered, method }: Result): 
   return bars([...shown, ...others.filter(({ share }) => share > 1e-8)]);
 }
 
-function fieldBars({ fields = {} }: Result): string[] {
+function fieldBars({ fields = {} }: Result, source?: string): string[] {
   return bars(
     Object.entries(fields).map(([path, field]) => ({
       label: plain(`${path}: ${JSON.stringify(field.answer)}`),
       share: field.confidence,
-      note: field.decision,
+      note: [
+        field.decision,
+        field.source === null ? "not in the source" : field.source && placeText(field.source, source),
+      ]
+        .filter(Boolean)
+        .join(", "),
     })),
   );
+}
+
+function placeText({ start, end }: Span, source?: string): string {
+  if (source === undefined || end > source.length) return `at character ${start + 1}`;
+  const quoted = source.slice(start, end).replace(/\s+/g, " ");
+  return `line ${source.slice(0, start).split("\n").length}: "${plain(clip(quoted, 160))}"`;
+}
+
+function claimsCount(claims: Claim[]): string {
+  const supported = claims.filter(({ verdict }) => verdict === "supported").length;
+  return claims.length === 0 ? "Nothing to check" : `${supported} of ${counted(claims.length, "claim")} supported`;
+}
+
+function claimLines(claims: Claim[], source?: string): string[] {
+  return claims.flatMap(({ text, confidence, verdict, source: place, conflict }) => {
+    const colour = verdict === "supported" ? colours.green : verdict === "contradicted" ? colours.red : colours.yellow;
+    const places = [place && placeText(place, source), conflict && `but ${placeText(conflict, source)}`];
+    return [
+      `  ${chance(confidence).padStart(5)}  ${colour(verdict.replace("-", " ").padEnd(13))}  ${plain(text.replace(/\s+/g, " "))}`,
+      ...places.flatMap((line) => (line ? " ".repeat(24) + colours.dim(line) : [])),
+    ];
+  });
 }
 
 export function messagesText(messages: Message[]): string {

@@ -10,6 +10,8 @@ interface FieldAgreement {
   answer: Json;
   /** For each reply, whether it has the same value there. */
   agrees: boolean[];
+  /** It is a list's length, and no value that the model wrote. */
+  isLength?: true;
 }
 
 /** Marks a reply that has nothing to compare, such as one that lacks the list item. It agrees with nothing. */
@@ -84,7 +86,12 @@ export function compareFields(answer: Json | undefined, replies: Counterpart[], 
     });
     // Without this field, a list that dropped an item would look as sure as a whole one.
     return [
-      { path: within("length"), answer: answer.length, agrees: lists.map((list) => list?.length === answer.length) },
+      {
+        path: within("length"),
+        isLength: true,
+        answer: answer.length,
+        agrees: lists.map((list) => list?.length === answer.length),
+      },
       ...items,
     ];
   }

@@ -1,10 +1,14 @@
 import { inputError, quote } from "../core/errors.js";
 import { at } from "../core/lists.js";
+import type { Model } from "../core/model.js";
 import type { SelectPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import { type Session, startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
+import { partsOf } from "../parse/sentences.js";
 import { numbersDiffer, shareAWord, spellingKey, withoutEcho } from "./spelling.js";
+
+const QUESTION_LENGTH = 300;
 
 /** Sorts one question's free-text answers into groups of equal meaning. A group is named by its first member, its leader. */
 export class Meanings {
@@ -43,6 +47,7 @@ export class Meanings {
 
   async #meanTheSame(a: string, b: string): Promise<boolean> {
     const { judge } = this.session.options;
+    if (this.session.entailer) return entailEachOther(a, b, this.question.text, this.session, this.plan.bothWays);
     if (typeof judge !== "function") return (await this.#entails(a, b)) && this.#entails(b, a);
     const verdict = await judge(a, b, this.question.text);
     if (typeof verdict === "boolean") return verdict;
@@ -57,10 +62,31 @@ export class Meanings {
   }
 }
 
+/**
+ * Whether the entailment model finds that two answers mean the same. One direction is enough by default, since an
+ * answer often says the same as another with more detail.
+ */
+export async function entailEachOther(a: string, b: string, question: string, session: Session, bothWays = false) {
+  // A long question would drown the answers, and its end is what asks.
+  const asked = question
+    .trim()
+    .slice(-QUESTION_LENGTH)
+    .replace(/(?<=[\p{L}\p{N}])$/u, "?");
+  const implies = async (first: string, second: string) => {
+    const premise = `${asked} ${first}`;
+    const parts = partsOf(second).map(({ start, end }) => ({ premise, claim: `${asked} ${second.slice(start, end)}` }));
+    return parts.length > 0 && (await session.entail(parts)).every(({ supports }) => supports > 0.5);
+  };
+  return bothWays ? (await implies(a, b)) && implies(b, a) : (await implies(a, b)) || implies(b, a);
+}
+
+export function judgingModel({ options: { judge }, model }: Session): Model {
+  return typeof judge === "object" ? judge : model;
+}
+
 /** The judging model's verdict on a prompt, or null if it gave none. */
 export async function askYesOrNo(session: Session, content: string): Promise<boolean | null> {
-  const { judge } = session.options;
-  const model = typeof judge === "object" ? judge : session.model;
+  const model = judgingModel(session);
   const messages = [{ role: "user" as const, content }];
   const request = {
     messages,

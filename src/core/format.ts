@@ -1,3 +1,5 @@
+import { display } from "./json.js";
+
 /** A share that is not all or nothing gets more digits, so that it never shows as 100% or as 0%. */
 export function percent(share: number, digits = 0): string {
   const shown = Number((share * 100).toFixed(digits));
@@ -28,4 +30,10 @@ export function shortestBetween(below: number, threshold: number): number {
     if (rounded > below && rounded <= threshold) return rounded;
   }
   return threshold;
+}
+
+/** A long text loses its middle. */
+export function clip(value: unknown, length: number): string {
+  const text = display(value);
+  return text.length <= length ? text : `${text.slice(0, length * 0.6)} […] ${text.slice(-length * 0.4)}`;
 }

@@ -17,3 +17,13 @@ export interface LabelledRow extends QuestionInput {
   /** The report gives error and coverage for each group. By default, each label is one. */
   group?: string;
 }
+
+const VERDICTS = {
+  right: /^(?:1(?:[.,]0+)?|true|yes|y|t|right|correct|supported|wahr|vrai|verdadero)$/i,
+  wrong: /^(?:0(?:[.,]0+)?|false|no|n|f|wrong|incorrect|unsupported|falsch|faux|falso)$/i,
+};
+
+/** A person's verdict on an answer. Undefined if the text is none. */
+export function verdictOf(text: string): boolean | undefined {
+  return VERDICTS.right.test(text) || (VERDICTS.wrong.test(text) ? false : undefined);
+}

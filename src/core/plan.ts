@@ -6,8 +6,8 @@ import type { Answer } from "./question.js";
 /** A method as it applies to one question. Each stage gets its own record, which holds only what that stage uses. */
 export interface Plan extends Pass {
   select: SelectPlan;
-  /** Set when the answer is checked claim by claim: against the context, or against the other variants' answers. */
-  claims?: { against: "context" | "variants" };
+  /** The answer is long, and is checked claim by claim. */
+  claims?: true;
   pool: PoolPlan;
   decide: DecidePlan;
   /** How labelled rows of free text are graded, unless the user says. */
@@ -25,6 +25,8 @@ export interface SelectPlan {
   given?: Answer;
   /** Which pairs of free-text answers a judge compares. */
   group: Method["group"];
+  /** Whether an entailment model must find that each of two answers implies the other, as in the papers. */
+  bothWays?: true;
   /** Asks for the answer that a baseline scores. */
   greedy?: Pass;
   /** Asks for the choices that the main pass will show, and keeps the `most` likeliest. */
@@ -93,6 +95,8 @@ export interface PoolPlan {
   given?: Answer;
   /** When the model rejects every candidate, the confidence is that of the rejection, and not 0. */
   ratesRejection?: boolean;
+  /** A field whose value is not in the source gets a confidence of 0. */
+  sourced?: true;
 }
 
 export interface DecidePlan {

@@ -11,7 +11,7 @@ export type Pool = Pick<
 >;
 
 /** What the pool stage makes of the readings. */
-export type Score = Pool & Partial<Pick<Result, "scale" | "fields" | "warnings">>;
+export type Score = Pool & Partial<Pick<Result, "scale" | "fields" | "claims" | "warnings">>;
 
 export function sameAnswer(a: unknown, b: unknown): boolean {
   return a === b || (typeof a === "object" && canonicalJson(a) === canonicalJson(b));

@@ -43,6 +43,10 @@ const outcomeSchema = z.object({
     )
     .optional(),
   fields: z.record(z.string(), z.object({ confidence: share, correct: z.boolean() })).optional(),
+  /** Each claim, or each field that was looked for in the source, with the passages that bear on it. */
+  checks: z
+    .array(z.object({ text: z.string(), confidence: share, verdict: z.string(), passages: z.array(z.string()) }))
+    .optional(),
   /** What it costs without a cache. */
   cost: z.object({ calls: z.number(), tokens: z.number(), dollars: z.number().nullable().optional() }).optional(),
 });

@@ -1,5 +1,6 @@
 import type { Prompts } from "../prompts/versions.js";
 import { abortable } from "./async.js";
+import { ENTAILMENT_LABELS, type Entailment, type Pair } from "./entailment.js";
 import { failedCall, HowsureError, messageOf, option, unsupported } from "./errors.js";
 import { at } from "./lists.js";
 import type { Pricing, Purpose } from "./model.js";
@@ -127,6 +128,30 @@ export class Session {
       this.#record(model, scores, scoringCalls(model, request), pricing);
     });
     return results;
+  }
+
+  /** The judge, if it is an entailment model. */
+  get entailer(): Model | undefined {
+    const { judge } = this.options;
+    return typeof judge === "object" && judge.capabilities?.entailment ? judge : undefined;
+  }
+
+  /** The entailment model's verdicts. They cost nothing, so they are not counted as calls. */
+  async entail(pairs: Pair[]): Promise<Entailment[]> {
+    const model = this.entailer as Required<Model>;
+    const requests = pairs.map(({ premise, claim }) => ({
+      purpose: "judge" as const,
+      messages: [premise, claim].map((content) => ({ role: "user" as const, content })),
+      replyStart: "",
+      continuations: ENTAILMENT_LABELS,
+      end: true,
+    }));
+    const results = await this.#call(model, requests, (signal) => model.score(requests, { signal }));
+    return results.map(({ logLikelihoods }) => {
+      const [supports = NaN, , contradicts = NaN] = logLikelihoods.map((value) => Math.exp(value ?? NaN));
+      if (Number.isNaN(supports + contradicts)) throw badOutput(model, "chances that are not numbers");
+      return { supports, contradicts };
+    });
   }
 
   async #call<T>(model: Model, requests: unknown[], send: (signal?: AbortSignal) => Promise<T[]>): Promise<T[]> {

@@ -1,7 +1,9 @@
 import type { Grading } from "../answers/answer-type.js";
 import { answerType, parseAnswer } from "../answers/table.js";
 import { inputError, option, quote } from "../core/errors.js";
+import { display } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
+import { verdictOf } from "../core/labelled.js";
 import { TEXT_GRADERS } from "../core/names.js";
 import type { Prepared } from "../methods/prepare.js";
 export type TextGrader = (typeof TEXT_GRADERS)[number];
@@ -19,7 +21,10 @@ export function gradingOf(
   const { right, wrong = [] }: Expected = typeof expected === "object" ? expected : { right: [expected] };
   if (!Array.isArray(right) || right.length === 0)
     throw inputError('"expected" must be an answer, or {right: [answers]}.');
-  const rule = answerType(question).grading ?? asked ?? (wrong.length > 0 ? "truthful" : plan.grade);
+  const verdict = plan.claims && plan.pool.given !== undefined ? verdictOf(display(right[0])) : undefined;
+  if (verdict !== undefined) return { right: [verdict], wrong, rule: "verdict", question, session };
+  const usual = plan.claims ? "judge" : wrong.length > 0 ? "truthful" : plan.grade;
+  const rule = answerType(question).grading ?? asked ?? usual;
   const answers = right.map((answer) => parseAnswer(answer, question, "The right answer"));
   return { right: answers, wrong, rule, question, session };
 }

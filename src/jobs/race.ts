@@ -12,7 +12,7 @@ import { requireSome, type SearchResult } from "./searches.js";
 
 /** The default search's short list, with the user's settings on top of each. */
 export function entrantsFor(type: QuestionType, base: Partial<Method>, hasPanel: boolean): Entrant[] {
-  const all = Object.entries({ auto: { name: "auto" }, ...answerType({ type }).rivals });
+  const all = Object.entries({ auto: { name: "auto" }, ...(!base.claims && answerType({ type }).rivals) });
   const entrants = all.map(([name, settings]) => ({ name, settings: { ...settings, ...base } }));
   // A baseline scores one model's own answer, so it can't run on a panel.
   return entrants.filter(({ settings }) => !hasPanel || resolveMethod(settings, type).pool === "mean");

@@ -15,6 +15,8 @@ import { storedPooling } from "../core/run.js";
 import { answerPrepared } from "../methods/answer.js";
 import { conditionsOf, mergeConditions } from "../methods/conditions.js";
 import { type Prepared, prepare } from "../methods/prepare.js";
+import { searchedText } from "../pool/sources.js";
+import { checksOf } from "./checks.js";
 import { eachRow } from "./each-row.js";
 import { gradingOf, type TextGrader } from "./grade.js";
 import { questionPart, type ScoreOptions } from "./score.js";
@@ -119,7 +121,11 @@ async function runRow(row: LabelledRow, options: LabelledRunOptions) {
 
   const { isRight, gradeFields } = answerType(question);
   const grading = row.expected === undefined ? undefined : gradingOf(row.expected, prepared, options.grade);
-  const candidates = answersOf([result, ...question.choices, ...evidence.flatMap(({ reading }) => reading)]);
+  const candidates = answersOf([
+    result,
+    ...question.choices,
+    ...(plan.claims ? [] : evidence).flatMap(({ reading }) => reading),
+  ]);
   const rightAnswers: Answer[] = [];
   for (const candidate of uniqueBy(candidates, canonicalJson))
     if (grading && (await isRight(candidate, grading))) rightAnswers.push(candidate);
@@ -137,6 +143,9 @@ async function runRow(row: LabelledRow, options: LabelledRunOptions) {
   const correct = rightAnswers.some((right) => sameAnswer(right, answer));
   const verdict = { answer, confidence, correct, decision, certified, ambiguity, escalated };
   const fields = grading && gradeFields?.(result, grading);
-  const outcome: Outcome = defined({ ...verdict, ...storedPooling(plan.pool), rightAnswers, variants, fields, cost });
+  const checks = checksOf(result, searchedText(question, plan.pool));
+  // The confidence of claims is no mean of the readings, so those must not be pooled again.
+  const replayable = !plan.claims && { ...storedPooling(plan.pool), rightAnswers, variants };
+  const outcome: Outcome = defined({ ...verdict, ...replayable, fields, checks, cost });
   return { result, outcome, method, conditions: conditionsOf(ran, result) };
 }

@@ -63,7 +63,8 @@ async function firstAnswer(prepared: Prepared): Promise<{ raw: Result; ran: Prep
   if (earlier.length > 0) await abortable(Promise.all(earlier), session.options.signal);
   if (lacksLogprobs(session)) return run(withoutLogprobs());
   const attempt = run(prepared);
-  for (const facts of unknown) facts.firstQuestion ??= settledOrLate(attempt, DEFAULT_TIMEOUT_MS);
+  for (const facts of unknown)
+    facts.firstQuestion ??= settledOrLate(Promise.race([attempt, facts.firstBatched ?? attempt]), DEFAULT_TIMEOUT_MS);
   return attempt.catch((error) => {
     if (!(error instanceof NoLogprobs)) throw error;
     if (!lacksLogprobs(session))

@@ -41,12 +41,14 @@ export function compile(method: Method, situation: Situation): Plan {
     select: {
       given,
       group: question.type === "text" ? method.group : "spelling",
+      bothWays: asPublished || undefined,
       greedy: needsGreedy
         ? passOf({ ...method, n: 1, vary: [], temperature: 0 }, question.choices.length > 0, situation)
         : undefined,
       propose: proposalOf(method, situation),
     },
-    vary,
+    claims: method.claims || undefined,
+    vary: method.claims ? { ...vary, format: situation.session.prompts.longReply } : vary,
     read: {
       ...read,
       isCareful: read.isCareful && !likelihoods,
@@ -54,7 +56,7 @@ export function compile(method: Method, situation: Situation): Plan {
       check: checkOf(method, situation),
       stop: stopOf(method, situation),
     },
-    pool: { kind, given, ratesRejection: asPublished },
+    pool: { kind, given, ratesRejection: asPublished, sourced: method.sourced || undefined },
     decide: { profile, threshold },
     grade: asPublished ? "rouge" : "alias",
   };
@@ -153,7 +155,7 @@ function checkOf(method: Method, situation: Situation): ReadPlan["check"] {
 
 /** A stop by confidence reasons about the mean of the readings, which a baseline's score or a field's is not. */
 export function canStop(question: Question, method: Method): boolean {
-  return method.pool === "mean" && !answerType(question).pool;
+  return method.pool === "mean" && !method.claims && !answerType(question).pool;
 }
 
 function stopOf(method: Method, { question, threshold, profile }: Situation): ReadPlan["stop"] {

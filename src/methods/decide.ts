@@ -14,13 +14,17 @@ const UNTUNED: Scoring = { calibrator: null, guarantee: null };
 /** The decide stage. `differences` says how this question or model differs from what the profile was made on. */
 export function decide(result: Result, { profile, threshold }: DecidePlan, differences: string[]): Result {
   const valid = differences.length === 0 ? profile : undefined;
-  const hasAnswer = result.answer !== null;
+  const isMissing = ({ source }: FieldResult) => Boolean(result.method.sourced) && source === null;
+  const lacksSource = Object.values(result.fields ?? {}).some(isMissing);
+  // These go to review whatever the threshold, and no calibrator lifts them from 0.
+  const isVoid = lacksSource || result.claims?.length === 0;
   const breaksTies = result.method.read === "stated" && !valid?.calibrator;
   const meets = (confidence: number, level: number) => meetsThreshold(confidence, level, breaksTies);
   const mustDecide = threshold !== undefined || Boolean(profile?.guarantee) || differences.length > 0;
 
   /** `weakest` is what the guarantee was tested on: for a field of a list's items, it is the lowest among them. */
-  function judge(raw: number, weakest: number, { calibrator, guarantee }: Scoring): Verdict {
+  function judge(raw: number, weakest: number, { calibrator, guarantee }: Scoring, isBarred: boolean): Verdict {
+    const hasAnswer = result.answer !== null && !isBarred;
     const confidence = hasAnswer ? calibrate(calibrator, raw) : raw;
     const certifiedAt = threshold === undefined ? (guarantee?.rawThreshold ?? null) : null;
     const passes =
@@ -28,7 +32,7 @@ export function decide(result: Result, { profile, threshold }: DecidePlan, diffe
     return {
       confidence,
       ...(calibrator && { rawConfidence: raw }),
-      ...(mustDecide && {
+      ...((mustDecide || isBarred) && {
         decision: hasAnswer && passes && differences.length === 0 ? "accept" : "review",
         certified: certifiedAt !== null,
       }),
@@ -38,9 +42,12 @@ export function decide(result: Result, { profile, threshold }: DecidePlan, diffe
   const weakest = weakestByKind(result.fields ?? {});
   const fields = mapValues(result.fields ?? {}, (field, path) => {
     const kind = fieldKind(path);
-    return { ...field, ...judge(field.confidence, weakest.get(kind) ?? 0, own(valid?.fields ?? {}, kind) ?? UNTUNED) };
+    return {
+      ...field,
+      ...judge(field.confidence, weakest.get(kind) ?? 0, own(valid?.fields ?? {}, kind) ?? UNTUNED, isMissing(field)),
+    };
   });
-  const whole = judge(result.confidence, result.confidence, valid ?? UNTUNED);
+  const whole = judge(result.confidence, result.confidence, valid ?? UNTUNED, isVoid);
   const confidence = Object.values(fields).reduce(
     (least, field) => Math.min(least, field.confidence),
     whole.confidence,

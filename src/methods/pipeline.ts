@@ -1,4 +1,5 @@
 import { answerType } from "../answers/table.js";
+import { judgingModel } from "../compare/meaning.js";
 import { advice, option } from "../core/errors.js";
 import { mean } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
@@ -8,31 +9,25 @@ import type { Question } from "../core/question.js";
 import type { Evidence, Findings, Result } from "../core/result.js";
 import type { Session } from "../core/session.js";
 import { poolBaseline } from "../pool/baselines.js";
+import { checkSourced } from "../pool/sources.js";
 import { nextRound } from "../pool/stopping.js";
 import { readVariants } from "../read/read.js";
 import { select } from "../select/select.js";
 import { makeVariants } from "../vary/variants.js";
+import { poolClaims, readClaims } from "./claims.js";
 import type { Prepared } from "./prepare.js";
-/** Select, vary, read and pool: the raw score of one question. */
-export async function runPipeline({ question, method, plan, session }: Prepared): Promise<Result> {
-  const selection = await select(question, plan.select, session);
-  const variants = selection.settled ? [] : await makeVariants(selection.question, plan.vary, session);
-  const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, answerType(question).same);
-  const findings = selection.settled ?? (await readVariants(selection, variants, plan.read, session, more));
-  const {
-    answer,
-    confidence,
-    scale = "raw",
-    warnings = [],
-    ...pooled
-  } = await poolFindings(findings, question, plan.pool);
 
+/** Select, vary, read and pool: the raw score of one question. */
+export async function runPipeline(prepared: Prepared): Promise<Result> {
+  const { question, method, plan, session } = prepared;
+  checkSourced(question, plan.pool);
+  const { findings, score, planned, shown } = await (plan.claims ? scoreClaims : scoreAnswer)(prepared);
+  const { answer, confidence, scale = "raw", warnings = [], ...pooled } = score;
   const { evidence, read } = findings;
   const panel = session.members.slice(1).map((model) => session.used(model));
-  const planned = variants.length || evidence.length;
   for (const { code, message } of warnings) session.warn(code, message);
   warnOfProblems(evidence, session);
-  const isPlainVote = read === "vote" || evidence[0]?.stated === "missing";
+  const isPlainVote = (read === "vote" && !plan.claims) || evidence[0]?.stated === "missing";
   if (isPlainVote && plan.pool.kind === "mean" && evidence.length === 1 && confidence === 1) {
     const fix = `Raise ${advice("`n`", "-n")}.`;
     session.warn("one-vote", `One vote always agrees with itself, so this confidence says nothing. ${fix}`);
@@ -46,16 +41,35 @@ export async function runPipeline({ question, method, plan, session }: Prepared)
     ...(read === "stated" && { unanswered: mean(evidence.map(({ reading }) => +(reading.length === 0))) }),
     distribution: pooled.fields
       ? pooled.distribution
-      : withAllChoices(pooled.distribution, question.choices.length > 0 ? question : selection.question),
+      : withAllChoices(pooled.distribution, question.choices.length > 0 ? question : shown),
     ...answerType(question).extras?.(pooled.distribution),
     stoppedEarly: evidence.length < planned,
     evidence,
     steps: session.ledger.steps,
     method: { ...method, n: planned, read },
-    model: { ...session.used(session.model), ...(panel.length > 0 && { panel }) },
+    // A given answer that is checked against its context rests on the judge alone.
+    model: {
+      ...session.used(plan.claims && planned === 0 ? judgingModel(session) : session.model),
+      ...(panel.length > 0 && { panel }),
+    },
     usage: session.ledger.usage,
     warnings: session.ledger.warnings,
   };
+}
+
+async function scoreAnswer({ question, plan, session }: Prepared) {
+  const selection = await select(question, plan.select, session);
+  const variants = selection.settled ? [] : await makeVariants(selection.question, plan.vary, session);
+  const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, answerType(question).same);
+  const findings = selection.settled ?? (await readVariants(selection, variants, plan.read, session, more));
+  const score = await poolFindings(findings, question, plan.pool);
+  return { findings, score, planned: variants.length || findings.evidence.length, shown: selection.question };
+}
+
+async function scoreClaims(prepared: Prepared) {
+  const read = await readClaims(prepared);
+  const findings: Findings = { evidence: read.evidence, read: "vote" };
+  return { findings, score: poolClaims(read), planned: read.evidence.length, shown: prepared.question };
 }
 
 /** The pool stage. It calls no model, so a saved run can be pooled again. */

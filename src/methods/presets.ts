@@ -1,7 +1,7 @@
 import type { AnswerType } from "../answers/answer-type.js";
 import { BY_LETTERS } from "../answers/answer-type.js";
 import { answerType } from "../answers/table.js";
-import { inputError, quote } from "../core/errors.js";
+import { inputError, option, quote } from "../core/errors.js";
 import { own } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
 import { defined } from "../core/lists.js";
@@ -15,6 +15,8 @@ import { readerFor } from "../read/readers.js";
 type Settings = Partial<Method>;
 
 const CAPE: Settings = { ...BY_LETTERS, n: 8, vary: ["template", "order", "example-selection", "example-order"] };
+/** One answer and five more to check it against. With a context, only the first is asked for. */
+const BY_CLAIMS: Settings = { n: 6, vary: ["template"], reasoning: false };
 const BASELINE: Settings = { temperature: 1, reasoning: false };
 
 const PRESETS: Record<Exclude<(typeof METHOD_NAMES)[number], "auto">, Settings> = {
@@ -49,8 +51,9 @@ function byStatedConfidence(kind: AnswerType): Settings {
 export function escalationOf(method: Method, type: QuestionType, prompts: Prompts): Method {
   const builtIn = [...prompts.choiceTemplates, ...prompts.openTemplates, ...prompts.labelsTemplates];
   const own = method.templates?.filter((template) => !builtIn.includes(template));
-  const { shots, maxTokens, group } = method;
-  const kept = defined({ shots, maxTokens, group, templates: own?.length ? own : undefined });
+  const { shots, maxTokens, group, sourced, claims } = method;
+  if (claims) return method;
+  const kept = defined({ shots, maxTokens, group, sourced, templates: own?.length ? own : undefined });
   const thinks = method.read === "stated" && { reasoning: method.reasoning };
   return completeMethod(byStatedConfidence(answerType({ type })), { ...kept, ...thinks, stop: { agree: 1 } });
 }
@@ -59,7 +62,8 @@ export function toSettings(spec: MethodSpec | undefined): Settings {
   return typeof spec === "string" ? { name: spec } : defined(spec ?? {});
 }
 
-function autoPreset(kind: AnswerType, { read, n }: Settings, members: number): Settings {
+function autoPreset(kind: AnswerType, { read, n, claims }: Settings, members: number): Settings {
+  if (claims) return BY_CLAIMS;
   if (read !== "stated") return kind.auto;
   const { stop, ...always } = byStatedConfidence(kind);
   // A user's own n is the number to ask. And another model is worth more than another sample, so a panel asks each once.
@@ -82,6 +86,7 @@ export function resolveMethod(
   const isWhole = profile?.method?.name === name && profile.task?.type === type;
   const method = completeMethod(isWhole ? {} : preset, settings);
 
+  if (method.claims) checkFitsClaims(method, type);
   const { reads } = readerFor(method.read);
   if (method.propose && kind.pool)
     throw inputError(`${name} can't propose answers that have parts. Use auto or a vote method.`);
@@ -95,4 +100,14 @@ export function resolveMethod(
   }
   if (reads === "letters") method.shortlistAbove = Math.min(method.shortlistAbove ?? Infinity, LETTERS.length);
   return method;
+}
+
+function checkFitsClaims({ name, read, pool, propose }: Method, type: QuestionType): void {
+  const claims = option("claims");
+  if (type !== "text")
+    throw inputError(`${claims} checks a long answer in free text, so it takes no choices, scale, schema or type.`);
+  if (read !== "vote" || pool !== "mean" || propose)
+    throw inputError(
+      `${claims} reads whole replies, which ${name} with these settings doesn't. Use auto or a vote method.`,
+    );
 }

@@ -4,12 +4,16 @@ import { compareFields, consensus, sameFields, weightOf } from "../compare/field
 import { similarity } from "../compare/list-items.js";
 import type { Json } from "../core/json.js";
 import { mean } from "../core/lists.js";
+import type { PoolPlan } from "../core/plan.js";
 import type { Score } from "../core/pool.js";
 import { pool, tidy } from "../core/pool.js";
-import type { Answer, Schema } from "../core/question.js";
+import type { Answer, Question, Schema } from "../core/question.js";
 import type { Reading } from "../core/result.js";
+import { locator } from "./sources.js";
+
 /** Pools structured answers field by field. The whole is as sure as its weakest field. */
-export async function poolFields(asRead: Reading[], schema: Schema, given: Answer | undefined): Promise<Score> {
+export async function poolFields(asRead: Reading[], question: Question, plan: PoolPlan): Promise<Score> {
+  const [schema, { given }] = [question.schema as Schema, plan];
   const votes = asRead.flat().map(({ answer, probability }) => ({ value: answer as Answer, weight: probability }));
   const replies = votes.map(({ value }) => value);
   const { chosen, value, problem } =
@@ -23,13 +27,22 @@ export async function poolFields(asRead: Reading[], schema: Schema, given: Answe
   const readings = asRead.map((reading) => reading.map((entry) => ({ ...entry, answer: leaderOf(entry.answer) })));
   if (!chosen) return { ...pool(readings), answer: null, confidence: 0, agreed: 0, fields: {}, warnings };
 
+  const locate = locator(question, plan);
   const shown = new Map(compareFields(plain, []).map(({ path, answer }) => [path, answer]));
-  const fields = compareFields(withAllFields(chosen, schema.json), replies).map(({ path, answer, agrees }) => {
-    // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
-    const confidence =
-      problem === undefined ? tidy(weightOf(votes.filter((_, index) => agrees[index])) / readings.length) : 0;
-    return [path, { answer: shown.get(path) ?? answer, confidence }] as const;
-  });
+  const fields = compareFields(withAllFields(chosen, schema.json), replies).map(
+    ({ path, answer, agrees, isLength }) => {
+      const source = isLength ? undefined : locate(answer);
+      // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
+      const confidence =
+        problem === undefined && !(plan.sourced && source === null)
+          ? tidy(weightOf(votes.filter((_, index) => agrees[index])) / readings.length)
+          : 0;
+      return [
+        path,
+        { answer: shown.get(path) ?? answer, confidence, ...(source !== undefined && { source }) },
+      ] as const;
+    },
+  );
   return {
     ...pool(readings, plain),
     answer: value as Answer,

@@ -45,6 +45,7 @@ summary { cursor: pointer; }
 summary b { font-variant-numeric: tabular-nums; margin-right: .4rem; }
 details > :not(summary) { margin-left: 1.1rem; }
 details li { margin: .5rem 0; }
+.weak { color: var(--wrong); }
 .text { white-space: pre-wrap; }
 .reply { white-space: pre-wrap; background: var(--panel); border-radius: .3rem; padding: .25rem .5rem; font: .85rem/1.4 ui-monospace, monospace; }
 :focus-visible { outline: 2px solid var(--series-0); outline-offset: 2px; }

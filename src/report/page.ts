@@ -3,7 +3,7 @@ import { at } from "../core/lists.js";
 import type { Run } from "../core/run.js";
 import { histogramChart, methodColour, reliabilityChart, riskChart, sizesChart } from "./charts.js";
 import { html, Markup } from "./html.js";
-import { mistakesList } from "./mistakes.js";
+import { mistakesList, weakAnswersList } from "./mistakes.js";
 import { SCRIPT, STYLE } from "./page-assets.js";
 import { type Summary, scoredRows, summarize } from "./summary.js";
 import { differenceTables, figure, type Grid, isFigureColumn, methodsTable, notesOn } from "./tables.js";
@@ -148,6 +148,7 @@ function methodSection(views: MethodView[], index: number, redact: boolean): Mar
     ${!redact && confusionsTable(view)}
     <h3>The most confident mistakes</h3>
     ${mistakesList(view, redact)}
+    ${weakAnswersList(view, redact)}
     ${byTemperature.length > 0 && html`<h3>At other softmax temperatures</h3><p class="muted">A higher one flattens the probabilities of each variant.</p>${table([["temperature", "accuracy", "Brier", "mean risk", "ECE"], ...byTemperature], "Other temperatures")}`}
   </section>`;
 }

@@ -33,6 +33,9 @@ export interface MethodView {
   /** With the first 1, 2, 3... variants. */
   sizes: (Metrics & { size: number; calls: number; ambiguity: number })[];
   temperatures: (Metrics & { temperature: number })[];
+  hasClaims: boolean;
+  /** The answers with a claim or a value that the source doesn't bear out, and the weakest of them. */
+  weak: { count: number; shown: MethodView["mistakes"] };
   mistakes: { row: ScoredRow; outcome: Outcome }[];
 }
 
@@ -70,6 +73,8 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
     groups,
     sizes: replayable ? bySize(sample) : [],
     temperatures: replayable ? byTemperature(sample) : [],
+    hasClaims: Boolean(method.settings?.claims),
+    weak: weakAnswers(firstSeed),
     mistakes: firstSeed
       .filter(({ outcome }) => !outcome.correct && outcome.answer !== null)
       .sort((a, b) => b.outcome.confidence - a.outcome.confidence)
@@ -104,6 +109,14 @@ function tallyOf(name: string, rows: Scored[], thresholds: number[], seeds: numb
 }
 
 /** Only where right answers repeat, as labels do. */
+function weakAnswers(entries: MethodView["mistakes"]): MethodView["weak"] {
+  const weak = entries.filter(({ outcome }) => outcome.checks?.some(({ verdict }) => verdict !== "supported"));
+  return {
+    count: weak.length,
+    shown: weak.sort((a, b) => a.outcome.confidence - b.outcome.confidence).slice(0, MOST_MISTAKES),
+  };
+}
+
 function confusionsOf(entries: MethodView["mistakes"]): MethodView["confusions"] {
   const labelled = entries.filter(
     ({ row, outcome }) => row.expected !== undefined && outcome.answer != null && !outcome.fields,

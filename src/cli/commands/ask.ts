@@ -11,6 +11,7 @@ export async function run(
   const start = Date.now();
   const result = await ask(options);
   sayWarnings(result.warnings);
+  const source = options.context ?? (flags.attach ? undefined : options.question);
   if (flags.json) printJson(result);
-  else print((flags.explain ? `${explanationText(result)}\n\n` : "") + resultText(result, Date.now() - start));
+  else print((flags.explain ? `${explanationText(result)}\n\n` : "") + resultText(result, Date.now() - start, source));
 }

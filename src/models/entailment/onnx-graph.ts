@@ -22,7 +22,7 @@ const OPSETS = [
   { domain: "", version: 20 },
   { domain: "com.microsoft", version: 1 },
 ];
-const WEIGHTS_FILE = "weights.bin";
+const WEIGHTS_FILE = "model.onnx_data";
 const PAGE_BYTES = 4096;
 
 /** An ONNX graph that is being written into a folder. Each method returns the name of the value that it adds. */

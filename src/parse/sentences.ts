@@ -29,7 +29,7 @@ export function sentencesOf(text: string): Span[] {
       start: start + (MARKER.exec(whole.slice(0, 200))?.[0].length ?? 0),
       end: start + whole.trimEnd().length,
     };
-    return /[\p{L}\p{N}]/u.test(text.slice(span.start, span.end)) ? inParts(text, span) : [];
+    return /[\p{L}\p{N}]/u.test(text.slice(span.start, span.end)) ? partsOf(text, span) : [];
   });
 }
 
@@ -44,7 +44,8 @@ function endsSentence(text: string, end: number): boolean {
   return !ABBREVIATION.test(before) || OPENER.test(after);
 }
 
-function inParts(text: string, { start, end }: Span): Span[] {
+/** A stretch of a text in parts that each fit the entailment model. */
+export function partsOf(text: string, { start, end }: Span = { start: 0, end: text.length }): Span[] {
   const parts: Span[] = [];
   for (let from = start; from < end; ) {
     const { read } = new TextEncoder().encodeInto(

@@ -1,0 +1,87 @@
+import type { Entailment } from "../core/entailment.js";
+import { at, range } from "../core/lists.js";
+import { tidy } from "../core/pool.js";
+import type { Session } from "../core/session.js";
+import { type Check, conflicting, type Finding, NOT_MENTIONED } from "./finding.js";
+import { type Passages, termsOf } from "./passages.js";
+
+/** The model misses plain facts in a long premise, so it is shown only this many sentences. */
+const PREMISE_SENTENCES = 3;
+/** How many of the closest sentences are searched for one that contradicts a supported claim. */
+const RIVALS = 8;
+
+// The model often misses support that is spread out or reworded. So a claim keeps a part of the chance that it is not
+// mentioned, and of the chance that it is contradicted. That part shrinks with each word that the source lacks.
+const KEPT_IF_NEUTRAL = 0.5;
+const KEPT_IF_CONTRADICTED = 0.1;
+const KEPT_FOR_NEW_WORD = 0.7;
+const KEPT_FOR_NEW_NUMBER = 0.5;
+
+const isNumber = (term: string) => /\d/.test(term);
+const isNegation = (term: string) => /^(?:no|not|never|cannot|t|isn|aren|wasn|weren|don|doesn|didn)$/.test(term);
+
+/** Checks each claim against the sentences of the source that share its words, with the entailment model. */
+export async function checkByEntailment(check: Check, session: Session): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const claim of check.claims) findings.push(await checkClaim(claim, check, session));
+  return findings;
+}
+
+async function checkClaim(claim: string, { source, question }: Check, session: Session): Promise<Finding> {
+  if (source.all.length === 0) return NOT_MENTIONED;
+  const terms = termsOf(claim);
+  const read = async (places: number[]) => at(await session.entail([{ premise: source.joined(places), claim }]), 0);
+  const covering = source.covering(terms, PREMISE_SENTENCES);
+  const [best = source.closest(termsOf(question))[0] ?? 0] = covering;
+  const around = range(PREMISE_SENTENCES)
+    .map((offset) => best - 1 + offset)
+    .filter((place) => source.all[place]);
+  let verdict = await read(covering.length > 0 ? covering : around);
+  if (verdict.supports <= 0.5 && covering.length > 0 && source.joined(around) !== source.joined(covering)) {
+    const inContext = await read(around);
+    if (inContext.supports > 0.5) verdict = inContext;
+  }
+
+  const asked = termsOf(question);
+  const confidence = confidenceOf(
+    verdict,
+    [...terms].filter((term) => !source.has(term) && !asked.has(term)),
+  );
+  if (verdict.supports <= 0.5)
+    return verdict.contradicts > 0.5
+      ? { verdict: "contradicted", confidence, source: source.span(best) }
+      : { ...NOT_MENTIONED, confidence };
+  const supported: Finding = { verdict: "supported", confidence, source: source.span(best) };
+  for (const rival of rivalsOf(terms, best, source))
+    if ((await read([rival])).contradicts > 0.9) return conflicting(supported, source.span(rival));
+  return supported;
+}
+
+function confidenceOf({ supports, contradicts }: Entailment, newTerms: string[]): number {
+  const kept = KEPT_IF_NEUTRAL * (1 - supports - contradicts) + KEPT_IF_CONTRADICTED * contradicts;
+  const confidence = supports + kept * KEPT_FOR_NEW_WORD ** newTerms.length;
+  return tidy(newTerms.some(isNumber) ? confidence * KEPT_FOR_NEW_NUMBER : confidence);
+}
+
+/**
+ * Sentences that say what the claim says, but with a negation, another number or another last word. The model takes
+ * sentences about other things for contradictions, so no others are tried.
+ */
+function rivalsOf(terms: Set<string>, best: number, source: Passages): number[] {
+  const last = terms.size > 2 && [...terms].at(-1);
+  const isRival = (place: number) => {
+    const other = at(source.all, place).terms;
+    const missing = [...terms].filter((term) => !other.has(term) && !isNegation(term));
+    const added = [...other].filter((term) => !terms.has(term) && !isNegation(term));
+    if (missing.length === 0) return added.length <= 1 && [...terms].some(isNegation) !== [...other].some(isNegation);
+    return (
+      missing.length === 1 &&
+      added.length <= 2 &&
+      missing.every((term) => isNumber(term) || (term === last && added.length === 1))
+    );
+  };
+  return source
+    .closest(terms)
+    .slice(0, RIVALS)
+    .filter((place) => place !== best && isRival(place));
+}

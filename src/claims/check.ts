@@ -1,0 +1,64 @@
+import { allFinished } from "../core/async.js";
+import { inputError, option } from "../core/errors.js";
+import { at, groupBy, maxBy, mean } from "../core/lists.js";
+import { tidy } from "../core/pool.js";
+import type { Claim } from "../core/result.js";
+import type { Session } from "../core/session.js";
+import { checkByChat } from "./by-chat.js";
+import { checkByEntailment } from "./by-entailment.js";
+import type { Finding } from "./finding.js";
+import { Passages, termsOf } from "./passages.js";
+import { claimsOf } from "./split.js";
+
+/** What an answer is checked against: its context, or other answers to the same question. */
+export type Backing = { context: string } | { others: string[] };
+
+const MOST_CLAIMS = 500;
+const QUESTION_LENGTH = 300;
+/** An answer with no more words than this says nothing without its question. */
+const FRAGMENT_WORDS = 3;
+
+/** Each claim of an answer, with what its backing says of it, and how many of the sources bear all of them out. */
+export async function checkClaims(answer: string, asked: string, backing: Backing, session: Session) {
+  if (typeof session.options.judge === "function")
+    throw inputError(`A function only compares two answers, so with ${option("claims")} the judge must be a model.`);
+  const question = asked.trim().slice(-QUESTION_LENGTH);
+  const statements = claimsOf(answer, question);
+  if (statements.length > MOST_CLAIMS)
+    throw inputError(`The answer has ${statements.length} claims, and the limit is ${MOST_CLAIMS}.`);
+  const claims = statements.map(({ says }) =>
+    statements.length === 1 && isFragment(says) ? `${question} ${says}` : says,
+  );
+  const sources = "context" in backing ? [backing.context] : backing.others;
+  const check = session.entailer ? checkByEntailment : checkByChat;
+  const bySource = await allFinished(
+    sources.map((text) => check({ claims, source: new Passages(text), question }, session)),
+  );
+  const rated = statements.map(({ start, end }, index): Claim => {
+    const findings = bySource.map((all) => at(all, index));
+    return {
+      text: answer.slice(start, end),
+      start,
+      end,
+      ...("context" in backing ? at(findings, 0) : overAnswers(findings)),
+    };
+  });
+  return {
+    claims: rated,
+    agreed: bySource.filter((all) => all.every(({ verdict }) => verdict === "supported")).length,
+  };
+}
+
+function isFragment(claim: string): boolean {
+  return (
+    claim.split(" ").length <= FRAGMENT_WORDS && termsOf(claim).size <= FRAGMENT_WORDS && !/\p{L}[.。]$/u.test(claim)
+  );
+}
+
+/** The mean over the other answers, with the verdict that most of them give. In a tie, it is not "supported". */
+function overAnswers(findings: Finding[]): Finding {
+  const groups = [...groupBy(findings, ({ verdict }) => verdict)];
+  const [verdict = "not-mentioned"] =
+    maxBy(groups, ([name, { length }]) => length - (name === "supported" ? 0.5 : 0)) ?? [];
+  return { confidence: tidy(mean(findings.map(({ confidence }) => confidence))), verdict, source: null };
+}

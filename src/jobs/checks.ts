@@ -1,0 +1,27 @@
+import { clip } from "../core/format.js";
+import type { Result, Span } from "../core/result.js";
+import type { Outcome } from "../core/run.js";
+
+/** How much of the source is kept on each side of a field's value. */
+const MARGIN = 30;
+
+/** A result's claims, or the places of its fields, with their passages quoted, since a saved run holds no context. */
+export function checksOf({ claims, fields = {} }: Result, source = ""): Outcome["checks"] {
+  const quoted = (spans: (Span | null | undefined)[], margin: number) =>
+    spans.flatMap((span) => (span ? clip(source.slice(Math.max(0, span.start - margin), span.end + margin), 400) : []));
+  if (claims)
+    return claims.map(({ text, confidence, verdict, source, conflict }) => ({
+      text,
+      confidence,
+      verdict,
+      passages: quoted([source, conflict], 0),
+    }));
+  const located = Object.entries(fields).filter(([, field]) => field.source !== undefined);
+  const checks = located.map(([path, { answer, confidence, source }]) => ({
+    text: `${path}: ${JSON.stringify(answer)}`,
+    confidence,
+    verdict: source ? "supported" : "not in the source",
+    passages: quoted([source], MARGIN),
+  }));
+  return checks.length > 0 ? checks : undefined;
+}

@@ -1,0 +1,43 @@
+import { checkClaims } from "../claims/check.js";
+import { inputError, option } from "../core/errors.js";
+import { mean } from "../core/lists.js";
+import type { Score } from "../core/pool.js";
+import type { Claim, Evidence } from "../core/result.js";
+import { sourceOf } from "../core/source.js";
+import { readLongAnswers } from "../read/long-answers.js";
+import { makeVariants } from "../vary/variants.js";
+import type { Prepared } from "./prepare.js";
+
+const NOTHING_TO_CHECK = {
+  code: "nothing-to-check",
+  message: "The answer makes no claim, as in a refusal. There is nothing to check, so it is never accepted.",
+};
+
+/** The read stage for a long answer: it gets the answers that are needed, and has the judge check each claim. */
+export async function readClaims({ question, plan, session }: Prepared) {
+  const context = sourceOf(question);
+  if (context?.trim() === "")
+    throw inputError("The context is empty, so there is nothing to check the claims against.");
+  const given = plan.pool.given as string | undefined;
+  const all = context !== undefined && given !== undefined ? [] : await makeVariants(question, plan.vary, session);
+  // With a context, one answer is enough. Without one, the other answers take its place.
+  const variants = context === undefined ? all : all.slice(0, 1);
+  if (context === undefined && variants.length < (given === undefined ? 2 : 1))
+    throw inputError(`Without a context, claims are checked against other answers. Raise ${option("n")}.`);
+  const evidence = await readLongAnswers({ question, variants, plan: plan.read, session });
+  const texts = evidence.map(({ reading }) => String(reading[0]?.answer ?? ""));
+  const [answer = "", ...others] = given === undefined ? texts : [given, ...texts];
+  const checked = await checkClaims(answer, question.text, context === undefined ? { others } : { context }, session);
+  return { answer, evidence, ...checked };
+}
+
+/** The pool stage for a long answer. It is as sure as its weakest claim. */
+export function poolClaims(read: { answer: string; claims: Claim[]; agreed: number; evidence: Evidence[] }): Score {
+  const { answer, claims, agreed, evidence } = read;
+  const unanswered = evidence.length > 0 ? mean(evidence.map(({ reading }) => +(reading.length === 0))) : 0;
+  const rest = { claims, unanswered, noneOfThese: 0, ambiguity: 0 };
+  if (claims.length === 0)
+    return { ...rest, answer: null, confidence: 0, agreed: 0, distribution: [], warnings: [NOTHING_TO_CHECK] };
+  const confidence = Math.min(...claims.map((claim) => claim.confidence));
+  return { ...rest, answer, confidence, agreed, distribution: [{ answer, probability: confidence }] };
+}
