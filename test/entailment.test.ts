@@ -8,7 +8,6 @@ import { findJudge } from "../src/models/entailment/source.js";
 import { hasShared, parseLines, read, scratch, shared, write } from "./support/files.js";
 import { replying } from "./support/models.js";
 import { cli } from "./support/programs.js";
-import { serveModel } from "./support/serve-for-test.js";
 
 const MODELS = join(defaultCacheDir(), "models");
 const SMALL = "cross-encoder/nli-deberta-v3-small";

@@ -6,7 +6,8 @@ import { reportPage } from "../src/report/page.js";
 import { write } from "./support/files.js";
 import { scripted } from "./support/models.js";
 import { cli } from "./support/programs.js";
-import { serveModel } from "./support/serve-for-test.js";
+import { serve } from "./support/serve-for-test.js";
+import { completion } from "./support/server.js";
 
 function found(source, value) {
   const span = new SourceText(source).find(value);
@@ -168,7 +169,7 @@ describe("the fields of an answer", () => {
   });
 
   test("the terminal shows each value's line", async () => {
-    const server = await serveModel(() => JSON.stringify({ vendor: "Oak Ltd", total: 2300 }));
+    const server = await serve(() => completion(JSON.stringify({ vendor: "Oak Ltd", total: 2300 })));
     const files = ["--schema", write("s.json", JSON.stringify(asking().schema)), "--context", write("c.txt", context)];
     const { stdout } = await cli(["ask", "Read it.", ...files, "--sourced", ...server.flags, "--read", "vote"]);
     expect(stdout).toMatch(/vendor: "Oak Ltd".* 0% review, not in the source/);

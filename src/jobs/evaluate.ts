@@ -5,9 +5,9 @@ import { at, defined, range, uniqueBy } from "../core/lists.js";
 import type { MethodSpec } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Run } from "../core/run.js";
-import { withSpending } from "../core/spending.js";
 import { toModel } from "../core/to-model.js";
 import { checkShared } from "../methods/prepare.js";
+import { settleModels } from "../methods/settle-models.js";
 import { questionIdentity } from "../stats/independent.js";
 import { gradingOf } from "./grade.js";
 import {
@@ -28,7 +28,7 @@ export interface EvaluateOptions extends LabelledRunOptions {
 
 /** Runs methods on labelled rows, and returns the run: plain data that `summarize` and the report are drawn from. */
 export async function evaluate(labelled: readonly LabelledRow[], given: EvaluateOptions): Promise<Run> {
-  const options = await withSpending(given);
+  const options = await settleModels(given);
   const { methods = [options.method], runs = 1, seed = 0 } = options;
   if (methods.length === 0 || !Number.isInteger(runs) || runs < 1)
     throw inputError("Give at least one method and one run.");

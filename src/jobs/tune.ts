@@ -4,11 +4,11 @@ import { at, defined } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Conditions } from "../core/profile.js";
-import { withSpending } from "../core/spending.js";
 import { toModel } from "../core/to-model.js";
 import { remembering } from "../core/wrap-model.js";
 import { canStop } from "../methods/compile.js";
 import { checkShared, settingsOf, withTask } from "../methods/prepare.js";
+import { settleModels } from "../methods/settle-models.js";
 import { checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Scored } from "../stats/levels.js";
 import { metrics } from "../stats/metrics.js";
@@ -56,7 +56,7 @@ export async function planTune(labelled: readonly LabelledRow[], options: TuneOp
 }
 
 async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
-  const { escalate, ...given } = await withSpending(asGiven);
+  const { escalate, ...given } = await settleModels(asGiven);
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
     ...withTask(given, given.profile),

@@ -1,16 +1,18 @@
 import { inputError } from "../core/errors.js";
 import type { Method } from "../core/method.js";
-import type { Message, ModelFunction, Warning } from "../core/model.js";
+import type { Message, Model, ModelFunction, Warning } from "../core/model.js";
 import type { ChoiceInput, StandardSchema } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
-import { withSpending } from "../core/spending.js";
 import { evidenceOf } from "../read/round.js";
 import { firstVariants } from "../select/select.js";
 import { answerPrepared } from "./answer.js";
 import { type AskOptions, prepare } from "./prepare.js";
+import { settleModels } from "./settle-models.js";
 
 /** A given answer comes back as it was written, so the question alone doesn't fix its type. */
 type Asking<Form> = AskOptions & Form & { answer?: undefined };
+/** A given answer that is checked against its context needs only the judge. */
+type Checking = Omit<AskOptions, "model"> & { model?: undefined; judge: Model; claims: true; answer: string };
 type LabelOf<C> = C extends { label: infer Label } ? Label : C;
 
 /** Asks a question in several variations, and says how far their answer can be trusted. */
@@ -26,9 +28,10 @@ export function ask(
 ): Promise<Result<number>>;
 export function ask(options: Asking<{ type: "boolean" }>): Promise<Result<boolean>>;
 export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
+export function ask(options: Checking): Promise<Result<string>>;
 export function ask(options: AskOptions): Promise<Result>;
-export async function ask(options: AskOptions): Promise<Result<unknown>> {
-  const { result } = await answerPrepared(prepare(await withSpending(options)));
+export async function ask(options: AskOptions | Checking): Promise<Result<unknown>> {
+  const { result } = await answerPrepared(prepare(await settleModels(options as AskOptions)));
   return options.answer === undefined ? result : { ...result, answer: options.answer };
 }
 
