@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { gguf } from "@huggingface/gguf";
 import { afterEach, expect, test, vi } from "vitest";
+import { chooseGguf } from "../src/models/local/choose-gguf.js";
+import { listFiles } from "../src/models/local/hub.js";
 import { halfToFloat, quantizeQ8 } from "../src/models/local/quantize.js";
 import { findSource } from "../src/models/local/source.js";
 import { scratch, write } from "./support/files.js";
@@ -113,6 +115,43 @@ test("a GGUF repository gives its 8-bit file, or the one that is named, and HF_T
   expect(await fetchModel("hf:a/b:q4_k_m", scratch())).toMatch(/m-Q4_K_M.gguf$/);
   await expect(fetchModel("hf:a/b:q2", scratch())).rejects.toThrow(/It has: m-Q4_K_M.gguf, m-Q8_0.gguf/);
   expect(downloads()[0].headers.authorization).toBe("Bearer hf_test");
+});
+
+test.each([
+  ["MTP/mtp-m-Q8_0 mmproj-m-Q8_0 eagle3-m-Q8_0 imatrix m-Q8_0", undefined, "m-Q8_0"],
+  ["m-BF16 mmproj-F16 m-F16", "F16", "m-F16"],
+  ["m-Q6_K_L m-Q6_K", "q6_k", "m-Q6_K"],
+  ["m-IQ4_XS m-Q4_K_M-imatrix m-imatrix", undefined, "m-Q4_K_M-imatrix"],
+  ["Q8_0/m-Q8_0-00002-of-00002 m-Q2_K Q8_0/m-Q8_0-00001-of-00002", "Q8_0", "Q8_0/m-Q8_0-00001-of-00002"],
+  ["old/m-Q8_0 m-Q8_0", "m-Q8_0.gguf", "m-Q8_0"],
+  ["a-Q8_0 b-Q8_0", undefined, /Several.*a-Q8_0.gguf, b-Q8_0.gguf/],
+  ["m-Q2_K m-F32", undefined, /Several.*m-Q2_K.gguf, m-F32.gguf/],
+  ["m-BF16", "F16", /no GGUF file that matches/],
+])("among %s, asking for %s gives %s", (names, wanted, chosen) => {
+  const choose = () =>
+    chooseGguf(
+      names.split(" ").map((name) => ({ path: `${name}.gguf` })),
+      wanted,
+      "a/b",
+    );
+  if (typeof chosen === "string") expect(choose()[0].path).toBe(`${chosen}.gguf`);
+  else expect(choose).toThrow(chosen);
+});
+
+test("every page of a repository is read, and only from the hub's own host", async () => {
+  const other = await serve(() => []);
+  const server = await serve((_, { request }) => {
+    const page = Number(/cursor=(\d)/.exec(request.url)?.[1] ?? 0);
+    const link = `<${[server.url, other.url, server.url][page]}/api/models/a/b/tree/main?cursor=${Math.min(2, page + 1)}>; rel="next"`;
+    return { headers: { link }, json: [{ type: "file", path: `page ${page}` }] };
+  });
+  vi.stubEnv("HF_ENDPOINT", server.url);
+  expect((await listFiles({ repo: "a/b", revision: "main" })).map(({ path }) => path)).toEqual([
+    "page 0",
+    "page 1",
+    "page 2",
+  ]);
+  expect(other.requests).toEqual([]);
 });
 
 test("an interrupted download leaves no model, and resumes through dropped connections", async () => {

@@ -4,8 +4,9 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { describe, expect, test } from "vitest";
 import { aiSdkModel, ask, openaiCompatible } from "../src/index.js";
 import { findServer } from "../src/models/remote/providers.js";
-import { codes } from "./support/models.js";
+import { codes, stating } from "./support/models.js";
 import { cli, freePort } from "./support/programs.js";
+import { serveApis } from "./support/provider.js";
 import { serve } from "./support/serve-for-test.js";
 import { completion, leaning, promptOf, refusing } from "./support/server.js";
 
@@ -222,7 +223,6 @@ describe("providers", () => {
 
   test.each([
     ["openai:a", "a", "Bearer key-openai"],
-    ["anthropic:a", "a", "Bearer key-anthropic"],
     ["google:a", "a", "Bearer key-google"],
     ["openrouter:a/b:free", "a/b:free", "Bearer key-openrouter"],
     ["ollama:qwen:7b", "qwen:7b", undefined],
@@ -240,6 +240,21 @@ describe("providers", () => {
       authorization,
     ]);
     expect(stdout).not.toContain("key-");
+  });
+
+  test.each([
+    [["anthropic:a"], "/v1/messages", { "x-api-key": "key-anthropic", "anthropic-version": "2023-06-01" }],
+    [["anthropic:a", "--api", "chat"], "/v1/chat/completions", { authorization: "Bearer key-anthropic" }],
+    [["openai:a", "--api", "responses"], "/v1/responses", { authorization: "Bearer key-openai" }],
+    [["a", "--api", "messages", "--panel", "b"], "/v1/messages", { "x-api-key": "key-own" }],
+  ])("--model %j goes to %s", async (flags, url, headers) => {
+    const server = await serveApis((prompt) => stating(prompt, "red", 80));
+    const { stdout } = await cli(
+      ["ask", "Which?", "--labels", "red,blue", "--model", ...flags, "--base-url", server.url, "--json"],
+      { env },
+    );
+    expect(JSON.parse(stdout)).toMatchObject({ answer: "red", method: { read: "stated" } });
+    for (const request of server.requests) expect(request).toMatchObject({ url, headers });
   });
 
   test("a missing key is named", () => {

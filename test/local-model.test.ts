@@ -6,6 +6,7 @@ import { softmax } from "../src/core/pool.js";
 import { ask } from "../src/index.js";
 import { localModel } from "../src/local.js";
 import { createPromptTokenizer } from "../src/models/local/chat-prompt.js";
+import { createChatRenderer } from "../src/models/local/chat-template.js";
 import { hasShared, parseLines, read, scratch, shared } from "./support/files.js";
 import { GAS } from "./support/models.js";
 import { cli, SMALL_MODEL, startCli, until } from "./support/programs.js";
@@ -194,5 +195,33 @@ describe("questions asked at the same time", () => {
     controller.abort(new Error("stopped"));
     await expect(long).rejects.toThrow("stopped");
     expect((await other)[0].text).toBe(expected.text);
+  });
+});
+
+test.each([
+  ["<｜Assistant｜><think>\\n", "<｜Assistant｜><think>\n\n</think>\n\n"],
+  ["<|start|>assistant", "<|start|>assistant<|channel|>final<|message|>"],
+  ["<think>\\n\\n</think>\\n\\n", "<think>\n\n</think>\n\n"],
+  ["", ""],
+])("a template that ends in %j leads on to the answer", (ending, expected) => {
+  const render = createChatRenderer(`{{ messages[0].content }}{{ '${ending}' }}`, {});
+  expect(render(user("Explain <think>"))).toBe(`Explain <think>${expected}`);
+});
+
+test("a template is told the same date every day", () => {
+  const template = "{% if strftime_now is defined %}{{ strftime_now('%Y-%m-%d, %d %b') }}{% endif %}";
+  expect(createChatRenderer(template, {})(user("Hi"))).toBe("2025-01-01, 01 Jan");
+});
+
+test.each([
+  [
+    { messages: [{ role: "user", content: "What is it?", attachments: [{ mediaType: "image/png", fileId: "f" }] }] },
+    /images or PDFs/,
+  ],
+  [{ messages: user("Call it."), tools: [{ name: "ping" }] }, /call tools/],
+])("what it can't take is refused, not left out: %#", async (request, message) => {
+  await expect(model.generate([{ ...request, temperature: 0, maxTokens: 1, sample: 0 }])).rejects.toMatchObject({
+    code: "unsupported",
+    message: expect.stringMatching(message),
   });
 });

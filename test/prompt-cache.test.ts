@@ -5,9 +5,10 @@ import { sum } from "../src/core/lists.js";
 import { aiSdkModel, ask, openaiCompatible, score } from "../src/index.js";
 import { fixture, read } from "./support/files.js";
 import { byWeights, scripted, shownChoices, stating } from "./support/models.js";
-import { APIS, partsOf, serveBilling, wholePrompt } from "./support/provider.js";
+import { serveBilling } from "./support/provider.js";
 import { serve } from "./support/serve-for-test.js";
 import { leaning, refusing } from "./support/server.js";
+import { APIS, partsOf, wholePrompt } from "./support/wire.js";
 
 /** 5,000 tokens. */
 const LONG = "The parcel was late. ".repeat(952).trim();

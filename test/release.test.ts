@@ -6,7 +6,7 @@ import { createProgram } from "../src/cli/program.js";
 import * as library from "../src/index.js";
 import * as local from "../src/local.js";
 import * as node from "../src/node.js";
-import { decisionsOf, MODELS, requestsOf, surfaceOf } from "./release/scenarios.js";
+import { anthropic, decisionsOf, MODELS, requestsOf, surfaceOf } from "./release/scenarios.js";
 import { fixture, ROOT, read, scratch, write } from "./support/files.js";
 import { start } from "./support/programs.js";
 
@@ -59,6 +59,19 @@ test.each(PROFILES)("the cache answers the questions of %s with no call", async 
   expect(sent).toEqual([]);
   cache.close();
 });
+
+test.each(Object.entries(frozen("anthropic/profiles.json")))(
+  "a %s profile and a cache from Anthropic's compatible layer hold through Messages",
+  async (_, { profile, decisions }) => {
+    const [folder, sent] = [scratch(), []];
+    copyFileSync(join(RELEASE, "anthropic/replies.sqlite"), join(folder, "replies.sqlite"));
+    const [model, cache] = [await anthropic(node, sent), await node.openCache(folder)];
+    expect([model.id, decisions.map(({ certified }) => certified)]).toEqual([profile.pins.model, [true, true, true]]);
+    expect([await decisionsOf(library, node.withCache(model, cache), profile), sent]).toEqual([decisions, []]);
+    expect([await decisionsOf(library, model, profile), new Set(sent)]).toEqual([decisions, new Set(["/v1/messages"])]);
+    cache.close();
+  },
+);
 
 test("the saved run opens whole and reports the same figures", async () => {
   const run = await node.readRun(join(RELEASE, "run.json"));

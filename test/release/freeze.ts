@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { decisionsOf, MODELS, requestsOf, rowsOf, surfaceOf, TYPES } from "./scenarios.js";
+import { anthropic, decisionsOf, MODELS, requestsOf, rowsOf, surfaceOf, TYPES } from "./scenarios.js";
 
 const [clone, folder] = process.argv.slice(2);
 const load = (name) => import(pathToFileURL(resolve(clone, "dist", `${name}.js`)).href);
@@ -27,6 +27,21 @@ for (const [modelName, open] of Object.entries(MODELS)) {
   }
 }
 cache.close();
+
+const [ownCache, byType] = [await node.openCache(join(folder, "anthropic")), {}];
+for (const type of Object.keys(TYPES)) {
+  const { profile } = await library.tune(rowsOf(type, 40), {
+    model: await anthropic(node),
+    method: "auto",
+    maxError: 0.3,
+  });
+  byType[type] = {
+    profile,
+    decisions: await decisionsOf(library, node.withCache(await anthropic(node), ownCache), profile),
+  };
+}
+ownCache.close();
+save("anthropic/profiles.json", byType, 0);
 
 const methods = ["single", "auto", { name: "cape", n: 2, asPublished: true }, "semantic-entropy"];
 const rows = rowsOf("choice", 21).map((row, index) => (index % 4 === 0 ? { ...row, expected: "blue" } : row));

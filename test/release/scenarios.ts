@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { byWeights, shownChoices } from "../support/models.js";
 import { completion } from "../support/server.js";
+import { apiAt, wholePrompt, wireReply } from "../support/wire.js";
 
 const digest = (text) => createHash("sha256").update(text).digest("hex").slice(0, 16);
 const draw = (text, below) => Number.parseInt(digest(text).slice(0, 6), 16) % below;
@@ -63,6 +64,16 @@ function embedded(sent) {
       logLikelihoods: continuations.map((text) => -draw(prompt + text, 30) / 10),
     })),
   };
+}
+
+/** `anthropic:claude-test`, answered within this process in whichever API it speaks. `sent` gets the path of each request. */
+export function anthropic({ openModel }, sent = []) {
+  const fetch = async ({ pathname }, { body: raw }) => {
+    sent.push(pathname);
+    const { text } = replyTo(wholePrompt(JSON.parse(raw)), 0);
+    return Response.json(wireReply(apiAt(pathname), text));
+  };
+  return openModel("anthropic:claude-test", { apiKey: "no-key", fetch });
 }
 
 export const MODELS = {

@@ -1,6 +1,6 @@
-import { apiAt, wholePrompt, wireReply } from "./provider.js";
 import { serve } from "./serve-for-test.js";
 import { refusing } from "./server.js";
+import { apiAt, wholePrompt, wireReply } from "./wire.js";
 
 const jsonLines = (lines) => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 

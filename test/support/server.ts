@@ -21,7 +21,12 @@ export function completion(reply, body = {}, model = "served-1") {
   };
 }
 
-export const promptOf = (body) => body.messages.at(-1).content;
+/** The last message's text, which comes in parts when it is long enough to be marked for a prompt cache. */
+export const promptOf = (body) =>
+  [body.messages.at(-1).content]
+    .flat()
+    .map((part) => (typeof part === "string" ? part : (part?.text ?? "")))
+    .join("");
 export const leaning = (body) => completion(byLeaning(promptOf(body)), body);
 export const refusing = (status, message, extra = {}, headers = {}) => ({
   status,

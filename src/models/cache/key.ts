@@ -3,7 +3,7 @@ import { canonicalJson } from "../../core/json.js";
 import type { GenerateRequest, Model } from "../../core/model.js";
 import { factsOf } from "../../core/model-facts.js";
 
-type Request = Pick<GenerateRequest, "messages" | "purpose" | "schema" | "tools" | "carried">;
+type Request = Pick<GenerateRequest, "messages" | "purpose" | "schema" | "strict" | "tools" | "carried">;
 
 export function cacheName(model: Model): string {
   return model.id + (factsOf(model).cacheScope ?? "");
@@ -21,6 +21,7 @@ export function cacheKey(model: string, kind: string, { purpose: _, carried = {}
     ...request,
     // The order of a schema's keys is the order in which the model writes the fields, so it counts.
     schema: JSON.stringify(request.schema),
+    strict: request.strict || undefined,
     tools: request.tools?.length ? JSON.stringify(request.tools) : undefined,
     carried: api !== "chat" || Object.keys(answer).length > 0 ? { api, answer } : undefined,
   };
