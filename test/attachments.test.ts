@@ -23,7 +23,7 @@ async function pdf(...pages) {
   const document = await PDFDocument.create();
   for (const text of pages) {
     const page = document.addPage();
-    if (text) page.drawText(text);
+    if (text) page.drawText(text, { y: 700 });
     else page.drawImage(await document.embedPng(new Uint8Array(PNG)));
   }
   return document.save();

@@ -84,20 +84,26 @@ describe.skipIf(!findProgram("llama-server"))("a real llama-server", () => {
   });
 
   test.each(APIS)("the proxy passes its %s route on, whole and streamed, and rates the reply", async (api) => {
-    const method = { name: "sampling", n: 2, reasoning: false, maxTokens: 16, group: "spelling" };
+    const method = { name: "sampling", n: 2, reasoning: false, maxTokens: 8, group: "spelling" };
     const proxy = await proxyTo({ url: baseURL }, { method }, { deadlineMs: 60_000 });
-    const body = requestIn(api, CAPITAL, undefined, { temperature: 0 });
+    const body = requestIn(api, CAPITAL, undefined, {
+      temperature: 0,
+      [api === "messages" ? "stop_sequences" : "stop"]: ["."],
+    });
     const openai = new OpenAI({ baseURL: proxy.baseURL, apiKey: "any" });
     const anthropic = new Anthropic({ baseURL: proxy.origin, apiKey: "any" });
-    const streamed = {
-      chat: () => openai.chat.completions.stream(body).finalContent(),
-      responses: async () => (await openai.responses.stream(body).finalResponse()).output[0].content[0].text,
-      messages: () => anthropic.messages.stream(body).finalText(),
-    };
-    const answer = await streamed[api]();
-    expect(answer).toContain("Paris");
-    for (const stream of [false, true])
-      expect(await proxy.rating(api, { ...body, stream })).toMatchObject({ answer, scale: "raw", method: { n: 2 } });
+    const route = { chat: openai.chat.completions, responses: openai.responses, messages: anthropic.messages }[api];
+    const rated = { answer: "The capital of France is Paris", confidence: expect.any(Number), method: { n: 2 } };
+    expect((await route.create(body)).howsure).toMatchObject(rated);
+    const streamed = { text: "", scores: [] };
+    for await (const { choices, delta, response, howsure = response?.howsure } of await route.create({
+      ...body,
+      stream: true,
+    })) {
+      streamed.text += choices?.[0]?.delta.content ?? (typeof delta === "string" ? delta : (delta?.text ?? ""));
+      if (howsure) streamed.scores.push(howsure);
+    }
+    expect(streamed).toMatchObject({ text: rated.answer, scores: [rated] });
   });
 
   test("the text reader and a long prompt fail with their reasons", async () => {

@@ -8,6 +8,8 @@ export const LIMITS = {
   attachments: 100,
   attachedBytes: 20_000_000,
   pages: 100,
+  /** For reading one PDF. */
+  pdfSeconds: 30,
   /** Bytes in one reply of a server. */
   reply: 32_000_000,
 };

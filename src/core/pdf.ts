@@ -1,35 +1,43 @@
-import { getDocumentProxy } from "unpdf";
-import { inputError, messageOf } from "./errors.js";
+import type { Worker } from "node:worker_threads";
+import { createSerialQueue } from "./async.js";
 import { LIMITS } from "./limits.js";
+import type { PdfOutcome, PdfTask } from "./pdf-worker.js";
 
-/** Checks a PDF against the limit on pages. Its text comes too if that is wanted, and within the limit on a question. */
-export async function readPdf(
-  base64: string,
-  shown: string,
-  wantsText: boolean,
-): Promise<{ pages: number; text?: string }> {
-  const refuse = (error: unknown): never => {
-    const isLocked = Object(error).name === "PasswordException";
-    throw inputError(`${shown} ${isLocked ? "needs a password" : `can't be read as a PDF (${messageOf(error)})`}.`);
-  };
-  // The reader would print its warnings on standard output, among the results.
-  const pdf = await getDocumentProxy(new Uint8Array(Buffer.from(base64, "base64")), { verbosity: 0 }).catch(refuse);
+const inTurn = createSerialQueue();
+let worker: Worker | undefined;
+
+/** Undefined in a bundle that has left the package's files behind. Node.js's modules are reached so that bundles hold none. */
+function startWorker(): Worker | undefined {
   try {
-    const pages = pdf.numPages;
-    if (pages > LIMITS.pages)
-      throw inputError(`${shown} has ${pages} pages, and the limit is ${LIMITS.pages}. Split it.`);
-    if (!wantsText) return { pages };
-    let text = "";
-    for (let page = 1; page <= pages; page++) {
-      const { items } = await pdf
-        .getPage(page)
-        .then((one) => one.getTextContent())
-        .catch(refuse);
-      text += `${items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("")}\n`;
-      if (text.length > LIMITS.size) return { pages };
-    }
-    return { pages, text: text.trim() };
-  } finally {
-    await pdf.loadingTask.destroy();
+    const { resolve } = process.getBuiltinModule("node:module").createRequire(import.meta.url);
+    const path = resolve("howsure/package.json").replace(/package\.json$/, "dist/core/pdf-worker.js");
+    const options = { execArgv: [], env: {}, resourceLimits: { maxOldGenerationSizeMb: 512 } };
+    return new (process.getBuiltinModule("node:worker_threads").Worker)(path, options).on("error", () => undefined);
+  } catch {
+    return undefined;
   }
+}
+
+/** A PDF's number of pages and its text, or what is wrong with it. Undefined where there is no reader. */
+export function readPdf(task: () => PdfTask): Promise<PdfOutcome | undefined> {
+  return inTurn(async () => {
+    const message = task();
+    worker ??= startWorker();
+    if (!worker) return undefined;
+    const { once } = process.getBuiltinModule("node:events");
+    worker.ref();
+    worker.postMessage(message);
+    try {
+      return (await once(worker, "message", { signal: AbortSignal.timeout(LIMITS.pdfSeconds * 1000) }))[0];
+    } catch (error) {
+      await worker.terminate();
+      worker = undefined;
+      const cause =
+        Object(error).name === "AbortError" ? `within ${LIMITS.pdfSeconds} s` : `(${Object(error).message})`;
+      return { problem: `can't be read as a PDF ${cause}` };
+    } finally {
+      // An idle reader must not keep the process alive.
+      worker?.unref();
+    }
+  });
 }

@@ -1,13 +1,8 @@
 import { PDF } from "../core/attachments.js";
+import { inputError } from "../core/errors.js";
 import type { Attachment } from "../core/model.js";
+import { readPdf } from "../core/pdf.js";
 import type { Prepared } from "./prepare.js";
-
-/** The name is a variable, so that a bundler leaves this large reader out. In a bundle, PDFs are sent unread. */
-const READER = "../core/pdf.js";
-
-async function loadReader(): Promise<typeof import("../core/pdf.js") | undefined> {
-  return import(/* webpackIgnore: true */ /* @vite-ignore */ READER).catch(() => undefined);
-}
 
 /** The files that are known to be within the limits, or that a provider has accepted already. */
 const CHECKED = new WeakSet<Attachment>();
@@ -20,12 +15,16 @@ export function markAccepted(attachment: Attachment): void {
 async function textOf(attachment: Attachment, wantsText: boolean): Promise<string | undefined> {
   const isChecked = CHECKED.has(attachment);
   if (attachment.mediaType !== PDF || !("base64" in attachment) || (isChecked && !wantsText)) return undefined;
-  const reading = (await loadReader())?.readPdf(attachment.base64(), attachment.name ?? "The PDF", wantsText);
-  const found = await (isChecked ? reading?.catch(() => undefined) : reading);
+  const found = await readPdf(() => ({ base64: attachment.base64(), wantsText }));
+  if (!found) return undefined;
+  if ("problem" in found) {
+    if (isChecked) return undefined;
+    throw inputError(`${attachment.name ?? "The attached PDF"} ${found.problem}.`);
+  }
   CHECKED.add(attachment);
   // Estimates of the cost go by the pages.
-  if (found) attachment.pages = found.pages;
-  return found?.text;
+  attachment.pages = found.pages;
+  return found.text;
 }
 
 export async function checkPdfs(attachments: Attachment[]): Promise<void> {
