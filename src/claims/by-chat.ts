@@ -3,6 +3,7 @@ import { allFinished } from "../core/async.js";
 import { failedCall } from "../core/errors.js";
 import { at, groupBy, maxBy, range } from "../core/lists.js";
 import { LIKELY_REPLY, type Reply } from "../core/model.js";
+import { tidy } from "../core/pool.js";
 import type { Session } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
 import { type Check, conflicting, type Finding, NOT_MENTIONED } from "./finding.js";
@@ -86,7 +87,7 @@ function verdictOn(number: number, { text, finish }: Reply, spans: Finding["sour
   if (/^supported/i.test(word)) return supported;
   if (/^conflicting/i.test(word)) return conflicting(supported, other);
   // Beside these verdicts, a high percentage can only be the judge's confidence in its own verdict.
-  const confidence = Math.min(chance ?? 0, 1 - (chance ?? 0));
+  const confidence = tidy(Math.min(chance ?? 0, 1 - (chance ?? 0)));
   return /^contradicted/i.test(word)
     ? { verdict: "contradicted", confidence, source }
     : { ...NOT_MENTIONED, confidence };
