@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { describe, expect, test } from "vitest";
 import { auditLooks, falseCertificates, SCENARIOS } from "../bench/simulations.js";
-import { ask, evaluate, tune } from "../src/index.js";
+import { aiSdkModel, ask, evaluate, tune } from "../src/index.js";
 import { testBound } from "../src/stats/audit.js";
 import { independentRows, questionIdentity } from "../src/stats/independent.js";
 import { read, scratch, write } from "./support/files.js";
@@ -160,7 +160,7 @@ describe("fields", () => {
 test("a profile from the command line holds for the same model through the AI SDK", async () => {
   const server = await serve(leaning);
   const path = await profileFrom(server, rowsOf(40), "--read", "vote");
-  const through = (name) => createOpenAICompatible({ name: "mine", baseURL: server.url })(name);
+  const through = (name) => aiSdkModel(createOpenAICompatible({ name: "mine", baseURL: server.url })(name));
   const asked = { question: "It leans red by 0.9", profile: JSON.parse(read(path)) };
   expect(await ask({ ...asked, model: through("test") })).toMatchObject({ certified: true, decision: "accept" });
   expect(await ask({ ...asked, model: through("other") })).toMatchObject({ certified: false, decision: "review" });
