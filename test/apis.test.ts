@@ -173,6 +173,7 @@ describe("a reply's text", () => {
     ["responses", { status: "incomplete", incomplete_details: { reason: "max_output_tokens" } }, "length"],
     ["responses", { status: "incomplete", incomplete_details: { reason: "content_filter" } }, "refusal"],
     ["responses", { output: [{ type: "message", content: [{ type: "refusal", refusal: "No." }] }] }, "refusal"],
+    ["responses", { status: "completed", usage: { input_tokens: 1, output_tokens: 16 } }, "length"],
     ["responses", { status: "in_progress" }, undefined],
     ["responses", { status: "incomplete" }, undefined],
     ["messages", { stop_reason: "model_context_window_exceeded" }, "length"],

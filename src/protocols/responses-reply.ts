@@ -22,14 +22,17 @@ export interface WireResponse {
   } | null;
 }
 
-export function readResponse({ model, status, incomplete_details: cut, output, usage }: WireResponse): WholeReply {
+/** llama-server calls a reply completed even when it was cut off, which only the request's token `limit` can show. */
+export function readResponse(response: WireResponse, limit = Infinity): WholeReply {
+  const { model, status, incomplete_details: cut, output, usage } = response;
   const ofType = (kind: string) => listOf(output).filter(({ type }) => type === kind);
   const parts = ofType("message")
     .filter(({ phase }) => phase !== "commentary")
     .flatMap(({ content }) => listOf(content));
   const texts = parts.filter(({ type }) => type === "output_text");
   const calls = ofType("function_call").map(({ name = "", arguments: values = "" }) => ({ name, arguments: values }));
-  const reason = status === "incomplete" ? (cut?.reason ?? status) : status;
+  const isAtLimit = status === "completed" && (usage?.output_tokens ?? 0) >= limit;
+  const reason = isAtLimit ? "max_output_tokens" : status === "incomplete" ? (cut?.reason ?? status) : status;
   const cache = usage?.input_tokens_details;
   const hasTokens = texts.length > 0 && texts.every(({ logprobs }) => logprobs?.length);
   return {

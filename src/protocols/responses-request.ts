@@ -16,6 +16,10 @@ import {
 
 const FEWEST_TOKENS = 16;
 
+export function outputLimit({ maxTokens }: Call): number {
+  return Math.max(FEWEST_TOKENS, maxTokens);
+}
+
 /** A call as the body of a request to OpenAI's Responses. */
 export function responsesBody(call: Call, { model, reasoningEffort }: Target): JsonObject {
   const { temperature, logprobs, schema, strict = false, tools, toolChoice, directsCache } = call;
@@ -25,9 +29,16 @@ export function responsesBody(call: Call, { model, reasoningEffort }: Target): J
     mark: directsCache && OPENAI_MARK,
   };
   return merged(
-    { model, input: turnsOf(call).map((message) => ({ role: message.role, content: contentOf(message, writer) })) },
+    {
+      model,
+      input: turnsOf(call).map((message) => ({
+        type: "message",
+        role: message.role,
+        content: contentOf(message, writer),
+      })),
+    },
     // Unless it is told not to, OpenAI keeps what this API is sent.
-    { store: false, max_output_tokens: Math.max(FEWEST_TOKENS, call.maxTokens), temperature, ...call.untrimmed },
+    { store: false, max_output_tokens: outputLimit(call), temperature, ...call.untrimmed },
     reasoningEffort !== undefined && { reasoning: { effort: reasoningEffort } },
     Boolean(tools?.length) && {
       tools: tools?.map((tool) => ({ type: "function", ...tool })),

@@ -24,8 +24,8 @@ export function mayRearrange(plan: VaryPlan, prompts: Prompts): boolean {
   return isCurrent(prompts) && plan.keepsReferences;
 }
 
-function tokensBefore({ history, attachments }: Question): number {
-  return estimateInput({ messages: [...history, { role: "user", content: "", attachments }] });
+function tokensBefore({ history, attachments, tools }: Question): number {
+  return estimateInput({ messages: [...history, { role: "user", content: "", attachments }], tools: tools?.offered });
 }
 
 /**
@@ -72,10 +72,11 @@ export function withMarks(question: Question, last: Message, ends: number[]): Me
     .filter((end) => end > 0 || last.attachments?.length)
     .filter((end, index, all) => (all[index + 1] ?? Infinity) > end + "\n\n".length)
     .slice(-MOST_MARKS);
-  const { history } = question;
+  const { history, tools } = question;
   // The system prompt is shared by other questions too, unless nothing after the conversation can take a mark.
   const place = history.findLastIndex(({ role }) => role === "system" || (role === "user" && marks.length === 0));
-  const isLong = place >= 0 && estimateInput({ messages: history.slice(0, place + 1) }) >= CACHEABLE_TOKENS;
+  const isLong =
+    place >= 0 && estimateInput({ messages: history.slice(0, place + 1), tools: tools?.offered }) >= CACHEABLE_TOKENS;
   const marked = (message: Message, at: number[]) => (at.length > 0 ? { ...message, [CACHE_MARKS]: at } : message);
   return [
     ...history.map((message, index) => marked(message, isLong && index === place ? [message.content.length] : [])),

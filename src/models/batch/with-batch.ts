@@ -62,7 +62,7 @@ export function inBatches(
   const attemptFrom = ({ status, body: text }: Outcome, call: Call): Attempt => {
     const json = tryParseJson(text);
     try {
-      if (status < 300 && isObject(json) && !json.error) return attemptOf(read(json), call);
+      if (status < 300 && isObject(json) && !json.error) return attemptOf(read(json, call), call);
       throw failureOf({ status, body: remote.endpoint.redact(text) }, JSON.stringify(call.messages));
     } catch (error) {
       throw error instanceof Failure ? caller.errorFor(error) : error;

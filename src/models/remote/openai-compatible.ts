@@ -82,7 +82,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   function one(request: GenerateRequest, signal?: AbortSignal) {
     const { read } = WIRE_FORMATS[apiOf(request)];
     const attempt = (call: Call) =>
-      caller.call(async (timed) => attemptOf(read(await post(call, timed)), call), signal);
+      caller.call(async (timed) => attemptOf(read(await post(call, timed), call), call), signal);
     return firstAlone(request, () => dialectOf(request).send(request, attempt, signal), signal);
   }
 
