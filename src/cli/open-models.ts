@@ -4,6 +4,7 @@ import { counted } from "../core/format.js";
 import type { Model, Models } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
 import { withSpending } from "../core/spending.js";
+import { readProfile } from "../files/stored.js";
 import type { BatchProgress } from "../models/batch/queue.js";
 import { inBatches } from "../models/batch/with-batch.js";
 import { callBudget } from "../models/budget.js";
@@ -21,6 +22,8 @@ import { say } from "./terminal.js";
 
 interface OpenFlags extends ModelFlags {
   dryRun?: boolean;
+  claims?: boolean;
+  profile?: string;
   /** The models are only named, for an estimate or for workers, so they need no key. */
   keyless?: boolean;
 }
@@ -61,17 +64,24 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
     const inner = dryRun ? dryRunModel(judge) : judge;
     return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
   };
+  const judge = flags.judge ?? (await defaultJudge(flags));
   const models = {
     model: wrap(bare),
     panel: flags.panel && (await Promise.all(flags.panel.map((name) => other(name)))),
     escalate: await helper(flags.escalate),
-    judge: await (flags.judge?.match(/^nli(:|$)/) ? entailing(flags.judge) : helper(flags.judge)),
+    judge: await (judge?.match(/^nli(:|$)/) ? entailing(judge) : helper(judge)),
     rewriter: await helper(flags.rewriter),
   };
   const price = flags.price?.findLast(({ model }) => model === undefined);
   const maxCost = dryRun && flags.maxCost !== undefined ? Infinity : flags.maxCost;
   const { price: _, maxCost: __, ...metered } = await withSpending({ ...models, price, maxCost });
   return { bare, ...metered };
+}
+
+/** The embedded chat model is a poor judge of claims, and checking a given answer should not download it. */
+async function defaultJudge({ model, claims, profile }: OpenFlags): Promise<string | undefined> {
+  if (model !== undefined) return undefined;
+  return claims || (profile !== undefined && (await readProfile(profile)).method?.claims) ? "nli" : undefined;
 }
 
 function checkNames({ model, panel = [], escalate, judge, rewriter, price = [] }: OpenFlags): void {
