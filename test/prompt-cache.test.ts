@@ -108,6 +108,24 @@ test("structured answers and open questions write their context once", async () 
   }
 });
 
+test("a judge of differing answers is not sent the whole of a long question", async () => {
+  let calls = 0;
+  const server = await serveBilling((prompt) =>
+    prompt.includes("Yes or No") ? "No" : `Answer: ${calls++ === 1 ? "Near Lima" : "Lima"}\nConfidence: 80%`,
+  );
+  const { answer } = await ask({
+    question: `${LONG} Where is it?`,
+    type: "text",
+    model: direct("messages")(server.url),
+  });
+  expect([answer, calls, wholePrompt(server.requests[2].body)]).toEqual([
+    "Lima",
+    3,
+    expect.stringContaining("Where is it?\nFirst answer"),
+  ]);
+  expect(sum(server.bills.map(({ cost }) => cost)) / server.bills[0].input).toBeLessThanOrEqual(1.6);
+});
+
 test("the rows of a file write their shared instruction once, though they start together", async () => {
   const server = await serveBilling(wavering());
   const rows = ["a", "b", "c", "d"].map((name) => ({ ...ITEM, context: `Parcel ${name}. ${LONG.slice(0, 2000)}` }));

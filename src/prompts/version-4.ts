@@ -4,9 +4,16 @@ import { VERSION_3 } from "./version-3.js";
 // There are no placeholders such as "Answer: X" here, because small models copy them.
 const CONFIDENCE_LINE = 'starts with "Confidence:" and holds your chance of being right, as a percentage';
 
+/** A judge compares two answers and needs only to know what was asked, which a long question says at its start or its end. */
+const gist = (question: string) =>
+  question.length > 4000
+    ? `${question.slice(0, 400)}\n[...]\n${question.slice(-400)}`.replace(/\p{Cs}/gu, "")
+    : question;
+
 export const VERSION_4 = {
   ...VERSION_3,
   ...CLAIM_PROMPTS,
+  entails: (question: string, first: string, second: string) => VERSION_3.entails(gist(question), first, second),
   shortStated: (form: string) =>
     `Reply with only two lines. The first starts with "Answer:" and holds ${form}. The second ${CONFIDENCE_LINE}.`,
   reasonedStated: (form: string) =>

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { abortable, sleep } from "../../core/async.js";
+import { sleep } from "../../core/async.js";
 import { failedCall, HowsureError, messageOf, option, unavailable } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Journal } from "../cache/journal.js";
@@ -7,6 +7,7 @@ import { failureWith } from "../remote/caller.js";
 import type { Lessons } from "../remote/lessons.js";
 import type { BatchClient, Results, Ticket } from "./client.js";
 import type { Outcome } from "./services.js";
+import { SharedWork } from "./shared-work.js";
 
 /** Within both providers' limits. */
 const MOST_REQUESTS = 50_000;
@@ -36,36 +37,16 @@ interface Surroundings {
   onProgress?(progress: BatchProgress): void;
 }
 
-/** Work that several requests wait for. It stops when none does, and the provider's batch runs on. */
-class Shared<T> {
-  readonly #stop = new AbortController();
-  readonly #work: Promise<T>;
-  #waiting = 0;
-
-  constructor(work: (signal: AbortSignal) => Promise<T>) {
-    this.#work = work(this.#stop.signal);
-  }
-
-  get isAbandoned(): boolean {
-    return this.#stop.signal.aborted;
-  }
-
-  wait(signal?: AbortSignal): Promise<T> {
-    this.#waiting++;
-    return abortable(this.#work, signal).finally(() => --this.#waiting === 0 && this.#stop.abort());
-  }
-}
-
 interface Gathering {
   requests: { key: string; body: JsonObject }[];
   bytes: number;
-  results: Shared<Results>;
+  results: SharedWork<Results>;
 }
 
 /** Gathers requests until they stop coming, sends them as one batch, and hands each its outcome. */
 export class BatchQueue {
   #open?: Gathering;
-  readonly #followed = new Map<string, Shared<Results | undefined>>();
+  readonly #followed = new Map<string, SharedWork<Results | undefined>>();
 
   constructor(private readonly around: Surroundings) {}
 
@@ -84,7 +65,7 @@ export class BatchQueue {
   async resume({ batch, place }: { batch: Batch; place: number }, signal?: AbortSignal): Promise<Outcome | undefined> {
     let followed = this.#followed.get(batch.tag);
     if (!followed || followed.isAbandoned) {
-      followed = new Shared(async (stop) => {
+      followed = new SharedWork(async (stop) => {
         const id = batch.id ?? (await this.#search(batch, stop));
         return id === undefined ? undefined : this.#follow({ ...batch, id }, "found", stop);
       });
@@ -96,7 +77,7 @@ export class BatchQueue {
 
   #gather(): Gathering {
     const requests: Gathering["requests"] = [];
-    const results: Shared<Results> = new Shared(async (signal) => {
+    const results: SharedWork<Results> = new SharedWork(async (signal) => {
       for (let seen = -1; seen < requests.length; await sleep(this.around.pauseMs, signal)) seen = requests.length;
       if (this.#open?.results === results) this.#open = undefined;
       return this.#follow(await this.#submit(requests.splice(0), signal), "sent", signal);
