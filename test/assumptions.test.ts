@@ -86,7 +86,7 @@ test("a certificate covers one served model", async () => {
 });
 
 test("another shared context, or a started reply, voids the certificate", async () => {
-  const server = await serve(leaning);
+  const server = await serve((body) => leaning({ ...body, messages: body.messages.slice(0, 1) }));
   const rows = rowsOf(40).map((row, index) => ({ ...row, context: `Passage ${index}` }));
   const tunedWith = ["--context", write("a.txt", "Policy A")];
   const profile = await profileFrom(server, rows, ...tunedWith);
