@@ -119,7 +119,7 @@ describe("a column of paths", () => {
   const folder = join(outer, "table");
   mkdirSync(join(folder, "scans"), { recursive: true });
   write("outside.png", PNG, outer);
-  for (const name of ["a.png", "scans/b.png", "..c; d.png"]) write(name, PNG, folder);
+  for (const name of ["a.png", "scans/b.png", "..c; d.png", "caf\u00e9.png"]) write(name, PNG, folder);
   symlinkSync(join(outer, "outside.png"), join(folder, "link.png"));
   symlinkSync(outer, join(folder, "up"));
   symlinkSync("a.png", join(folder, "inner.png"));
@@ -133,6 +133,7 @@ describe("a column of paths", () => {
     ["a.png", ["a.png"]],
     ["scans\\b.png", ["b.png"]],
     ["inner.png", ["inner.png"]],
+    ["cafe\u0301.png", ["cafe\u0301.png"]],
     ["..c; d.png", ["..c; d.png"]],
     [join(folder, "a.png"), ["a.png"]],
     ["a.png; scans/b.png", ["a.png", "b.png"]],

@@ -124,3 +124,12 @@ test.each([
   });
   expect(run.rows[0].outcomes[0][0].correct).toBe(correct);
 });
+
+test("for claims, a response is the given answer, a verdict is the key, and a lost passage stays empty", async () => {
+  const path = write("in.csv", "question,context,response,answer,supported\nWhen?,,In 1931.,1931,yes\n");
+  expect(await readLabelled(path, { claims: true })).toMatchObject([
+    { context: "", answer: "In 1931.", expected: { right: ["yes"] } },
+  ]);
+  const [plain] = await readLabelled(path);
+  expect([plain.context, plain.answer, plain.expected]).toEqual([undefined, undefined, { right: ["1931"] }]);
+});

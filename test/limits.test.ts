@@ -80,7 +80,7 @@ test.skipIf(!existsSync("/dev/full"))("a full disk is an error, and the count of
   ];
   const { stderr } = await start(
     "bash",
-    ["-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "-", ...args, ...server.flags],
+    ["-c", 'trap "" XFSZ; ulimit -f 2; exec "$@"', "-", ...args, ...server.flags],
     { cwd: folder },
   ).done;
   const lines = read(join(folder, readdirSync(folder)[0])).split("\n");

@@ -195,6 +195,18 @@ test.each([false, true])("thinking and commentary are not the answer (streamed: 
   expect((await rate("responses", { before: commentary, text: "Lima" }, { stream })).answer).toBe("Lima");
 });
 
+test("with claims, a refusal has nothing to check, whatever tools were offered", async () => {
+  const more = { howsure: { claims: true, context: "Elm shut in 1931." }, tools: [{ type: "function", name: "ping" }] };
+  const { confidence, warnings } = await rate(
+    "responses",
+    "That information is not in the documents provided.",
+    more,
+    [],
+    {},
+  );
+  expect([confidence, warnings.map(({ code }) => code)]).toEqual([0, ["nothing-to-check", "tool-choice-unrated"]]);
+});
+
 const cut = { status: "incomplete", incomplete_details: { reason: "max_output_tokens" } };
 test.each([
   ["responses", { text: "Par", ...cut }, { stream: true }, "input"],

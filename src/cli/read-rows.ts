@@ -28,7 +28,10 @@ export async function readRows(
       throw inputError(`${place}: ${messageOf(error)}`);
     });
   const isFreeText =
-    !fileOptions(settings).ignoreChoices && !settings.profile && rows.every(({ choices, type }) => !choices && !type);
+    !fileOptions(settings).ignoreChoices &&
+    !settings.profile &&
+    !fileOptions(settings).claims &&
+    rows.every(({ choices, type }) => !choices && !type);
   const keys = rows.flatMap(({ expected }) => (typeof expected === "object" ? expected.right : []));
   const type = (["boolean", "number"] as const).find((one) => keys.every((key) => PLAIN_KEYS[one].test(display(key))));
   if (isFreeText && keys.length > 0 && type)

@@ -10,7 +10,7 @@ import { openInput, readJson, readText } from "../files/input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { readProfile } from "../files/stored.js";
 import { checkPdfs } from "../methods/attached-text.js";
-import type { AskOptions } from "../methods/prepare.js";
+import { type AskOptions, settingsOf } from "../methods/prepare.js";
 import { isCurrent, promptsFor } from "../prompts/versions.js";
 import { writeTemplates } from "../vary/write-templates.js";
 import type { MethodFlags, QuestionFlags } from "./flags.js";
@@ -147,6 +147,7 @@ export function fileOptions(settings: Settings): LabelledOptions {
     ignoreChoices: hasSharedForm(settings),
     documents: Boolean(schema ?? profile?.task?.schema),
     multiple: multiple ?? profile?.task?.type === "multiple",
+    claims: settingsOf(settings).claims,
     plainContexts: !isCurrent(promptsFor(profile)),
     onNotice: sayWarning,
   };

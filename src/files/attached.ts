@@ -25,7 +25,13 @@ function pathsIn(value: Json | undefined): string[] {
 }
 
 /** A table that was saved on Windows parts its folders with backslashes. */
-const portable = (path: string) => path.replaceAll("\\", "/");
+const portable = (path: string) => path.replaceAll("\\", "/").normalize();
+
+/** Where a written path leads. macOS and other systems store an accent in two different ways, so both are tried. */
+function locate(start: string, written: string): string {
+  const forms = [written, portable(written), portable(written).normalize("NFD")].map((form) => resolve(start, form));
+  return forms.find((path) => existsSync(path)) ?? resolve(start, portable(written));
+}
 
 function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -41,7 +47,7 @@ export function folderOf({ name }: Pick<Table, "name">): string {
 /** The file at a path that a table gives. Whoever wrote the table must not be able to send other files to a model. */
 function attachWithin(folder: string, written: string, start: string): Attachment {
   if (isAddress(written)) return attachFile(written);
-  const [root, path] = [realpathSync(folder), resolve(start, portable(written))];
+  const [root, path] = [realpathSync(folder), locate(start, written)];
   const leaves = () => inputError(`${written} is outside the folder ${root}, which a path in it can't leave.`);
   // The path as written is checked first, so that the message doesn't tell which outside files exist.
   if (!isInside(resolve(folder), path) && !isInside(root, path)) throw leaves();
@@ -70,7 +76,7 @@ export async function findAttachColumn(table: Table, onNotice?: (message: string
   for (const name of [...USUAL_NAMES.attach, ...USUAL_NAMES.file]) {
     const column = findColumn({ ...table, columns: table.columns.filter(isNoRepeat) }, undefined, [name]);
     if (column === undefined) continue;
-    const isThere = (path: string) => existsSync(resolve(folderOf(table), portable(path)));
+    const isThere = (path: string) => existsSync(locate(folderOf(table), path));
     const isPlain = USUAL_NAMES.attach.includes(name);
     let namesFiles = false;
     for await (const { values } of table.rows()) {

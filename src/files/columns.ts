@@ -41,6 +41,8 @@ export const USUAL_NAMES = {
   ],
   /** These hold attachments only where the files are there. */
   file: ["file", "files", "path", "paths", "file path", "file name", "document", "photo", "picture", "scan"],
+  response: ["response", "answer"],
+  verdict: ["correct", "is correct", "supported"],
   expected: [
     "expected",
     "correct answer",

@@ -1,16 +1,15 @@
-import { statSync } from "node:fs";
 import { inputError, messageOf, option } from "../core/errors.js";
 import { display, isObject, type Json, own } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import type { ChoiceInput } from "../core/question-input.js";
-import { attachCell, findAttachColumn, folderOf, folderTable, namedOnly } from "./attached.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
 import { choiceColumns, doubtsAbout, findColumn, USUAL_NAMES } from "./columns.js";
 import { readConversation } from "./conversations.js";
 import type { Input } from "./input.js";
 import { parseCell } from "./python.js";
 import type { Item, Row } from "./row.js";
-import { openTable, type Table, type TableOptions } from "./table.js";
+import type { Table, TableOptions } from "./table.js";
+import { openWithFiles } from "./with-files.js";
 
 export interface ColumnOptions extends TableOptions {
   questionColumn?: string;
@@ -23,6 +22,10 @@ export interface ColumnOptions extends TableOptions {
   leavesFilesUnread?: boolean;
   /** Answers that the user already has, to be scored. */
   answerColumn?: string;
+  /** Answers are rated claim by claim, so a column of them is looked for, and an empty context stays one. */
+  claims?: boolean;
+  /** The column of right answers. */
+  expectedColumn?: string;
   /** Every row has the same choices, or a type with none, so no column is taken for choices unless it is named. */
   ignoreChoices?: boolean;
   /** @internal A profile of the first release was certified without the passages of ragas, so they stay out. */
@@ -33,6 +36,7 @@ interface QuestionTable extends Table {
   /** The columns that make up the question. */
   used: string[];
   attachColumn?: string;
+  answerColumn?: string;
   /** Says which columns seem to belong to the question but are not part of it. `besides` are known to be something else. */
   noteUnused(besides?: (string | undefined)[]): Promise<string[]>;
   /** An error if this row can't be asked. */
@@ -55,7 +59,10 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     options.contextColumn,
     USUAL_NAMES.context.slice(0, options.plainContexts ? 2 : undefined),
   );
-  const answer = findColumn(table, options.answerColumn);
+  const answer =
+    options.claims && options.answerColumn === undefined
+      ? findColumn(without(question, findColumn(table, options.expectedColumn)), undefined, USUAL_NAMES.response)
+      : findColumn(table, options.answerColumn);
   const choices = options.ignoreChoices && !options.choicesColumns ? [] : findChoices(others, options.choicesColumns);
   const benchmarkOf = (row: Row) =>
     named === undefined && !options.ignoreChoices ? readBenchmarkRecord(row.values) : undefined;
@@ -65,12 +72,15 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     );
   }
 
+  // A row that lost its passage must fail, and not be checked by agreement instead.
+  const noPassage = options.claims && context !== undefined ? "" : undefined;
+
   function read(row: Row): Item {
     const cell = (column?: string) => (column === undefined ? undefined : (own(row.values, column) ?? undefined));
     const attach = filesIn(cell(attachColumn));
     const given = { ...(answer !== undefined && { answer: cell(answer) ?? "" }), ...(attach[0] && { attach }) };
     const benchmark = benchmarkOf(row);
-    const passage = (options.plainContexts ? cellText : passageText)(cell(context)) || undefined;
+    const passage = (options.plainContexts ? cellText : passageText)(cell(context)) || noPassage;
     // One form of TriviaQA keeps the question itself in a column named "context".
     const isOwnPassage = benchmark && question !== undefined;
     if (benchmark)
@@ -94,6 +104,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     ...table,
     used,
     attachColumn,
+    answerColumn: answer,
     async noteUnused(besides = []) {
       const sample: Row[] = [];
       for await (const row of table.rows()) if (sample.push(row) === ROWS_TO_LOOK_AT) break;
@@ -111,21 +122,6 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
       }
     },
   };
-}
-
-/** A table or a folder, with its column of paths if it has one, and the way to read a cell of that. */
-async function openWithFiles(path: string | Input, options: ColumnOptions) {
-  const { questionColumn, attachColumn: named, leavesFilesUnread, plainContexts, onNotice } = options;
-  if (typeof path === "string" && statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-    const filesIn = (cell?: Json) => attachCell(cell, path, ".");
-    return { table: folderTable(path, onNotice), attachColumn: "file", filesIn };
-  }
-  const wanted = questionColumn ?? [USUAL_NAMES.question, named ?? USUAL_NAMES.attach, USUAL_NAMES.file].flat();
-  const table = await openTable(path, [wanted].flat(), options);
-  const mayGuess = named === undefined && !leavesFilesUnread && !plainContexts;
-  const attachColumn = mayGuess ? await findAttachColumn(table, onNotice) : findColumn(table, named);
-  const folder = folderOf(table);
-  return { table, attachColumn, filesIn: leavesFilesUnread ? namedOnly : (cell?: Json) => attachCell(cell, folder) };
 }
 
 async function someRow(table: Table, test: (row: Row) => unknown): Promise<boolean> {

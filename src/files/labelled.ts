@@ -17,8 +17,6 @@ import { columnKey } from "./row.js";
 import type { Table } from "./table.js";
 
 export interface LabelledOptions extends ColumnOptions {
-  /** The column of right answers. */
-  expectedColumn?: string;
   groupBy?: string;
   /** The right answers follow a schema, so a list is one answer and not several accepted forms. */
   documents?: boolean;
@@ -68,7 +66,10 @@ export async function readExamples(path: string, options: LabelledOptions = {}):
 async function readFile(path: string | Input, options: LabelledOptions, inferLabels = true): Promise<LabelledRow[]> {
   const table = await openQuestions(path, options);
   const free = { ...table, columns: table.columns.filter((column) => !table.used.includes(column)) };
-  const keyColumn = options.expectedColumn ? findColumn(table, options.expectedColumn) : guessKeyColumn(free);
+  const verdicts = options.claims && table.answerColumn !== undefined ? USUAL_NAMES.verdict : [];
+  const keyColumn = options.expectedColumn
+    ? findColumn(table, options.expectedColumn)
+    : (findColumn(free, undefined, verdicts) ?? guessKeyColumn(free));
   const groupColumn = findColumn(table, options.groupBy);
   const entries: Entry[] = [];
   for await (const row of table.rows()) {
@@ -80,7 +81,8 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
   const unused = (await table.noteUnused([keyColumn, groupColumn])).filter((column) => !column.startsWith("howsure"));
   if (unused.length > 0) options.onNotice?.(`These columns of ${table.name} are not used: ${someOf(unused, 12)}.`);
   const resolve = options.multiple ? (key: Json) => key : keyResolver(entries, table.name);
-  const isClassification = inferLabels && !options.ignoreChoices && LABEL_COLUMNS.includes(columnKey(keyColumn ?? ""));
+  const isClassification =
+    inferLabels && !options.claims && !options.ignoreChoices && LABEL_COLUMNS.includes(columnKey(keyColumn ?? ""));
   const labels = isClassification ? labelsOf(entries, options.multiple ?? false, options.onNotice) : undefined;
   if (labels) options.onLabels?.(labels);
   return entries.map(({ item, key, place, group }) => {

@@ -15,6 +15,7 @@ export interface ResultFormat {
 
 interface Extras {
   fields: boolean;
+  claims: boolean;
   mean: boolean;
   answerSet: boolean;
 }
@@ -47,6 +48,7 @@ function tableFormat(inputColumns: string[], delimiter: string, extras: Extras):
     howsure_decision: ({ decision }) => decision,
     howsure_error: () => "",
     ...(extras.fields && { howsure_fields: ({ fields }) => fields }),
+    ...(extras.claims && { howsure_claims: ({ claims }) => claims }),
     ...(extras.mean && { howsure_mean: ({ mean }) => mean }),
     ...(extras.answerSet && { howsure_answer_set: ({ answerSet }) => answerSet }),
     howsure_trace: (_, trace) => trace,

@@ -1,5 +1,6 @@
 import { inputError, quote } from "../core/errors.js";
 import { own } from "../core/json.js";
+import { verdictOf } from "../core/labelled.js";
 import type { Run } from "../core/run.js";
 import { findColumn, USUAL_NAMES } from "./columns.js";
 import type { Input } from "./input.js";
@@ -8,10 +9,6 @@ import { openTable, type Table, type TableOptions } from "./table.js";
 
 const CONFIDENCE = ["confidence", "howsure_confidence"];
 export const CORRECT = ["correct", "is_correct"];
-const VERDICTS = {
-  right: /^(?:1(?:[.,]0+)?|true|yes|y|t|right|correct|wahr|vrai|verdadero)$/i,
-  wrong: /^(?:0(?:[.,]0+)?|false|no|n|f|wrong|incorrect|falsch|faux|falso)$/i,
-};
 
 export function isScored(table: Table): boolean {
   return [CONFIDENCE, CORRECT].every((names) => findColumn(table, undefined, names) !== undefined);
@@ -61,7 +58,8 @@ export async function readScored(table: Table, groupBy?: string): Promise<Run> {
 /** Undefined for an empty cell. */
 export function toVerdict(text: string, place: string): boolean | undefined {
   if (text === "") return undefined;
-  if (VERDICTS.right.test(text) || VERDICTS.wrong.test(text)) return VERDICTS.right.test(text);
+  const verdict = verdictOf(text);
+  if (verdict !== undefined) return verdict;
   throw inputError(`${place}: "correct" is ${quote(text)}. Write 1 or 0, or true or false.`);
 }
 

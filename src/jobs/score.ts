@@ -1,9 +1,9 @@
 import { defined } from "../core/lists.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
-import { withSpending } from "../core/spending.js";
 import { ask } from "../methods/ask.js";
 import { type AskOptions, checkShared, QUESTION_OPTIONS } from "../methods/prepare.js";
+import { settleModels } from "../methods/settle-models.js";
 import { eachRow, type RowOptions } from "./each-row.js";
 
 /** What is set here about the question, such as `choices` or `instruction`, holds for every row that doesn't set it. */
@@ -31,7 +31,7 @@ export async function* scoreWith<T>(
   questionOf: (row: T) => QuestionInput | Error,
   asker: (options: ScoreOptions) => Promise<Result> = ask,
 ): AsyncGenerator<ScoredRow<T>> {
-  const options = await withSpending(given);
+  const options = await settleModels(given);
   checkShared(options);
   yield* eachRow(rows, options, async (row, signal) => {
     const question = questionOf(row);

@@ -55,7 +55,7 @@ export function withCarried(options: AskOptions, { carried, schema, strict, cont
       return {
         ...request,
         ...(Object.keys(fields).length > 0 && { carried: fields }),
-        ...(isMain && schema && request.schema && !isAside && defined({ strict })),
+        ...(isMain && schema && request.schema && !isAside && defined({ strict: request.strict ?? strict })),
       };
     }),
   );

@@ -36,8 +36,10 @@ export function conditionsOf(prepared: Prepared, result: Result): Conditions {
     "earlier turns": question.history
       .filter(({ role }) => role !== "system")
       .map((turn) => ({ ...turn, attachments: turn.attachments?.map(contentKey) })),
-    "attached files": attached.map(contentKey),
-    "kind of attached files": [...new Set(attached.map(({ mediaType }) => mediaType.split("/")[0]))].sort(),
+    ...(attached.length > 0 && {
+      "attached files": attached.map(contentKey),
+      "kind of attached files": [...new Set(attached.map(({ mediaType }) => mediaType.split("/")[0]))].sort(),
+    }),
     schema: question.schema?.json,
     ...((plan.select.group !== "spelling" || plan.claims) && {
       judge: typeof judge === "function" ? String(judge) : judge?.id,

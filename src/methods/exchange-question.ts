@@ -34,7 +34,7 @@ export function questionOf(exchange: Exchange, shared: AskOptions): QuestionInpu
   const context = [shared.context, ...since.map(({ role, text }) => text && `${role}: ${text}`)];
   return {
     messages,
-    context: context.filter(Boolean).join("\n") || undefined,
+    context: context.filter(Boolean).join("\n") || shared.context,
     attach: [...(shared.attach ?? []), ...since.flatMap(({ files }) => files)],
     // The reply was written without a profile's system prompt, so the profile must not fill it in and then match.
     system: shared.system ?? "",

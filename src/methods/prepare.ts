@@ -133,7 +133,7 @@ function planned(settings: Partial<Method>, situation: Situation, escalate?: Mod
     escalate,
     plan: compile(method, { ...situation, givesWay }),
   });
-  const isOpen = method.name === "auto" && settings.read === undefined && settings.pool === undefined;
+  const isOpen = method.name === "auto" && !method.claims && settings.read === undefined && settings.pool === undefined;
   if (!isOpen || session.members.every(({ capabilities }) => capabilities?.logprobs)) return prepared();
   const withoutLogprobs = () => planned({ ...settings, read: "stated" }, situation, escalate);
   return lacksLogprobs(session) ? withoutLogprobs() : { ...prepared(true), withoutLogprobs };

@@ -68,8 +68,8 @@ export async function withToolUse(asked: AskOptions, exchange: Exchange): Promis
 
 /** Only a variant that writes a reply of its own, and doesn't pick a letter or judge, is free to call a tool instead. */
 function withOwnReplies(asked: AskOptions): AskOptions | undefined {
-  const { name = "auto", read, pool } = settingsOf(asked);
-  const isOpen = name === "auto" && read === undefined && pool === undefined;
+  const { name = "auto", read, pool, claims } = settingsOf(asked);
+  const isOpen = name === "auto" && !claims && read === undefined && pool === undefined;
   const options = isOpen ? { ...asked, method: { ...toSettings(asked.method), read: "stated" as const } } : asked;
   const { method } = prepare({ ...options, answer: undefined });
   const writes = method.read === "vote" || method.read === "stated";

@@ -9,6 +9,7 @@ import { listOf } from "./whole-reply.js";
 type Content = string | Block[];
 
 interface Block extends Partial<Record<"type" | "text" | "name" | "title" | "context", string>> {
+  is_error?: boolean;
   input?: unknown;
   /** The input as a stream spelled it. */
   inputText?: string;
@@ -132,7 +133,7 @@ function partsOf(block: Block): Part[] {
   if (type.endsWith("thinking")) return [];
   if (type.endsWith("tool_use")) return [callOf(block)];
   if (isRunResult(block)) return [textPart(resultOf(block) ?? "")];
-  const about = [title, context].flatMap((line) => (line ? textPart(line) : []));
+  const about = [title, context, block.is_error && "Error:"].flatMap((line) => (line ? textPart(line) : []));
   if (type === "tool_result" || type === "search_result")
     return [...about, ...blocksOf(block.content).flatMap(partsOf)];
   if (source.type === "text" || source.type === "content")

@@ -8,6 +8,7 @@ import type { Evidence } from "../core/result.js";
 import { startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
 import { splitConfidence } from "../parse/confidence.js";
+import { isCurrent } from "../prompts/versions.js";
 import { readOrAskAgain } from "./ask-again.js";
 import { askAfterTrial } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
@@ -38,7 +39,9 @@ export const VOTE_READER: Reader = {
 function voteRequest(round: Round, variant: Variant): GenerateRequest {
   const { question, plan, session } = round;
   const request = { ...requestFor(round, variant), maxTokens: plan.maxTokens ?? MAX_TOKENS[replyKind(round)] };
-  if (question.schema) return { ...request, schema: question.schema.json, [LIKELY_REPLY]: "{}" };
+  // Profiles of the first release were certified on schemas that no provider was told to enforce.
+  const loose = !isCurrent(session.prompts) && { strict: false };
+  if (question.schema) return { ...request, schema: question.schema.json, ...loose, [LIKELY_REPLY]: "{}" };
   if (plan.reasoning) return { ...request, completeWhen: `\\n${ANSWER_LINE_DONE}` };
   const { lettered, choices } = variant;
   const completeWhen = `${lettered && choices.length > 0 ? "^answer: [A-Z][.)]|" : ""}^${ANSWER_LINE_DONE}`;

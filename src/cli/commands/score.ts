@@ -43,6 +43,7 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   const { scale, profile } = settings;
   const format = resultFormat(flags.output, table.columns, {
     fields: Boolean(reading.documents || reading.multiple),
+    claims: Boolean(reading.claims),
     mean: Boolean(scale ?? profile?.task?.scale),
     answerSet: Boolean(profile?.answerSet),
   });
@@ -52,8 +53,8 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   };
   if (flags.dryRun) return estimate(scoreWith(table.rows(), settings, questionOf), table.count, flags);
 
-  // The trace names the column of paths, so that tune and audit can tell the rows apart with no file at hand.
-  const kept = { ...flags, attachColumn: table.attachColumn };
+  // The trace names the columns that were guessed, so that tune and audit read the rows alike, with no file at hand.
+  const kept = { ...flags, attachColumn: table.attachColumn, answerColumn: flags.answerColumn ?? table.answerColumn };
   const write = async (scored: Scored) =>
     writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, kept, profile);
   if (!flags.queue) return write(scoreWith(table.rows(), settings, questionOf, askTraced));
