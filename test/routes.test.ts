@@ -211,6 +211,7 @@ const cut = { status: "incomplete", incomplete_details: { reason: "max_output_to
 test.each([
   ["responses", { text: "Par", ...cut }, { stream: true }, "input"],
   ["responses", { before: [{ type: "reasoning" }], ...cut }, {}, "input"],
+  ["responses", "Par", { max_output_tokens: 5 }, "input"],
   ["responses", { status: "queued" }, { background: true }, "input"],
   ["messages", { text: "Par", stop_reason: "max_tokens" }, { stream: true }, "input"],
   ["messages", { text: "Paris", stop_reason: "pause_turn" }, {}, "input"],

@@ -38,6 +38,7 @@ export interface ResponsesRequest {
   tools?: (Tool & { type?: string })[] | null;
   tool_choice?: OpenAiToolChoice | null;
   text?: { verbosity?: string | null; format?: { type?: string; schema?: JsonSchema; strict?: boolean | null } } | null;
+  max_output_tokens?: number | null;
   previous_response_id?: string | null;
   conversation?: unknown;
   prompt?: unknown;
@@ -77,7 +78,7 @@ export function responsesExchange(request: ResponsesRequest, response: WireRespo
     ({ type = "" }) => !/^(?:message|function_call)$/.test(type) && !RUNS.test(type) && !UNSEEN.test(type),
   );
   if (other) throw otherTool(other.type);
-  const { text, toolCalls = [], finish } = readResponse(response);
+  const { text, toolCalls = [], finish } = readResponse(response, request.max_output_tokens ?? Infinity);
   const offered = request.tools ?? [];
   const functions = offered.filter(({ type }) => type === "function").map((tool) => toolOf(tool, tool.parameters));
   const { format, verbosity } = settings ?? {};
