@@ -156,6 +156,11 @@ describe("a column of paths", () => {
     expect((await itemOf({ question: "?", image })).message).toMatch(/is outside the folder/);
   });
 
+  test("one picture is a table of one row", async () => {
+    const table = await openQuestions(join(folder, "a.png"));
+    expect([...table.rows()].map((row) => table.itemOf(row).input.attach)).toMatchObject([[{ name: "a.png" }]]);
+  });
+
   test("an address fails its row, and a column that only says where a text came from is left alone", async () => {
     expect((await itemOf({ question: "?", image: "https://pictures.invalid/a" })).message).toMatch(/none is fetched/);
     const notices = [];

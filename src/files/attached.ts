@@ -95,16 +95,21 @@ export async function findAttachColumn(table: Table, onNotice?: (message: string
 
 const isNoRepeat = (column: string) => !/ \(\d+\)$/.test(column);
 
-/** A folder as a table, with one row for each image or PDF in it and in the folders below. */
-export function folderTable(folder: string, onNotice?: (message: string) => void): Table {
-  const all = filesUnder(folder);
+/** A folder as a table, with one row for each image or PDF in it or below it. One such file is a table of one row. */
+export function filesTable(
+  path: string,
+  onNotice?: (message: string) => void,
+): (Table & { folder: string }) | undefined {
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  if (!isFolder && !ATTACHABLE.test(path)) return undefined;
+  const [folder, all] = isFolder ? [path, filesUnder(path)] : [dirname(path), [path]];
   const [files, others] = [all.filter(namesPicture), all.filter((path) => !namesPicture(path))];
   if (files.length === 0) throw inputError(`${folder} is a folder with no image or PDF in it. Give a file.`);
   if (others.length > 0) onNotice?.(`These files are no images or PDFs, and were left out: ${someOf(others)}.`);
   // The cell is a list where a name would otherwise be read as several.
   const cell = (path: string) => (pathsIn(path)[0] === path ? path : [path]);
   const rows = files.map((path) => ({ place: path, values: { file: cell(path) } }));
-  return { name: folder, columns: ["file"], count: rows.length, rows: () => rows };
+  return { name: path, folder, columns: ["file"], count: rows.length, rows: () => rows };
 }
 
 /** Hidden files are left out, and no link to a folder is followed. */
