@@ -1,14 +1,15 @@
 import { auditLooks, falseCertificates, SCENARIOS } from "./simulations.js";
 
-const DRAWS = 300;
+const DRAWS = 200;
+/** Just under the true error, where a false certificate is likeliest. */
+const MAX_ERROR = 0.18;
 const AUDITS = 2000;
 
 /** How often `tune` certifies a threshold whose true error is above the bound, on files that break its assumptions. */
 export async function certificates(): Promise<object[]> {
   const rows = [];
   for (const name of Object.keys(SCENARIOS))
-    for (const maxError of [0.18, 0.3])
-      rows.push({ rows: name, maxError, ...(await falseCertificates(name, maxError, DRAWS)) });
+    rows.push({ rows: name, ...(await falseCertificates(name, MAX_ERROR, DRAWS)) });
   return rows;
 }
 

@@ -1,3 +1,4 @@
+import type { Entailment } from "../core/entailment.js";
 import { inputError, quote } from "../core/errors.js";
 import { at } from "../core/lists.js";
 import type { Model } from "../core/model.js";
@@ -73,9 +74,14 @@ export async function entailEachOther(a: string, b: string, question: string, se
     .slice(-QUESTION_LENGTH)
     .replace(/(?<=[\p{L}\p{N}])$/u, "?");
   const implies = async (first: string, second: string) => {
-    const premise = `${asked} ${first}`;
-    const parts = partsOf(second).map(({ start, end }) => ({ premise, claim: `${asked} ${second.slice(start, end)}` }));
-    return parts.length > 0 && (await session.entail(parts)).every(({ supports }) => supports > 0.5);
+    const pairs = partsOf(second).map(({ start, end }) => ({
+      premise: `${asked} ${first}`,
+      claim: `${asked} ${second.slice(start, end)}`,
+    }));
+    // The model often misses a phrase that a sentence holds word for word, so there it need only not object.
+    const isQuoted = !bothWays && ` ${spellingKey(first)} `.includes(` ${spellingKey(second)} `);
+    const holds = ({ supports, contradicts }: Entailment) => (isQuoted ? contradicts < 0.5 : supports > 0.5);
+    return pairs.length > 0 && (await session.entail(pairs)).every(holds);
   };
   return bothWays ? (await implies(a, b)) && implies(b, a) : (await implies(a, b)) || implies(b, a);
 }
