@@ -13,7 +13,6 @@ import { cacheName } from "../models/cache/key.js";
 import { openCache } from "../models/cache/store.js";
 import { withCache } from "../models/cache/with-cache.js";
 import { dryRunModel } from "../models/dry-run.js";
-import type { LocalModel } from "../models/local/local-model.js";
 import type { ModelProgress } from "../models/local/prepare.js";
 import { findServer } from "../models/remote/providers.js";
 import type { ModelFlags } from "./model-flags.js";
@@ -28,8 +27,14 @@ interface OpenFlags extends ModelFlags {
   keyless?: boolean;
 }
 
+interface OpenedModels extends Models {
+  bare: Model;
+  /** For a command that waits for work: its first request shouldn't wait for a download. */
+  loadNow(): Promise<void>;
+}
+
 /** The models that the flags name, behind the budget and the cache. With `dryRun`, nothing is called. */
-export async function openModels(flags: OpenFlags): Promise<Models & { bare: Model }> {
+export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
   const { dryRun = false } = flags;
   checkNames(flags);
   const bare = await openNamed(flags.model, flags.baseUrl, flags);
@@ -38,6 +43,7 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
     throw inputError("With --queue the workers make the calls, so it takes no --batch.");
   if (flags.batch && !cache)
     throw inputError("--batch records its batches in the cache, so it can't go with --no-cache.");
+  const embedded: (Model & { load?(): Promise<unknown> })[] = [bare];
   const budgeted = callBudget(flags.maxCalls ?? Infinity);
   const wrap = (live: Model, hasBatches = true) => {
     const model =
@@ -61,6 +67,7 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
   const entailing = async (name: string) => {
     const { nliJudge } = await import("../models/entailment/nli-judge.js");
     const judge = await nliJudge(name.slice("nli:".length) || undefined, { ...flags, onProgress: modelProgress() });
+    embedded.push(judge);
     const inner = dryRun ? dryRunModel(judge) : judge;
     return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
   };
@@ -75,7 +82,10 @@ export async function openModels(flags: OpenFlags): Promise<Models & { bare: Mod
   const price = flags.price?.findLast(({ model }) => model === undefined);
   const maxCost = dryRun && flags.maxCost !== undefined ? Infinity : flags.maxCost;
   const { price: _, maxCost: __, ...metered } = await withSpending({ ...models, price, maxCost });
-  return { bare, ...metered };
+  const loadNow = async () => {
+    for (const model of embedded) await model.load?.();
+  };
+  return { bare, loadNow, ...metered };
 }
 
 /** The embedded chat model is a poor judge of claims, and checking a given answer should not download it. */
@@ -112,11 +122,6 @@ function openNamed(name: string | undefined, baseURL: string | undefined, flags:
     threads,
     onProgress: modelProgress(),
   });
-}
-
-/** For a command that waits for work: the first request shouldn't wait for a download. */
-export async function loadNow(model: Model): Promise<void> {
-  await (model as Partial<LocalModel>).load?.();
 }
 
 function sayBatch({ step, id, calls }: BatchProgress): void {

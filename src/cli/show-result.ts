@@ -128,7 +128,11 @@ function claimLines(claims: Claim[], source?: string): string[] {
 }
 
 export function messagesText(messages: Message[]): string {
-  const text = messages.map(({ role, content }) => (messages.length > 1 ? `[${role}] ${content}` : content)).join("\n");
+  const shown = ({ role, content, attachments = [] }: Message) => {
+    const files = attachments.map(({ name, mediaType }) => `[attached: ${name ?? mediaType}]\n`).join("");
+    return (messages.length > 1 ? `[${role}] ` : "") + files + content;
+  };
+  const text = messages.map(shown).join("\n");
   return plain(text).replace(/^/gm, colours.dim("  │ "));
 }
 

@@ -143,7 +143,7 @@ async function runRow(row: LabelledRow, options: LabelledRunOptions) {
   const correct = rightAnswers.some((right) => sameAnswer(right, answer));
   const verdict = { answer, confidence, correct, decision, certified, ambiguity, escalated };
   const fields = grading && gradeFields?.(result, grading);
-  const checks = checksOf(result, searchedText(question, plan.pool));
+  const checks = checksOf(result, searchedText(question, plan.pool) ?? question.context);
   // The confidence of claims is no mean of the readings, so those must not be pooled again.
   const replayable = !plan.claims && { ...storedPooling(plan.pool), rightAnswers, variants };
   const outcome: Outcome = defined({ ...verdict, ...replayable, fields, checks, cost });

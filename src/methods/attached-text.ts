@@ -2,6 +2,7 @@ import { PDF } from "../core/attachments.js";
 import { inputError } from "../core/errors.js";
 import type { Attachment } from "../core/model.js";
 import { readPdf } from "../core/pdf.js";
+import { filesOf } from "../core/source.js";
 import type { Prepared } from "./prepare.js";
 
 /** The files that are known to be within the limits, or that a provider has accepted already. */
@@ -33,10 +34,9 @@ export async function checkPdfs(attachments: Attachment[]): Promise<void> {
 
 /** Checks the question's PDFs before any call, and gives it their text where something will be looked up in that. */
 export async function readAttachments({ question, method }: Prepared): Promise<void> {
-  const all = [...question.history.flatMap(({ attachments = [] }) => attachments), ...(question.attachments ?? [])];
   const wantsText = Boolean(question.schema || method.claims);
   const texts: (string | undefined)[] = [];
-  for (const attachment of all) texts.push(await textOf(attachment, wantsText));
+  for (const attachment of filesOf(question)) texts.push(await textOf(attachment, wantsText));
   // A value that is missing from the text might stand in a picture, so a partial text would prove nothing.
   if (texts.length > 0 && texts.every(Boolean)) question.attachedText = texts.join("\n\n");
 }

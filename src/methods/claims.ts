@@ -15,7 +15,8 @@ const NOTHING_TO_CHECK = {
 
 /** The read stage for a long answer: it gets the answers that are needed, and has the judge check each claim. */
 export async function readClaims({ question, plan, session }: Prepared) {
-  const context = sourceOf(question);
+  // The judge sees no picture, so a claim that only a picture supports counts as not mentioned.
+  const context = sourceOf(question) ?? question.context;
   if (context?.trim() === "")
     throw inputError("The context is empty, so there is nothing to check the claims against.");
   const given = plan.pool.given as string | undefined;

@@ -4,11 +4,11 @@ import { isObject, type Json } from "../core/json.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Span } from "../core/result.js";
-import { sourceOf } from "../core/source.js";
+import { filesOf, sourceOf } from "../core/source.js";
 
 /** With `sourced` and nothing else to search, the question's own text is what the fields were read from. */
 export function searchedText(question: Question, { sourced }: PoolPlan): string | undefined {
-  return sourceOf(question) ?? (sourced && !question.attachments?.length ? question.text : undefined);
+  return sourceOf(question) ?? (sourced && filesOf(question).length === 0 ? question.text : undefined);
 }
 
 /** Refuses, before any call, a question whose values `sourced` could not check. */

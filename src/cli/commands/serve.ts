@@ -9,7 +9,7 @@ import { createApp } from "../../serve/app.js";
 import { createBackground } from "../../serve/background.js";
 import { isLoopback } from "../../serve/guards.js";
 import { createTelemetry } from "../../serve/telemetry.js";
-import { loadNow, openModels } from "../open-models.js";
+import { openModels } from "../open-models.js";
 import { type AskingFlags, readSettings } from "../settings.js";
 import { stopSignal } from "../stop-signal.js";
 import { say, sayWarning } from "../terminal.js";
@@ -45,7 +45,7 @@ export async function run(flags: ServeFlags): Promise<void> {
       "warning: The profile was tuned on its method's own answers, so it holds for /v1/ask and sends every proxied reply to review. For those, tune with --answer-column.",
     );
   }
-  await loadNow(models.bare);
+  await models.loadNow();
 
   const background = flags.background === undefined ? undefined : createBackground(flags.background, flags.seed);
   const telemetry = createTelemetry(process.env, sayWarning);

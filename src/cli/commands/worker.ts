@@ -1,12 +1,12 @@
 import { work } from "../../jobs/queue/worker.js";
 import type { ModelFlags } from "../model-flags.js";
-import { loadNow, openModels } from "../open-models.js";
+import { openModels } from "../open-models.js";
 import { stopSignal } from "../stop-signal.js";
 import { say } from "../terminal.js";
 
 export async function run(flags: ModelFlags & { queue: string }): Promise<void> {
-  const { bare, ...models } = await openModels(flags);
-  await loadNow(bare);
+  const { bare: _, loadNow, ...models } = await openModels(flags);
+  await loadNow();
   await work({
     ...models,
     url: flags.queue,
