@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ask, evaluate } from "../src/index.js";
 import { nliJudge } from "../src/local.js";
 import { defaultCacheDir } from "../src/models/cache/cache-dir.js";
+import { Graph } from "../src/models/entailment/onnx-graph.js";
 import { findJudge } from "../src/models/entailment/source.js";
 import { hasShared, parseLines, read, scratch, shared, write } from "./support/files.js";
 import { replying } from "./support/models.js";
@@ -38,7 +39,7 @@ describe("the embedded model", () => {
       expect(classifier.encode({ premise, claim }).ids).toEqual(tokens);
       const wanted = [probabilities.entailment, probabilities.neutral, probabilities.contradiction];
       const chances = await classifier.classify({ premise, claim });
-      expect(Math.max(...chances.map((chance, index) => Math.abs(chance - wanted[index])))).toBeLessThan(0.03);
+      expect(Math.max(...chances.map((chance, index) => Math.abs(chance - wanted[index])))).toBeLessThan(0.001);
     }
   });
 
@@ -52,13 +53,13 @@ describe("the embedded model", () => {
     await expect(classify({ premise: "Yes.", claim: "word ".repeat(600) })).rejects.toThrow("longer than");
   });
 
-  /** A model's folder that holds the converted graph as its own ONNX file, with these names for its outputs. */
+  /** A model's folder with an ONNX file that always gives the logits 5, 0 and -5, and these names for them. */
   async function folderWith(labels) {
     const built = join(await (await findJudge(SMALL, MODELS)).fetch({}), "..");
-    const folder = scratch();
+    const [folder, graph] = [scratch(), new Graph()];
     mkdirSync(join(folder, "onnx"));
-    for (const name of readdirSync(built).filter((one) => one.startsWith("model.onnx")))
-      symlinkSync(join(built, name), join(folder, "onnx", name));
+    const logits = graph.node("Identity", [graph.constant(Float32Array.of(5, 0, -5), [1, 3])]);
+    graph.save(join(folder, "onnx", "model.onnx"), "input_ids", logits);
     symlinkSync(join(built, "tokenizer.json"), join(folder, "tokenizer.json"));
     write("config.json", JSON.stringify({ id2label: { ...labels } }), folder);
     const modelsDir = scratch();
@@ -68,11 +69,13 @@ describe("the embedded model", () => {
   }
 
   test("loads an ONNX file where there is one, and goes by the names of its outputs", async () => {
-    const swapped = await folderWith(["ENTAILMENT", "CONTRADICTION", "NEUTRAL"]);
-    expect(verdicts(await check("The mill closed in 1931.", "The mill shut in 1931.", { judge: swapped }))).toEqual([
-      "contradicted",
+    const labels = ["ENTAILMENT", "NEUTRAL", "CONTRADICTION"];
+    const verdictWith = async (names) =>
+      verdicts(await check("It shut.", "It shut.", { judge: await folderWith(names) }));
+    expect([await verdictWith(labels), await verdictWith(labels.toReversed())]).toEqual([
+      ["supported"],
+      ["contradicted"],
     ]);
-    await swapped.close();
     await expect((await folderWith(["LABEL_0", "LABEL_1", "LABEL_2"])).load()).rejects.toThrow("id2label");
   });
 });

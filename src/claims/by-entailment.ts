@@ -27,7 +27,8 @@ export async function checkByEntailment(check: Check, session: Session): Promise
   return findings;
 }
 
-async function checkClaim(claim: string, { source, question }: Check, session: Session): Promise<Finding> {
+async function checkClaim(claim: string, check: Check, session: Session): Promise<Finding> {
+  const { source, question } = check;
   if (source.all.length === 0) return NOT_MENTIONED;
   const terms = termsOf(claim);
   const read = async (places: number[]) => at(await session.entail([{ premise: source.joined(places), claim }]), 0);
@@ -42,11 +43,7 @@ async function checkClaim(claim: string, { source, question }: Check, session: S
     if (inContext.supports > 0.5) verdict = inContext;
   }
 
-  const asked = termsOf(question);
-  const confidence = confidenceOf(
-    verdict,
-    [...terms].filter((term) => !source.has(term) && !asked.has(term)),
-  );
+  const confidence = confidenceOf(verdict, terms, check);
   if (verdict.supports <= 0.5)
     return verdict.contradicts > 0.5
       ? { verdict: "contradicted", confidence, source: source.span(best) }
@@ -57,10 +54,15 @@ async function checkClaim(claim: string, { source, question }: Check, session: S
   return supported;
 }
 
-function confidenceOf({ supports, contradicts }: Entailment, newTerms: string[]): number {
-  const kept = KEPT_IF_NEUTRAL * (1 - supports - contradicts) + KEPT_IF_CONTRADICTED * contradicts;
-  const confidence = supports + kept * KEPT_FOR_NEW_WORD ** newTerms.length;
-  return tidy(newTerms.some(isNumber) ? confidence * KEPT_FOR_NEW_NUMBER : confidence);
+function confidenceOf({ supports, contradicts }: Entailment, terms: Set<string>, check: Check): number {
+  const asked = termsOf(check.question);
+  const newTerms = [...terms].filter((term) => !check.source.has(term) && !asked.has(term));
+  const ifNeutral = KEPT_IF_NEUTRAL * (1 - supports - contradicts);
+  // Another answer has words of its own, so there it is the share of new words that counts, and not their number.
+  const kept = check.isOtherAnswer
+    ? ifNeutral * (1 - newTerms.length / Math.max(1, terms.size)) ** 2
+    : (ifNeutral + KEPT_IF_CONTRADICTED * contradicts) * KEPT_FOR_NEW_WORD ** newTerms.length;
+  return tidy((supports + kept) * (newTerms.some(isNumber) ? KEPT_FOR_NEW_NUMBER : 1));
 }
 
 /**

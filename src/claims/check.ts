@@ -32,7 +32,9 @@ export async function checkClaims(answer: string, asked: string, backing: Backin
   const sources = "context" in backing ? [backing.context] : backing.others;
   const check = session.entailer ? checkByEntailment : checkByChat;
   const bySource = await allFinished(
-    sources.map((text) => check({ claims, source: new Passages(text), question }, session)),
+    sources.map((text) =>
+      check({ claims, source: new Passages(text), question, isOtherAnswer: "others" in backing }, session),
+    ),
   );
   const rated = statements.map(({ start, end }, index): Claim => {
     const findings = bySource.map((all) => at(all, index));

@@ -9,6 +9,8 @@ export interface Check {
   claims: string[];
   source: Passages;
   question: string;
+  /** The source is another answer to that question, and no context. */
+  isOtherAnswer: boolean;
 }
 
 export const NOT_MENTIONED: Finding = { verdict: "not-mentioned", confidence: 0, source: null };

@@ -133,7 +133,7 @@ function sayBatch({ step, id, calls }: BatchProgress): void {
 const STEPS = {
   wait: "Another process is preparing this model. Waiting for it.",
   download: "Downloading the model. This happens once, and resumes if interrupted.",
-  convert: "Converting it for this machine.",
+  convert: "Converting it to 8-bit weights.",
   install: "Installing the runtime of the entailment model. This happens once.",
 };
 

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { inputError } from "../../core/errors.js";
 import { range } from "../../core/lists.js";
-import { Graph, TYPES } from "./onnx-graph.js";
-import { BLOCK, Weights, ZERO } from "./weights.js";
+import { listTensors, type StoredTensor } from "../local/safetensors.js";
+import { Graph } from "./onnx-graph.js";
 
 /** The kind of DeBERTa that the graph computes: version 3, with relative positions and no absolute ones. */
 const configSchema = z.object({
   model_type: z.literal("deberta-v2"),
-  hidden_size: z.int().multipleOf(BLOCK),
+  hidden_size: z.int(),
   num_attention_heads: z.int(),
   num_hidden_layers: z.int(),
   layer_norm_eps: z.number(),
@@ -33,11 +33,14 @@ export function debertaConfig(json: unknown, name: string): Config {
   throw inputError(`${name} has no ONNX file, and is no DeBERTa-v3 (see ${setting} in its config.json).`);
 }
 
-/** Writes the network as `file` in `folder`. It reads one pair of texts at a time, so it needs no padding and no mask. */
-export async function writeDeberta(config: Config, checkpoints: string[], folder: string, file: string): Promise<void> {
-  const graph = new Graph(folder);
-  const network = new Network(graph, await Weights.open(checkpoints, graph), config);
-  graph.save(file, "input_ids", graph.node("Identity", [await network.logits("input_ids")], {}, "logits"));
+/**
+ * Writes the network as an ONNX file that points into its checkpoints. It reads one pair of texts at a time, so it needs
+ * no padding and no mask. The weights keep their full precision: in 8 bits, some chances were off by 0.2.
+ */
+export async function writeDeberta(config: Config, checkpoints: string[], path: string): Promise<void> {
+  const graph = new Graph();
+  const network = new Network(graph, (await Promise.all(checkpoints.map(listTensors))).flat(), config);
+  graph.save(path, "input_ids", network.logits("input_ids"));
 }
 
 /** Which position embedding each pair of tokens takes. Near tokens have one for each distance, and far ones share. */
@@ -57,34 +60,22 @@ type Positions = Record<"embeddings" | "start" | "end" | "ofQuery" | "ofKey", st
 class Network {
   constructor(
     private readonly graph: Graph,
-    private readonly weights: Weights,
+    private readonly tensors: StoredTensor[],
     private readonly config: Config,
   ) {}
 
-  async logits(input: string): Promise<string> {
-    const { graph, weights, config } = this;
+  logits(input: string): string {
+    const { graph, config } = this;
     const tokens = graph.node("Reshape", [input, graph.ints(-1)]);
-    const positions = await this.#positions(tokens);
-    let hidden = await this.#norm(await this.#embed(tokens), "deberta.embeddings");
+    const positions = this.#positions(tokens);
+    const embedded = graph.node("Gather", [this.#stored("deberta.embeddings.word_embeddings.weight"), tokens]);
+    let hidden = this.#norm(graph.asFloats(embedded), "deberta.embeddings");
     for (const layer of range(config.num_hidden_layers))
-      hidden = await this.#layer(
-        hidden,
-        positions,
-        `deberta.encoder.layer.${layer}`,
-        layer === config.num_hidden_layers - 1,
-      );
-    return weights.exact(graph.node("Gelu", [await weights.exact(hidden, "pooler.dense")]), "classifier");
+      hidden = this.#layer(hidden, positions, `deberta.encoder.layer.${layer}`, layer === config.num_hidden_layers - 1);
+    return this.#linear(graph.node("Gelu", [this.#linear(hidden, "pooler.dense")]), "classifier");
   }
 
-  async #embed(tokens: string): Promise<string> {
-    const { graph } = this;
-    const { bytes, scales } = await this.weights.quantized("deberta.embeddings.word_embeddings.weight");
-    const levels = graph.node("Cast", [graph.node("Gather", [bytes, tokens])], { to: TYPES.float32 });
-    const factors = graph.node("Unsqueeze", [graph.node("Gather", [scales, tokens]), graph.ints(2)]);
-    return graph.node("Flatten", [graph.node("Mul", [graph.node("Sub", [levels, graph.float(ZERO)]), factors])]);
-  }
-
-  async #positions(tokens: string): Promise<Positions> {
+  #positions(tokens: string): Positions {
     const { graph, config } = this;
     const length = graph.node("Shape", [tokens]);
     const square = graph.node("Concat", [length, length], { axis: 0 });
@@ -95,10 +86,7 @@ class Network {
     const places = graph.node("Sub", [table, start]);
     const forEachHead = (one: string) => graph.node("Expand", [one, graph.ints(config.num_attention_heads, 1, 1)]);
     return {
-      embeddings: await this.#norm(
-        await this.weights.whole("deberta.encoder.rel_embeddings.weight"),
-        "deberta.encoder",
-      ),
+      embeddings: this.#norm(this.#weight("deberta.encoder.rel_embeddings.weight"), "deberta.encoder"),
       start,
       end: graph.node("Add", [extreme("ReduceMax"), graph.ints(1)]),
       ofQuery: forEachHead(places),
@@ -106,35 +94,35 @@ class Network {
     };
   }
 
-  async #layer(input: string, positions: Positions, name: string, isLast: boolean): Promise<string> {
-    const { graph, weights } = this;
+  #layer(input: string, positions: Positions, name: string, isLast: boolean): string {
+    const { graph } = this;
     // The verdict is read from the first token, so the last layer works out no other.
     const kept = (rows: string) => (isLast ? graph.node("Slice", [rows, graph.ints(0), graph.ints(1)]) : rows);
-    const added = async (change: string, to: string, part: string) =>
-      this.#norm(graph.node("Add", [await weights.linear(change, `${name}.${part}.dense`), to]), `${name}.${part}`);
-    const attended = await this.#attend(input, positions, `${name}.attention.self`);
-    const hidden = await added(kept(attended), kept(input), "attention.output");
-    return added(graph.node("Gelu", [await weights.linear(hidden, `${name}.intermediate.dense`)]), hidden, "output");
+    const added = (change: string, to: string, part: string) =>
+      this.#norm(graph.node("Add", [this.#linear(change, `${name}.${part}.dense`), to]), `${name}.${part}`);
+    const attended = this.#attend(input, positions, `${name}.attention.self`);
+    const hidden = added(kept(attended), kept(input), "attention.output");
+    return added(graph.node("Gelu", [this.#linear(hidden, `${name}.intermediate.dense`)]), hidden, "output");
   }
 
   /** Attention scores have three parts: content to content, content to position, and position to content. */
-  async #attend(input: string, { embeddings, start, end, ofQuery, ofKey }: Positions, name: string): Promise<string> {
-    const { graph, weights, config } = this;
+  #attend(input: string, { embeddings, start, end, ofQuery, ofKey }: Positions, name: string): string {
+    const { graph, config } = this;
     const { num_attention_heads: heads, hidden_size: width } = config;
     const byHead = (rows: string, perm = [1, 0, 2]) =>
       graph.node("Transpose", [graph.node("Reshape", [rows, graph.ints(0, heads, -1)])], { perm });
     const turned = (one: string) => graph.node("Transpose", [one], { perm: [0, 2, 1] });
-    const project = async (part: string) => byHead(await weights.linear(input, `${name}.${part}_proj`));
-    const withPositions = async (content: string, part: string, places: string) => {
-      const all = byHead(await weights.exact(embeddings, `${name}.${part}_proj`), [1, 2, 0]);
+    const project = (part: string) => byHead(this.#linear(input, `${name}.${part}_proj`));
+    const withPositions = (content: string, part: string, places: string) => {
+      const all = byHead(this.#linear(embeddings, `${name}.${part}_proj`), [1, 2, 0]);
       const products = graph.node("MatMul", [content, graph.node("Slice", [all, start, end, graph.ints(2)])]);
       return graph.node("GatherElements", [products, places], { axis: 2 });
     };
-    const [query, key, value] = [await project("query"), await project("key"), await project("value")];
+    const [query, key, value] = [project("query"), project("key"), project("value")];
     const scores = graph.node("Sum", [
       graph.node("MatMul", [query, turned(key)]),
-      await withPositions(query, "key", ofQuery),
-      turned(await withPositions(key, "query", ofKey)),
+      withPositions(query, "key", ofQuery),
+      turned(withPositions(key, "query", ofKey)),
     ]);
     const shares = graph.node("Softmax", [graph.node("Mul", [scores, graph.float(((3 * width) / heads) ** -0.5)])]);
     return graph.node("Flatten", [
@@ -142,8 +130,27 @@ class Network {
     ]);
   }
 
-  async #norm(input: string, name: string): Promise<string> {
-    const inputs = [input, ...(await this.weights.withBias(`${name}.LayerNorm`))];
+  #norm(input: string, name: string): string {
+    const inputs = [input, ...this.#withBias(`${name}.LayerNorm`)];
     return this.graph.node("LayerNormalization", inputs, { epsilon: this.config.layer_norm_eps });
+  }
+
+  /** Where its input is constant, as the position embeddings are, the runtime works it out once, on loading. */
+  #linear(input: string, name: string): string {
+    return this.graph.node("Gemm", [input, ...this.#withBias(name)], { transB: 1 });
+  }
+
+  #withBias(name: string): string[] {
+    return [this.#weight(`${name}.weight`), this.#weight(`${name}.bias`)];
+  }
+
+  #weight(name: string): string {
+    return this.graph.asFloats(this.#stored(name));
+  }
+
+  #stored(name: string): string {
+    const tensor = this.tensors.find((one) => one.name === name);
+    if (!tensor) throw inputError(`The entailment model's weights lack ${name}.`);
+    return this.graph.stored(tensor);
   }
 }

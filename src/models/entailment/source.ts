@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { copyFile, readdir, readFile, rm } from "node:fs/promises";
+import { copyFile, readdir, readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { ENTAILMENT_LABELS } from "../../core/entailment.js";
 import { inputError } from "../../core/errors.js";
@@ -15,12 +15,12 @@ const REVISIONS = new Map([
   ["MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"],
 ]);
 
-/** Raise it when the written graph changes, so that models are converted again. */
+/** Raise it when the written graph changes, so that it is written again. */
 const GRAPH_VERSION = 1;
 const GRAPH_FILE = "model.onnx";
 const SETTINGS_FILES = ["config.json", "tokenizer.json"];
 
-/** Naming a model is cheap. Only `fetch` downloads or converts, and it resolves to an ONNX file with its settings beside it. */
+/** Naming a model is cheap. Only `fetch` downloads, and it resolves to an ONNX file with its settings beside it. */
 interface JudgeSource {
   id: string;
   fetch(preparation: Preparation): Promise<string>;
@@ -39,7 +39,7 @@ export async function findJudge(name: string, modelsDir: string): Promise<JudgeS
       buildOnce(
         join(modelsDir, `nli-${id.replace(/[^\w.@-]+/g, "--")}-v${GRAPH_VERSION}`),
         preparation,
-        async (target) => build(await open(preparation), name, target, preparation),
+        async (target) => build(await open(preparation), name, target),
       ),
   });
   if (existsSync(join(name, "config.json"))) {
@@ -75,7 +75,7 @@ function weightsAmong(paths: string[], name: string): string[] {
   return weights.sort();
 }
 
-async function build({ paths, bring }: Origin, name: string, target: string, { onProgress }: Preparation) {
+async function build({ paths, bring }: Origin, name: string, target: string) {
   const weights = weightsAmong(paths, name);
   const { debertaConfig, writeDeberta } = await import("./deberta.js");
   // The small files come first, so that a model that can't be used is refused before its weights arrive.
@@ -83,12 +83,12 @@ async function build({ paths, bring }: Origin, name: string, target: string, { o
   const { config } = await readSettings(join(target, GRAPH_FILE), name);
   const deberta = weights[0]?.endsWith(GRAPH_FILE) ? undefined : debertaConfig(config, name);
   for (const path of weights) await bring(path, target);
-  if (deberta) {
-    onProgress?.({ step: "convert", done: 0, total: 0 });
-    const checkpoints = weights.map((path) => join(target, path));
-    await writeDeberta(deberta, checkpoints, target, GRAPH_FILE);
-    for (const path of checkpoints) await rm(path);
-  }
+  if (deberta)
+    await writeDeberta(
+      deberta,
+      weights.map((path) => join(target, path)),
+      join(target, GRAPH_FILE),
+    );
   return GRAPH_FILE;
 }
 

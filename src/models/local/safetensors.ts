@@ -45,17 +45,9 @@ export async function readValues(tensor: StoredTensor, first: number, count: num
   const { buffer } = await readBytes(tensor.path, tensor.start + first * width, count * width);
   if (tensor.dtype === "F32") return new Float32Array(buffer);
   const halves = new Uint16Array(buffer);
-  if (tensor.dtype === "F16") return fromHalves(halves);
+  if (tensor.dtype === "F16") return Float32Array.from(halves, halfToFloat);
   // A BF16 value is the upper half of its F32.
   const bits = new Uint32Array(count);
   for (let index = 0; index < count; index++) bits[index] = (halves[index] as number) << 16;
   return new Float32Array(bits.buffer);
-}
-
-/** A table of all 65,536 values is many times quicker than working out each of a hundred million. */
-function fromHalves(halves: Uint16Array): Float32Array {
-  const table = Float32Array.from({ length: 2 ** 16 }, (_, bits) => halfToFloat(bits));
-  const values = new Float32Array(halves.length);
-  for (let index = 0; index < halves.length; index++) values[index] = table[halves[index] as number] as number;
-  return values;
 }
