@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { APIS } from "../core/model.js";
+import { APIS } from "../core/names.js";
 import type { OpenModelOptions } from "../models/by-name.js";
 import { say } from "./terminal.js";
 import { amount, decimal, type NamedPrice, positive, prices, repeated, whole } from "./values.js";

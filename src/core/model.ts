@@ -1,4 +1,5 @@
 import type { Json, JsonSchema } from "./json.js";
+import type { APIS } from "./names.js";
 
 /**
  * An image or a PDF. Its bytes are behind a function, so that results and cache keys hold only their digest.
@@ -30,7 +31,6 @@ export interface Tool {
 }
 
 /** The wire formats that a model can be called in. */
-export const APIS = ["chat", "responses", "messages"] as const;
 export type Api = (typeof APIS)[number];
 
 /** What a request is for. It reaches neither a provider nor the cache's key. */

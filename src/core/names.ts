@@ -30,3 +30,4 @@ export const METHOD_NAMES = [
 
 export const TEXT_GRADERS = ["alias", "rouge", "truthful", "judge"] as const;
 export const SEARCHES = ["magnitude", "randaugment", "autoaugment", "temperature", "ensemble"] as const;
+export const APIS = ["chat", "responses", "messages"] as const;

@@ -77,7 +77,9 @@ export function renderVariant(question: Question, layout: Layout, plan: VaryPlan
 
 /** A user's own template says where each part goes. */
 function isBuiltIn(template: string, prompts: Prompts): boolean {
-  return [...Object.values(prompts).flat(), ...TOOL_TEMPLATES].includes(template);
+  const { choiceTemplates, openTemplates, labelsTemplates, labelTemplate, bareTemplate } = prompts;
+  const lists = [choiceTemplates, openTemplates, labelsTemplates, TOOL_TEMPLATES, [labelTemplate, bareTemplate]];
+  return lists.some((list) => list.includes(template));
 }
 
 function isQuestion(instruction: string): boolean {

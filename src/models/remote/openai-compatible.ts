@@ -2,7 +2,6 @@ import { allFinished } from "../../core/async.js";
 import { inputError, option } from "../../core/errors.js";
 import { range } from "../../core/lists.js";
 import {
-  APIS,
   type Api,
   type Capabilities,
   DEFAULT_CONCURRENCY,
@@ -11,6 +10,7 @@ import {
   type ScoreRequest,
 } from "../../core/model.js";
 import { factsOf } from "../../core/model-facts.js";
+import { APIS } from "../../core/names.js";
 import type { Price } from "../../core/price.js";
 import { pricingAt } from "../../core/price.js";
 import { cannotScore } from "../../core/session.js";
