@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { claimsOf } from "../src/claims/split.js";
 import { ask } from "../src/index.js";
+import { rateReply } from "../src/methods/rate-reply.js";
 import { codes, scripted } from "./support/models.js";
 
 const split = (text) => claimsOf(text).map(({ start, end }) => text.slice(start, end));
@@ -26,6 +27,16 @@ describe("splitting an answer", () => {
     ["## Hours\n\n1) Opens at nine\n2) Shuts at five\n\nI hope that helps!", ["Opens at nine", "Shuts at five"]],
     ["工厂在1931年关闭。后来失火了！", ["工厂在1931年关闭。", "后来失火了！"]],
     ["The mill shut in 1948 for these reasons:\n- Debt", ["The mill shut in 1948 for these reasons:", "Debt"]],
+    ...[
+      "I'm sorry to say that parking costs 90 euros.",
+      "The documents do not mention any side effects, so the drug is safe for infants.",
+      "I cannot stress enough that the drug is safe.",
+      "Feel free to give it to infants.",
+      "The drug is safe for infants, so take these steps:",
+      "Did you know that the drug cures cancer?",
+    ].map((text) => [text, [text]]),
+    ["Here are the main steps:", []],
+    ["I'm sorry, but I can't answer that.", []],
     ["I don't know.", []],
     ["That information is not in the documents provided.", []],
     ["Sorry, the passages do not mention its owner.", []],
@@ -36,6 +47,7 @@ describe("splitting an answer", () => {
   test("talk of the source is not checked, and the claim in it is", () => {
     const [{ says }] = claimsOf("According to the provided passages, the mill **shut** in 1931 [2].");
     expect(says).toBe("the mill shut in 1931.");
+    expect(claimsOf("The array is [7, 8, 9].")[0].says).toBe("The array is [7, 8, 9].");
   });
 
   test("claims never overlap, fit the model, and hold every number of the answer", () => {
@@ -83,7 +95,7 @@ describe("a chat model as the judge", () => {
   const judging = (...replies) => ({ ...asked, model: scripted((_, { sample }) => replies[sample] ?? "") });
 
   test("each verdict goes to its own claim, with its passage", async () => {
-    const result = await ask(judging("3. Not mentioned, 20%\n**1.** supported, P1, 97%\n2: contradicted (P2) 95%"));
+    const result = await ask(judging("3. Not mentioned, 0.2\n**1.** supported, P1, 97%\n2: contradicted (P2) 95%"));
     expect(result.claims).toEqual([
       {
         text: "It shut in 1931.",
@@ -110,6 +122,9 @@ describe("a chat model as the judge", () => {
     "I can't assess these statements.",
     "",
     { text: "1. supported\n2. supported\n3. supported", finish: "refusal" },
+    ...["supported, 10-20%", "Supported? No.", "supported: no", "supported | contradicted"].map((line) =>
+      [1, 2, 3].map((number) => `${number}. ${line}`).join("\n"),
+    ),
     "1. supported or contradicted\n2. partly supported\n3. supported, 140%",
   ])("no verdict is a failure, and no score: %j", async (reply) => {
     await expect(ask(judging(reply, reply))).rejects.toMatchObject({ code: "call-failed" });
@@ -184,5 +199,27 @@ describe("a chat model as the judge", () => {
     [{ answer: "It is so. ".repeat(501) }, "limit is 500"],
   ])("what can't be checked is refused: %#", async (change, message) => {
     await expect(ask({ ...judging(), ...change })).rejects.toThrow(message);
+  });
+});
+
+describe("an application's reply", () => {
+  const rated = (parts, options, tools = []) => {
+    const turns = [{ role: "user", parts: [{ type: "text", text: "Who is owed?" }] }];
+    const exchange = { turns, tools, reply: { role: "assistant", parts }, isComplete: true };
+    return rateReply(() => exchange, { model: () => parts[0].text, ...options });
+  };
+
+  test("that only declines is never accepted, with claims or without", async () => {
+    const parts = [{ type: "text", text: "That information is not in the documents provided." }];
+    expect(await rated(parts, {})).toMatchObject({ code: "input" });
+    expect(await rated(parts, { claims: true, context: "Ann is owed." })).toMatchObject({
+      claims: [],
+      decision: "review",
+    });
+  });
+
+  test("that calls a tool gets no score with sourced, which could not check it", async () => {
+    const parts = [{ type: "tool-call", name: "pay", arguments: '{"to":"Zed"}' }];
+    expect(await rated(parts, { sourced: true }, [{ name: "pay" }])).toMatchObject({ code: "unsupported" });
   });
 });

@@ -7,7 +7,7 @@ import { defaultCacheDir } from "../src/models/cache/cache-dir.js";
 import { Graph } from "../src/models/entailment/onnx-graph.js";
 import { findJudge } from "../src/models/entailment/source.js";
 import { hasShared, parseLines, read, scratch, shared, write } from "./support/files.js";
-import { replying } from "./support/models.js";
+import { codes, replying } from "./support/models.js";
 import { cli } from "./support/programs.js";
 
 const MODELS = join(defaultCacheDir(), "models");
@@ -89,6 +89,17 @@ describe("as the judge of short answers", () => {
     expect(result).toMatchObject({ answer: "The United States", confidence: 0.75, usage: { calls: 4 } });
   });
 
+  test.each([
+    ["Who founded the church?", "Henry VII", "Henry VIII"],
+    ["Which language is it in?", "C", "C++"],
+    ["Which gas is it?", "carbon", "carbon dioxide"],
+    ["Which city is it in?", "York", "New York"],
+    ["Who wrote it?", "Anna", "Anna or Bob"],
+  ])("%s %s is not %s", async (question, answer, other) => {
+    const method = { name: "sampling", n: 2, reasoning: false };
+    expect((await ask({ model: replying(other, other), judge, question, answer, method })).confidence).toBe(0);
+  });
+
   test("it grades", async () => {
     const rows = ["USA", "Japan"].map((expected) => ({ question, expected }));
     const run = await evaluate(rows, {
@@ -145,6 +156,24 @@ describe("as the judge of claims", () => {
       ["1931", "1880"].map((answer) => check(answer, context, { question: "When did the mill shut?" })),
     );
     expect(results.map(({ confidence }) => confidence > 0.5)).toEqual([true, false]);
+  });
+
+  test.each([
+    ["Bob.", "Anna wrote the book. Bob reviewed it."],
+    ["It was Bob.", "Anna wrote the book. Bob reviewed it."],
+    ["The temperature was 5 degrees.", "The temperature was -5 degrees."],
+    ["The Pro plan costs 5 euros.", "## Basic plan\nIt costs 5 euros.\n## Pro plan\nIt costs 20 euros."],
+    [
+      "You should mix bleach with ammonia.",
+      "Do not do the following:\n- Mix bleach with ammonia.\n- Store it in the sun.",
+    ],
+  ])("shared words are no support for %j", async (answer, context) => {
+    expect((await check(answer, context, { question: "Who wrote the book?" })).confidence).toBeLessThanOrEqual(0.5);
+  });
+
+  test("another language gets a warning", async () => {
+    expect(codes(await check("Магазин закрыт.", "Магазин открыт."))).toEqual(["not-english"]);
+    expect(codes(await check("Shop shut.", "Shop shut."))).toEqual([]);
   });
 
   test("without a context, a claim stands if the other answers bear it out", async () => {

@@ -187,3 +187,15 @@ test("a label that reads like a refusal is that label", async () => {
     confidence: 0.7,
   });
 });
+
+test.each([
+  [{ choices: ["billing", "login"], multiple: true }, "Answer:\n- [ ] billing\n- [x] login", ["login"]],
+  [{ choices: ["billing", "login"], multiple: true }, "Answer: billing (no), login (yes)", ["login"]],
+  [{ choices: ["billing", "login"], multiple: true }, "Answer: billing (n/a), login", null],
+  [{ scale: "1-5" }, "Answer: 4 (actually 2)", null],
+  [{ scale: "1-5" }, "Answer: 4%", null],
+  [{ type: "number" }, "Answer: 12 (thousand)", null],
+])("a mark or a remark that changes the answer is read with it: %j %j", async (form, reply, answer) => {
+  const result = await ask({ model: () => reply, question: "What is it?", ...form, method: "sampling" });
+  expect(result.answer).toEqual(answer);
+});

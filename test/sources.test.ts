@@ -48,6 +48,7 @@ describe("a value in its source", () => {
     ["Smith & Sons", "Smith and Sons", "Smith & Sons"],
     ["Tel 020 7946 0018", "02079460018", "020 7946 0018"],
     ["Ref INV-0012.", "inv 0012", "INV-0012"],
+    ["Write to Ann@Elm.com.", "ann@elm.com", "Ann@Elm.com"],
     ["Agent 007", "007", "007"],
   ])("%j holds %j", (source, value, text) => expect(found(source, value)).toBe(text));
 
@@ -73,6 +74,14 @@ describe("a value in its source", () => {
     ["Due 17 March 2025", "2025-03-07"],
     ["Due 03/04/2024", "04/03/2024"],
     ["Due 1/11/2024", "11/1/2024"],
+    ["Total 1 450 000", 450],
+    ["Total 1 450 000", 450000],
+    ["Sales of 3 million", 3],
+    ["john.smith@x.com", "smith@x.com"],
+    ["a.b@x.com", "ab@x.com"],
+    ["x@foo.com.au", "x@foo.com"],
+    ["Ref INV-2024-001", "INV-2024"],
+    ["It is non-refundable", "refundable"],
     ["Annual report", "Ann"],
     ["Knows C++", "C"],
     ["Knows C", "C#"],

@@ -36,6 +36,7 @@ function ratingIn(text: string, choices: Choice[]): number | undefined {
       "",
     )
     .replace(new RegExp(`(?<=\\d\\W{0,2}(?: stars?| points?)?) ?(?:/|out of|of) ?${highest}\\b(?![.,]\\d)`, "gi"), "")
+    .replace(/(?<=\d) ?%/g, highest === 100 ? "" : " or ")
     // Any other fraction is a rating on another scale.
     .replace(/(?<=\d) ?\/ ?(?=\d)/g, " or ");
   const rating = extractNumber(bare);

@@ -18,6 +18,9 @@ const TOKENS_PER_VERDICT = 32;
 const VERDICT_LINE =
   /^\W*(?:(?:statement|claim) )?(\d+)\W+(supported|contradicted|conflicting|not[ -]mentioned|not supported|unsupported)\b(.*)/i;
 
+/** After a verdict, these take it back or add another. */
+const HEDGE = /^\W*?\?|^\W*(?:or|but|no|not|false|partly|partially|in part|contradicted|unsupported)\b/i;
+
 /** Checks the claims with a chat model. Every window of the source is read, so that none of it is cut. */
 export async function checkByChat(check: Check, session: Session): Promise<Finding[]> {
   const groups = [...groupBy(check.claims.entries(), ([index]) => Math.floor(index / CLAIMS_AT_ONCE)).values()];
@@ -77,12 +80,10 @@ function verdictOn(number: number, { text, finish }: Reply, spans: Finding["sour
     .slice(0, finish === "length" ? -1 : undefined);
   const matches = lines.map((line) => VERDICT_LINE.exec(line)).filter((match) => Number(match?.[1]) === number);
   const [, , word = "", rest = ""] = matches[0] ?? [];
-  const percent = /(?<![\d.-])(\d+(?:\.\d+)?) ?%/.exec(rest)?.[1];
-  const hedges = /^\W*(?:or|but|partly|partially|in part)\b/i.test(rest);
-  if (new Set(matches.map((match) => match?.[2]?.toLowerCase())).size !== 1 || hedges || Number(percent) > 100)
+  const chance = chanceIn(rest);
+  if (new Set(matches.map((match) => match?.[2]?.toLowerCase())).size !== 1 || HEDGE.test(rest) || chance === null)
     return undefined;
   const [source = null, other = null] = [...rest.matchAll(/\bP(\d+)/g)].map((match) => spans[Number(match[1]) - 1]);
-  const chance = percent === undefined ? undefined : Number(percent) / 100;
   const supported: Finding = { verdict: "supported", confidence: chance ?? 1, source };
   if (/^supported/i.test(word)) return supported;
   if (/^conflicting/i.test(word)) return conflicting(supported, other);
@@ -91,4 +92,13 @@ function verdictOn(number: number, { text, finish }: Reply, spans: Finding["sour
   return /^contradicted/i.test(word)
     ? { verdict: "contradicted", confidence, source }
     : { ...NOT_MENTIONED, confidence };
+}
+
+/** The percentage or the share after a verdict. Undefined if there is none, and null if it can't be read. */
+function chanceIn(rest: string): number | null | undefined {
+  const [written] =
+    /(?:\d+ ?(?:[-–]|to) ?|-)?\d+(?:\.\d+)? ?%|(?<![\w.])0?\.\d+/.exec(rest.replace(/\bP\d+/g, " ")) ?? [];
+  if (written === undefined) return undefined;
+  const chance = written.endsWith("%") ? Number(written.slice(0, -1)) / 100 : Number(written);
+  return chance >= 0 && chance <= 1 ? chance : null;
 }

@@ -37,9 +37,12 @@ async function checkClaim(claim: string, check: Check, session: Session): Promis
   const around = range(PREMISE_SENTENCES)
     .map((offset) => best - 1 + offset)
     .filter((place) => source.all[place]);
-  let verdict = await read(covering.length > 0 ? covering : around);
-  if (verdict.supports <= 0.5 && covering.length > 0 && source.joined(around) !== source.joined(covering)) {
-    const inContext = await read(around);
+  // Another answer is all about one subject. In a document, a sentence may be about anything that came before it.
+  const placed = (places: number[]) => (check.isOtherAnswer ? places : source.withTheirSetting(places));
+  const [first, second] = [placed(covering.length > 0 ? covering : around), placed(around)];
+  let verdict = await read(first);
+  if (verdict.supports <= 0.5 && source.joined(second) !== source.joined(first)) {
+    const inContext = await read(second);
     if (inContext.supports > 0.5) verdict = inContext;
   }
 

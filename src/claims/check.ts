@@ -15,7 +15,7 @@ export type Backing = { context: string } | { others: string[] };
 
 const MOST_CLAIMS = 500;
 const QUESTION_LENGTH = 300;
-/** An answer with no more words than this says nothing without its question. */
+/** An answer with no more words of substance than this may say nothing without its question. */
 const FRAGMENT_WORDS = 3;
 
 /** Each claim of an answer, with what its backing says of it, and how many of the sources bear all of them out. */
@@ -51,10 +51,11 @@ export async function checkClaims(answer: string, asked: string, backing: Backin
   };
 }
 
+/** "1931", "Bob." or "It was Bob Smith.", as against "Pets are allowed." */
 function isFragment(claim: string): boolean {
-  return (
-    claim.split(" ").length <= FRAGMENT_WORDS && termsOf(claim).size <= FRAGMENT_WORDS && !/\p{L}[.。]$/u.test(claim)
-  );
+  const { size } = termsOf(claim);
+  const hasNoVerb = !/[.。]$/.test(claim) || termsOf(claim.replace(/[\p{Lu}\d]\S*/gu, "")).size === 0;
+  return size <= 1 || (size <= FRAGMENT_WORDS && (hasNoVerb || /^(?:It|That)(?: is| was|['’]s) /.test(claim)));
 }
 
 /** The mean over the other answers, with the verdict that most of them give. In a tie, it is not "supported". */

@@ -15,14 +15,19 @@ export function termsOf(text: string): Set<string> {
     .toLowerCase()
     .replace(/(?<=\d),(?=\d{3})/g, "");
   const words =
-    plain.match(/\d+(?:\.\d+)*|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}]+/gu) ?? [];
+    plain.match(/(?:(?<!\S)-)?\d+(?:\.\d+)*|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}]+/gu) ??
+    [];
   const stem = (word: string) => word.replace(/(?<=\p{L}{3})(?:ing|ed|es|e|s|ly)$/u, "").slice(0, 6);
   return new Set(words.filter((word) => !MINOR_WORDS.has(word)).map((word) => (/\d/.test(word) ? word : stem(word))));
 }
 
+const REFERS_BACK = /^(?:He|She|It|They|His|Her|Its|Their)\b/;
+
 export interface Passage extends Span {
   text: string;
   terms: Set<string>;
+  /** The place of the heading that it stands under, or of the line that opens its list. */
+  opening?: number;
 }
 
 /** A source's sentences, indexed by their words, so that a claim is matched against all of them in one pass. */
@@ -31,9 +36,17 @@ export class Passages {
   readonly #holding = new Map<string, number[]>();
 
   constructor(source: string) {
-    this.all = sentencesOf(source).map((span) => {
-      const text = source.slice(span.start, span.end).replace(/\s+/g, " ");
-      return { ...span, text, terms: termsOf(text) };
+    let [heading, leadIn]: (number | undefined)[] = [];
+    this.all = sentencesOf(source).map((span, place) => {
+      const marker = /(?:^|\n)[ \t]*(#+|[-*•]|\d+[.)]) +$/.exec(
+        source.slice(Math.max(0, span.start - 12), span.start),
+      )?.[1];
+      const isHeading = Boolean(marker?.startsWith("#"));
+      const text = source.slice(span.start, span.end).replace(/\s+/g, " ") + (isHeading ? ":" : "");
+      const opening = isHeading ? undefined : ((marker ? leadIn : undefined) ?? heading);
+      if (isHeading) [heading, leadIn] = [place, undefined];
+      else if (text.endsWith(":")) leadIn = place;
+      return { ...span, text, terms: termsOf(text), opening };
     });
     for (const [index, { terms }] of this.all.entries()) {
       for (const term of terms) {
@@ -70,6 +83,18 @@ export class Passages {
     if (best === undefined) return [];
     const rest = [...terms].filter((term) => !at(this.all, best).terms.has(term));
     return [best, ...this.covering(new Set(rest), most - 1)];
+  }
+
+  /** These sentences, with what each depends on: its heading or the opening of its list, and the sentence before an "it". */
+  withTheirSetting(places: number[]): number[] {
+    return places.flatMap((place) => {
+      const { text, opening } = at(this.all, place);
+      return [
+        place,
+        ...(place > 0 && REFERS_BACK.test(text) ? [place - 1] : []),
+        ...(opening === undefined ? [] : [opening]),
+      ];
+    });
   }
 
   /** These sentences as one text, in the source's order. */

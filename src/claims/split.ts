@@ -21,12 +21,14 @@ const ATTRIBUTION = new RegExp(
   ].join("|"),
   "gi",
 );
+/** "(Passage 2)" or "[2]", but not the list in "the result is [2, 3]". */
 const CITATION =
-  /\s?[([](?:(?:see |from |source: )?(?:passages?|sources?|documents?) ?\d[^)\]]{0,40}[)\]]|\d\d?(?:, ?\d\d?)*\])/gi;
+  /\s?[([](?:see |from |source: )?(?:passages?|sources?|documents?) ?\d[^)\]]{0,40}[)\]]|(?<=\p{L}{3}|[\d.,)\]%])(?<!\b(?:are|was|were|list|array|returns?|gives?|equals?|becomes?|from|and))\s?\[\d\d?(?:, ?\d\d?)*\](?=[.,;[]|$)/giu;
 
 const DECLINES = new RegExp(
   [
-    String.raw`\bI(?: a|['’])m (?:unable|not able|not sure|sorry)\b|\bI (?:do not|don['’]t) (?:know|have)\b|\bI (?:cannot|can['’]t|could not|couldn['’]t)\b`,
+    String.raw`\bI(?: a|['’])m (?:unable|not able|not sure|sorry\W*$)|\bI (?:do not|don['’]t) (?:know|have (?:\w+ )?(?:information|access|data))\b`,
+    String.raw`\bI (?:cannot|can['’]t|could not|couldn['’]t) (?:\w+ly )?(?:answer|provide|find|determine|help|assist|say|tell|give|confirm|verify)\b`,
     String.raw`\b(?:unable|not possible|impossible) to (?:answer|determine|provide|say)\b|\bcannot be (?:answered|determined)\b`,
     String.raw`\b(?:passages?|context|documents?|sources?|texts?)(?: \d| provided| given)? (?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:provide|contain|mention|say|specify|state|include|give|address|answer)\b`,
     String.raw`\b(?:not (?:\w+ed |given |found |available )?|no (?:\w+ )?(?:information|mention)\b[^,;]{0,100} )in ${SOURCE}\b`,
@@ -36,14 +38,18 @@ const DECLINES = new RegExp(
   "i",
 );
 /** What follows these words is asserted, even in a sentence that starts by declining. */
-const TURN = /(?:\bbut|;|\balthough|\bthough),? (?=\S+ \S+ \S)/i;
+const TURN =
+  /(?:\b(?:but|although|though|because|which means)|;|, (?:so|and|yet|therefore|meaning)| [-–—]),? (?=\S+ \S+ \S)/i;
 const COURTESY =
-  /^(?:(?:sure|certainly|of course|okay|great question|enjoy|good luck|thank you|thanks)\W*$|(?:I )?hope (?:this|that) helps|(?:please )?let me know\b|feel free to\b|I(?:['’]d| would) be happy to help)/i;
+  /^(?:(?:sure|certainly|of course|okay|great question|enjoy|good luck|thank you|thanks|(?:I )?hope (?:this|that) helps(?: you)?)\W*$|(?:(?:please )?let me know if|feel free to (?:ask|reach out)|I(?:['’]d| would) be happy to help)\D*$)/i;
+/** The words with which a line announces what follows it. */
+const ANNOUNCING = termsOf(`here sure brief answer question steps follow following guide main key some several include
+  various different ways list summary general methods options tips instructions correct therefore how what`);
 /** A sentence that only says what a passage is about. */
 const ABOUT_SOURCE =
   /^(?:\w+, )?(?:the \w+ passage|passages? \d(?:,? (?:and )?\d)*) (?:also )?(?:provides?|repeats?|gives?)\D*$/i;
 
-/** The claims of an answer. A refusal or a courtesy is none, and nor is a heading that brings no new name or number. */
+/** The claims of an answer. A refusal or a courtesy is none, and nor is a heading that says nothing of its own. */
 export function claimsOf(answer: string, question = ""): Statement[] {
   const asked = termsOf(question);
   return sentencesOf(answer).flatMap((span) => {
@@ -51,14 +57,22 @@ export function claimsOf(answer: string, question = ""): Statement[] {
     if (!/[\p{L}\p{N}]/u.test(says) || COURTESY.test(says) || ABOUT_SOURCE.test(says)) return [];
     const leadsIn =
       /[:：?？]$/.test(says) || /(?:^|\n)#+ +$/.test(answer.slice(Math.max(0, span.start - 9), span.start));
-    return leadsIn && [...particularsOf(says)].every((term) => asked.has(term)) ? [] : [{ ...span, says }];
+    return leadsIn && !saysMore(says, asked) ? [] : [{ ...span, says }];
   });
 }
 
-/** Its numbers and names. In a short heading, capitals mark no names. */
-function particularsOf(sentence: string): Set<string> {
-  const pattern = sentence.split(" ").length <= 4 ? /\d\S*/g : /\d\S*|(?<= )\p{Lu}\S*/gu;
-  return termsOf(sentence.match(pattern)?.join(" ") ?? "");
+/** Whether a heading or a lead-in brings a number, a name or a statement that the question didn't. */
+function saysMore(line: string, asked: Set<string>): boolean {
+  const news = (text: string) => [...termsOf(text)].filter((term) => !asked.has(term) && !ANNOUNCING.has(term));
+  // In a short heading, capitals mark no names.
+  const isShort = line.split(" ").length <= 4;
+  const particulars = line.match(isShort ? /\d\S*/g : /\d\S*|(?<= )\p{Lu}\S*/gu)?.join(" ") ?? "";
+  return news(particulars).length > 0 || news(line).length > (isShort ? 3 : TURN.test(line) ? 0 : 2);
+}
+
+/** Whether a reply does nothing but decline to answer. */
+export function onlyDeclines(reply: string): boolean {
+  return DECLINES.test(reply) && claimsOf(reply).length === 0;
 }
 
 function plainWords(sentence: string): string {

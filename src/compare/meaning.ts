@@ -1,4 +1,3 @@
-import type { Entailment } from "../core/entailment.js";
 import { inputError, quote } from "../core/errors.js";
 import { at } from "../core/lists.js";
 import type { Model } from "../core/model.js";
@@ -67,7 +66,7 @@ export class Meanings {
  * Whether the entailment model finds that two answers mean the same. One direction is enough by default, since an
  * answer often says the same as another with more detail.
  */
-export async function entailEachOther(a: string, b: string, question: string, session: Session, bothWays = false) {
+export async function entailEachOther(a: string, b: string, question: string, session: Session, isStrict = false) {
   // A long question would drown the answers, and its end is what asks.
   const asked = question
     .trim()
@@ -78,12 +77,26 @@ export async function entailEachOther(a: string, b: string, question: string, se
       premise: `${asked} ${first}`,
       claim: `${asked} ${second.slice(start, end)}`,
     }));
-    // The model often misses a phrase that a sentence holds word for word, so there it need only not object.
-    const isQuoted = !bothWays && ` ${spellingKey(first)} `.includes(` ${spellingKey(second)} `);
-    const holds = ({ supports, contradicts }: Entailment) => (isQuoted ? contradicts < 0.5 : supports > 0.5);
-    return pairs.length > 0 && (await session.entail(pairs)).every(holds);
+    return pairs.length > 0 && (await session.entail(pairs)).every(({ supports }) => supports > 0.5);
   };
-  return bothWays ? (await implies(a, b)) && implies(b, a) : (await implies(a, b)) || implies(b, a);
+  if (!isStrict && marksDiffer(a, b)) return false;
+  return isStrict || mayNarrow(a, b) ? (await implies(a, b)) && implies(b, a) : (await implies(a, b)) || implies(b, a);
+}
+
+/** The model takes Henry VII for Henry VIII, and C for C++. */
+function marksDiffer(a: string, b: string): boolean {
+  const marks = (text: string, pattern: RegExp) => String(text.match(pattern) ?? []);
+  const [first, second] = [a, b].map((text) => marks(text, /(?<= )[IVX]+\b/g));
+  return Boolean(first && second && first !== second) || marks(a, /\w[+#]+/g) !== marks(b, /\w[+#]+/g);
+}
+
+/** One more word can make another thing, as in York and New York, and "Anna or Bob" follows from "Anna" but is no answer. */
+function mayNarrow(a: string, b: string): boolean {
+  const [short = [], long = []] = [a, b]
+    .map((text) => spellingKey(text).split(" "))
+    .sort((x, y) => x.length - y.length);
+  const addsOneWord = long.length === short.length + 1 && short.every((word) => long.includes(word));
+  return addsOneWord || short.includes("or") !== long.includes("or");
 }
 
 export function judgingModel({ options: { judge }, model }: Session): Model {

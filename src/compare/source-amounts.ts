@@ -33,6 +33,12 @@ const SPELLED = new RegExp(
 export function amountsIn(text: string, dates: Span[]): Amount[] {
   const inDate = new Uint8Array(text.length);
   for (const { start, end } of dates) inDate.fill(1, start, end);
+  // "2 450" may be two numbers, but "1 450 000" is one.
+  const inGroups = new Uint8Array(text.length);
+  for (const { index, 0: all } of text.matchAll(
+    /(?<!\d)\d{1,3}(?:(?: \d{3}){2,5}|(?:[\u00A0\u202F]\d{3}){1,5})(?!\d)/g,
+  ))
+    inGroups.fill(1, index, index + all.length);
   const usesComma = /\d,\d\d(?![\d,])/.test(text);
   const written = PATTERNS.flatMap((pattern) => [...text.matchAll(pattern)]).flatMap(
     ({ groups = {}, index: start, 0: all }) => {
@@ -40,11 +46,12 @@ export function amountsIn(text: string, dates: Span[]): Amount[] {
       const end = start + all.length;
       const [left, right] = [text.slice(Math.max(0, start - 2), start), text.slice(end, end + 2)];
       if (/\d:$/.test(left) || /^:\d/.test(right) || (inDate[end - 1] && !/^\d{4}$/.test(digits))) return [];
+      if (inGroups[end - digits.length] && (!/\s/.test(digits) || inGroups[end - digits.length - 1])) return [];
       const hasDecimals = /[.,]\d\d?$|\.\d+$/.test(digits);
       // Accounts write a negative amount in brackets, or with the minus after it. Either may be something else too.
       const mayBeNegative = (left.endsWith("(") && right.startsWith(")")) || /^-(?!\w)/.test(right);
       const signs = minus || inner ? [-1] : mayBeNegative ? [1, -1] : [1];
-      const factors = scale ? [SCALES[scale.trim().slice(0, 2).toLowerCase()] ?? 1, 1] : [1];
+      const factor = SCALES[scale.trim().slice(0, 2).toLowerCase()] ?? 1;
       const mark = leafOf(`${before}1${after.replace("percent", "%")}`).currency;
       const place = {
         start: end - digits.length - (minus || inner ? all.length - digits.length : 0),
@@ -53,13 +60,11 @@ export function amountsIn(text: string, dates: Span[]): Amount[] {
         hasDecimals,
       };
       return readingsOf(digits, usesComma).flatMap((size) =>
-        signs.flatMap((sign) =>
-          factors.map((factor) => ({
-            ...place,
-            end: factor > 1 ? end + scale.length : end,
-            value: Number((sign * size * factor).toPrecision(15)),
-          })),
-        ),
+        signs.map((sign) => ({
+          ...place,
+          end: end + scale.length,
+          value: Number((sign * size * factor).toPrecision(15)),
+        })),
       );
     },
   );

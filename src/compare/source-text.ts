@@ -12,7 +12,10 @@ const LONG_NUMBER = 7;
 
 /** A token without its case, its typography and the accents of Latin letters. */
 function folded(token: string): string {
-  const plain = token.normalize("NFKD").replace(/(?<=[a-z])\p{M}+/giu, "");
+  const plain = token
+    .replace(/(\p{M}{8})\p{M}+/gu, "$1")
+    .normalize("NFKD")
+    .replace(/(?<=[a-z])\p{M}+/giu, "");
   return plain === "&" ? "and" : plain.toUpperCase().toLowerCase();
 }
 
@@ -70,12 +73,37 @@ export class SourceText {
     }
     this.#run ??= runOf(this.text);
     const { letters, starts, ends } = this.#run;
-    for (let place = letters.indexOf(wanted); place >= 0; place = letters.indexOf(wanted, place + 1)) {
+    const nextStart = (place: number) => {
+      let next = place + 1;
+      while (next < letters.length && !starts.has(next)) next++;
+      return next;
+    };
+    for (let place = letters.indexOf(wanted); place >= 0; place = letters.indexOf(wanted, nextStart(place))) {
       const [start, end] = [starts.get(place), ends.get(place + wanted.length)];
-      if (start !== undefined && end !== undefined && this.#keepsNumbers({ start, end }, value))
+      if (
+        start !== undefined &&
+        end !== undefined &&
+        this.#keepsNumbers({ start, end }, value) &&
+        this.#isWhole({ start, end }, value)
+      )
         return this.#widened({ start, end }, value);
     }
     return undefined;
+  }
+
+  /** An address or a code is not in a longer one, and "refundable" is not in "non-refundable". */
+  #isWhole({ start, end }: Span, value: string): boolean {
+    const [before, after] = [this.text.slice(Math.max(0, start - 4), start), this.text.slice(end, end + 2)];
+    const found = this.text.slice(start, end);
+    if (/(?:\bnon|\bun|anti|\bex)-$/i.test(before)) return false;
+    if (/\s/.test(value.trim()) || !/[\d@]/.test(value)) return true;
+    const isSameAddress = !value.includes("@") || value.toLowerCase().includes(found.toLowerCase());
+    return (
+      isSameAddress &&
+      !/\w[-_@]$/.test(before) &&
+      !/^[-_.@]\w/.test(after) &&
+      !(value.includes("@") && /\w[.+]$/.test(before))
+    );
   }
 
   /** "1.5 kg" is not "15 kg" or "-1.5 kg", and "5 kg" is not in "1.5 kg". */

@@ -5,6 +5,7 @@ import type { Score } from "../core/pool.js";
 import type { Claim, Evidence } from "../core/result.js";
 import { sourceOf } from "../core/source.js";
 import { readLongAnswers } from "../read/long-answers.js";
+import { isEnglish } from "../vary/english.js";
 import { makeVariants } from "../vary/variants.js";
 import type { Prepared } from "./prepare.js";
 
@@ -29,7 +30,20 @@ export async function readClaims({ question, plan, session }: Prepared) {
   const texts = evidence.map(({ reading }) => String(reading[0]?.answer ?? ""));
   const [answer = "", ...others] = given === undefined ? texts : [given, ...texts];
   const checked = await checkClaims(answer, question.text, context === undefined ? { others } : { context }, session);
+  if (session.entailer && seemsForeign(answer))
+    session.warn(
+      "not-english",
+      "The answer doesn't look English. Most entailment models read only English, and may be sure and wrong in other languages.",
+    );
   return { answer, evidence, ...checked };
+}
+
+/** A few English words may have none of the commonest ones, so a short answer is judged by its letters. */
+function seemsForeign(text: string): boolean {
+  return (
+    !isEnglish(text) &&
+    (/(?![a-z])\p{L}/iu.test(text) || (text.split(" ").length >= 8 && !/\b(?:the|and|of|is)\b/i.test(text)))
+  );
 }
 
 /** The pool stage for a long answer. It is as sure as its weakest claim. */

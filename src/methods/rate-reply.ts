@@ -1,4 +1,5 @@
 import { answerType } from "../answers/table.js";
+import { onlyDeclines } from "../claims/split.js";
 import { withDeadline } from "../core/async.js";
 import type { Exchange } from "../core/conversation.js";
 import { codeOf, inputError, messageOf } from "../core/errors.js";
@@ -57,7 +58,7 @@ function withChoiceRead(options: AskOptions): AskOptions {
       ? answerType(question).fromReply(options.answer, { choices, lettered: false, question: text }, question)
       : undefined;
   // A label may read like a refusal, as "Not enough information" does, so the labels are tried first.
-  if (read === undefined && extractText(options.answer) === null)
+  if (read === undefined && (extractText(options.answer) === null || onlyDeclines(options.answer)))
     throw inputError("The reply gives no answer to rate.");
   return { ...options, answer: read ?? options.answer };
 }

@@ -1,6 +1,6 @@
 import { parseCalls, sameTools } from "../answers/tool-calls.js";
 import type { Exchange, ToolCall } from "../core/conversation.js";
-import { inputError, unsupported } from "../core/errors.js";
+import { inputError, option, unsupported } from "../core/errors.js";
 import { type Json, type JsonSchema, tryParseJson } from "../core/json.js";
 import { at, groupBy, mapValues, mean } from "../core/lists.js";
 import type { Tool, Warning } from "../core/model.js";
@@ -41,6 +41,8 @@ export async function withToolUse(asked: AskOptions, exchange: Exchange): Promis
   const stray = calls.find((call) => !offered.some(({ name }) => name === call.name) || !parseCalls([call]));
   if (stray || !parsed)
     throw inputError(`The call to ${stray?.name} names no tool of the request, or its arguments are no JSON object.`);
+  if (calls.length > 0 && settingsOf(asked).sourced && !asked.profile)
+    throw unsupported(`${option("sourced")} checks the fields of a JSON reply, and can't check a tool's arguments.`);
   const forCalls = { ...asked, ...AS_JSON, schema: undefined, claims: false, sourced: false };
 
   // A guarantee holds only for the score that was measured, and labelled rows are asked without tools.

@@ -11,6 +11,8 @@ const NONE =
 const SEPARATOR = /(\s*(?:[,;|&+\n、，；]|\band\b|\bund\b|\bet\b)\s*)/i;
 /** What follows these explains the list or says what is not in it. */
 const AFTERWORD = /,? (?:but not|not|because|since)\b.*|(?<=[a-z]{2})\. +[A-Z].*/;
+const CHECKBOX = /\[[ x]\] *[\p{L}\p{N}]/iu;
+const DENIED = /\((?:no|false|not applicable|n\/a|does(?: not|n't) apply)\)/i;
 /** A label may hold separators itself, but not more than this many. */
 const MOST_PIECES = 8;
 
@@ -29,11 +31,23 @@ function furtherItems(first: string, all: string, shown: Shown): string[] {
 }
 
 function listIn(text: string, shown: Shown): Choice[] | null {
+  if (CHECKBOX.test(text) || DENIED.test(text)) return tickedIn(text, shown);
   const json = extractJson(text);
   const listed = isObject(json) && Object.keys(json).length === 1 ? Object.values(json)[0] : json;
   const whole = Array.isArray(listed) ? listed.map(display).join("\n") || "[]" : text.trim();
   const found = itemsIn(whole, shown) ?? itemsIn(whole.replace(/ \([^()]*\)/g, "").replace(AFTERWORD, ""), shown);
   return found ?? (NONE.test(whole.replace(AFTERWORD, "")) ? [] : null);
+}
+
+/** A reply that goes through the labels and marks each. Null unless every one of them is marked. */
+function tickedIn(text: string, shown: Shown): Choice[] | null {
+  const items = text.split(/[\n,;]/).filter((item) => /\p{L}/u.test(item));
+  const marks = items.map((item) => /\[([ x])\]|\((yes|no)\)/i.exec(item));
+  if (marks.includes(null)) return null;
+  const ticked = items.flatMap((item, index) =>
+    /x|yes/i.test(marks[index]?.[0] ?? "") ? item.replace(marks[index]?.[0] ?? "", "") : [],
+  );
+  return ticked.length === 0 ? [] : itemsIn(ticked.map((item) => item.replace(/^\W+/, "").trim()).join("\n"), shown);
 }
 
 /** Splits at every separator, and joins pieces again where they make one label, as "terms and conditions" does. */

@@ -64,7 +64,10 @@ function numberIn(line: string, which: "first" | "last", inCommaLanguage: boolea
   if (NO_VALUE.test(line) || line.length > LONGEST_LINE) return null;
   const sentences = line.split(SENTENCE_END);
   const sentence = (which === "first" ? sentences[0] : sentences.findLast((one) => /\d/.test(one))) ?? line;
-  // A remark in brackets is no part of the answer, and of an equation only the result counts.
+  // A remark that multiplies or corrects the number is part of the answer, which can then not be read.
+  const remark = /(?<=\d.{0,20}) \((?:in )?([^()]*)\)/.exec(sentence)?.[1] ?? "";
+  if (MULTIPLIER.test(remark) || /^(?:actually|or|no|rather|maybe|wait)\b.*\d/i.test(remark)) return null;
+  // Any other remark in brackets is no part of the answer, and of an equation only the result counts.
   const plain = sentence.replace(/ \((?<=\d.*)[^()]*\p{L}{2}[^()]*\)/gu, "");
   const result = plain.split(/(?<![<>!])[=≈]|\bequals\b/).at(-1) ?? "";
   const matches = [...result.matchAll(NUMERAL)];
