@@ -8,6 +8,7 @@ import { afterThinking } from "../core/thinking.js";
 import { partsOf } from "../parse/sentences.js";
 import { numbersDiffer, shareAWord, spellingKey, withoutEcho } from "./spelling.js";
 
+const QUALIFIER = /^(?:new|(?:north|south|east|west)(?:ern)?|upper|lower|vice|deputy|non|anti|ex) /;
 const QUESTION_LENGTH = 300;
 
 /** Sorts one question's free-text answers into groups of equal meaning. A group is named by its first member, its leader. */
@@ -90,13 +91,14 @@ function marksDiffer(a: string, b: string): boolean {
   return Boolean(first && second && first !== second) || marks(a, /\w[+#]+/g) !== marks(b, /\w[+#]+/g);
 }
 
-/** One more word can make another thing, as in York and New York, and "Anna or Bob" follows from "Anna" but is no answer. */
+/**
+ * One more word can make another thing, as in New York and carbon dioxide, where a first name or a month only adds detail.
+ * And "Anna or Bob" follows from "Anna", but is not the same answer.
+ */
 function mayNarrow(a: string, b: string): boolean {
-  const [short = [], long = []] = [a, b]
-    .map((text) => spellingKey(text).split(" "))
-    .sort((x, y) => x.length - y.length);
-  const addsOneWord = long.length === short.length + 1 && short.every((word) => long.includes(word));
-  return addsOneWord || short.includes("or") !== long.includes("or");
+  const [short = "", long = ""] = [a, b].map(spellingKey).sort((x, y) => x.length - y.length);
+  const addsLastWord = /\D$/.test(short) && long.replace(/ \S+$/, "") === short;
+  return addsLastWord || long.replace(QUALIFIER, "") === short || / or /.test(short) !== / or /.test(long);
 }
 
 export function judgingModel({ options: { judge }, model }: Session): Model {
