@@ -4,6 +4,7 @@ type Benchmark = (folder: string) => Promise<object[]>;
 const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   cape: async () => (await import("./cost/against-cape.js")).onArc,
   long: async () => (await import("./cost/against-cape.js")).onLongQuestions,
+  trivia: async () => (await import("./cost/free-text.js")).run,
   uqlm: async () => (await import("./cost/against-uqlm.js")).run,
   labels: async () => (await import("./cost/sharing.js")).manyLabels,
   reasoned: async () => (await import("./cost/sharing.js")).reasonedReplies,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ask } from "../src/index.js";
+import { ask, tune } from "../src/index.js";
 import { candidatesIn } from "../src/parse/candidates.js";
 import { believing, byWeights, codes, GAS, replying, scripted, topTokens } from "./support/models.js";
 
@@ -350,4 +350,41 @@ test("the candidates are asked for with the user's template and examples", async
   const model = contrasting("1. Paris", { Paris: 1 });
   await ask({ question, model, template: "RULE\n{question}", examples: [{ question: "Of Peru?", answer: "Lima" }] });
   expect(model.requests[0].messages[0].content).toMatch(/Answer: Lima.*RULE.*List up to/s);
+});
+
+describe("auto on free text, where the model continues a started reply", () => {
+  const question = "Which city is the capital of Australia?";
+  const capabilities = { logprobs: true, replyStart: true };
+  const token = (text, chance) => ({ text, logprob: Math.log(chance), alternatives: [] });
+  const greedy = { text: " Canberra", tokens: [token(" Can", 0.5), token("berra", 0.8)] };
+  const modelOf = (first, ...samples) =>
+    scripted((_, { temperature, sample }) => (temperature === 0 ? first : samples[sample]), { capabilities });
+
+  test("keeps the greedy answer, at the mean of its probability and the samples' agreement", async () => {
+    const result = await ask({ model: modelOf(greedy, " Sydney", " Sydney", " Sydney", " canberra."), question });
+    expect(result).toMatchObject({
+      answer: "Canberra",
+      confidence: (0.4 + 0.25) / 2,
+      scale: "raw",
+      usage: { calls: 5 },
+    });
+  });
+
+  test("gives 0 when that answer is a refusal, and uses a judge that is named", async () => {
+    const samples = Array(4).fill(" The ACT");
+    const refused = await ask({ model: modelOf({ ...greedy, text: " I don't know." }, ...samples), question });
+    expect(refused).toMatchObject({ answer: null, confidence: 0 });
+    expect((await ask({ model: modelOf(greedy, ...samples), question, judge: () => true })).confidence).toBe(0.7);
+  });
+
+  test("is saved in a profile, which then certifies", async () => {
+    const model = modelOf(greedy, ...Array(4).fill(" Canberra"));
+    const rows = Array.from({ length: 40 }, (_, index) => ({
+      question: `${index}. ${question}`,
+      expected: "Canberra",
+    }));
+    const { profile } = await tune(rows, { model, method: "auto", maxError: 0.1 });
+    expect(profile.method.pool).toBe("likelihood");
+    expect(await ask({ model, question, profile })).toMatchObject({ certified: true, decision: "accept" });
+  });
 });

@@ -23,6 +23,7 @@ export const ARC_DEV = "arc-challenge/ARC-Challenge-Dev.jsonl";
 interface Side {
   model: Model;
   method: MethodSpec;
+  grade?: "rouge" | "alias";
 }
 
 export interface Trial {

@@ -48,8 +48,8 @@ export const methodSchema = z.strictObject({
     [z.enum(READERS), z.custom<CustomReader>(isFunction)],
     `expected a function or one of ${READERS.join(", ")}`,
   ),
-  /** How the readings become a score. All but "mean" are baselines, which score the greedy answer. */
-  pool: z.enum(["mean", "entropy", "normalized-entropy", "semantic-entropy", "p-true", "stated"]),
+  /** How the readings become a score. All but "mean" score the greedy answer. */
+  pool: z.enum(["mean", "entropy", "normalized-entropy", "semantic-entropy", "p-true", "stated", "likelihood"]),
 
   temperature: z.number().min(0).max(2),
   softmaxTemperature: z.number().positive(),

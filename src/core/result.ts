@@ -44,7 +44,7 @@ export interface Findings {
   evidence: Evidence[];
   /** The reader that really ran. */
   read: Method["read"];
-  /** For a baseline: the answer that it scores, and the model's own rating of that answer. */
+  /** For a baseline: the answer that it scores, and the model's own rating or probability of that answer. */
   answer?: Answer | null;
   rating?: number;
 }

@@ -42,9 +42,7 @@ export function compile(method: Method, situation: Situation): Plan {
       given,
       group: question.type === "text" ? method.group : "spelling",
       bothWays: asPublished || undefined,
-      greedy: needsGreedy
-        ? passOf({ ...method, n: 1, vary: [], temperature: 0 }, question.choices.length > 0, situation)
-        : undefined,
+      greedy: needsGreedy ? greedyOf(method, situation) : undefined,
       propose: proposalOf(method, situation),
     },
     claims: method.claims || undefined,
@@ -94,6 +92,12 @@ function passOf(method: Method, hasChoices: boolean, situation: Situation, purpo
       scoring: reads === "labels" ? { end: !asPublished } : undefined,
     },
   };
+}
+
+function greedyOf(method: Method, situation: Situation): Pass {
+  const once = { ...method, n: 1, vary: [], temperature: 0 };
+  const { vary, read } = passOf(once, situation.question.choices.length > 0, situation);
+  return { vary, read: method.pool === "likelihood" ? { ...read, likelihoods: "wanted" } : read };
 }
 
 function wordingOf(method: Method): WordingPlan | undefined {

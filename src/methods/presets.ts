@@ -47,6 +47,14 @@ function byStatedConfidence(kind: AnswerType): Settings {
   return { read: "stated", n: 3, stop: { agree: 2 }, vary, reasoning, group, temperature: 0.7 };
 }
 
+/**
+ * What `auto` does with free text where the model continues a started reply, so that the reply is the bare answer. It
+ * keeps the greedy answer, and is therefore never less accurate than asking once.
+ */
+export function byLikelihood(hasJudge: boolean): Settings {
+  return { ...BASELINE, pool: "likelihood", n: 4, group: hasJudge ? "all" : "spelling" };
+}
+
 /** A model to escalate to is dear, so it is asked once, by stated confidence. It keeps the user's own templates. */
 export function escalationOf(method: Method, type: QuestionType, prompts: Prompts): Method {
   const builtIn = [...prompts.choiceTemplates, ...prompts.openTemplates, ...prompts.labelsTemplates];
@@ -62,8 +70,9 @@ export function toSettings(spec: MethodSpec | undefined): Settings {
   return typeof spec === "string" ? { name: spec } : defined(spec ?? {});
 }
 
-function autoPreset(kind: AnswerType, { read, n, claims }: Settings, members: number): Settings {
+function autoPreset(kind: AnswerType, { read, n, pool, claims }: Settings, members: number): Settings {
   if (claims) return BY_CLAIMS;
+  if (pool === "likelihood") return byLikelihood(false);
   if (read !== "stated") return kind.auto;
   const { stop, ...always } = byStatedConfidence(kind);
   // A user's own n is the number to ask. And another model is worth more than another sample, so a panel asks each once.

@@ -1,7 +1,7 @@
 import { at, mean, sum } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Score } from "../core/pool.js";
-import { pool, softmax } from "../core/pool.js";
+import { pool, softmax, tidy } from "../core/pool.js";
 import type { Evidence, Findings } from "../core/result.js";
 
 const RANK_ONLY = {
@@ -17,6 +17,12 @@ const FROM_COUNTS = {
 export function poolBaseline({ evidence, answer = null, rating }: Findings, { kind }: PoolPlan): Score {
   const readings = evidence.map(({ reading }) => reading);
   const pooled = answer === null ? { ...pool(readings), answer, agreed: 0 } : pool(readings, answer);
+  // The samples' agreement moves in coarse steps, and the reply's probability misses other spellings, so each has half.
+  if (kind === "likelihood")
+    return {
+      ...pooled,
+      confidence: answer === null ? 0 : tidy(mean([pooled.confidence, rating ?? pooled.confidence])),
+    };
   if (!kind.endsWith("entropy")) return { ...pooled, confidence: rating ?? 0 };
   const samples = answer === null ? [] : evidence.filter(({ reading }) => reading.length > 0);
   const likelihoods = samples.flatMap(({ likelihood }) => likelihood ?? []);

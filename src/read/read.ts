@@ -9,7 +9,7 @@ import type { Selected } from "./round.js";
 import { rateAnswer } from "./self-rating.js";
 /** The read stage: the variants in rounds of as many as `nextRound` asks for. No later stage calls a model. */
 export async function readVariants(
-  { question, outside, meanings, greedy, given }: Selected,
+  { question, outside, meanings, greedy, greedyChance, given }: Selected,
   variants: Variant[],
   plan: ReadPlan,
   session: Session,
@@ -31,7 +31,7 @@ export async function readVariants(
   // Without a greedy pass of its own, a baseline's samples are greedy themselves.
   const answer = given ?? (greedy === undefined ? (evidence[0]?.reading[0]?.answer ?? null) : greedy);
   const rating =
-    plan.check && answer !== null ? await rateAnswer(answer, evidence, { question, plan, session }) : undefined;
+    plan.check && answer !== null ? await rateAnswer(answer, evidence, { question, plan, session }) : greedyChance;
   return { evidence: readerFor(plan.reader).finish?.(evidence, session) ?? evidence, read, answer, rating };
 }
 

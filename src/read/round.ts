@@ -15,6 +15,8 @@ export interface Selected {
   given?: Answer;
   /** A baseline's greedy answer. Null if the model gave none. */
   greedy?: Answer | null;
+  /** The probability that the model gave to that whole reply, where the plan asks for it. */
+  greedyChance?: number;
   /** The weight that stays with choices outside a shortlist, and the share left for those inside. */
   outside?: { chances: Reading; inside: number };
   /** Set when there is nothing left to compare, so the proposal's own readings are the result. */

@@ -17,8 +17,9 @@ export async function select(question: Question, plan: SelectPlan, session: Sess
   const selection: Selected = { question, meanings, given };
   if (plan.greedy) {
     // It comes before the samples so that it leads its group. A judge's mistake then can't swap it for a sample's answer.
-    const { reading } = await runStep("greedy answer", question, plan.greedy, session);
+    const { reading, likelihood } = await runStep("greedy answer", question, plan.greedy, session);
     selection.greedy = (await unify(reading, question, meanings))[0]?.answer ?? null;
+    selection.greedyChance = likelihood && Math.exp(likelihood.log);
   }
   if (!propose) return selection;
   const found = await (propose.kind === "distinct" ? listCandidates : runPass)(question, propose, session);
