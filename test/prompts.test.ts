@@ -27,7 +27,7 @@ test("each request says what it is for", async () => {
     await ask({ question: TYPES.text.question, model, method });
     return [...new Set(model.requests.map(({ purpose }) => purpose))];
   };
-  expect(await purposes("auto")).toEqual(["propose", "judge", "answer"]);
+  expect(await purposes("self-contrast")).toEqual(["propose", "judge", "answer"]);
   expect(await purposes({ name: "paraphrase", group: "spelling" })).toEqual(["rewrite", "answer"]);
   expect(await purposes({ name: "p-true", group: "spelling" })).toEqual(["answer", "p-true"]);
 });
