@@ -212,6 +212,7 @@ describe("as the judge of claims", () => {
     expect(read(join(cwd, "page.html"))).toMatch(
       /1 row got no answer or had nothing to check[\s\S]*10 answers have a claim[\s\S]*contradicted:/,
     );
+    expect(read(join(cwd, "page.html"))).not.toMatch(/Right answer: |SmolLM2|commonest confusions/);
     await run("score rag.jsonl --claims --judge nli -o scored.csv");
     expect(read(join(cwd, "scored.csv"))).toContain("howsure_claims");
     expect((await run("tune scored.csv --max-error 20% -o profile.json")).stdout).toContain("at most 20%");

@@ -54,7 +54,7 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
     version: 1,
     created: new Date().toISOString(),
     model: {
-      id: toModel(options.model).id,
+      id: all[0]?.conditions?.model ?? toModel(options.model).id,
       ...defined({
         panel: options.panel?.map((one) => toModel(one).id),
         escalate: options.escalate && toModel(options.escalate).id,
@@ -94,9 +94,11 @@ function checkGradedAlike(row: LabelledRow, methods: readonly (MethodSpec | unde
 }
 
 function describeRow(row: LabelledRow, options: EvaluateOptions) {
-  const { question, right } = gradingOf(row.expected, prepareRow(row, options));
+  const { question, right, rule } = gradingOf(row.expected, prepareRow(row, options));
   const group = row.group === undefined ? undefined : display(row.group);
-  return defined({ place: row.place ?? "", question: question.text, expected: at(right, 0), group });
+  // A verdict on a given answer is no right answer to show or to group by.
+  const expected = rule === "verdict" ? undefined : at(right, 0);
+  return defined({ place: row.place ?? "", question: question.text, expected, group });
 }
 
 function distinctNames(names: string[]): string[] {
