@@ -58,6 +58,8 @@ test("OpenAI's fine-tuning and batch files", async () => {
     messages: asked,
     expected: { right: ["Ann"] },
   });
+  expect((await load({ messages: [{ role: " User", content: "Who?" }] })).row.messages).toEqual([asked[1]]);
+  await expect(load({ messages: [{ role: "usr", content: "Who?" }] })).rejects.toThrow('the role "usr"');
   for (const body of [
     { model: "m", messages: parts },
     { model: "m", instructions: "Be brief.", input: "Who?" },

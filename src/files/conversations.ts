@@ -1,5 +1,5 @@
 import { textOf } from "../core/conversation.js";
-import { inputError } from "../core/errors.js";
+import { inputError, quote } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 import { isObject } from "../core/json.js";
 import { defined } from "../core/lists.js";
@@ -8,6 +8,9 @@ import type { WireRequest } from "../protocols/chat.js";
 import { chatTurn, requestedSchema } from "../protocols/chat.js";
 import { parseCell } from "./python.js";
 import type { Item } from "./row.js";
+
+const ROLES = ["system", "developer", "user", "assistant", "tool", "function"];
+
 /**
  * A cell that holds a conversation: a list of messages, or the body of a request as in OpenAI's batch files.
  * In a fine-tuning file the last message is the assistant's, and that is the right answer.
@@ -32,11 +35,15 @@ export function readConversation(value: Json | undefined, takesSchema: boolean):
 function toMessage(value: Json): Message {
   if (!isObject(value) || typeof value.role !== "string")
     throw inputError("Its question is a list, but not of messages with a role.");
+  const role = value.role.normalize("NFKC").trim().toLowerCase();
+  if (!ROLES.includes(role))
+    throw inputError(`A message has the role ${quote(value.role)}. Use system, user or assistant.`);
   // The Responses API has its own names for a part of text.
   const asChat = (part: Json) =>
     isObject(part) && /^(?:in|out)put_text$/.test(String(part.type)) ? { ...part, type: "text" } : part;
   const turn = chatTurn({
     ...value,
+    role,
     content: Array.isArray(value.content) ? value.content.map(asChat) : value.content,
   });
   if (turn.role === "tool" || turn.parts.some(({ type }) => type !== "text"))
