@@ -1,3 +1,4 @@
+import { endOfQuestion } from "../compare/meaning.js";
 import { allFinished } from "../core/async.js";
 import { inputError, option } from "../core/errors.js";
 import { at, groupBy, maxBy, mean } from "../core/lists.js";
@@ -14,7 +15,6 @@ import { claimsOf } from "./split.js";
 export type Backing = { context: string } | { others: string[] };
 
 const MOST_CLAIMS = 500;
-const QUESTION_LENGTH = 300;
 /** An answer with no more words of substance than this may say nothing without its question. */
 const FRAGMENT_WORDS = 3;
 
@@ -22,7 +22,7 @@ const FRAGMENT_WORDS = 3;
 export async function checkClaims(answer: string, asked: string, backing: Backing, session: Session) {
   if (typeof session.options.judge === "function")
     throw inputError(`A function only compares two answers, so with ${option("claims")} the judge must be a model.`);
-  const question = asked.trim().slice(-QUESTION_LENGTH);
+  const question = endOfQuestion(asked);
   const statements = claimsOf(answer, question);
   if (statements.length > MOST_CLAIMS)
     throw inputError(`The answer has ${statements.length} claims, and the limit is ${MOST_CLAIMS}.`);

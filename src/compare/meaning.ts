@@ -68,11 +68,7 @@ export class Meanings {
  * answer often says the same as another with more detail.
  */
 export async function entailEachOther(a: string, b: string, question: string, session: Session, isStrict = false) {
-  // A long question would drown the answers, and its end is what asks.
-  const asked = question
-    .trim()
-    .slice(-QUESTION_LENGTH)
-    .replace(/(?<=[\p{L}\p{N}])$/u, "?");
+  const asked = endOfQuestion(question).replace(/(?<=[\p{L}\p{N}])$/u, "?");
   const implies = async (first: string, second: string) => {
     const pairs = partsOf(second).map(({ start, end }) => ({
       premise: `${asked} ${first}`,
@@ -82,6 +78,11 @@ export async function entailEachOther(a: string, b: string, question: string, se
   };
   if (!isStrict && marksDiffer(a, b)) return false;
   return isStrict || mayNarrow(a, b) ? (await implies(a, b)) && implies(b, a) : (await implies(a, b)) || implies(b, a);
+}
+
+/** As much of a question as a judge is shown. A long one would drown the answers, and its end is what asks. */
+export function endOfQuestion(question: string): string {
+  return question.trim().slice(-QUESTION_LENGTH);
 }
 
 /** The model takes Henry VII for Henry VIII, and C for C++. */
