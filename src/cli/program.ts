@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { SEARCHES } from "../core/names.js";
 import { columnFlags, gradingFlags, labelledFlags, methodFlags, questionFlags, tableFlags } from "./flags.js";
+import { shortenHelp } from "./help.js";
 import { modelFlags } from "./model-flags.js";
 import { age, decimal, positive, repeated, share, whole } from "./values.js";
 
@@ -10,10 +11,18 @@ function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>)
   return async (...values: unknown[]) => (await load()).run(...(values as never[]));
 }
 
+const FIRST_STEPS = `
+To start:
+  howsure ask "Which is a metal?" -c Iron -c Wood
+  howsure score tickets.csv --labels billing,shipping -o scored.csv --model openai:gpt-4o-mini
+
+For the flags of a command: howsure COMMAND --help`;
+
 export function createProgram(): Command {
   const program = new Command("howsure")
     .description("Tells how far a language model's answer can be trusted.")
     .version(createRequire(import.meta.url)("../../package.json").version)
+    .addHelpText("after", FIRST_STEPS)
     .exitOverride();
   const command = (usage: string, description: string) => program.command(usage).description(description);
   const asking = (one: Command, several = false) => modelFlags(methodFlags(questionFlags(one), { several }));
@@ -131,5 +140,6 @@ export function createProgram(): Command {
     .option("--json", "print it as JSON")
     .action(lazily(() => import("./commands/cache.js")));
 
+  program.commands.forEach(shortenHelp);
   return program;
 }
