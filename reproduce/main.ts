@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { HowsureError, type Model } from "howsure";
+import { nliJudge } from "howsure/local";
 import { openCache, openModel, withCache } from "howsure/node";
 import { SIZES } from "./sizes.js";
 
@@ -36,7 +37,8 @@ try {
   const models: Model[] = [];
   for (const [index, name] of names.entries())
     models.push(withCache(await openModel(name, { baseURL: baseUrl?.[index] }), cache));
-  const study = { folder, models, scale, onRow: () => process.stderr.write(".") };
+  const judge = withCache(await nliJudge(), cache);
+  const study = { folder, models, judge, scale, onRow: () => process.stderr.write(".") };
   for (const name of only ?? Object.keys(parts)) {
     for await (const table of parts[name]?.(study) ?? []) {
       process.stderr.write("\n");

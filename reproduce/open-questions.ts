@@ -37,6 +37,10 @@ async function attempt(what: string, work: () => Promise<Column[]>): Promise<Fou
   return typeof columns === "string" ? [notRun(what, columns)] : columns;
 }
 
+async function askingOf(study: Study, model: Model, name: (typeof DATA_SETS)[number], rows: number): Promise<Asking> {
+  return { model, judge: study.judge, rows: await rowsOf(study, name, rows), onRow: study.onRow };
+}
+
 async function baselines(asking: Asking): Promise<Found> {
   const found: Found = [];
   for (const name of BASELINES)
@@ -52,7 +56,7 @@ async function selfContrast(read: Reader, settings: Settings, asking: Asking): P
 export async function* openQuestionsInFull(study: Study): AsyncGenerator<string> {
   for (const model of study.models) {
     for (const name of DATA_SETS) {
-      const asking = { model, rows: await rowsOf(study, name, QUESTIONS), onRow: study.onRow };
+      const asking = await askingOf(study, model, name, QUESTIONS);
       const grouping: Settings = name === "TriviaQA" ? {} : { group: "spelling" };
       const found = await baselines(asking);
       for (const read of ["letters", "text"] as const) {
@@ -70,19 +74,22 @@ export async function* openQuestionsInFull(study: Study): AsyncGenerator<string>
       }
       yield openTable(name, model, found);
     }
-    yield await candidatesTable({ model, rows: await rowsOf(study, "TriviaQA", QUESTIONS), onRow: study.onRow });
+    yield await candidatesTable(await askingOf(study, model, "TriviaQA", QUESTIONS));
   }
 }
 
 async function besideAuto(asking: Asking): Promise<{ contrasts: Found; others: Found }> {
   const contrasts = await attempt("self-contrast", () => selfContrast("letters", {}, asking));
-  return { contrasts, others: [...(await baselines(asking)), await measure("auto", AUTO, asking)] };
+  return {
+    contrasts,
+    others: [...(await baselines(asking)), await measure("auto", AUTO, { ...asking, judge: undefined })],
+  };
 }
 
 export async function* openQuestionsInBrief(study: Study): AsyncGenerator<string> {
   for (const model of study.models) {
     // The paper's rule, which `auto` would not get by default.
-    const asking: Asking = { model, rows: await rowsOf(study, "TriviaQA", 80), grade: "rouge", onRow: study.onRow };
+    const asking: Asking = { ...(await askingOf(study, model, "TriviaQA", 80)), grade: "rouge" };
     const { contrasts, others } = await besideAuto(asking);
     yield openTable("TriviaQA", model, [...others, ...contrasts]);
     const ensembleFirst = contrasts.filter(isColumn).toReversed();

@@ -15,6 +15,8 @@ export interface Study {
   folder: string;
   /** The first one's settings are carried over to the others. */
   models: Model[];
+  /** Compares free-text answers. The CAPE paper uses an entailment model. */
+  judge?: Model;
   /** Multiplies every number of rows. */
   scale: number;
   onRow?: () => void;
@@ -56,6 +58,7 @@ export interface Asking {
   rows: LabelledRow[];
   runs?: number;
   grade?: "rouge" | "alias";
+  judge?: Model;
   onRow?: () => void;
 }
 
