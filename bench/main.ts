@@ -4,8 +4,11 @@ type Benchmark = (folder: string) => Promise<object[]>;
 const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   cape: async () => (await import("./cost/against-cape.js")).onArc,
   long: async () => (await import("./cost/against-cape.js")).onLongQuestions,
+  classify: async () => (await import("./cost/classification.js")).run,
   trivia: async () => (await import("./cost/free-text.js")).run,
-  uqlm: async () => (await import("./cost/against-uqlm.js")).run,
+  uqlm: async () => (await import("./cost/against-uqlm.js")).onChoices,
+  "uqlm-text": async () => (await import("./cost/against-uqlm.js")).onFreeText,
+  second: async () => (await import("./cost/second-model.js")).run,
   labels: async () => (await import("./cost/sharing.js")).manyLabels,
   reasoned: async () => (await import("./cost/sharing.js")).reasonedReplies,
   sharing: async () => (await import("./cost/sharing.js")).sameResults,

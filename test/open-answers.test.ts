@@ -360,8 +360,33 @@ describe("auto on free text, where the model continues a started reply", () => {
   const modelOf = (first, ...samples) =>
     scripted((_, { temperature, sample }) => (temperature === 0 ? first : samples[sample]), { capabilities });
 
-  test("keeps the greedy answer, at the mean of its probability and the samples' agreement", async () => {
-    const result = await ask({ model: modelOf(greedy, " Sydney", " Sydney", " Sydney", " canberra."), question });
+  test("asks once, and the confidence is that reply's probability", async () => {
+    expect(await ask({ model: modelOf(greedy), question })).toMatchObject({
+      answer: "Canberra",
+      confidence: 0.4,
+      distribution: [{ answer: "Canberra", probability: 0.4 }],
+      unanswered: 0,
+      scale: "raw",
+      usage: { calls: 1 },
+    });
+  });
+
+  test("believes a certain reply only if the server lists a runner-up", async () => {
+    const certain = (alternatives) => ({ text: " Canberra", tokens: [{ ...token(" Canberra", 1), alternatives }] });
+    const real = await ask({ model: modelOf(certain([token(" Sydney", 1e-9)])), question });
+    expect(real.confidence).toBe(1);
+    for (const reply of [certain([]), " Canberra"])
+      await expect(ask({ model: modelOf(reply), question })).rejects.toThrow(/no log-probabilities.*stated/);
+  });
+
+  test("goes by a stated confidence if a server that declared none has no log-probabilities", async () => {
+    const model = scripted(() => " Canberra\nConfidence: 70%", { capabilities: { replyStart: true } });
+    expect(await ask({ model, question })).toMatchObject({ confidence: 0.7, method: { read: "stated" } });
+  });
+
+  test("with samples, keeps the greedy answer at the mean of its probability and their agreement", async () => {
+    const model = modelOf(greedy, " Sydney", " Sydney", " Sydney", " canberra.");
+    const result = await ask({ model, question, n: 4 });
     expect(result).toMatchObject({
       answer: "Canberra",
       confidence: (0.4 + 0.25) / 2,

@@ -31,8 +31,10 @@ test("every exported type is still there", async () => {
 // Without log-probabilities, auto now asks for a stated confidence. Profiles keep the votes that they were tuned on.
 // The scripted "letters" model gives none with its JSON replies.
 // On free text, auto keeps the greedy answer of a model that continues a started reply.
+// There it also leaves a choice's last rotations unread once one leads clearly.
 // And where a synonym hides the question from the script, its unreadable replies are now asked for again.
-const isChanged = (name) => /^(plain \/ .*|letters \/ json|embedded \/ text) \/ auto$|number \/ synonym$/.test(name);
+const isChanged = (name) =>
+  /^(plain \/ .*|letters \/ json|embedded \/ (text|every part)) \/ auto$|number \/ synonym$/.test(name);
 // Where auto reads no letters, its first request also asks for log-probabilities, to find out whether there are any.
 const hasTrial = (name) => /^letters \/ (number|30 labels) \/ auto$/.test(name);
 

@@ -8,6 +8,7 @@ import {
   cost,
   defaultModel,
   difference,
+  EVERY_ORDER,
   inTurns,
   quality,
   ratio,
@@ -18,7 +19,7 @@ import {
 export async function onArc(folder: string): Promise<object[]> {
   const [rows, model] = [await sample(folder, ARC_TEST, 200), await cached(await defaultModel())];
   const cape = await runSide(rows, { model, method: "cape" });
-  const auto = await runSide(rows, { model, method: "auto" });
+  const auto = await runSide(rows, { model, method: EVERY_ORDER });
   // Tokens are compared on the rows where auto found nothing in the cache.
   const fresh = range(rows.length).filter((row) => at(auto.usages, row).cachedCalls === 0);
   const mine = mean(fresh.map((row) => computed(at(auto.usages, row))));
@@ -41,7 +42,7 @@ export async function onArc(folder: string): Promise<object[]> {
 export async function onLongQuestions(folder: string): Promise<object[]> {
   const [cape, auto] = await inTurns(await sample(folder, "mmlu/test/professional_law_test.csv", 20), [
     { model: await defaultModel({ sharePrefixes: false }), method: "cape" },
-    { model: await defaultModel(), method: "auto" },
+    { model: await defaultModel(), method: EVERY_ORDER },
   ]);
   return [
     { method: "cape, whole prompts", ...cost(cape) },

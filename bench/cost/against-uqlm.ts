@@ -1,92 +1,105 @@
-import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { answerType } from "../../src/answers/table.js";
 import { LETTERS } from "../../src/core/limits.js";
-import { at } from "../../src/core/lists.js";
-import { type LabelledRow, openaiCompatible, type Scored, variants } from "../../src/index.js";
+import { at, sum } from "../../src/core/lists.js";
+import { type LabelledRow, type MethodSpec, openaiCompatible, variants } from "../../src/index.js";
 import { gradingOf } from "../../src/jobs/grade.js";
 import { prepare } from "../../src/methods/prepare.js";
-import { freePort, rounded, scratch, start } from "../support.js";
-import { ARC_TEST, cost, defaultModel, difference, quality, ratio, runSide, sample } from "./trial.js";
+import { rounded } from "../support.js";
+import { CAPABILITIES, serveModel } from "./llama-server.js";
+import {
+  ARC_TEST,
+  cost,
+  defaultModel,
+  difference,
+  joined,
+  quality,
+  ratio,
+  runSide,
+  sample,
+  TRIVIA,
+  type Trial,
+} from "./trial.js";
 
 const SCORER = fileURLToPath(new URL("uqlm_scores.py", import.meta.url));
-
-type Scorer = "exact_match" | "sequence_probability";
+/** uqlm sends all that it is given at once, and the last of a long queue would time out. */
+const AT_ONCE = 10;
 
 interface Ratings {
-  letters: string[];
-  scores: number[];
+  answers: string[];
+  scores: Record<string, number[]>;
   seconds: number;
 }
 
-/** It needs `llama-server` on the PATH, and a `python3` there that has uqlm and langchain-openai. */
-export async function run(folder: string): Promise<object[]> {
-  const rows = await sample(folder, ARC_TEST, 200);
+export async function onChoices(folder: string): Promise<object[]> {
+  return compare(await sample(folder, ARC_TEST, 100), "choices", "single");
+}
+
+export async function onFreeText(folder: string): Promise<object[]> {
+  return compare(await sample(folder, TRIVIA, 100), "text", { name: "sampling", reasoning: false });
+}
+
+/** uqlm gets the first prompt of `plain`, with the same start of the reply. */
+async function compare(rows: LabelledRow[], kind: "choices" | "text", plain: MethodSpec): Promise<object[]> {
   const embedded = await defaultModel();
   const path = await embedded.load();
   await embedded.close();
+  // Each tool has a server of its own, so that neither finds its prompts computed by the other.
+  const rate = startUqlm(await serveModel(path), kind);
+  const baseURL = await serveModel(path);
+  const model = openaiCompatible({ model: "local", baseURL, capabilities: CAPABILITIES, concurrency: 1 });
 
-  const uqlm = await withServer(path, (baseURL) => scoreWithUqlm(rows, baseURL));
-  const keys = rows.map(rightLetters);
-  const [exact, token] = [graded(keys, uqlm.exact_match), graded(keys, uqlm.sequence_probability)];
-  const auto = await withServer(path, (baseURL) => {
-    const capabilities = { logprobs: true, replyStart: true };
-    return runSide(rows, {
-      model: openaiCompatible({ model: "local", baseURL, capabilities, concurrency: 1 }),
-      method: "auto",
-    });
+  const ratings: Ratings[] = [];
+  const trials: Trial[] = [];
+  // They take turns, so that a machine whose speed drifts treats them alike.
+  for (let start = 0; start < rows.length; start += AT_ONCE) {
+    const batch = rows.slice(start, start + AT_ONCE);
+    ratings.push(await rate(await Promise.all(batch.map((row) => promptOf(row, plain)))));
+    trials.push(await runSide(batch, { model, method: "auto", grade: "rouge" }));
+  }
+
+  const auto = joined(trials);
+  const answers = ratings.flatMap(({ answers }) => answers);
+  const correct = await Promise.all(rows.map((row, index) => isRight(row, at(answers, index))));
+  const seconds = sum(ratings.map(({ seconds }) => seconds));
+  const scorers = Object.keys(at(ratings, 0).scores).flatMap((name) => {
+    const scored = ratings
+      .flatMap(({ scores }) => scores[name] ?? [])
+      .map((score, row) => ({ confidence: Math.min(1, Math.max(0, score)), correct: at(correct, row) }));
+    return [
+      { method: `uqlm, ${name}`, ...quality(scored), calls: 6, seconds: rounded(seconds / rows.length) },
+      { method: `auto less ${name}`, ...difference(auto.outcomes, scored) },
+    ];
   });
-  const { seconds } = uqlm.exact_match;
-  const [mine, theirs] = [quality(auto.outcomes), quality(exact)];
   return [
-    { method: "uqlm, exact match", ...theirs, calls: 6, seconds: rounded(seconds / rows.length) },
-    { method: "uqlm, token probability", ...quality(token), calls: 1 },
-    { method: "auto", ...mine, ...cost(auto) },
-    { method: "auto less exact match", ...difference(auto.outcomes, exact) },
-    { method: "auto less token probability", ...difference(auto.outcomes, token) },
-    {
-      method: "auto over exact match",
-      Brier: ratio(mine.Brier ?? NaN, theirs.Brier ?? NaN),
-      seconds: ratio(auto.seconds, seconds),
-    },
+    { method: "auto", ...quality(auto.outcomes), ...cost(auto) },
+    ...scorers,
+    { method: "auto over uqlm", seconds: ratio(auto.seconds, seconds) },
   ];
 }
 
-/** A new server for each tool, so that neither finds its prompts computed by the other. */
-async function withServer<T>(path: string, task: (baseURL: string) => Promise<T>): Promise<T> {
-  const port = await freePort();
-  const flags = `--host 127.0.0.1 --port ${port} -t ${availableParallelism()} -c 1024 -np 1 --offline --top-k 0 --top-p 1 --min-p 0`;
-  const server = start("llama-server", ["-m", path, ...flags.split(" ")]);
-  await server.printed(/listening on/);
-  try {
-    return await task(`http://127.0.0.1:${port}/v1`);
-  } finally {
-    server.child.kill("SIGKILL");
-    await once(server.child, "close");
-  }
+/** It needs a `python3` that has uqlm and langchain-openai. That ends when the benchmark closes its input. */
+function startUqlm(baseURL: string, kind: string): (prompts: string[]) => Promise<Ratings> {
+  const child = spawn("python3", [SCORER, baseURL, kind], { stdio: ["pipe", "pipe", "inherit"] });
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  return async (prompts) => {
+    child.stdin.write(`${JSON.stringify(prompts)}\n`);
+    const { done, value } = await lines.next();
+    if (done) throw new Error("uqlm ended early.");
+    return JSON.parse(value);
+  };
 }
 
-/** uqlm gets the prompt of `single`, with the same start of the reply. */
-async function scoreWithUqlm(rows: LabelledRow[], baseURL: string): Promise<Record<Scorer, Ratings>> {
-  const asked = await Promise.all(
-    rows.map(async (row) => at((await variants({ ...row, method: "single" })).variants, 0)),
-  );
-  const [input, output] = [scratch("prompts.json"), scratch("scores.json")];
-  writeFileSync(input, JSON.stringify(asked.map(({ messages }) => at(messages, 0).content)));
-  await promisify(execFile)("python3", [SCORER, baseURL, input, output]);
-  return JSON.parse(readFileSync(output, "utf8"));
+async function promptOf(row: LabelledRow, method: MethodSpec): Promise<string> {
+  return at(at((await variants({ ...row, method })).variants, 0).messages, 0).content;
 }
 
-function rightLetters(row: LabelledRow): string[] {
-  const { question, right } = gradingOf(row.expected, prepare({ ...row, model: () => "" }));
-  return question.choices.flatMap(({ answer }, position) =>
-    right.some((one) => one === answer) ? LETTERS.charAt(position) : [],
-  );
-}
-
-function graded(keys: string[][], { letters, scores }: Ratings): Scored[] {
-  return keys.map((key, row) => ({ confidence: at(scores, row), correct: key.some((one) => one === letters[row]) }));
+/** uqlm's answer, graded as howsure's own are. */
+async function isRight(row: LabelledRow, reply: string): Promise<boolean> {
+  const grading = { ...gradingOf(row.expected, prepare({ ...row, model: () => "" })), rule: "rouge" };
+  const { choices } = grading.question;
+  const answer = choices.length > 0 ? choices[[...LETTERS].indexOf(reply)]?.answer : reply;
+  return Boolean(answer && (await answerType(grading.question).isRight(answer, grading)));
 }

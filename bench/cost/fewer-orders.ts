@@ -4,28 +4,31 @@ import type { Outcome } from "../../src/core/run.js";
 import { replay, type Scored } from "../../src/index.js";
 import { courseOf, findStop, readingsUntil } from "../../src/stats/stop-rule.js";
 import { rounded } from "../support.js";
-import { ARC_DEV, cached, defaultModel, difference, quality, runSide, sample } from "./trial.js";
+import { ARC_DEV, cached, defaultModel, difference, EVERY_ORDER, quality, runSide, sample } from "./trial.js";
 
 const CHOICES = 4;
 const FIRST_ROWS = 50;
 
-/** Ways to read fewer than auto's four orders. Each learns from the first rows, and is measured on the others. */
+/** Ways to read fewer than all four orders. Each learns from the first rows, and is measured on the others. */
 export async function run(folder: string): Promise<object[]> {
   const rows = (await sample(folder, ARC_DEV, 150)).filter(({ choices }) => choices?.length === CHOICES);
-  const { outcomes } = await runSide(rows, { model: await cached(await defaultModel()), method: "auto" });
+  const model = await cached(await defaultModel());
+  const { outcomes } = await runSide(rows, { model, method: EVERY_ORDER });
+  const auto = (await runSide(rows.slice(FIRST_ROWS), { model, method: "auto" })).outcomes;
   const [first, later] = [outcomes.slice(0, FIRST_ROWS), outcomes.slice(FIRST_ROWS)];
   const line = (method: string, calls: number, scored: Scored[]) => ({
     method,
     rows: scored.length,
     calls: rounded(calls),
     ...quality(scored),
-    "Brier less auto's": difference(scored, later).Brier,
+    "Brier less every order's": difference(scored, later).Brier,
   });
   const bias = letterBias(first);
   const rule = findStop(first)?.rule;
   const counts = later.map((outcome) => (rule ? readingsUntil(rule, courseOf(outcome)) : CHOICES));
   return [
-    line("auto", CHOICES, later),
+    line("every order", CHOICES, later),
+    line("auto", mean(auto.map(({ variants = [] }) => variants.length)), auto),
     ...[1, 2].flatMap((to) => [
       line(
         "fewer orders",

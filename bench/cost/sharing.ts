@@ -1,6 +1,6 @@
 import { at } from "../../src/core/lists.js";
 import { rounded } from "../support.js";
-import { ARC_DEV, cost, defaultModel, inTurns, quality, ratio, runSide, sample } from "./trial.js";
+import { ARC_DEV, cost, defaultModel, EVERY_ORDER, inTurns, quality, ratio, runSide, sample } from "./trial.js";
 
 /** The plain prompt lists every label and gets one short, greedy reply. */
 export async function manyLabels(folder: string): Promise<object[]> {
@@ -37,8 +37,8 @@ export async function reasonedReplies(folder: string): Promise<object[]> {
 
 export async function sameResults(folder: string): Promise<object[]> {
   const [off, on] = await inTurns(await sample(folder, ARC_DEV, 10), [
-    { model: await defaultModel({ sharePrefixes: false }), method: "auto" },
-    { model: await defaultModel(), method: "auto" },
+    { model: await defaultModel({ sharePrefixes: false }), method: EVERY_ORDER },
+    { model: await defaultModel(), method: EVERY_ORDER },
   ]);
   const pairs = on.outcomes.map((outcome, row) => [outcome, at(off.outcomes, row)] as const);
   const gaps = pairs.map(([one, other]) => Math.abs(one.confidence - other.confidence));

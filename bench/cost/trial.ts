@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { at, mean } from "../../src/core/lists.js";
+import { at, mean, sum } from "../../src/core/lists.js";
 import { noUsage } from "../../src/core/result.js";
 import type { Outcome } from "../../src/core/run.js";
 import {
@@ -19,9 +19,14 @@ import { rounded } from "../support.js";
 
 export const ARC_TEST = "arc-challenge/ARC-Challenge-Test.jsonl";
 export const ARC_DEV = "arc-challenge/ARC-Challenge-Dev.jsonl";
+export const TRIVIA = "triviaqa/triviaqa_sm_sub.jsonl";
 
-interface Side {
+/** `auto` without its early stop. */
+export const EVERY_ORDER: MethodSpec = { n: "balanced" };
+
+export interface Side {
   model: Model;
+  panel?: Model[];
   method: MethodSpec;
   grade?: "rouge" | "alias";
 }
@@ -70,22 +75,27 @@ export async function runSide(rows: LabelledRow[], side: Side): Promise<Trial> {
 
 /** The two sides take turns on each row, so that a machine whose speed drifts treats them alike. */
 export async function inTurns(rows: LabelledRow[], sides: [Side, Side]): Promise<[Trial, Trial]> {
-  const trials = sides.map((): Trial => ({ outcomes: [], usages: [], seconds: 0 })) as [Trial, Trial];
+  const [first, second]: [Trial[], Trial[]] = [[], []];
   for (const row of rows) {
-    for (const [index, trial] of trials.entries()) {
-      const { outcomes, usages, seconds } = await runSide([row], at(sides, index));
-      trial.outcomes.push(...outcomes);
-      trial.usages.push(...usages);
-      trial.seconds += seconds;
-    }
+    first.push(await runSide([row], sides[0]));
+    second.push(await runSide([row], sides[1]));
   }
-  return trials;
+  return [joined(first), joined(second)];
+}
+
+export function joined(trials: Trial[]): Trial {
+  return {
+    outcomes: trials.flatMap(({ outcomes }) => outcomes),
+    usages: trials.flatMap(({ usages }) => usages),
+    seconds: sum(trials.map(({ seconds }) => seconds)),
+  };
 }
 
 export function quality(rows: Scored[]) {
   const { accuracy, brier, auroc, ece } = metrics(rows);
   const shown = (value: number | null) => value && rounded(value, 3);
-  return { accuracy: shown(accuracy), Brier: shown(brier), AUROC: shown(auroc), ECE: shown(ece) };
+  const confidence = shown(mean(rows.map((row) => row.confidence)));
+  return { accuracy: shown(accuracy), confidence, Brier: shown(brier), AUROC: shown(auroc), ECE: shown(ece) };
 }
 
 /** The prompts' tokens that were not reused. */

@@ -1,21 +1,20 @@
-"""Scores prompts with two of uqlm's scorers. Arguments: BASE_URL PROMPTS.json OUT.json"""
+"""Scores prompts with uqlm. Arguments: BASE_URL (choices | text).
+
+Each line of input is a JSON list of prompts, and is answered by one line of output.
+"""
 
 import asyncio
 import json
-import os
 import re
 import sys
 import time
-from pathlib import Path
-
-os.environ["HF_HUB_OFFLINE"] = "1"
 
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_openai import ChatOpenAI
-from uqlm import BlackBoxUQ, WhiteBoxUQ
+from uqlm import BlackBoxUQ
 
-# uqlm sends all that it is given at once, and the last of a long queue would time out.
-AT_ONCE = 10
+# It is as large as uqlm's default, microsoft/deberta-large-mnli, and has the order of labels that uqlm assumes.
+ENTAILMENT_MODEL = "facebook/bart-large-mnli"
 
 
 def letter_of(reply):
@@ -23,25 +22,34 @@ def letter_of(reply):
     return match.group() if match else ""
 
 
-async def main(base_url, source, target):
-    def client():
-        return ChatOpenAI(model="local", base_url=base_url, api_key="none", temperature=0, max_tokens=1)
+def first_line(reply):
+    return reply.removeprefix("Answer:").strip().split("\n")[0]
 
-    # Exact match goes first on each batch, so only its time includes computing the prompts.
-    scorers = {
-        "exact_match": BlackBoxUQ(llm=client(), scorers=["exact_match"], use_best=False, postprocessor=letter_of),
-        "sequence_probability": WhiteBoxUQ(llm=client(), scorers=["sequence_probability"]),
-    }
-    prompts = [[HumanMessage(text), AIMessage("Answer:")] for text in json.loads(Path(source).read_text())]
-    found = {name: {"letters": [], "scores": [], "seconds": 0} for name in scorers}
-    for start in range(0, len(prompts), AT_ONCE):
-        for name, uq in scorers.items():
-            started = time.perf_counter()
-            result = await uq.generate_and_score(prompts[start : start + AT_ONCE], num_responses=5, show_progress_bars=False)
-            found[name]["seconds"] += time.perf_counter() - started
-            found[name]["letters"] += [letter_of(reply) for reply in result.data["responses"]]
-            found[name]["scores"] += [float(score) for score in result.data[name]]
-    Path(target).write_text(json.dumps(found))
+
+def scorer_for(base_url, kind):
+    def client(**limits):
+        return ChatOpenAI(model="local", base_url=base_url, api_key="none", temperature=0, **limits)
+
+    if kind == "choices":
+        return BlackBoxUQ(llm=client(max_tokens=1), scorers=["exact_match"], use_best=False, postprocessor=letter_of)
+    return BlackBoxUQ(
+        llm=client(max_tokens=64, stop=["\n"]),
+        scorers=["noncontradiction", "entailment", "semantic_negentropy"],
+        nli_model_name=ENTAILMENT_MODEL,
+        use_best=False,
+        postprocessor=first_line,
+    )
+
+
+async def main(base_url, kind):
+    uq = scorer_for(base_url, kind)
+    for line in sys.stdin:
+        prompts = [[HumanMessage(text), AIMessage("Answer:")] for text in json.loads(line)]
+        started = time.perf_counter()
+        data = (await uq.generate_and_score(prompts, num_responses=5, show_progress_bars=False)).data
+        seconds = time.perf_counter() - started
+        scores = {name: [float(score) for score in data[name]] for name in uq.scorer_names}
+        print(json.dumps({"answers": data["responses"], "scores": scores, "seconds": seconds}), flush=True)
 
 
 asyncio.run(main(*sys.argv[1:]))

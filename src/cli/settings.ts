@@ -96,6 +96,7 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
     instruction,
     system,
     choices: labels === undefined ? undefined : await (await import("../files/labels.js")).readLabels(labels),
+    sharedChoices: labels !== undefined || undefined,
     context: context === undefined ? undefined : await readContext(context),
     attach: flags.attach && (await readAttached(flags.attach)),
     examples:

@@ -62,7 +62,9 @@ export function resultText(result: Result, milliseconds: number, source?: string
   const footer = [
     result.claims
       ? claimsCount(result.claims)
-      : `${result.agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${typeof method.read === "string" ? method.read : "your reader"}${stopped})`,
+      : method.pool === "likelihood" && method.temperature === 0
+        ? `The probability that the model gave to this reply (${method.name})`
+        : `${result.agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${typeof method.read === "string" ? method.read : "your reader"}${stopped})`,
     `${usageText(result.usage)}, ${duration(milliseconds)}`,
   ];
   return [

@@ -53,6 +53,8 @@ export const methodSchema = z.strictObject({
 
   temperature: z.number().min(0).max(2),
   softmaxTemperature: z.number().positive(),
+  /** Raises the choices' mean probabilities to this power, and scales them back to their sum. */
+  sharpen: z.number().min(1).max(16).optional(),
   /** Whether votes reason step by step before they answer. */
   reasoning: z.boolean(),
   maxTokens: count(1_000_000).optional(),
@@ -86,12 +88,18 @@ export const methodSchema = z.strictObject({
 
   /**
    * "decided" stops once no remaining reading could change the answer or the decision. With `agree`, that many variants
-   * are read first, and the rest only if those disagree. A rule comes from `tune`.
+   * are read first, and the rest only if those disagree. With `lead`, reading stops from halfway on, once the best
+   * answer's probabilities add up to that much more than any other's. A rule comes from `tune`.
    */
   stop: z
     .union(
-      [z.literal("decided"), z.strictObject({ agree: count(LIMITS.n) }), stopRuleSchema],
-      'expected "decided", {agree}, or a rule from tune',
+      [
+        z.literal("decided"),
+        z.strictObject({ agree: count(LIMITS.n) }),
+        z.strictObject({ lead: z.number().positive() }),
+        stopRuleSchema,
+      ],
+      'expected "decided", {agree}, {lead}, or a rule from tune',
     )
     .optional(),
   /** Splits a long answer into claims, and checks each against the context or the other variants' answers. */

@@ -164,6 +164,8 @@ export interface Capabilities {
   replyStart?: boolean;
   /** `score` takes one call for all continuations, not one for each. */
   sharedScoring?: boolean;
+  /** @internal Its letters were measured to understate its preference among labels, which `auto` makes up for. */
+  understatesLabels?: boolean;
   /** @internal It writes nothing, and `score` rates whether its first message entails its second. */
   entailment?: boolean;
 }

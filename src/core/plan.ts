@@ -79,8 +79,8 @@ export interface ReadPlan extends Pick<Method, "temperature" | "softmaxTemperatu
   isCareful: boolean;
   /** For the text reader, as in a `ScoreRequest`. */
   scoring?: { end: boolean; skipBelow?: number };
-  /** Whether the pooling needs the likelihood of each whole reply, or only prefers to have it. */
-  likelihoods?: "needed" | "wanted";
+  /** Whether the pooling prefers to have the likelihood of each whole reply, needs it, or rests on it alone. */
+  likelihoods?: "wanted" | "needed" | "alone";
   /** A baseline's last call, in which the model rates the answer itself. */
   check?: { kind: "stated" } | ({ kind: "p-true" } & Pass);
   /** If the model has no log-probabilities, the reader gives up, so that another plan can run. */
@@ -95,6 +95,8 @@ export interface PoolPlan {
   given?: Answer;
   /** When the model rejects every candidate, the confidence is that of the rejection, and not 0. */
   ratesRejection?: boolean;
+  /** The power that the mean is raised to. */
+  sharpen?: number;
   /** A field whose value is not in the source gets a confidence of 0. */
   sourced?: true;
 }

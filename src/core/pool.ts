@@ -77,9 +77,22 @@ export function pool(readings: Reading[], given?: Answer): Pool {
   };
 }
 
+/**
+ * The mean, with the choices that were read by probability raised to a power. They keep their total weight, so votes, a
+ * missing answer and what lies outside a shortlist count as much as before.
+ */
+function sharpened(readings: Reading[], power: number, given?: Answer): Pool {
+  const read = new Set(answersOf(readings.flat().filter(({ logLikelihood }) => logLikelihood !== undefined)));
+  const shares = pool(readings).distribution.map((entry) =>
+    read.has(entry.answer) && entry.probability > 0 ? { ...entry, logLikelihood: Math.log(entry.probability) } : entry,
+  );
+  const { answer, confidence, distribution } = pool([atTemperature(shares, 1 / power)], given);
+  return { ...pool(readings, answer ?? undefined), confidence, distribution };
+}
+
 /** The mean of the readings, as a plan asks for it. */
-export function poolAsPlanned(readings: Reading[], { given, ratesRejection }: Omit<PoolPlan, "kind">): Pool {
-  const pooled = pool(readings, given);
+export function poolAsPlanned(readings: Reading[], { given, ratesRejection, sharpen }: Omit<PoolPlan, "kind">): Pool {
+  const pooled = sharpen ? sharpened(readings, sharpen, given) : pool(readings, given);
   return pooled.answer === null && ratesRejection ? { ...pooled, confidence: pooled.noneOfThese } : pooled;
 }
 

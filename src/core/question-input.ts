@@ -28,6 +28,8 @@ export interface QuestionInput {
   /** A conversation, in place of `question`. Only its last user turn is varied. */
   messages?: readonly Message[];
   choices?: readonly ChoiceInput[];
+  /** @internal The choices are labels that every row shares, and not one question's own. */
+  sharedChoices?: boolean;
   /** Any number of the choices may apply, so the answer is a list. */
   multiple?: boolean;
   /** The answer is a whole-number rating, as in "1-5" or [1, 5]. */

@@ -49,6 +49,7 @@ export interface Question {
   choices: Choice[];
   context?: string;
   sharedContext?: string;
+  sharedChoices?: boolean;
   /** Every variant carries them. */
   attachments?: Attachment[];
   /** The text of the attached PDFs, to look values up in. It is in no prompt, and absent if any file is a picture. */

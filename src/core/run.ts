@@ -34,6 +34,8 @@ const outcomeSchema = z.object({
   given: z.boolean().optional(),
   /** A none-of-these choice that wins keeps its probability. */
   asPublished: z.boolean().optional(),
+  /** The power that the mean was raised to. */
+  sharpen: z.number().optional(),
   /** Which of the answers in the readings are right, so that other ensembles can be graded with no new call. */
   rightAnswers: z.array(json).optional(),
   variants: z
@@ -95,12 +97,12 @@ export type Run = z.infer<typeof runSchema>;
 export type Outcome = z.infer<typeof outcomeSchema>;
 
 /** What an outcome must store of its plan, so that `poolingOf` can pool its readings again. */
-export function storedPooling({ given, ratesRejection }: PoolPlan): Partial<Outcome> {
-  return { given: given !== undefined || undefined, asPublished: ratesRejection || undefined };
+export function storedPooling({ given, ratesRejection, sharpen }: PoolPlan): Partial<Outcome> {
+  return { given: given !== undefined || undefined, asPublished: ratesRejection || undefined, sharpen };
 }
 
-export function poolingOf({ answer, given, asPublished }: Outcome): Omit<PoolPlan, "kind"> {
-  return { given: given ? (answer as Answer) : undefined, ratesRejection: asPublished };
+export function poolingOf({ answer, given, asPublished, sharpen }: Outcome): Omit<PoolPlan, "kind"> {
+  return { given: given ? (answer as Answer) : undefined, ratesRejection: asPublished, sharpen };
 }
 
 export function parseRun(value: unknown, what = "The run"): Run {

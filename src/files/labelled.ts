@@ -94,6 +94,7 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
       .map((form) => resolve(typeof form === "string" ? form.trim() : form, item));
     return defined({
       choices: labels,
+      sharedChoices: (labels && !item.input.choices) || undefined,
       ...item.input,
       // A conversation's last message is the right answer only where no column gives one.
       expected: right.length > 0 && (!item.expected || item.input.messages) ? { right } : item.expected,

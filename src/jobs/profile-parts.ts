@@ -6,11 +6,11 @@ import type { LabelledRow } from "../core/labelled.js";
 import { at, defined, groupBy } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { Plan } from "../core/plan.js";
-import { chanceOf, pool } from "../core/pool.js";
+import { chanceOf, poolAsPlanned } from "../core/pool.js";
 import type { Conditions, Profile } from "../core/profile.js";
 import type { Question } from "../core/question.js";
 import { fieldKind } from "../core/result.js";
-import type { Outcome } from "../core/run.js";
+import { type Outcome, poolingOf } from "../core/run.js";
 import { withMethod } from "../methods/conditions.js";
 import { independentRows, questionIdentity } from "../stats/independent.js";
 import type { Scored } from "../stats/levels.js";
@@ -48,8 +48,12 @@ export function fieldRows(outcomes: Outcome[]): Map<string, Scored[]> {
   return groupBy(perAnswer, ({ kind }) => kind);
 }
 
-export function chanceOfRight({ variants = [], rightAnswers = [] }: Outcome): number {
-  const { distribution } = pool(variants.map(({ reading }) => reading));
+export function chanceOfRight(outcome: Outcome): number {
+  const { variants = [], rightAnswers = [] } = outcome;
+  const { distribution } = poolAsPlanned(
+    variants.map(({ reading }) => reading),
+    poolingOf(outcome),
+  );
   return Math.max(0, ...rightAnswers.map((answer) => chanceOf(distribution, answer)));
 }
 

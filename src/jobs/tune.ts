@@ -118,9 +118,13 @@ async function runAlike(rows: LabelledRow[], method: Partial<Method>, options: P
 }
 
 async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions) {
-  const { question, method: planned } = prepareRow(at(rows, 0), { ...options, method: best });
+  const plannedFor = (method: Partial<Method>) => prepareRow(at(rows, 0), { ...options, method });
+  // Naming `n` switches off `auto`'s stop on a lead, so that the search sees every reading.
+  const { stop: own, n } = plannedFor(best).method;
+  const whole = typeof own === "object" && "lead" in own ? { ...best, n } : best;
+  const { question, method: planned } = plannedFor(whole);
   if (!canStop(question, planned) || planned.stop) return { method: best, stop: null };
-  const { method, outcomes } = await runAlike(rows, best, options);
+  const { method, outcomes } = await runAlike(rows, whole, options);
   const stop = (method.stop ? undefined : findStop(requireSome(outcomes))) ?? null;
   return { method: stop ? { ...method, stop: stop.rule } : method, stop };
 }

@@ -36,14 +36,15 @@ export function compile(method: Method, situation: Situation): Plan {
     throw inputError(`${method.name} scores one model's own answer, so it takes no ${option("panel")}.`);
   const { vary, read } = passOf(method, question.choices.length > 0 || method.propose !== undefined, situation);
   const needsGreedy = kind !== "mean" && given === undefined && method.temperature > 0;
-  const likelihoods = kind === "semantic-entropy" ? "wanted" : kind.endsWith("entropy") ? "needed" : undefined;
+  const likelihoods = likelihoodsOf(method);
+  const propose = proposalOf(method, situation);
   return {
     select: {
       given,
       group: question.type === "text" ? method.group : "spelling",
       bothWays: asPublished || undefined,
       greedy: needsGreedy ? greedyOf(method, situation) : undefined,
-      propose: proposalOf(method, situation),
+      propose,
     },
     claims: method.claims || undefined,
     vary: method.claims ? { ...vary, format: situation.session.prompts.longReply } : vary,
@@ -52,9 +53,15 @@ export function compile(method: Method, situation: Situation): Plan {
       isCareful: read.isCareful && !likelihoods,
       likelihoods,
       check: checkOf(method, situation),
-      stop: stopOf(method, situation),
+      stop: stopOf(method, situation, propose),
     },
-    pool: { kind, given, ratesRejection: asPublished, sourced: method.sourced || undefined },
+    pool: {
+      kind,
+      given,
+      ratesRejection: asPublished,
+      sharpen: powerOf(method, question, propose),
+      sourced: method.sourced || undefined,
+    },
     decide: { profile, threshold },
     grade: asPublished ? "rouge" : "alias",
   };
@@ -92,6 +99,17 @@ function passOf(method: Method, hasChoices: boolean, situation: Situation, purpo
       scoring: reads === "labels" ? { end: !asPublished } : undefined,
     },
   };
+}
+
+/** A shortlist holds labels that are easily confused, so it gets half the power. Two labels were not measured. */
+function powerOf({ sharpen }: Method, { type, choices }: Question, shortlist: SelectPlan["propose"]) {
+  if (sharpen === undefined || type !== "choice" || choices.length < 3) return undefined;
+  return shortlist ? Math.max(1, sharpen / 2) : sharpen;
+}
+
+function likelihoodsOf({ pool, temperature }: Method): ReadPlan["likelihoods"] {
+  if (pool === "likelihood") return temperature === 0 ? "alone" : undefined;
+  return pool === "semantic-entropy" ? "wanted" : pool.endsWith("entropy") ? "needed" : undefined;
 }
 
 function greedyOf(method: Method, situation: Situation): Pass {
@@ -159,13 +177,17 @@ function checkOf(method: Method, situation: Situation): ReadPlan["check"] {
 
 /** A stop by confidence reasons about the mean of the readings, which a baseline's score or a field's is not. */
 export function canStop(question: Question, method: Method): boolean {
-  return method.pool === "mean" && !method.claims && !answerType(question).pool;
+  return method.pool === "mean" && !method.claims && !method.sharpen && !answerType(question).pool;
 }
 
-function stopOf(method: Method, { question, threshold, profile }: Situation): ReadPlan["stop"] {
+function stopOf(method: Method, situation: Situation, propose: SelectPlan["propose"]): ReadPlan["stop"] {
+  const { question, threshold, profile } = situation;
   if (typeof method.stop === "object" && "agree" in method.stop)
     return method.pool === "mean" ? method.stop : undefined;
   if (!canStop(question, method)) return undefined;
+  // Half of three rotations, or of a shortlist's, was not shown to be enough.
+  if (typeof method.stop === "object" && "lead" in method.stop && (question.choices.length < 4 || propose))
+    return undefined;
   if (method.stop !== "decided") return method.stop;
   // Stopping at a threshold changes the raw score, so it would void a profile's calibrator and guarantee.
   return threshold === undefined || profile ? undefined : { threshold };

@@ -81,6 +81,7 @@ export function parseQuestion(input: QuestionInput, dropsLetters = true): Questi
     choices,
     context,
     sharedContext: input.sharedContext,
+    sharedChoices: input.sharedChoices,
     ...(attachments.length > 0 && { attachments }),
     instruction,
     history: system ? [{ role: "system", content: system }, ...history] : history,

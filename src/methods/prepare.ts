@@ -17,7 +17,7 @@ import { isCurrent, promptsFor } from "../prompts/versions.js";
 import type { Situation } from "./compile.js";
 import { compile } from "./compile.js";
 import { inputSchema, parseQuestion } from "./parse-question.js";
-import { byLikelihood, resolveMethod, toSettings } from "./presets.js";
+import { resolveMethod, toSettings } from "./presets.js";
 
 /** How to ask, as opposed to what. */
 export interface AskSettings extends SpendingOptions {
@@ -61,7 +61,14 @@ export interface Prepared {
   escalate?: Model;
 }
 
-export const QUESTION_OPTIONS = [...Object.keys(inputSchema.shape), "schema", "answer", "sharedContext", "attach"];
+export const QUESTION_OPTIONS = [
+  ...Object.keys(inputSchema.shape),
+  "schema",
+  "answer",
+  "sharedContext",
+  "sharedChoices",
+  "attach",
+];
 const SETTINGS =
   "model panel escalate price maxCost method n claims sourced template profile threshold seed judge rewriter signal".split(
     " ",
@@ -125,12 +132,12 @@ export function prepare(options: AskOptions, otherOptions: string[] = []): Prepa
 /** Settles the method. `auto` goes by stated confidence if any of its models has no log-probabilities. */
 function planned(settings: Partial<Method>, situation: Situation, escalate?: Model): Prepared {
   const { question, session, profile } = situation;
-  const method = resolveMethod(
-    { ...(keepsGreedy(settings, situation) && byLikelihood(session.options.judge !== undefined)), ...settings },
-    question.type,
-    profile,
-    session.members.length,
-  );
+  const method = resolveMethod(settings, question.type, profile, {
+    members: session.members,
+    hasJudge: session.options.judge !== undefined,
+    hasGiven: situation.given !== undefined,
+    hasLabels: question.sharedChoices,
+  });
   const prepared = (givesWay?: boolean) => ({
     question,
     method,
@@ -142,18 +149,6 @@ function planned(settings: Partial<Method>, situation: Situation, escalate?: Mod
   if (!isOpen || session.members.every(({ capabilities }) => capabilities?.logprobs)) return prepared();
   const withoutLogprobs = () => planned({ ...settings, read: "stated" }, situation, escalate);
   return lacksLogprobs(session) ? withoutLogprobs() : { ...prepared(true), withoutLogprobs };
-}
-
-/** Whether `auto` rates the greedy answer. A given answer, a panel or a setting of self-contrast needs the candidates. */
-function keepsGreedy(settings: Partial<Method>, { question, given, session }: Situation): boolean {
-  const { name = "auto", read, pool, propose, stop, claims } = settings;
-  const isPlain = name === "auto" && !claims && [read, pool, propose, stop, given].every((one) => one === undefined);
-  return (
-    isPlain &&
-    question.type === "text" &&
-    session.members.length === 1 &&
-    Boolean(session.model.capabilities?.replyStart)
-  );
 }
 
 export function lacksLogprobs({ members }: Session): boolean {

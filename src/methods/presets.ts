@@ -6,6 +6,7 @@ import { own } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
 import { defined } from "../core/lists.js";
 import { completeMethod, type Method, type MethodSpec } from "../core/method.js";
+import type { Model } from "../core/model.js";
 import { METHOD_NAMES } from "../core/names.js";
 import type { Profile } from "../core/profile.js";
 import type { QuestionType } from "../core/question.js";
@@ -48,11 +49,13 @@ function byStatedConfidence(kind: AnswerType): Settings {
 }
 
 /**
- * What `auto` does with free text where the model continues a started reply, so that the reply is the bare answer. It
- * keeps the greedy answer, and is therefore never less accurate than asking once.
+ * What `auto` does with free text where the model continues a started reply, so that the reply is the bare answer. It asks
+ * once and takes that reply's probability, which samples did not improve on. A user who wants samples gets them on top.
  */
-export function byLikelihood(hasJudge: boolean): Settings {
-  return { ...BASELINE, pool: "likelihood", n: 4, group: hasJudge ? "all" : "spelling" };
+function byLikelihood({ n, temperature = 0 }: Settings, hasJudge: boolean): Settings {
+  const once: Settings = { pool: "likelihood", n: 1, temperature: 0, reasoning: false, group: "spelling" };
+  const wantsSamples = n === undefined ? hasJudge || temperature > 0 : n !== 1;
+  return wantsSamples ? { ...once, n: 4, temperature: 1, ...(hasJudge && { group: "all" }) } : once;
 }
 
 /** A model to escalate to is dear, so it is asked once, by stated confidence. It keeps the user's own templates. */
@@ -70,9 +73,41 @@ export function toSettings(spec: MethodSpec | undefined): Settings {
   return typeof spec === "string" ? { name: spec } : defined(spec ?? {});
 }
 
-function autoPreset(kind: AnswerType, { read, n, pool, claims }: Settings, members: number): Settings {
+/** What `auto` depends on, besides the type of question and the user's settings. */
+export interface Circumstances {
+  members: readonly Pick<Model, "capabilities">[];
+  hasJudge?: boolean;
+  hasGiven?: boolean;
+  /** The choices are labels that many texts are sorted into. */
+  hasLabels?: boolean;
+}
+
+/** Whether one model is asked, which continues a started reply, and the user has set nothing about the reading. */
+function isPlainlyLocal({ read, pool, propose, stop }: Settings, { members }: Circumstances): boolean {
+  const isPlain = [read, pool, propose, stop].every((one) => one === undefined);
+  return isPlain && members.length === 1 && Boolean(members[0]?.capabilities?.replyStart);
+}
+
+/**
+ * What `auto` adds to its rotations on such a model. Labels get every rotation, since the bias toward a letter can outweigh
+ * them. A question's own choices are mostly settled after half. The figures behind both numbers are in docs/benchmarks.md.
+ */
+function byLocalRotations(settings: Settings, { members, hasGiven, hasLabels }: Circumstances): Settings {
+  const { n, vary, softmaxTemperature, sharpen, asPublished } = settings;
+  if (asPublished || [n, vary, softmaxTemperature, sharpen].some((one) => one !== undefined)) return {};
+  if (hasLabels) return members[0]?.capabilities?.understatesLabels ? { sharpen: 4 } : {};
+  return hasGiven ? {} : { stop: { lead: 0.5 } };
+}
+
+function autoPreset(type: QuestionType, settings: Settings, circumstances: Circumstances): Settings {
+  const { read, n, pool, claims } = settings;
+  const [kind, members] = [answerType({ type }), circumstances.members.length];
   if (claims) return BY_CLAIMS;
-  if (pool === "likelihood") return byLikelihood(false);
+  const isLocal = isPlainlyLocal(settings, circumstances);
+  // A given answer needs candidates to be set against.
+  if (pool === "likelihood" || (isLocal && type === "text" && !circumstances.hasGiven))
+    return byLikelihood(settings, circumstances.hasJudge ?? false);
+  if (isLocal && type === "choice") return { ...kind.auto, ...byLocalRotations(settings, circumstances) };
   if (read !== "stated") return kind.auto;
   const { stop, ...always } = byStatedConfidence(kind);
   // A user's own n is the number to ask. And another model is worth more than another sample, so a panel asks each once.
@@ -84,12 +119,12 @@ export function resolveMethod(
   spec: MethodSpec | undefined,
   type: QuestionType,
   profile?: Profile,
-  members = 1,
+  circumstances: Circumstances = { members: [] },
 ): Method {
   const settings = toSettings(spec);
   const { name = "auto" } = settings;
   const kind = answerType({ type });
-  const preset = name === "auto" ? autoPreset(kind, settings, members) : own(PRESETS, name);
+  const preset = name === "auto" ? autoPreset(type, settings, circumstances) : own(PRESETS, name);
   if (!preset) throw inputError(`There is no method ${quote(name)}. Use one of: ${METHOD_NAMES.join(", ")}.`);
   // A profile's method is whole. What its preset has gained since it was certified must not leak into it.
   const isWhole = profile?.method?.name === name && profile.task?.type === type;

@@ -1,6 +1,6 @@
 import { at, mean, sum } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
-import type { Score } from "../core/pool.js";
+import type { Pool, Score } from "../core/pool.js";
 import { pool, softmax, tidy } from "../core/pool.js";
 import type { Evidence, Findings } from "../core/result.js";
 
@@ -17,12 +17,8 @@ const FROM_COUNTS = {
 export function poolBaseline({ evidence, answer = null, rating }: Findings, { kind }: PoolPlan): Score {
   const readings = evidence.map(({ reading }) => reading);
   const pooled = answer === null ? { ...pool(readings), answer, agreed: 0 } : pool(readings, answer);
-  // The samples' agreement moves in coarse steps, and the reply's probability misses other spellings, so each has half.
   if (kind === "likelihood")
-    return {
-      ...pooled,
-      confidence: answer === null ? 0 : tidy(mean([pooled.confidence, rating ?? pooled.confidence])),
-    };
+    return answer === null ? { ...pooled, confidence: 0 } : byLikelihood(evidence, pooled, rating);
   if (!kind.endsWith("entropy")) return { ...pooled, confidence: rating ?? 0 };
   const samples = answer === null ? [] : evidence.filter(({ reading }) => reading.length > 0);
   const likelihoods = samples.flatMap(({ likelihood }) => likelihood ?? []);
@@ -35,6 +31,16 @@ export function poolBaseline({ evidence, answer = null, rating }: Findings, { ki
   // Five fluent refusals have little entropy. They must not read as certainty, so they scale the score down.
   const confidence = samples.length === 0 ? 0 : Math.exp(-entropy) * (samples.length / evidence.length);
   return { ...pooled, confidence, scale: "rank", warnings: isCounted ? [RANK_ONLY, FROM_COUNTS] : [RANK_ONLY] };
+}
+
+/** A greedy reply that stands alone backs its answer by its own probability. `rating` is that probability beside samples. */
+function byLikelihood(evidence: Evidence[], votes: Pool, rating: number | undefined): Score {
+  // The samples' agreement moves in coarse steps, and the reply's probability misses other spellings, so each has half.
+  if (rating !== undefined) return { ...votes, confidence: tidy(mean([votes.confidence, rating])) };
+  const weighted = evidence.map(({ reading, likelihood }) =>
+    reading.map(({ answer }) => ({ answer, probability: Math.exp(likelihood?.log ?? 0) })),
+  );
+  return { ...pool(weighted, votes.answer ?? undefined), unanswered: votes.unanswered };
 }
 
 /** Samples weigh by their likelihood per token, as in the method's paper, so that a wordy one doesn't count for less. */

@@ -18,6 +18,10 @@ export function nextRound(
   const readings = evidence.map(({ reading }) => reading);
   if (!stop) return planned - readings.length;
   // No stop may leave a member of a panel unasked.
+  if ("lead" in stop) {
+    const half = Math.max(vary.members, 2, Math.ceil(planned / 2));
+    return readings.length < half ? half - readings.length : +(leadOf(readings) <= stop.lead);
+  }
   if (readings.length === 0)
     return Math.max(vary.members, "after" in stop ? stop.after : "agree" in stop ? stop.agree : 1);
   if ("agree" in stop) return allAgree(evidence, same) ? 0 : planned - readings.length;
@@ -26,6 +30,12 @@ export function nextRound(
       ? meetsStop(stop, readings.length, poolAsPlanned(readings, pooling).confidence)
       : isDecided(readings, planned, stop.threshold, pooling.given);
   return isMet ? 0 : 1;
+}
+
+/** How much more the best answer's probabilities add up to than the next one's. */
+function leadOf(readings: Reading[]): number {
+  const [best, next] = pool(readings).distribution;
+  return ((best?.probability ?? 0) - (next?.probability ?? 0)) * readings.length;
 }
 
 function allAgree(evidence: Evidence[], same: Same): boolean {

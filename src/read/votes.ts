@@ -1,5 +1,5 @@
 import { answerType } from "../answers/table.js";
-import { unsupported } from "../core/errors.js";
+import { option, unsupported } from "../core/errors.js";
 import { sum } from "../core/lists.js";
 import type { GenerateRequest, Reply } from "../core/model.js";
 import { LIKELY_REPLY } from "../core/model.js";
@@ -10,7 +10,7 @@ import { afterThinking } from "../core/thinking.js";
 import { splitConfidence } from "../parse/confidence.js";
 import { isCurrent } from "../prompts/versions.js";
 import { readOrAskAgain } from "./ask-again.js";
-import { askAfterTrial } from "./logprobs-trial.js";
+import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
 import { requestFor } from "./round.js";
 
@@ -21,20 +21,26 @@ const ANSWER_LINE_DONE = String.raw`\W*answer\W*:[ *]*[^\s*].*\n`;
 
 export const VOTE_READER: Reader = {
   async read(round) {
-    const { question, variants, plan, session } = round;
-    const wish = plan.likelihoods && { logprobs: 0 };
+    const { question, variants, plan } = round;
+    // A runner-up for each token tells a model that is certain from a server that makes its log-probabilities up.
+    const wish = plan.likelihoods && { logprobs: plan.likelihoods === "alone" ? 2 : 0 };
     const requests = variants.map((variant) => ({ ...voteRequest(round, variant), ...wish }));
     const evidence = await readOrAskAgain(round, await askAfterTrial(round, requests), (reply, variant) => ({
       ...readVote(reply, question, variant, plan.reasoning),
       ...likelihoodOf(reply),
     }));
-    if (plan.likelihoods === "needed" && evidence.some(({ reading, likelihood }) => reading[0] && !likelihood)) {
-      const cause = `${session.model.id} returned no log-probabilities, which this entropy needs.`;
-      throw unsupported(`${cause} Use semantic-entropy or a vote method.`);
-    }
+    if (evidence.some(({ reading, likelihood }) => reading[0] && !likelihood)) refuseIfNeeded(round);
     return { evidence, read: "vote" };
   },
 };
+
+function refuseIfNeeded({ plan, session }: Round): void {
+  const cause = `${session.model.id} returned no log-probabilities`;
+  if (plan.likelihoods === "needed")
+    throw unsupported(`${cause}, which this entropy needs. Use semantic-entropy or a vote method.`);
+  if (plan.likelihoods !== "alone") return;
+  throw plan.givesWay ? new NoLogprobs() : unsupported(`${cause}. Set ${option("read")} to stated.`);
+}
 
 function voteRequest(round: Round, variant: Variant): GenerateRequest {
   const { question, plan, session } = round;
@@ -86,5 +92,6 @@ function finishedPart(text: string, { choices }: Variant): string {
 function likelihoodOf({ tokens = [] }: Reply): Pick<Evidence, "likelihood"> {
   const log = sum(tokens.map(({ logprob }) => logprob ?? -Infinity));
   // A server that doesn't compute log-probabilities reports them all as zero.
-  return Number.isFinite(log) && log < 0 ? { likelihood: { log, tokens: tokens.length } } : {};
+  const isReal = log < 0 || tokens.some(({ alternatives }) => alternatives.some(({ logprob }) => logprob < 0));
+  return Number.isFinite(log) && isReal ? { likelihood: { log, tokens: tokens.length } } : {};
 }

@@ -20,7 +20,9 @@ export function replay(outcome: Outcome, { from, to, softmaxTemperature }: Repla
   const readings = kept.map(({ reading }) =>
     softmaxTemperature === undefined ? reading : atTemperature(reading, softmaxTemperature),
   );
-  const { answer, confidence, ambiguity } = poolAsPlanned(readings, poolingOf(outcome));
+  // Only a whole round of rotations is sharpened. Fewer would have their bias toward a letter sharpened too.
+  const pooling = { ...poolingOf(outcome), ...(kept.length < variants.length && { sharpen: undefined }) };
+  const { answer, confidence, ambiguity } = poolAsPlanned(readings, pooling);
   const correct = answer !== null && rightAnswers.some((right) => sameAnswer(right, answer));
   return { confidence: breakTie(confidence, kept), ambiguity, correct };
 }

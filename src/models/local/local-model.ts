@@ -80,7 +80,12 @@ export async function localModel(name = DEFAULT_MODEL, options: LocalModelOption
   return {
     version: 1,
     id: source.id,
-    capabilities: { logprobs: true, replyStart: true, sharedScoring: true },
+    capabilities: {
+      logprobs: true,
+      replyStart: true,
+      sharedScoring: true,
+      ...(name === DEFAULT_MODEL && { understatesLabels: true }),
+    },
     concurrency: QUESTIONS_AT_ONCE,
     pricing: async () => () => 0,
     generate: (requests, call = {}) => run(requests, call.signal, (engine) => engine.generate(requests, call)),

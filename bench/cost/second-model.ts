@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { mean } from "../../src/core/lists.js";
+import type { Outcome } from "../../src/core/run.js";
+import { type Model, openaiCompatible } from "../../src/index.js";
+import { rounded } from "../support.js";
+import { CAPABILITIES, serveModel } from "./llama-server.js";
+import {
+  ARC_TEST,
+  cached,
+  cost,
+  defaultModel,
+  difference,
+  EVERY_ORDER,
+  quality,
+  runSide,
+  type Side,
+  sample,
+} from "./trial.js";
+
+const FILE = "SmolLM3-3B-Q8_0.gguf";
+const STATED = { read: "stated" } as const;
+
+/** SmolLM3 on llama-server, alone and in a panel with the default model. The folder also holds its GGUF file. */
+export async function run(folder: string): Promise<object[]> {
+  const rows = await sample(folder, ARC_TEST, 100);
+  const baseURL = await serveModel(join(folder, FILE), "-c 8192 -np 4 --reasoning off");
+  // The port changes with each run, so it is left out of the id that the cache goes by.
+  const served = (options: { capabilities?: Model["capabilities"]; concurrency: number }) =>
+    cached({ ...openaiCompatible({ model: "local", baseURL, ...options }), id: FILE });
+  const model = await served({ capabilities: CAPABILITIES, concurrency: 1 });
+  // As on a hosted model, no reply is started for it.
+  const plain = await served({ concurrency: 4 });
+  const small = await cached(await defaultModel());
+  const sides: Record<string, Side> = {
+    single: { model, method: "single" },
+    auto: { model, method: "auto" },
+    "auto, every order": { model, method: EVERY_ORDER },
+    "stated reader": { model: plain, method: STATED },
+    "stated reader, once": { model: plain, method: { ...STATED, n: 1 } },
+    "default model, auto": { model: small, method: "auto" },
+    "default model, every order": { model: small, method: EVERY_ORDER },
+    panel: { model, panel: [small], method: "auto" },
+    "panel, stated": { model: plain, panel: [small], method: STATED },
+  };
+  const table: object[] = [];
+  let single: Outcome[] | undefined;
+  for (const [method, side] of Object.entries(sides)) {
+    const trial = await runSide(rows, side);
+    single ??= trial.outcomes;
+    table.push(
+      { method, ...quality(trial.outcomes), calls: cost(trial).calls, ...repliesOf(trial.outcomes) },
+      { method: "  less single", ...difference(trial.outcomes, single) },
+    );
+  }
+  return table;
+}
+
+/** The shares of the replies that gave an answer, and that stated a confidence. */
+function repliesOf(outcomes: Outcome[]) {
+  const replies = outcomes.flatMap(({ variants = [] }) => variants);
+  return {
+    answered: rounded(mean(replies.map(({ reading }) => +(reading.length > 0))), 3),
+    stated: rounded(mean(replies.map(({ stated }) => +(typeof stated === "number"))), 3),
+  };
+}
