@@ -21,9 +21,9 @@ const node = (args, env = {}) =>
   start(process.execPath, args, { cwd: ROOT, env: { HOWSURE_CACHE_DIR: scratch(), ...env } }).done;
 const weighing = (weights) => (body) => completion(byWeights(promptOf(body), weights), body);
 
-test("the command reference is what --help says", async () => {
+test("the command reference is what --help-all says", async () => {
   const commands = createProgram().commands;
-  const optionsOf = (command, group) => command.options.filter((option) => option.helpGroupHeading === group);
+  const optionsOf = (command, group) => command.options.filter((one) => !one.hidden && one.helpGroupHeading === group);
   const table = (options) =>
     [
       "| Flag | Meaning |",
@@ -32,6 +32,7 @@ test("the command reference is what --help says", async () => {
         `| \`${option.flags}\` | ${commands[0].createHelp().optionDescription(option)} |`.replace(/(?<=\w)\|/g, "\\|"),
       ),
     ].join("\n");
+  const INTRO = "`howsure COMMAND --help` shows the flags that most people need, and `--help-all` shows all of these.";
   const SHARED = ["Question:", "Method:", "Model:"];
   const own = commands.map((command) => {
     const groups = SHARED.filter((group) => optionsOf(command, group).length > 0).map((group) =>
@@ -47,12 +48,22 @@ test("the command reference is what --help says", async () => {
   const shared = SHARED.map(
     (group) => `## Shared flags: ${group.slice(0, -1).toLowerCase()}\n\n${table(optionsOf(commands[0], group))}`,
   );
-  await expect(`${["# Commands", ...own, ...shared].join("\n\n")}\n`).toMatchFileSnapshot("../docs/commands.md");
+  await expect(`${["# Commands", INTRO, ...own, ...shared].join("\n\n")}\n`).toMatchFileSnapshot("../docs/commands.md");
 });
 
 test.each(PAGES)("the links in %s lead somewhere", (page) => {
-  const links = [...read(join(ROOT, page)).matchAll(/\]\((?!http)([^)#]+)/g)].map((match) => match[1]);
-  expect(links.filter((link) => !existsSync(join(ROOT, dirname(page), link)))).toEqual([]);
+  const anchorsOf = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = [...read(join(ROOT, page)).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
+    const path = file ? join(ROOT, dirname(page), file) : join(ROOT, page);
+    return !existsSync(path) || (anchor && !anchorsOf(path).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
 
 const samples = PAGES.flatMap((page) =>
@@ -99,4 +110,14 @@ test.skipIf(!findProgram("valkey-server"))("the workers example runs", async () 
     0,
     ["001 0.75", "002 0.75", "003 0.75", "004 0.75", "005 0.75"],
   ]);
+});
+
+test("--help shows the common flags, and --help-all the rest", async () => {
+  const [short, all] = await Promise.all(["--help", "--help-all"].map((flag) => startCli(["score", flag]).done));
+  const count = ({ stdout }) => stdout.match(/^ {2}-/gm).length;
+  expect([short.status, all.status]).toEqual([0, 0]);
+  expect(count(short)).toBeLessThan(25);
+  expect(short.stdout).toContain(`For ${count(all) - count(short)} more flags: howsure score --help-all`);
+  expect([short, all].map(({ stdout }) => stdout.includes("--softmax-temperature"))).toEqual([false, true]);
+  expect((await startCli(["score", "-", "--magnitud", "1"]).done).stderr).toContain("Did you mean --magnitude?");
 });
