@@ -160,3 +160,11 @@ test("any tool's table is read, its limits set the exit status, and a bad row is
     });
   }
 });
+
+test("equal scores never differ clearly in ECE, however few rows are right", () => {
+  for (let right = 0; right <= 40; right += 2) {
+    const rows = Array.from({ length: 40 }, (_, row) => ({ confidence: 0.55, correct: row < right }));
+    const { low, high } = pairedDifference(rows, rows).ece;
+    expect([right, low <= 0 && high >= 0]).toEqual([right, true]);
+  }
+});

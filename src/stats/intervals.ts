@@ -40,15 +40,20 @@ export function eceBounds(ece: Estimate, overconfidence: Estimate, noiseFloor: n
 }
 
 export function eceInterval({ least, most }: EceBounds): Interval {
-  return { value: most.value, low: Math.max(0, end(least, LOW)), high: Math.min(1, end(most, HIGH)) };
+  return around(most.value, Math.max(0, end(least, LOW)), Math.min(1, end(most, HIGH)));
 }
 
 export function eceDifference(mine: EceBounds, baseline: EceBounds): Interval {
-  return {
-    value: mine.most.value - baseline.most.value,
-    low: Math.max(-1, end(less(mine.least, baseline.most), LOW)),
-    high: Math.min(1, end(less(mine.most, baseline.least), HIGH)),
-  };
+  return around(
+    mine.most.value - baseline.most.value,
+    Math.max(-1, end(less(mine.least, baseline.most), LOW)),
+    Math.min(1, end(less(mine.most, baseline.least), HIGH)),
+  );
+}
+
+/** Where nearly all resamples are equal, the few others move their mean, and an end can land past the value. */
+function around(value: number, low: number, high: number): Interval {
+  return { value, low: Math.min(low, value), high: Math.max(high, value) };
 }
 
 /** One end of an interval. Resampling biases ECE, so the resamples' spread is laid around the observed value. */
