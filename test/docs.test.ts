@@ -117,6 +117,7 @@ test("--help shows the common flags, and --help-all the rest", async () => {
   const count = ({ stdout }) => stdout.match(/^ {2}-/gm).length;
   expect([short.status, all.status]).toEqual([0, 0]);
   expect(count(short)).toBeLessThan(25);
+  expect((await startCli(["sample", "--help-all"]).done).status).toBe(0);
   expect(short.stdout).toContain(`For ${count(all) - count(short)} more flags: howsure score --help-all`);
   expect([short, all].map(({ stdout }) => stdout.includes("--softmax-temperature"))).toEqual([false, true]);
   expect((await startCli(["score", "-", "--magnitud", "1"]).done).stderr).toContain("Did you mean --magnitude?");

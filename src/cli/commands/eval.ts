@@ -45,7 +45,9 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
     await writeRun(output, run);
     return run;
   });
-  say(`Evaluated ${tally.summary()} Saved the run to ${path}.`);
+  const turns = tally.done / saved.rows.length;
+  const each = turns > 1 ? ` Each row counts ${turns} times there, once for each method and run.` : "";
+  say(`Evaluated ${tally.summary()}${each} Saved the run to ${path}.`);
   if (flags.redact) sayWarning(`Only the page is redacted. ${path} holds every question, reply and answer.`);
   if (tally.failed > 0) process.exitCode = 1;
   await showReport(saved, flags, page, inputs);
