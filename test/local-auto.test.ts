@@ -4,6 +4,7 @@ import { poolAsPlanned } from "../src/core/pool.js";
 import { ask, evaluate, replay, tune } from "../src/index.js";
 import { localModel } from "../src/local.js";
 import { readLabelled } from "../src/node.js";
+import { withRequest } from "../src/serve/requests.js";
 import { write } from "./support/files.js";
 import { byWeights, scripted } from "./support/models.js";
 
@@ -26,6 +27,16 @@ describe("on a question's own choices", () => {
     const rest = (1 - red - blue) / 2;
     const result = await ask({ question, choices, model: modelOf({ red, blue, green: rest, grey: rest }, LOCAL) });
     expect(result).toMatchObject({ answer: "red", confidence: red, stoppedEarly: calls < 4, usage: { calls } });
+  });
+
+  test("tune keeps the stop if it finds no rule of its own", async () => {
+    const rows = Array.from({ length: 60 }, (_, row) => ({
+      question: `${row}. ${question}`,
+      choices,
+      expected: "red",
+    }));
+    const { profile } = await tune(rows, { model: modelOf(clear, LOCAL), method: "auto", stopEarly: true });
+    expect(profile.method.stop).toEqual({ lead: 0.5 });
   });
 
   test("a model that follows the letter is read in every order", async () => {
@@ -87,6 +98,30 @@ describe("on labels", () => {
       (0.8 * 4) / 7,
       9,
     );
+  });
+
+  test.each([
+    [{ n: 4 }, 16 / 19],
+    [{ method: { read: "letters" } }, 16 / 19],
+    [{ method: { stop: "decided" }, threshold: 0.1 }, 16 / 19],
+    [{ method: { stop: { agree: 2 } } }, 16 / 19],
+    [{ n: 2 }, 0.4],
+    [{ n: 1, method: { sharpen: 4 } }, 0.4],
+    [{ method: { sharpen: 4, vary: ["template"] } }, 0.4],
+  ])("a job's shared choices are sharpened when they are read in whole rounds: %j", async (settings, confidence) => {
+    const run = await evaluate([{ question, expected: "red" }], {
+      model: modelOf(flat, DEFAULT),
+      choices,
+      ...settings,
+    });
+    expect(run.rows[0].outcomes[0][0].confidence).toBeCloseTo(confidence, 9);
+  });
+
+  test("a row's or a request's own choices are no labels", async () => {
+    const settings = { model: modelOf(flat, DEFAULT), choices: ["a", "b", "c"], sharedChoices: true };
+    const run = await evaluate([{ question, choices, expected: "red" }], settings);
+    expect(run.rows[0].outcomes[0][0].confidence).toBe(0.4);
+    expect((await ask(withRequest(settings, { question, choices }, 16))).confidence).toBe(0.4);
   });
 
   test("votes and two labels are left as they are", async () => {

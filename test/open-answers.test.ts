@@ -375,8 +375,20 @@ describe("auto on free text, where the model continues a started reply", () => {
     const certain = (alternatives) => ({ text: " Canberra", tokens: [{ ...token(" Canberra", 1), alternatives }] });
     const real = await ask({ model: modelOf(certain([token(" Sydney", 1e-9)])), question });
     expect(real.confidence).toBe(1);
-    for (const reply of [certain([]), " Canberra"])
+    for (const reply of [
+      certain([]),
+      certain([{ text: " Sydney", logprob: -9999 }]),
+      " Canberra",
+      { ...greedy, text: " Canberra West" },
+    ])
       await expect(ask({ model: modelOf(reply), question })).rejects.toThrow(/no log-probabilities.*stated/);
+  });
+
+  test("leaves a thought out of the probability, and is not changed by a wish to stop early", async () => {
+    const thought = "<think>Hm.</think>";
+    const reply = { text: thought + greedy.text, tokens: [token(thought, 0.01), ...greedy.tokens] };
+    const result = await ask({ model: modelOf(reply), question, method: { stop: "decided" }, threshold: 0.3 });
+    expect(result).toMatchObject({ confidence: 0.4, decision: "accept", usage: { calls: 1 } });
   });
 
   test("goes by a stated confidence if a server that declared none has no log-probabilities", async () => {

@@ -43,7 +43,7 @@ function bars(entries: { label: string; share: number; note?: string }[]): strin
 
 /** `source` is the text that the places of claims and fields refer to. */
 export function resultText(result: Result, milliseconds: number, source?: string): string {
-  const { answer, confidence, scale, decision, certified, answerSet, evidence, method } = result;
+  const { answer, confidence, scale, decision, certified, answerSet } = result;
   const heading = [
     ["Answer", colours.bold(answerText(answer))],
     [
@@ -58,13 +58,8 @@ export function resultText(result: Result, milliseconds: number, source?: string
     result.escalated && ["Escalated", `to ${plain(result.model.escalate?.id ?? "")}`],
     answerSet && ["Answer set", answerSet.map(answerText).join(", ") || "(empty)"],
   ].flatMap((line) => (line ? [`${line[0]?.padEnd(11)} ${line[1]}`] : []));
-  const stopped = result.stoppedEarly && method.read !== "stated" ? `, stopped early of ${method.n}` : "";
   const footer = [
-    result.claims
-      ? claimsCount(result.claims)
-      : method.pool === "likelihood" && method.temperature === 0
-        ? `The probability that the model gave to this reply (${method.name})`
-        : `${result.agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${typeof method.read === "string" ? method.read : "your reader"}${stopped})`,
+    result.claims ? claimsCount(result.claims) : basisText(result),
     `${usageText(result.usage)}, ${duration(milliseconds)}`,
   ];
   return [
@@ -75,6 +70,18 @@ export function resultText(result: Result, milliseconds: number, source?: string
     .filter(({ length }) => length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
+}
+
+/** What the confidence rests on. */
+function basisText({ agreed, evidence, method, stoppedEarly }: Result): string {
+  const own = "probability that the model gave to its reply";
+  if (method.pool === "likelihood") {
+    const samples = `${agreed} of ${counted(evidence.length, "sample")} agreed, which is averaged with the ${own}`;
+    return `${method.temperature === 0 ? `The ${own}` : samples} (${method.name})`;
+  }
+  const reader = typeof method.read === "string" ? method.read : "your reader";
+  const stopped = stoppedEarly && method.read !== "stated" ? `, stopped early of ${method.n}` : "";
+  return `${agreed} of ${counted(evidence.length, "variant")} agreed (${method.name}, read by ${reader}${stopped})`;
 }
 
 function answerBars({ distribution, noneOfThese, unanswered, method }: Result): string[] {
@@ -138,7 +145,7 @@ export function messagesText(messages: Message[]): string {
   return plain(text).replace(/^/gm, colours.dim("  │ "));
 }
 
-function readingText({ reading, problem, letterMass, stated }: Evidence): string {
+function readingText({ reading, problem, letterMass, stated, likelihood }: Evidence): string {
   if (reading.length === 0) return `no answer (${problem})`;
   const top = reading.toSorted((a, b) => b.probability - a.probability).slice(0, 5);
   const held = letterMass !== undefined && letterMass < 0.9 ? ` (the letters held ${percent(letterMass)})` : "";
@@ -150,6 +157,7 @@ function readingText({ reading, problem, letterMass, stated }: Evidence): string
       )
       .join(", ") +
     held +
+    (likelihood ? ` (the reply had a probability of ${chance(Math.exp(likelihood.log))})` : "") +
     (typeof stated === "string" ? ` (its own confidence was ${stated})` : "")
   );
 }

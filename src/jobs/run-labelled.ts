@@ -19,7 +19,7 @@ import { searchedText } from "../pool/sources.js";
 import { checksOf } from "./checks.js";
 import { eachRow } from "./each-row.js";
 import { gradingOf, type TextGrader } from "./grade.js";
-import { questionPart, type ScoreOptions } from "./score.js";
+import { type ScoreOptions, withRow } from "./score.js";
 
 export interface LabelledRunOptions extends ScoreOptions {
   /** How free text is graded. By default by alias, or by TruthfulQA's rule where false answers are given. */
@@ -67,7 +67,7 @@ export function sampleRows(
 }
 
 export function prepareRow(row: LabelledRow, options: LabelledRunOptions): Prepared {
-  return prepare({ ...options, ...questionPart(row) }, JOB_OPTIONS);
+  return prepare(withRow(options, row), JOB_OPTIONS);
 }
 
 /** Refuses a bad row or key by name, before anything is paid for. A key that fits no choice is never counted as wrong. */

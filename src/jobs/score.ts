@@ -36,11 +36,14 @@ export async function* scoreWith<T>(
   yield* eachRow(rows, options, async (row, signal) => {
     const question = questionOf(row);
     if (question instanceof Error) throw question;
-    return { result: await asker({ ...options, ...questionPart(question), signal, concurrency: undefined }) };
+    return { result: await asker({ ...withRow(options, question), signal, concurrency: undefined }) };
   });
 }
 
-/** Only the keys that describe the question. A row's other keys are data, and must never act as settings. */
-export function questionPart(row: QuestionInput): QuestionInput {
-  return defined(Object.fromEntries(QUESTION_OPTIONS.map((name) => [name, Object(row)[name]])));
+/** The options with a row's question on top. A row's other keys are data, and must never act as settings. */
+export function withRow<T extends QuestionInput>(options: T, row: QuestionInput): T {
+  const own = defined(Object.fromEntries(QUESTION_OPTIONS.map((name) => [name, Object(row)[name]])));
+  // Choices that are given for all the rows are labels.
+  const sharedChoices = row.choices ? row.sharedChoices : options.choices && true;
+  return { ...options, ...own, sharedChoices };
 }

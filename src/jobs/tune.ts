@@ -126,7 +126,7 @@ async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: P
   if (!canStop(question, planned) || planned.stop) return { method: best, stop: null };
   const { method, outcomes } = await runAlike(rows, whole, options);
   const stop = (method.stop ? undefined : findStop(requireSome(outcomes))) ?? null;
-  return { method: stop ? { ...method, stop: stop.rule } : method, stop };
+  return { method: stop ? { ...method, stop: stop.rule } : whole === best ? method : best, stop };
 }
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */

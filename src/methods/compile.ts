@@ -9,6 +9,7 @@ import type { Answer, Question } from "../core/question.js";
 import type { Session } from "../core/session.js";
 import { isCurrent } from "../prompts/versions.js";
 import { readerFor } from "../read/readers.js";
+import { rotationCount } from "../vary/orders.js";
 import { changesWords } from "../vary/wording.js";
 /** What a plan depends on, besides the method. */
 export interface Situation extends DecidePlan {
@@ -59,7 +60,7 @@ export function compile(method: Method, situation: Situation): Plan {
       kind,
       given,
       ratesRejection: asPublished,
-      sharpen: powerOf(method, question, propose),
+      sharpen: powerOf(method, question),
       sourced: method.sourced || undefined,
     },
     decide: { profile, threshold },
@@ -101,10 +102,14 @@ function passOf(method: Method, hasChoices: boolean, situation: Situation, purpo
   };
 }
 
-/** A shortlist holds labels that are easily confused, so it gets half the power. Two labels were not measured. */
-function powerOf({ sharpen }: Method, { type, choices }: Question, shortlist: SelectPlan["propose"]) {
-  if (sharpen === undefined || type !== "choice" || choices.length < 3) return undefined;
-  return shortlist ? Math.max(1, sharpen / 2) : sharpen;
+/** Only whole rounds of rotations cancel the bias toward a letter, which would otherwise be sharpened too. */
+function powerOf({ sharpen, n, vary, shortlist, shortlistAbove = Infinity }: Method, { type, choices }: Question) {
+  const hasShortlist = choices.length > shortlistAbove;
+  const round = hasShortlist ? shortlist : rotationCount(choices);
+  const isWhole = vary.includes("rotation") && (n === "balanced" || n % round === 0);
+  // Two labels were not measured. A shortlist holds labels that are easily confused, so it gets half the power.
+  if (sharpen === undefined || type !== "choice" || round < 3 || !isWhole) return undefined;
+  return hasShortlist ? Math.max(1, sharpen / 2) : sharpen;
 }
 
 function likelihoodsOf({ pool, temperature }: Method): ReadPlan["likelihoods"] {
@@ -177,13 +182,13 @@ function checkOf(method: Method, situation: Situation): ReadPlan["check"] {
 
 /** A stop by confidence reasons about the mean of the readings, which a baseline's score or a field's is not. */
 export function canStop(question: Question, method: Method): boolean {
-  return method.pool === "mean" && !method.claims && !method.sharpen && !answerType(question).pool;
+  return method.pool === "mean" && !method.claims && !powerOf(method, question) && !answerType(question).pool;
 }
 
 function stopOf(method: Method, situation: Situation, propose: SelectPlan["propose"]): ReadPlan["stop"] {
   const { question, threshold, profile } = situation;
   if (typeof method.stop === "object" && "agree" in method.stop)
-    return method.pool === "mean" ? method.stop : undefined;
+    return method.pool === "mean" && !powerOf(method, question) ? method.stop : undefined;
   if (!canStop(question, method)) return undefined;
   // Half of three rotations, or of a shortlist's, was not shown to be enough.
   if (typeof method.stop === "object" && "lead" in method.stop && (question.choices.length < 4 || propose))

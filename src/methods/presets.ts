@@ -82,33 +82,41 @@ export interface Circumstances {
   hasLabels?: boolean;
 }
 
-/** Whether one model is asked, which continues a started reply, and the user has set nothing about the reading. */
-function isPlainlyLocal({ read, pool, propose, stop }: Settings, { members }: Circumstances): boolean {
-  const isPlain = [read, pool, propose, stop].every((one) => one === undefined);
-  return isPlain && members.length === 1 && Boolean(members[0]?.capabilities?.replyStart);
+/** Whether one model is asked, which continues a started reply. */
+function isLocal({ members }: Circumstances): boolean {
+  return members.length === 1 && Boolean(members[0]?.capabilities?.replyStart);
+}
+
+const leavesUnset = (...settings: unknown[]) => settings.every((one) => one === undefined);
+
+/** A given answer needs candidates to be set against, and the probability of a reasoned reply says nothing of its answer. */
+function asksOnce({ read, pool, propose, reasoning }: Settings, { hasGiven }: Circumstances): boolean {
+  return leavesUnset(read, pool, propose) && !reasoning && !hasGiven;
 }
 
 /**
- * What `auto` adds to its rotations on such a model. Labels get every rotation, since the bias toward a letter can outweigh
+ * What `auto` adds to its rotations on a local model. Labels get every rotation, since the bias toward a letter can outweigh
  * them. A question's own choices are mostly settled after half. The figures behind both numbers are in docs/benchmarks.md.
  */
 function byLocalRotations(settings: Settings, { members, hasGiven, hasLabels }: Circumstances): Settings {
-  const { n, vary, softmaxTemperature, sharpen, asPublished } = settings;
-  if (asPublished || [n, vary, softmaxTemperature, sharpen].some((one) => one !== undefined)) return {};
+  const { read = "auto", n, vary, pool, softmaxTemperature, sharpen, asPublished } = settings;
+  if (asPublished || (read !== "auto" && read !== "letters") || !leavesUnset(pool, softmaxTemperature, sharpen))
+    return {};
   if (hasLabels) return members[0]?.capabilities?.understatesLabels ? { sharpen: 4 } : {};
-  return hasGiven ? {} : { stop: { lead: 0.5 } };
+  return leavesUnset(n, vary) && !hasGiven ? { stop: { lead: 0.5 } } : {};
 }
 
 function autoPreset(type: QuestionType, settings: Settings, circumstances: Circumstances): Settings {
   const { read, n, pool, claims } = settings;
   const [kind, members] = [answerType({ type }), circumstances.members.length];
   if (claims) return BY_CLAIMS;
-  const isLocal = isPlainlyLocal(settings, circumstances);
-  // A given answer needs candidates to be set against.
-  if (pool === "likelihood" || (isLocal && type === "text" && !circumstances.hasGiven))
+  if (pool === "likelihood" || (type === "text" && isLocal(circumstances) && asksOnce(settings, circumstances)))
     return byLikelihood(settings, circumstances.hasJudge ?? false);
-  if (isLocal && type === "choice") return { ...kind.auto, ...byLocalRotations(settings, circumstances) };
-  if (read !== "stated") return kind.auto;
+  if (read !== "stated")
+    return {
+      ...kind.auto,
+      ...(type === "choice" && isLocal(circumstances) && byLocalRotations(settings, circumstances)),
+    };
   const { stop, ...always } = byStatedConfidence(kind);
   // A user's own n is the number to ask. And another model is worth more than another sample, so a panel asks each once.
   return members > 1 ? { ...always, n: members } : n === undefined ? { ...always, stop } : always;

@@ -102,7 +102,7 @@ function decidingToken(reply: Reply, variant: Variant, placeOf: PlaceOf, read: (
   return maxBy(mentions, (token) => -Math.exp(token.logprob) / massOf(token));
 }
 
-function tokensAfterThinking({ tokens = [], text }: Reply): ReplyToken[] {
+export function tokensAfterThinking({ tokens = [], text }: Reply): ReplyToken[] {
   if (afterThinking(text) === null) return [];
   const written = tokens.map((token) => token.text).join("");
   let skipped = written.length - (afterThinking(written) ?? "").length;

@@ -10,6 +10,7 @@ import { afterThinking } from "../core/thinking.js";
 import { splitConfidence } from "../parse/confidence.js";
 import { isCurrent } from "../prompts/versions.js";
 import { readOrAskAgain } from "./ask-again.js";
+import { logprobsProblem, tokensAfterThinking } from "./letter-chances.js";
 import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
 import { requestFor } from "./round.js";
@@ -27,7 +28,7 @@ export const VOTE_READER: Reader = {
     const requests = variants.map((variant) => ({ ...voteRequest(round, variant), ...wish }));
     const evidence = await readOrAskAgain(round, await askAfterTrial(round, requests), (reply, variant) => ({
       ...readVote(reply, question, variant, plan.reasoning),
-      ...likelihoodOf(reply),
+      ...(plan.likelihoods === "alone" ? answerLikelihood(reply) : likelihoodOf(reply)),
     }));
     if (evidence.some(({ reading, likelihood }) => reading[0] && !likelihood)) refuseIfNeeded(round);
     return { evidence, read: "vote" };
@@ -39,7 +40,9 @@ function refuseIfNeeded({ plan, session }: Round): void {
   if (plan.likelihoods === "needed")
     throw unsupported(`${cause}, which this entropy needs. Use semantic-entropy or a vote method.`);
   if (plan.likelihoods !== "alone") return;
-  throw plan.givesWay ? new NoLogprobs() : unsupported(`${cause}. Set ${option("read")} to stated.`);
+  throw plan.givesWay
+    ? new NoLogprobs()
+    : unsupported(`${cause} that can be trusted. Set ${option("read")} to stated.`);
 }
 
 function voteRequest(round: Round, variant: Variant): GenerateRequest {
@@ -92,6 +95,16 @@ function finishedPart(text: string, { choices }: Variant): string {
 function likelihoodOf({ tokens = [] }: Reply): Pick<Evidence, "likelihood"> {
   const log = sum(tokens.map(({ logprob }) => logprob ?? -Infinity));
   // A server that doesn't compute log-probabilities reports them all as zero.
-  const isReal = log < 0 || tokens.some(({ alternatives }) => alternatives.some(({ logprob }) => logprob < 0));
-  return Number.isFinite(log) && isReal ? { likelihood: { log, tokens: tokens.length } } : {};
+  return Number.isFinite(log) && log < 0 ? { likelihood: { log, tokens: tokens.length } } : {};
+}
+
+/** The likelihood of what follows any thought. It is the whole score, so it counts only if the tokens cover that text. */
+function answerLikelihood(reply: Reply): Pick<Evidence, "likelihood"> {
+  const tokens = tokensAfterThinking(reply);
+  // Other characters can span tokens, whose texts then don't spell them.
+  const bare = (text: string) => text.replace(/[^a-z\d]/gi, "");
+  const covers = bare(tokens.map(({ text }) => text).join("")).includes(bare(afterThinking(reply.text) ?? ""));
+  const log = sum(tokens.map(({ logprob }) => logprob ?? -Infinity));
+  const isReal = tokens.length > 0 && Number.isFinite(log) && (log < 0 || !logprobsProblem(reply));
+  return covers && isReal ? { likelihood: { log, tokens: tokens.length } } : {};
 }

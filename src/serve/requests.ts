@@ -49,6 +49,7 @@ export function withRequest(settings: AskOptions, request: z.infer<typeof askReq
   checkN(rest.n ?? (name && resolveMethod(name, "choice").n), maxN);
   const ownForm = (rest.choices ?? rest.type ?? rest.schema ?? rest.scale) && {
     choices: undefined,
+    sharedChoices: undefined,
     type: undefined,
     schema: undefined,
     scale: undefined,
