@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { mean } from "../../src/core/lists.js";
 import type { Outcome } from "../../src/core/run.js";
-import { type Model, openaiCompatible } from "../../src/index.js";
+import { type Model, openaiCompatible, replay } from "../../src/index.js";
 import { rounded } from "../support.js";
 import { CAPABILITIES, serveModel } from "./llama-server.js";
 import {
@@ -43,16 +43,36 @@ export async function run(folder: string): Promise<object[]> {
     "panel, stated": { model: plain, panel: [small], method: STATED },
   };
   const table: object[] = [];
-  let single: Outcome[] | undefined;
+  const found = new Map<string, Outcome[]>();
+  const of = (method: string) => found.get(method) ?? [];
   for (const [method, side] of Object.entries(sides)) {
     const trial = await runSide(rows, side);
-    single ??= trial.outcomes;
-    table.push(
-      { method, ...quality(trial.outcomes), calls: cost(trial).calls, ...repliesOf(trial.outcomes) },
-      { method: "  less single", ...difference(trial.outcomes, single) },
-    );
+    found.set(method, trial.outcomes);
+    table.push({ method, ...quality(trial.outcomes), calls: cost(trial).calls, ...repliesOf(trial.outcomes) });
   }
-  return table;
+  const pairs = [
+    ...["auto", "stated reader", "panel", "panel, stated"].map((one) => [one, "single"]),
+    ["auto", "auto, every order"],
+    ["stated reader", "stated reader, once"],
+    ["panel", "auto, every order"],
+  ];
+  return [
+    ...table,
+    ...pairs.map(([one = "", other = ""]) => ({ method: `${one} less ${other}`, ...difference(of(one), of(other)) })),
+    ...["SmolLM3", "default model"].map((name, member) => memberOf(of("panel, stated"), name, member)),
+  ];
+}
+
+/** One member's own replies in the panel, and how often its answer was taken where the two differed. */
+function memberOf(outcomes: Outcome[], name: string, member: number) {
+  const answerOf = ({ variants = [] }: Outcome, place: number) => variants[place]?.reading[0]?.answer;
+  const split = outcomes.filter((one) => answerOf(one, 0) !== answerOf(one, 1));
+  return {
+    method: `${name} in the stated panel`,
+    ...quality(outcomes.map((one) => replay(one, { from: member, to: member + 1 }))),
+    won: `${split.filter((one) => one.answer === answerOf(one, member)).length} of ${split.length}`,
+    "highest confidence if split": rounded(Math.max(...split.map(({ confidence }) => confidence)), 3),
+  };
 }
 
 /** The shares of the replies that gave an answer, and that stated a confidence. */
