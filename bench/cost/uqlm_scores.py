@@ -42,6 +42,8 @@ def scorer_for(base_url, kind):
 
 
 async def main(base_url, kind):
+    # uqlm draws some of its progress bars whatever it is told.
+    results, sys.stdout = sys.stdout, sys.stderr
     uq = scorer_for(base_url, kind)
     for line in sys.stdin:
         prompts = [[HumanMessage(text), AIMessage("Answer:")] for text in json.loads(line)]
@@ -49,7 +51,7 @@ async def main(base_url, kind):
         data = (await uq.generate_and_score(prompts, num_responses=5, show_progress_bars=False)).data
         seconds = time.perf_counter() - started
         scores = {name: [float(score) for score in data[name]] for name in uq.scorer_names}
-        print(json.dumps({"answers": data["responses"], "scores": scores, "seconds": seconds}), flush=True)
+        print(json.dumps({"answers": data["responses"], "scores": scores, "seconds": seconds}), file=results, flush=True)
 
 
 asyncio.run(main(*sys.argv[1:]))
