@@ -414,6 +414,15 @@ describe("auto on free text, where the model continues a started reply", () => {
     expect((await ask({ model: modelOf(greedy, ...samples), question, judge: () => true })).confidence).toBe(0.7);
   });
 
+  test.each([
+    [" Unknown", null, 0],
+    [" N/A.", null, 0],
+    [" Unknown Pleasures", "Unknown Pleasures", 0.5],
+  ])("reads %j as the answer %j, at %d", async (text, answer, confidence) => {
+    const model = modelOf({ ...greedy, text, tokens: [token(text, 0.5)] });
+    expect(await ask({ model, question })).toMatchObject({ answer, confidence });
+  });
+
   test("is saved in a profile, which then certifies", async () => {
     const model = modelOf(greedy, ...Array(4).fill(" Canberra"));
     const rows = Array.from({ length: 40 }, (_, index) => ({

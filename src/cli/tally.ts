@@ -47,7 +47,9 @@ export class Tally {
   summary(): string {
     const warned = [...this.#warned].map(([code, rows]) => `${code} on ${counted(rows, "row")}`).join(", ");
     const rows = `${counted(this.done, this.unit === "row" ? "row" : "question")} in ${duration(Date.now() - this.#start)}, ${this.failed} failed`;
-    return `${rows}: ${usageText(this.usage)}.${warned && ` Warnings: ${warned}.`}`;
+    // A failure carries no usage, and may have come after calls that were paid for.
+    const leftOut = this.failed > 0 ? " That leaves out any calls of the failed rows." : "";
+    return `${rows}: ${usageText(this.usage)}.${leftOut}${warned && ` Warnings: ${warned}.`}`;
   }
 
   estimate(): string {

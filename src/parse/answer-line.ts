@@ -95,6 +95,8 @@ export const NO_VALUE = new RegExp(
     DECLINES.source,
     `\\bI (?:${CANNOT}|(?:could|did|do)(?: not|n['’]t)) (?:find|see|locate)\\b`,
     `\\b${SOURCE}(?: \\w+)? does(?: not|n['’]t) (?:\\w+ly )?(?:give|say|state|mention|specify|provide|contain|include)\\b`,
+    // Only as the whole answer: "Unknown Pleasures" is a title.
+    "^\\W*(?:unknown|n/a)\\W*$",
     `^\\W*not (?:stated|given|specified|mentioned|provided)\\b`,
     `\\b(?:not|isn['’]t) (?:stated|given|specified|mentioned|provided|found|available) in the (?:\\w+ )?${SOURCE}`,
   ].join("|"),
