@@ -65,7 +65,9 @@ describe.skipIf(!findProgram("valkey-server"))("workers", () => {
       workers[0].child.kill("SIGKILL");
       await until(() => server.requests.length > 180);
       await valkey.restart();
-      expect((await producer.done).stderr).toMatch(/Scored 151 rows .* 1 failed.* leaves out any calls of the failed rows/);
+      expect((await producer.done).stderr).toMatch(
+        /Scored 151 rows .* 1 failed.* leaves out any calls of the failed rows/,
+      );
       await expectOneProcessOutput();
     },
     120_000,
