@@ -1,12 +1,27 @@
 import { defineConfig } from "vitest/config";
 
+// A real model wants every core to itself, and so do several workers at once. Packing can rebuild dist.
+const RUN_ALONE = ["docs", "entailment", "install", "llama-server", "local-model", "queue", "serve"].map(
+  (name) => `test/${name}.test.ts`,
+);
+
+const timeouts = { testTimeout: 60_000, hookTimeout: 300_000 };
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     globalSetup: "test/support/setup.ts",
-    // A model wants every core to itself.
-    fileParallelism: false,
-    testTimeout: 60_000,
-    hookTimeout: 300_000,
+    projects: [
+      {
+        test: {
+          ...timeouts,
+          name: "together",
+          include: ["test/**/*.test.ts"],
+          exclude: RUN_ALONE,
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      { test: { ...timeouts, name: "alone", include: RUN_ALONE, fileParallelism: false, sequence: { groupOrder: 2 } } },
+    ],
   },
 });
