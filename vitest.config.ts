@@ -1,9 +1,15 @@
 import { defineConfig } from "vitest/config";
 
 // A real model wants every core to itself, and so do several workers at once. Packing can rebuild dist.
-const RUN_ALONE = ["docs", "entailment", "install", "llama-server", "local-model", "queue", "serve"].map(
-  (name) => `test/${name}.test.ts`,
-);
+const RUN_ALONE = [
+  "docs",
+  "install",
+  "jobs/queue/worker",
+  "models/entailment/nli-judge",
+  "models/local/local-model",
+  "models/remote/llama-server",
+  "serve/app",
+].map((name) => `test/${name}.test.ts`);
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 300_000 };
 

@@ -4,7 +4,7 @@ import { build } from "esbuild";
 
 /** Each of these files is the only one that imports its packages. */
 const FILES = [
-  "core/pdf-worker",
+  "attachments/pdf-worker",
   "report/charts",
   "serve/metrics",
   "serve/telemetry",

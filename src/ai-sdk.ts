@@ -1,3 +1,3 @@
-export type { Rating } from "./methods/rate-reply.js";
 export { aiSdkModel } from "./models/remote/ai-sdk-model.js";
+export type { Rating } from "./rater/rate-reply.js";
 export { type ConfidenceOptions, confidence } from "./serve/middleware.js";

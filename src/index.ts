@@ -12,19 +12,18 @@ export type {
   Warning,
 } from "./core/model.js";
 export type { Price } from "./core/price.js";
-export type { Profile } from "./core/profile.js";
 export type { Answer } from "./core/question.js";
 export type { QuestionInput } from "./core/question-input.js";
 export type { Claim, Evidence, FieldResult, Result, Usage } from "./core/result.js";
-export type { Run } from "./core/run.js";
 export { type EvaluateOptions, evaluate } from "./jobs/evaluate.js";
-export type { Tuned } from "./jobs/fit-profile.js";
 export { type ScoreOptions, score } from "./jobs/score.js";
-export { type TuneOptions, tune, tuneScores } from "./jobs/tune.js";
-export { ask, variants } from "./methods/ask.js";
-export type { AskOptions } from "./methods/prepare.js";
 export { aiSdkModel } from "./models/remote/ai-sdk-model.js";
 export { type OpenAICompatibleOptions, openaiCompatible } from "./models/remote/openai-compatible.js";
+export type { Profile } from "./profiles/format.js";
+export { ask, variants } from "./rater/ask.js";
+export type { AskOptions } from "./rater/prepare.js";
+export { replay } from "./records/replay.js";
+export type { Run } from "./records/run.js";
 export { type Summary, summarize } from "./report/summary.js";
 export { pairedDifference } from "./stats/bootstrap.js";
 export { calibrate } from "./stats/calibrate.js";
@@ -43,5 +42,6 @@ export {
   overconfidence,
   riskCoverage,
 } from "./stats/metrics.js";
-export { replay } from "./stats/replay.js";
+export type { Tuned } from "./tuning/fit-profile.js";
+export { type TuneOptions, tune, tuneScores } from "./tuning/tune.js";
 export { writeTemplates } from "./vary/write-templates.js";

@@ -6,7 +6,7 @@ import { LETTERS } from "../../src/core/limits.js";
 import { at, sum } from "../../src/core/lists.js";
 import { type LabelledRow, type MethodSpec, openaiCompatible, variants } from "../../src/index.js";
 import { gradingOf } from "../../src/jobs/grade.js";
-import { prepare } from "../../src/methods/prepare.js";
+import { prepare } from "../../src/rater/prepare.js";
 import { rounded } from "../support.js";
 import { CAPABILITIES, serveModel } from "./llama-server.js";
 import {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { mean } from "../../src/core/lists.js";
-import type { Outcome } from "../../src/core/run.js";
 import { type Model, openaiCompatible, replay } from "../../src/index.js";
+import type { Outcome } from "../../src/records/run.js";
 import { rounded } from "../support.js";
 import { CAPABILITIES, serveModel } from "./llama-server.js";
 import {

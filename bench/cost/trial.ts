@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { at, mean, sum } from "../../src/core/lists.js";
 import { noUsage } from "../../src/core/result.js";
-import type { Outcome } from "../../src/core/run.js";
 import {
   evaluate,
   type LabelledRow,
@@ -15,6 +14,7 @@ import {
 import { sampleRows } from "../../src/jobs/run-labelled.js";
 import { type LocalModel, localModel } from "../../src/local.js";
 import { openCache, readLabelled, withCache } from "../../src/node.js";
+import type { Outcome } from "../../src/records/run.js";
 import { rounded } from "../support.js";
 
 export const ARC_TEST = "arc-challenge/ARC-Challenge-Test.jsonl";

@@ -2,7 +2,7 @@ import { TEXT } from "../../src/answers/text.js";
 import { spellingKey } from "../../src/compare/spelling.js";
 import { at, mean } from "../../src/core/lists.js";
 import { gradingOf } from "../../src/jobs/grade.js";
-import { prepare } from "../../src/methods/prepare.js";
+import { prepare } from "../../src/rater/prepare.js";
 import { rounded } from "../support.js";
 import { cachedJudge, halves, inTurn, readJudged } from "./data.js";
 

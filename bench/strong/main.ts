@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { at, mean, sum } from "../../src/core/lists.js";
-import type { Outcome } from "../../src/core/run.js";
 import { metrics, riskCoverage, type Scored } from "../../src/index.js";
 import { readRun } from "../../src/node.js";
+import type { Outcome } from "../../src/records/run.js";
 import { rounded, scratch, timeCli } from "../support.js";
 import { asRows, type Recorded, readRecording, replayServer } from "./recordings.js";
 

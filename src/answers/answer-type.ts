@@ -3,13 +3,13 @@ import type { Json } from "../core/json.js";
 import type { Method } from "../core/method.js";
 import type { Reply } from "../core/model.js";
 import type { PoolPlan } from "../core/plan.js";
-import type { Score } from "../core/pool.js";
 import type { Answer, Choice, Question } from "../core/question.js";
 import type { Chance, Reading, Result } from "../core/result.js";
-import type { Outcome } from "../core/run.js";
 import type { Session } from "../core/session.js";
 import type { Shown } from "../parse/mention.js";
+import type { Score } from "../pool/mean.js";
 import type { Prompts } from "../prompts/versions.js";
+import type { Outcome } from "../records/run.js";
 /** Everything that differs between the kinds of answer: how to ask for one, parse it, compare two and grade one. */
 export interface AnswerType {
   /** The part of a question that implies this type, and that it can't do without. */

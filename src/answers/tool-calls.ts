@@ -2,8 +2,8 @@ import { type Argument, compareArguments } from "../compare/arguments.js";
 import { canonicalJson, isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../core/json.js";
 import { groupBy, mapValues, maxBy, sum } from "../core/lists.js";
 import type { Reply } from "../core/model.js";
-import { pool, type Score, tidy } from "../core/pool.js";
 import type { Reading } from "../core/result.js";
+import { pool, type Score, tidy } from "../pool/mean.js";
 import { TOOL_TEMPLATES, withTools } from "../prompts/conversations.js";
 import type { AnswerType } from "./answer-type.js";
 

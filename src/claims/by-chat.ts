@@ -3,9 +3,9 @@ import { allFinished } from "../core/async.js";
 import { failedCall } from "../core/errors.js";
 import { at, groupBy, maxBy, range } from "../core/lists.js";
 import { LIKELY_REPLY, type Reply } from "../core/model.js";
-import { tidy } from "../core/pool.js";
 import type { Session } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
+import { tidy } from "../pool/mean.js";
 import { type Check, conflicting, type Finding, NOT_MENTIONED } from "./finding.js";
 import type { Passages } from "./passages.js";
 

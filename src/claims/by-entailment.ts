@@ -1,7 +1,7 @@
 import type { Entailment } from "../core/entailment.js";
 import { at, range } from "../core/lists.js";
-import { tidy } from "../core/pool.js";
 import type { Session } from "../core/session.js";
+import { tidy } from "../pool/mean.js";
 import { type Check, conflicting, type Finding, NOT_MENTIONED } from "./finding.js";
 import { type Passages, termsOf } from "./passages.js";
 

@@ -3,7 +3,7 @@ import { isObject } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import { readJson, readText } from "../files/input.js";
-import type { AskOptions } from "../methods/prepare.js";
+import type { AskOptions } from "../rater/prepare.js";
 import { openModels } from "./open-models.js";
 import { type AskingFlags, readSettings } from "./settings.js";
 

@@ -2,9 +2,7 @@ import { inputError } from "../core/errors.js";
 import { at, defined } from "../core/lists.js";
 import { methodSchema } from "../core/method.js";
 import type { Warning } from "../core/model.js";
-import type { Profile } from "../core/profile.js";
 import { fingerprint } from "../core/random.js";
-import type { Setup } from "../core/setup.js";
 import { findColumn, USUAL_NAMES } from "../files/columns.js";
 import type { Input } from "../files/input.js";
 import type { ColumnOptions } from "../files/items.js";
@@ -15,6 +13,8 @@ import type { Table } from "../files/table.js";
 import type { Graded } from "../jobs/reviewed.js";
 import { gradeReviewed } from "../jobs/reviewed.js";
 import { mergeSetups } from "../jobs/setups.js";
+import type { Profile } from "../profiles/format.js";
+import type { Setup } from "../records/setup.js";
 import type { LabelledFlags } from "./flags.js";
 import type { AskingFlags } from "./settings.js";
 

@@ -1,11 +1,11 @@
-import { toAttachments } from "../core/attachments.js";
+import { toAttachments } from "../attachments/attach.js";
+import { checkPdfs } from "../attachments/text.js";
 import { inputError, messageOf } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { display } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
 import type { Input } from "../files/input.js";
 import { readLabelled } from "../files/labelled.js";
-import { checkPdfs } from "../methods/attached-text.js";
 import type { LabelledFlags } from "./flags.js";
 import { fileOptions, type Settings, withFlags } from "./settings.js";
 import { say, sayWarning } from "./terminal.js";

@@ -1,4 +1,5 @@
-import { checkTogether, mediaTypeOf, toAttachments } from "../core/attachments.js";
+import { checkTogether, mediaTypeOf, toAttachments } from "../attachments/attach.js";
+import { checkPdfs } from "../attachments/text.js";
 import { inputError } from "../core/errors.js";
 import { type JsonSchema, tryParseJson } from "../core/json.js";
 import { defined, mapValues } from "../core/lists.js";
@@ -9,9 +10,8 @@ import type { QuestionInput } from "../core/question-input.js";
 import { openInput, readJson, readText } from "../files/input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { readProfile } from "../files/stored.js";
-import { checkPdfs } from "../methods/attached-text.js";
-import { type AskOptions, settingsOf } from "../methods/prepare.js";
 import { isCurrent, promptsFor } from "../prompts/versions.js";
+import { type AskOptions, settingsOf } from "../rater/prepare.js";
 import { writeTemplates } from "../vary/write-templates.js";
 import type { MethodFlags, QuestionFlags } from "./flags.js";
 import type { ModelFlags } from "./model-flags.js";

@@ -1,5 +1,5 @@
-import type { Run } from "../core/run.js";
 import { writingTo } from "../files/output-file.js";
+import type { Run } from "../records/run.js";
 import { type Summary, summarize } from "../report/summary.js";
 import { reportText } from "../report/tables.js";
 import { plain, print, printJson, say } from "./terminal.js";

@@ -3,8 +3,8 @@ import { clip, counted, dollars, percent } from "../core/format.js";
 import { display } from "../core/json.js";
 import { sum } from "../core/lists.js";
 import type { Message } from "../core/model.js";
-import { tidy } from "../core/pool.js";
 import type { Claim, Evidence, Result, Span, Usage } from "../core/result.js";
+import { tidy } from "../pool/mean.js";
 import { bar, duration } from "./progress.js";
 import { plain } from "./terminal.js";
 

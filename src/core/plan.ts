@@ -1,6 +1,6 @@
+import type { Profile } from "../profiles/format.js";
 import type { Method } from "./method.js";
 import type { Purpose } from "./model.js";
-import type { Profile } from "./profile.js";
 import type { Answer } from "./question.js";
 
 /** A method as it applies to one question. Each stage gets its own record, which holds only what that stage uses. */

@@ -1,4 +1,4 @@
-import type { AttachInput } from "./attachments.js";
+import type { AttachInput } from "../attachments/attach.js";
 import type { Json, JsonSchema } from "./json.js";
 import type { Message } from "./model.js";
 import type { OfferedTools, QuestionType } from "./question.js";

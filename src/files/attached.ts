@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { attachFile, checkCount, isAddress, reading } from "../core/attachments.js";
+import { attachFile, checkCount, isAddress, reading } from "../attachments/attach.js";
 import { inputError, option } from "../core/errors.js";
 import { someOf } from "../core/format.js";
 import { display, type Json, own } from "../core/json.js";

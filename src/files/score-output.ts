@@ -3,7 +3,7 @@ import type { Json, JsonObject } from "../core/json.js";
 import { isObject, tryParseJson } from "../core/json.js";
 import { groupBy } from "../core/lists.js";
 import type { FieldResult } from "../core/result.js";
-import type { Setup } from "../core/setup.js";
+import type { Setup } from "../records/setup.js";
 import { USUAL_NAMES } from "./columns.js";
 import type { Input } from "./input.js";
 import { cellText } from "./items.js";

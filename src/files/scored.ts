@@ -1,7 +1,7 @@
 import { inputError, quote } from "../core/errors.js";
 import { own } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
-import type { Run } from "../core/run.js";
+import type { Run } from "../records/run.js";
 import { findColumn, USUAL_NAMES } from "./columns.js";
 import type { Input } from "./input.js";
 import { cellText } from "./items.js";

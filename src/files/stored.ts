@@ -1,5 +1,5 @@
-import { type Profile, parseProfile } from "../core/profile.js";
-import { parseRun, type Run } from "../core/run.js";
+import { type Profile, parseProfile } from "../profiles/format.js";
+import { parseRun, type Run } from "../records/run.js";
 import { type Input, nameOf, readJson } from "./input.js";
 import type { Output } from "./output-file.js";
 

@@ -1,8 +1,8 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { LIMITS } from "../core/limits.js";
 import { fingerprint } from "../core/random.js";
-import type { Setup } from "../core/setup.js";
-import { setupSchema } from "../core/setup.js";
+import type { Setup } from "../records/setup.js";
+import { setupSchema } from "../records/setup.js";
 
 // A trace is one cell of text that a spreadsheet leaves alone: "t1:TAG:RAW SCORE:SETUP". The tag names the setup, which is
 // written out only the first time that it comes up.

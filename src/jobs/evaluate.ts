@@ -4,10 +4,10 @@ import type { LabelledRow } from "../core/labelled.js";
 import { at, defined, range, uniqueBy } from "../core/lists.js";
 import type { MethodSpec } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
-import type { Run } from "../core/run.js";
 import { toModel } from "../core/to-model.js";
-import { checkShared } from "../methods/prepare.js";
-import { settleModels } from "../methods/settle-models.js";
+import { checkShared } from "../rater/prepare.js";
+import { settleModels } from "../rater/settle-models.js";
+import type { Run } from "../records/run.js";
 import { questionIdentity } from "../stats/independent.js";
 import { gradingOf } from "./grade.js";
 import {

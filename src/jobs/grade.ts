@@ -5,7 +5,7 @@ import { display } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
 import { verdictOf } from "../core/labelled.js";
 import { TEXT_GRADERS } from "../core/names.js";
-import type { Prepared } from "../methods/prepare.js";
+import type { Prepared } from "../rater/prepare.js";
 export type TextGrader = (typeof TEXT_GRADERS)[number];
 
 /** A labelled row's right answers, and the rule that grades it. */

@@ -1,9 +1,9 @@
 import { defined } from "../core/lists.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
-import { ask } from "../methods/ask.js";
-import { type AskOptions, checkShared, QUESTION_OPTIONS } from "../methods/prepare.js";
-import { settleModels } from "../methods/settle-models.js";
+import { ask } from "../rater/ask.js";
+import { type AskOptions, checkShared, QUESTION_OPTIONS } from "../rater/prepare.js";
+import { settleModels } from "../rater/settle-models.js";
 import { eachRow, type RowOptions } from "./each-row.js";
 
 /** What is set here about the question, such as `choices` or `instruction`, holds for every row that doesn't set it. */

@@ -1,11 +1,11 @@
 import { canonicalJson } from "../core/json.js";
 import { withoutAddress } from "../core/model.js";
-import type { Setup, Traced } from "../core/setup.js";
-import { answerPrepared } from "../methods/answer.js";
-import { conditionsOf, mergeConditions } from "../methods/conditions.js";
-import type { AskOptions } from "../methods/prepare.js";
-import { prepare } from "../methods/prepare.js";
-import { asSaved, sharedTask } from "./profile-parts.js";
+import { answerPrepared } from "../rater/answer.js";
+import { conditionsOf, mergeConditions } from "../rater/conditions.js";
+import type { AskOptions } from "../rater/prepare.js";
+import { prepare } from "../rater/prepare.js";
+import type { Setup, Traced } from "../records/setup.js";
+import { asSaved, sharedTask } from "../tuning/profile-parts.js";
 /** Like `ask`, and the result also says how it was made. */
 export async function askTraced(options: AskOptions): Promise<Traced> {
   const { result, ran } = await answerPrepared(prepare(options));

@@ -1,8 +1,8 @@
 import { at, mean, sum } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
-import type { Pool, Score } from "../core/pool.js";
-import { pool, softmax, tidy } from "../core/pool.js";
 import type { Evidence, Findings } from "../core/result.js";
+import type { Pool, Score } from "./mean.js";
+import { pool, softmax, tidy } from "./mean.js";
 
 const RANK_ONLY = {
   code: "rank-only",

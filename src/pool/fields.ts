@@ -5,10 +5,10 @@ import { similarity } from "../compare/list-items.js";
 import type { Json } from "../core/json.js";
 import { mean } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
-import type { Score } from "../core/pool.js";
-import { pool, tidy } from "../core/pool.js";
 import type { Answer, Question, Schema } from "../core/question.js";
 import type { Reading } from "../core/result.js";
+import type { Score } from "./mean.js";
+import { pool, tidy } from "./mean.js";
 import { locator } from "./sources.js";
 
 /** Pools structured answers field by field. The whole is as sure as its weakest field. */

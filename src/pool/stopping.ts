@@ -1,9 +1,9 @@
 import type { Json } from "../core/json.js";
 import { maxBy } from "../core/lists.js";
 import type { Plan } from "../core/plan.js";
-import { meetsStop, pool, poolAsPlanned, sameAnswer } from "../core/pool.js";
 import type { Answer } from "../core/question.js";
 import type { Evidence, Reading } from "../core/result.js";
+import { meetsStop, pool, poolAsPlanned, sameAnswer } from "./mean.js";
 
 type Same = (a: Json, b: Json) => boolean;
 

@@ -1,4 +1,4 @@
-import { PDF } from "../core/attachments.js";
+import { PDF } from "../attachments/attach.js";
 import type { Part, Turn } from "../core/conversation.js";
 import type { JsonSchema } from "../core/json.js";
 import type { Tool } from "../core/model.js";

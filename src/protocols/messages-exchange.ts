@@ -1,4 +1,4 @@
-import { PDF } from "../core/attachments.js";
+import { PDF } from "../attachments/attach.js";
 import type { Exchange, Part, Turn } from "../core/conversation.js";
 import { unsupported } from "../core/errors.js";
 import type { JsonSchema } from "../core/json.js";

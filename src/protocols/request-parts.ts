@@ -1,4 +1,4 @@
-import { attachBytes } from "../core/attachments.js";
+import { attachBytes } from "../attachments/attach.js";
 import type { Exchange, Part, ToolCall } from "../core/conversation.js";
 import { type HowsureError, unsupported } from "../core/errors.js";
 import { isObject, type Json, type JsonObject, type JsonSchema } from "../core/json.js";

@@ -1,4 +1,4 @@
-import { PDF } from "../core/attachments.js";
+import { PDF } from "../attachments/attach.js";
 import type { Exchange, Part, Turn } from "../core/conversation.js";
 import { display, type JsonSchema } from "../core/json.js";
 import type { Tool } from "../core/model.js";

@@ -4,9 +4,9 @@ import { inputError, quote } from "../core/errors.js";
 import { sum } from "../core/lists.js";
 import type { CustomReader } from "../core/method.js";
 import type { Model } from "../core/model.js";
-import { sameAnswer } from "../core/pool.js";
 import type { Question, Variant } from "../core/question.js";
 import type { Evidence, Reading } from "../core/result.js";
+import { sameAnswer } from "../pool/mean.js";
 import type { Reader } from "./round.js";
 import { evidenceOf, type Round } from "./round.js";
 

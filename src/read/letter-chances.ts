@@ -2,10 +2,10 @@ import { answerType } from "../answers/table.js";
 import { LETTERS } from "../core/limits.js";
 import { at, maxBy, sum } from "../core/lists.js";
 import type { Reply, ReplyToken } from "../core/model.js";
-import { atTemperature } from "../core/pool.js";
 import type { Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { afterThinking } from "../core/thinking.js";
+import { atTemperature } from "../pool/mean.js";
 import type { Round } from "./round.js";
 
 type LetterReading = Pick<Evidence, "reading" | "problem" | "letterMass">;

@@ -2,11 +2,11 @@ import { failedCall, type HowsureError } from "../core/errors.js";
 import { display } from "../core/json.js";
 import { at } from "../core/lists.js";
 import { LIKELY_REPLY } from "../core/model.js";
-import { chanceOf } from "../core/pool.js";
 import type { Answer, Question } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { type Session, startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
+import { chanceOf } from "../pool/mean.js";
 import { runStep } from "./readers.js";
 import type { Round } from "./round.js";
 

@@ -1,7 +1,7 @@
 import { clip, counted, percent } from "../core/format.js";
 import { LETTERS } from "../core/limits.js";
 import { maxBy } from "../core/lists.js";
-import type { Outcome } from "../core/run.js";
+import type { Outcome } from "../records/run.js";
 import { html, type Markup } from "./html.js";
 import type { MethodView } from "./views.js";
 

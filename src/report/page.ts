@@ -1,6 +1,6 @@
 import { counted, percent, shortestBetween } from "../core/format.js";
 import { at } from "../core/lists.js";
-import type { Run } from "../core/run.js";
+import type { Run } from "../records/run.js";
 import { histogramChart, methodColour, reliabilityChart, riskChart, sizesChart } from "./charts.js";
 import { html, Markup } from "./html.js";
 import { mistakesList, weakAnswersList } from "./mistakes.js";

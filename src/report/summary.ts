@@ -1,14 +1,14 @@
 import { failedCall } from "../core/errors.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
 import { addCost } from "../core/price.js";
-import type { Outcome, Run } from "../core/run.js";
+import { replay } from "../records/replay.js";
+import type { Outcome, Run } from "../records/run.js";
 import type { BoundVerdict } from "../stats/audit.js";
 import { testBound } from "../stats/audit.js";
 import type { Intervals } from "../stats/bootstrap.js";
 import { bootstrap } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { accuracy, meanMetrics, metrics } from "../stats/metrics.js";
-import { replay } from "../stats/replay.js";
 import type { Contender, ShownMetrics } from "./finding.js";
 import { findingOf } from "./finding.js";
 

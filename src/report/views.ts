@@ -1,11 +1,11 @@
 import { display } from "../core/json.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
 import { fieldKind } from "../core/result.js";
-import type { Outcome, Run } from "../core/run.js";
+import { replay, TEMPERATURES } from "../records/replay.js";
+import type { Outcome, Run } from "../records/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
-import { replay, TEMPERATURES } from "../stats/replay.js";
 import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 
 /** For each of the slider's thresholds: how many rows pass, and how many of those are wrong, as a mean over the seeds. */

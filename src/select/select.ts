@@ -1,9 +1,9 @@
 import { Meanings } from "../compare/meaning.js";
 import { display } from "../core/json.js";
 import type { Plan, SelectPlan } from "../core/plan.js";
-import { pool } from "../core/pool.js";
 import type { Question, Variant } from "../core/question.js";
 import type { Session } from "../core/session.js";
+import { pool } from "../pool/mean.js";
 import { unify } from "../read/read.js";
 import { runPass, runStep } from "../read/readers.js";
 import type { Selected } from "../read/round.js";

@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { Rating } from "../methods/rate-reply.js";
+import type { Rating } from "../rater/rate-reply.js";
 
 const SECONDS = [0.1, 0.3, 1, 3, 10, 30, 100];
 const TENTHS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];

@@ -1,13 +1,13 @@
-import { costBudget, withSpending } from "../core/spending.js";
-import { failedRating, type RateOptions, rateReply } from "../methods/rate-reply.js";
 import {
   type AiSdkLanguageModel,
   type AiSdkModelOptions,
   type AiSdkResult,
   aiSdkModel,
 } from "../models/remote/ai-sdk-model.js";
+import { costBudget, withSpending } from "../models/spending.js";
 import type { SdkPart } from "../protocols/ai-sdk.js";
 import { type SdkCall, sdkExchange } from "../protocols/ai-sdk-exchange.js";
+import { failedRating, type RateOptions, rateReply } from "../rater/rate-reply.js";
 
 export interface ConfidenceOptions
   extends Omit<RateOptions, "model" | "question" | "messages" | "answer" | "tools" | "signal">,

@@ -1,6 +1,6 @@
-import type { Profile } from "../core/profile.js";
-import type { Rating } from "../methods/rate-reply.js";
-import { watchDrift } from "../stats/drift.js";
+import { watchDrift } from "../profiles/drift.js";
+import type { Profile } from "../profiles/format.js";
+import type { Rating } from "../rater/rate-reply.js";
 import type { Metrics } from "./metrics.js";
 import type { Rated } from "./telemetry.js";
 

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { inputError } from "../core/errors.js";
 import { defined } from "../core/lists.js";
 import { METHOD_NAMES } from "../core/names.js";
-import { inputSchema } from "../methods/parse-question.js";
-import type { AskOptions } from "../methods/prepare.js";
-import { resolveMethod, toSettings } from "../methods/presets.js";
+import { inputSchema } from "../questions/parse.js";
+import type { AskOptions } from "../rater/prepare.js";
+import { resolveMethod, toSettings } from "../rater/presets.js";
 import type { Format } from "./formats/format.js";
 
 /** All that a request may set. It is strict, so that no request can name an address, a file or a model. */

@@ -1,6 +1,6 @@
 import { logs } from "@opentelemetry/api-logs";
 import { defined } from "../core/lists.js";
-import type { Rating } from "../methods/rate-reply.js";
+import type { Rating } from "../rater/rate-reply.js";
 import { otlpExporter } from "./otlp.js";
 
 /** Which reply a score belongs to. */

@@ -2,9 +2,9 @@ import { failedCall, networkCause, unsupported } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Api, Model } from "../core/model.js";
 import { withFacts } from "../core/model-facts.js";
-import { changingRequests, mapNeighbours } from "../methods/carry.js";
-import type { AskOptions } from "../methods/prepare.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
+import { changingRequests, mapNeighbours } from "../rater/carry.js";
+import type { AskOptions } from "../rater/prepare.js";
 import { answerWith } from "./embedded-chat.js";
 
 export interface ClientRequest {

@@ -1,7 +1,7 @@
 import { at, mean, range, standardError, sum } from "../core/lists.js";
-import { tidy } from "../core/pool.js";
-import type { Calibrator } from "../core/profile.js";
 import { seededRandom, shuffled } from "../core/random.js";
+import { tidy } from "../pool/mean.js";
+import type { Calibrator } from "../profiles/format.js";
 import { type Level, rowCount, type Scored, toLevels } from "./levels.js";
 
 const FOLDS = 5;

@@ -1,4 +1,4 @@
-import { contentKeys } from "../core/attachments.js";
+import { contentKeys } from "../attachments/attach.js";
 import { counted } from "../core/format.js";
 import { at, groupBy, uniqueBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";

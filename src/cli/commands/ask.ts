@@ -1,4 +1,4 @@
-import { ask } from "../../methods/ask.js";
+import { ask } from "../../rater/ask.js";
 import { type OneQuestionFlags, readOneQuestion } from "../one-question.js";
 import { explanationText, resultText } from "../show-result.js";
 import { print, printJson, sayWarnings } from "../terminal.js";

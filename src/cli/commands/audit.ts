@@ -5,7 +5,7 @@ import { openScoreOutput } from "../../files/score-output.js";
 import { readProfile } from "../../files/stored.js";
 import type { Audit } from "../../jobs/reviewed.js";
 import { audit } from "../../jobs/reviewed.js";
-import { differences } from "../../methods/conditions.js";
+import { differences } from "../../rater/conditions.js";
 import { verdictText } from "../../stats/audit.js";
 import type { LabelledFlags } from "../flags.js";
 import { gradeScoreOutput, readScoreOutput } from "../read-reviewed.js";

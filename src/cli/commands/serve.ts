@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { inputError, messageOf } from "../../core/errors.js";
-import { checkShared } from "../../methods/prepare.js";
+import { checkShared } from "../../rater/prepare.js";
 import { createApp } from "../../serve/app.js";
 import { createBackground } from "../../serve/background.js";
 import { isLoopback } from "../../serve/guards.js";

@@ -1,4 +1,4 @@
-import { variants } from "../../methods/ask.js";
+import { variants } from "../../rater/ask.js";
 import { type OneQuestionFlags, readOneQuestion } from "../one-question.js";
 import { messagesText } from "../show-result.js";
 import { print, printJson, sayWarnings } from "../terminal.js";

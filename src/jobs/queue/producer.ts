@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { Queue, QueueEvents } from "bullmq";
+import { toAttachments } from "../../attachments/attach.js";
 import { abortable } from "../../core/async.js";
-import { toAttachments } from "../../core/attachments.js";
 import { HowsureError, inputError } from "../../core/errors.js";
 import type { Models } from "../../core/model.js";
 import type { Result } from "../../core/result.js";
-import type { AskOptions } from "../../methods/prepare.js";
+import type { AskOptions } from "../../rater/prepare.js";
 import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
 
 interface RemoteAsker {

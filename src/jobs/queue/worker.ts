@@ -1,5 +1,5 @@
 import { DelayedError, type Job, Worker } from "bullmq";
-import { attachBytes } from "../../core/attachments.js";
+import { attachBytes } from "../../attachments/attach.js";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type Models } from "../../core/model.js";
 import { askTraced } from "../setups.js";

@@ -6,7 +6,7 @@ import type * as Onnx from "onnxruntime-common";
 import type { Pair } from "../../core/entailment.js";
 import { inputError } from "../../core/errors.js";
 import { at, maxBy } from "../../core/lists.js";
-import { softmax } from "../../core/pool.js";
+import { softmax } from "../../pool/mean.js";
 import { readSettings } from "./source.js";
 
 /** What these models were trained on. */

@@ -1,9 +1,0 @@
-import { withSpending } from "../core/spending.js";
-import type { AskSettings } from "./prepare.js";
-
-/** The options of a job, with their budget built in. An entailment model that only checks given answers needs no other model. */
-export function settleModels<T extends AskSettings>(options: T): Promise<T> {
-  const { model, judge } = options;
-  const judgesAlone = model === undefined && typeof judge === "object" && judge.capabilities?.entailment;
-  return withSpending(judgesAlone ? { ...options, model: judge } : options);
-}

@@ -1,0 +1,104 @@
+import { answerType } from "../answers/table.js";
+import { judgingModel } from "../compare/meaning.js";
+import { advice, option } from "../core/errors.js";
+import { mean } from "../core/lists.js";
+import type { PoolPlan } from "../core/plan.js";
+import type { Question } from "../core/question.js";
+import type { Evidence, Findings, Result } from "../core/result.js";
+import type { Session } from "../core/session.js";
+import { poolBaseline } from "../pool/baselines.js";
+import type { Score } from "../pool/mean.js";
+import { answersOf, breakTie, poolAsPlanned } from "../pool/mean.js";
+import { checkSourced } from "../pool/sources.js";
+import { nextRound } from "../pool/stopping.js";
+import { readVariants } from "../read/read.js";
+import { select } from "../select/select.js";
+import { makeVariants } from "../vary/variants.js";
+import { poolClaims, readClaims } from "./claims.js";
+import type { Prepared } from "./prepare.js";
+
+/** Select, vary, read and pool: the raw score of one question. */
+export async function runPipeline(prepared: Prepared): Promise<Result> {
+  const { question, method, plan, session } = prepared;
+  checkSourced(question, plan.pool);
+  const { findings, score, planned, shown } = await (plan.claims ? scoreClaims : scoreAnswer)(prepared);
+  const { answer, confidence, scale = "raw", warnings = [], ...pooled } = score;
+  const { evidence, read } = findings;
+  const panel = session.members.slice(1).map((model) => session.used(model));
+  for (const { code, message } of warnings) session.warn(code, message);
+  warnOfProblems(evidence, session);
+  const isPlainVote = (read === "vote" && !plan.claims) || evidence[0]?.stated === "missing";
+  if (isPlainVote && plan.pool.kind === "mean" && evidence.length === 1 && confidence === 1) {
+    const fix = `Raise ${advice("`n`", "-n")}.`;
+    session.warn("one-vote", `One vote always agrees with itself, so this confidence says nothing. ${fix}`);
+  }
+  return {
+    answer,
+    confidence: breakTie(confidence, evidence),
+    scale,
+    ...pooled,
+    // The doubt that a reply states backs no answer, but that reply did give one.
+    ...(read === "stated" && { unanswered: mean(evidence.map(({ reading }) => +(reading.length === 0))) }),
+    distribution: pooled.fields
+      ? pooled.distribution
+      : withAllChoices(pooled.distribution, question.choices.length > 0 ? question : shown),
+    ...answerType(question).extras?.(pooled.distribution),
+    stoppedEarly: evidence.length < planned,
+    evidence,
+    steps: session.ledger.steps,
+    method: { ...method, n: planned, read },
+    // A given answer that is checked against its context rests on the judge alone.
+    model: {
+      ...session.used(plan.claims && planned === 0 ? judgingModel(session) : session.model),
+      ...(panel.length > 0 && { panel }),
+    },
+    usage: session.ledger.usage,
+    warnings: session.ledger.warnings,
+  };
+}
+
+async function scoreAnswer({ question, plan, session }: Prepared) {
+  const selection = await select(question, plan.select, session);
+  const variants = selection.settled ? [] : await makeVariants(selection.question, plan.vary, session);
+  const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, answerType(question).same);
+  const findings = selection.settled ?? (await readVariants(selection, variants, plan.read, session, more));
+  const score = await poolFindings(findings, question, plan.pool);
+  return { findings, score, planned: variants.length || findings.evidence.length, shown: selection.question };
+}
+
+async function scoreClaims(prepared: Prepared) {
+  const read = await readClaims(prepared);
+  const findings: Findings = { evidence: read.evidence, read: "vote" };
+  return { findings, score: poolClaims(read), planned: read.evidence.length, shown: prepared.question };
+}
+
+/** The pool stage. It calls no model, so a saved run can be pooled again. */
+function poolFindings(findings: Findings, question: Question, plan: PoolPlan): Score | Promise<Score> {
+  if (plan.kind !== "mean") return poolBaseline(findings, plan);
+  const readings = findings.evidence.map(({ reading }) => reading);
+  const byParts = answerType(question).pool;
+  if (byParts) return byParts(readings, question, plan);
+  const pooled = poolAsPlanned(readings, plan);
+  const warning = { code: "none-of-these", message: "The model rejected all of its own candidates: it doesn't know." };
+  return pooled.answer === null && pooled.noneOfThese > 0 ? { ...pooled, warnings: [warning] } : pooled;
+}
+
+function withAllChoices(distribution: Result["distribution"], { choices }: Question): Result["distribution"] {
+  const listed = new Set(distribution.map(({ answer }) => answer));
+  const unlisted = [...new Set(answersOf(choices))].filter((answer) => !listed.has(answer));
+  return [...distribution, ...unlisted.map((answer) => ({ answer, probability: 0 }))];
+}
+
+function warnOfProblems(evidence: Evidence[], session: Session): void {
+  const warn = (code: string, problems: Evidence["problem"][], what: string) => {
+    const count = evidence.filter(({ problem }) => problems.includes(problem)).length;
+    if (count > 0) session.warn(code, `${count} of ${evidence.length} replies ${what}`);
+  };
+  warn("cut-off", ["cut-off"], `hit the token limit before they answered. Raise ${option("maxTokens")}.`);
+  warn("unanswered", ["refusal", "unreadable"], "gave no answer. They count against the confidence.");
+  for (const { servedBy } of session.members.map((model) => session.used(model))) {
+    if (servedBy.length < 2) continue;
+    const cause = `The replies came from more than one model (${servedBy.join(", ")}).`;
+    session.warn("mixed-models", `${cause} If some were cached, clear the cache.`);
+  }
+}

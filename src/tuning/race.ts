@@ -1,0 +1,72 @@
+import { answerType } from "../answers/table.js";
+import { HowsureError } from "../core/errors.js";
+import type { LabelledRow } from "../core/labelled.js";
+import { at, mean } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import type { QuestionType } from "../core/question.js";
+import { type LabelledRunOptions, type RowOutcome, runLabelled } from "../jobs/run-labelled.js";
+import { resolveMethod } from "../rater/presets.js";
+import { aurc } from "../stats/metrics.js";
+import type { Entrant } from "./searches.js";
+import { requireSome, type SearchResult } from "./searches.js";
+
+/** The default search's short list, with the user's settings on top of each. */
+export function entrantsFor(type: QuestionType, base: Partial<Method>, hasPanel: boolean): Entrant[] {
+  const all = Object.entries({ auto: { name: "auto" }, ...(!base.claims && answerType({ type }).rivals) });
+  const entrants = all.map(([name, settings]) => ({ name, settings: { ...settings, ...base } }));
+  // A baseline scores one model's own answer, so it can't run on a panel.
+  return entrants.filter(({ settings }) => !hasPanel || resolveMethod(settings, type).pool === "mean");
+}
+
+/** How many rows have been seen, and by how many entrants, at the end of each round. Half are dropped after each. */
+export function raceRounds(entrants: number, rows: number): { entrants: number; rows: number }[] {
+  return halvings(entrants).map((left, round, all) => ({
+    entrants: left,
+    rows: Math.ceil(rows / 2 ** (all.length - 1 - round)),
+  }));
+}
+
+function halvings(entrants: number): number[] {
+  return entrants < 2 ? [] : [entrants, ...halvings(Math.ceil(entrants / 2))];
+}
+
+/** Successive halving, by the area under risk against coverage. In a tie, the cheaper one goes on. */
+export async function race(
+  entrants: Entrant[],
+  rows: LabelledRow[],
+  options: LabelledRunOptions,
+): Promise<SearchResult> {
+  const standings = entrants.map((entrant) => ({
+    ...entrant,
+    outcomes: [] as RowOutcome[],
+    score: Infinity,
+    calls: 0,
+  }));
+  let running = standings;
+  for (const round of raceRounds(entrants.length, rows.length)) {
+    running = running.slice(0, round.entrants);
+    for (const entrant of running) {
+      try {
+        const unseen = rows.slice(entrant.outcomes.length, round.rows);
+        if (unseen.length > 0)
+          entrant.outcomes.push(...(await runLabelled(unseen, entrant.settings, options)).outcomes);
+        const good = requireSome(entrant.outcomes);
+        // Failing on the hard rows must not look like doing well on the rest.
+        entrant.score = aurc(
+          entrant.outcomes.map((outcome) => ("error" in outcome ? { confidence: 0, correct: false } : outcome)),
+        );
+        entrant.calls = mean(good.map(({ cost }) => cost?.calls ?? 0));
+      } catch (error) {
+        // A method that this model can't run is simply out, unless it was the last one.
+        const isOut = error instanceof HowsureError && ["unsupported", "call-failed"].includes(error.code);
+        running = running.filter((other) => other !== entrant);
+        if (!isOut || running.length === 0) throw error;
+      }
+    }
+    running = running.toSorted((a, b) => a.score - b.score || a.calls - b.calls);
+  }
+  const trials = standings
+    .filter(({ score }) => score < Infinity)
+    .map(({ name, settings, score, outcomes }) => ({ name, settings, score, rows: outcomes.length }));
+  return { best: at(running, 0).settings, criterion: "area under risk against coverage", trials };
+}

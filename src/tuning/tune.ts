@@ -1,0 +1,154 @@
+import { inputError, option } from "../core/errors.js";
+import type { LabelledRow } from "../core/labelled.js";
+import { at, defined } from "../core/lists.js";
+import type { Method } from "../core/method.js";
+import { holdsFunction } from "../core/method.js";
+import { toModel } from "../core/to-model.js";
+import { remembering } from "../core/wrap-model.js";
+import type { MethodRun } from "../jobs/run-labelled.js";
+import { checkRows, prepareRow, runLabelled, sampleRows } from "../jobs/run-labelled.js";
+import type { Conditions } from "../profiles/format.js";
+import { canStop } from "../rater/compile.js";
+import { checkShared, settingsOf, withTask } from "../rater/prepare.js";
+import { settleModels } from "../rater/settle-models.js";
+import { checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
+import type { Scored } from "../stats/levels.js";
+import { metrics } from "../stats/metrics.js";
+import { askDearer } from "./escalation.js";
+import type { Tuned } from "./fit-profile.js";
+import { BARE, boundOf, fitProfile } from "./fit-profile.js";
+import { type PlanOptions, planTuning, withDearer } from "./plan.js";
+import { asSaved, separateRows, sharedTask } from "./profile-parts.js";
+import { describeScoring, fitScoring } from "./scoring.js";
+import { requireSome } from "./searches.js";
+import { findStop } from "./stop-rule.js";
+
+export interface TuneOptions extends PlanOptions, Partial<ErrorBound> {
+  /** For choices: also make answer sets that hold the right answer at this rate. */
+  answerSets?: number;
+  /** The key of the rows that names what they share, such as a document or a customer. Each such group counts once. */
+  groupBy?: string;
+  /** Called before anything is spent. */
+  onPlan?: (plan: TunePlan) => void;
+}
+
+export interface TunePlan {
+  methods: string[];
+  searchRows: number;
+  testRows: number;
+  calls: number;
+  /** In US dollars. Null where a price is unknown. */
+  cost: number | null;
+  /** The fewest test rows that could certify the bound, with no error among them. */
+  fewestRows?: number;
+}
+
+/** Calibrates and certifies scores that came from anywhere. The threshold is on their own scale. */
+export function tuneScores(rows: readonly Scored[], options: Partial<ErrorBound> = {}): Tuned {
+  const { scoring } = fitScoring([...rows], 0, boundOf(options));
+  const finding = describeScoring([...rows], { ...scoring, calibrator: null });
+  return { ...finding, profile: { ...BARE, ...scoring }, metrics: metrics(rows), failedRows: 0, warnings: [] };
+}
+
+/** What `tune` would do and spend. It calls nothing. */
+export async function planTune(labelled: readonly LabelledRow[], options: TuneOptions): Promise<TunePlan> {
+  return (await checkedPlan(labelled, options)).summary;
+}
+
+async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
+  const { escalate, ...given } = await settleModels(asGiven);
+  // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
+  const options = {
+    ...withTask(given, given.profile),
+    // The search for a stop goes over the same rows as the search for a method, and must not pay for them again.
+    ...(given.stopEarly && {
+      model: remembering(toModel(given.model)),
+      panel: given.panel?.map(toModel).map(remembering),
+    }),
+    method: { ...settingsOf(given), ...(given.stopEarly && { stop: undefined }) },
+    n: undefined,
+    template: undefined,
+    threshold: undefined,
+    profile: undefined,
+  };
+  const bound = boundOf(options);
+  const fewest = bound && fewestRows(bound);
+  const sampled = sampleRows(labelled, options);
+  const { rows, warnings: aboutRows } = separateRows(sampled, options);
+  if (options.searchRows !== undefined && rows.length < sampled.length) {
+    const searching = new Set(sampled.slice(0, options.searchRows));
+    options.searchRows = rows.filter((row) => searching.has(row)).length;
+  }
+  checkShared(options);
+  if (rows.length < 2)
+    throw inputError("Tuning takes more than one row, and repeats of a question or of a group count as one.");
+  const hasKeys = rows.some(({ expected }) => expected !== undefined);
+  checkRows(rows, options, options.search !== "ensemble" || bound !== undefined || options.stopEarly || hasKeys);
+  const types = rows.map((row) => prepareRow(row, options).question.type);
+  if (new Set(types).size > 1)
+    throw inputError("The rows mix types of question, and a profile is for one. Tune each type on its own.");
+  if (holdsFunction(prepareRow(at(rows, 0), options).method))
+    throw inputError("A method that holds a function can't be saved in a profile.");
+  if (options.answerSets !== undefined) {
+    checkRate(options.answerSets);
+    if (!["choice", "boolean", "scale"].includes(at(types, 0)))
+      throw inputError("Answer sets need questions with choices, of which one is right.");
+  }
+  if (escalate && (!bound || options.answerSets !== undefined))
+    throw inputError(`To tune with ${option("escalate")}, give ${option("maxError")}, and no ${option("answerSets")}.`);
+  const plan = await planTuning(rows, options);
+  const { methods, searchRows, testRows } = plan;
+  const { calls, cost } = await withDearer(plan, testRows, escalate, options);
+  const sizes = { searchRows: searchRows.length, testRows: testRows.length };
+  return {
+    options,
+    escalate,
+    plan,
+    rows,
+    aboutRows,
+    summary: defined({ methods, ...sizes, calls, cost, fewestRows: fewest }),
+  };
+}
+
+/** One method on all the rows. If `auto` read them in two ways, whose scores don't compare, all are read the one way. */
+async function runAlike(rows: LabelledRow[], method: Partial<Method>, options: PlanOptions): Promise<MethodRun> {
+  const run = await runLabelled(rows, method, options);
+  const isMixed = run.method.read === "stated" && run.conditions?.readers.some((reader) => reader !== "stated");
+  return isMixed ? runLabelled(rows, run.method, options) : run;
+}
+
+async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions) {
+  const plannedFor = (method: Partial<Method>) => prepareRow(at(rows, 0), { ...options, method });
+  // Naming `n` switches off `auto`'s stop on a lead, so that the search sees every reading.
+  const { stop: own, n } = plannedFor(best).method;
+  const whole = typeof own === "object" && "lead" in own ? { ...best, n } : best;
+  const { question, method: planned } = plannedFor(whole);
+  if (!canStop(question, planned) || planned.stop) return { method: best, stop: null };
+  const { method, outcomes } = await runAlike(rows, whole, options);
+  const stop = (method.stop ? undefined : findStop(requireSome(outcomes))) ?? null;
+  return { method: stop ? { ...method, stop: stop.rule } : whole === best ? method : best, stop };
+}
+
+/** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
+export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
+  const { options, escalate, plan, rows, aboutRows, summary } = await checkedPlan(labelled, given);
+  options.onPlan?.(summary);
+  const { best, ...search } = await plan.choose(plan.searchRows, options);
+  const unchanged = { method: best, stop: undefined };
+  const { method: chosen, stop } = options.stopEarly ? await searchStop(plan.searchRows, best, options) : unchanged;
+  // Without labels there is nothing to test. A few rows are asked again only to learn their conditions.
+  const isLabelled = plan.testRows.length > 0;
+  const first = await runAlike(isLabelled ? plan.testRows : rows.slice(0, 3), chosen, options);
+  const tested = escalate ? await askDearer(plan.testRows, first, escalate, options) : first;
+  requireSome(tested.outcomes);
+
+  const prepared = rows.map((row) => prepareRow(row, { ...options, method: tested.method }));
+  const { method, pins } = asSaved(tested.method, at(prepared, 0).plan, tested.conditions as Conditions);
+  const task = sharedTask(prepared.map(({ question }) => question));
+  const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
+  const warnings = [...aboutRows, ...tested.warnings];
+  const profile = { ...BARE, method, task, pins };
+  if (!isLabelled) return { ...describeScoring([], profile), profile, failedRows: 0, warnings, ...searched };
+  const measured = { method, task, pins, outcomes: tested.outcomes, isRank: tested.scale === "rank", warnings };
+  return { ...fitProfile(measured, options), ...searched };
+}
