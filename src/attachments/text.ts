@@ -1,6 +1,6 @@
 import { inputError } from "../core/errors.js";
 import type { Attachment } from "../core/model.js";
-import type { Prepared } from "../rater/prepare.js";
+import type { Question } from "../core/question.js";
 import { PDF } from "./attach.js";
 import { readPdf } from "./pdf.js";
 import { filesOf } from "./source.js";
@@ -33,8 +33,7 @@ export async function checkPdfs(attachments: Attachment[]): Promise<void> {
 }
 
 /** Checks the question's PDFs before any call, and gives it their text where something will be looked up in that. */
-export async function readAttachments({ question, method }: Prepared): Promise<void> {
-  const wantsText = Boolean(question.schema || method.claims);
+export async function readAttachments(question: Question, wantsText: boolean): Promise<void> {
   const texts: (string | undefined)[] = [];
   for (const attachment of filesOf(question)) texts.push(await textOf(attachment, wantsText));
   // A value that is missing from the text might stand in a picture, so a partial text would prove nothing.

@@ -15,7 +15,7 @@ import { escalationOf } from "./presets.js";
 
 /** One question from its plan to its decision. `ran` is the plan that gave the first answer. */
 export async function answerPrepared(prepared: Prepared): Promise<{ result: Result; ran: Prepared }> {
-  await readAttachments(prepared);
+  await readAttachments(prepared.question, Boolean(prepared.question.schema || prepared.method.claims));
   const { raw, ran } = await firstAnswer(prepared);
   const { plan, session, escalate } = ran;
   const { profile } = plan.decide;

@@ -106,7 +106,7 @@ test.each([
 test("a question gets its PDFs' text, unless some file has none", async () => {
   async function textOf(...attach) {
     const prepared = prepare({ model: () => "", schema: { type: "object" }, attach });
-    await readAttachments(prepared);
+    await readAttachments(prepared.question, true);
     return prepared.question.attachedText;
   }
   const invoice = await pdf("Elm Inc.\nTotal: 45", "Page two");
