@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { installRuntime } from "../../src/cli/install-runtime.js";
 import { groupBy } from "../../src/core/lists.js";
 import { nliJudge } from "../../src/local.js";
 import { cached } from "../cost/trial.js";
@@ -20,7 +21,7 @@ export function halves<T>(rows: T[], subjectOf: (row: T) => unknown): [string, T
   ]);
 }
 
-export const cachedJudge = async () => cached(await nliJudge());
+export const cachedJudge = async () => cached(await nliJudge(undefined, { installRuntime }));
 
 export async function inTurn<T, R>(rows: T[], work: (row: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];

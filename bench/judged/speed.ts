@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Passages, termsOf } from "../../src/claims/passages.js";
 import { claimsOf } from "../../src/claims/split.js";
+import { installRuntime } from "../../src/cli/install-runtime.js";
 import { at } from "../../src/core/lists.js";
 import { nliJudge } from "../../src/local.js";
 import { DEFAULT_JUDGE } from "../../src/models/entailment/source.js";
@@ -32,7 +33,7 @@ export async function run(folder: string): Promise<object[]> {
         .map(({ says }) => ({ premise: source.joined(source.covering(termsOf(says), 3)) || ".", claim: says }));
     },
   );
-  const classifier = await (await nliJudge()).classifier();
+  const classifier = await (await nliJudge(undefined, { installRuntime })).classifier();
   return inTurn(Object.entries({ answers, claims }), async ([kind, all]) => {
     const pairs = all.slice(0, PAIRS);
     await classifier.classify(at(pairs, 0));

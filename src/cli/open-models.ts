@@ -15,6 +15,7 @@ import { dryRunModel } from "../models/dry-run.js";
 import type { ModelProgress } from "../models/local/prepare.js";
 import { findServer } from "../models/remote/providers.js";
 import { withSpending } from "../models/spending.js";
+import { installRuntime } from "./install-runtime.js";
 import type { ModelFlags } from "./model-flags.js";
 import { startProgress } from "./progress.js";
 import { say } from "./terminal.js";
@@ -66,7 +67,8 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
   // The entailment model is free, so it stands outside the budget of calls.
   const entailing = async (name: string) => {
     const { nliJudge } = await import("../models/entailment/nli-judge.js");
-    const judge = await nliJudge(name.slice("nli:".length) || undefined, { ...flags, onProgress: modelProgress() });
+    const options = { ...flags, onProgress: modelProgress(), installRuntime };
+    const judge = await nliJudge(name.slice("nli:".length) || undefined, options);
     embedded.push(judge);
     const inner = dryRun ? dryRunModel(judge) : judge;
     return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
@@ -134,7 +136,7 @@ const STEPS = {
   wait: "Another process is preparing this model. Waiting for it.",
   download: "Downloading the model. This happens once, and resumes if interrupted.",
   convert: "Converting it to 8-bit weights.",
-  install: "Installing the runtime of the entailment model. This happens once.",
+  install: "Installing ONNX Runtime, which runs the model. This happens once.",
 };
 
 function modelProgress(): (progress: ModelProgress) => void {

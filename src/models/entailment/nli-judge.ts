@@ -6,13 +6,13 @@ import type { Model, Scores } from "../../core/model.js";
 import { defaultCacheDir } from "../cache/cache-dir.js";
 import type { LocalModelOptions } from "../local/local-model.js";
 import type { Classifier } from "./classifier.js";
-import { loadRuntime } from "./runtime.js";
+import { loadRuntime, type RuntimeOptions } from "./runtime.js";
 import { DEFAULT_JUDGE, findJudge } from "./source.js";
 
-export type NliJudgeOptions = Pick<LocalModelOptions, "modelsDir" | "onProgress" | "threads">;
+export type NliJudgeOptions = Pick<LocalModelOptions, "modelsDir" | "onProgress" | "threads"> & RuntimeOptions;
 
 export interface NliJudge extends Model {
-  /** Installs, downloads and loads the model now, not at its first use. */
+  /** Downloads and loads the model now, not at its first use. */
   load(signal?: AbortSignal): Promise<void>;
   /** Frees its memory. A later use loads it again. */
   close(): Promise<void>;
@@ -22,15 +22,16 @@ export interface NliJudge extends Model {
 
 /** An entailment model that runs in this process, for the option `judge`. Its name is `OWNER/REPO[@REVISION]` or a folder. */
 export async function nliJudge(name = DEFAULT_JUDGE, options: NliJudgeOptions = {}): Promise<NliJudge> {
-  const { modelsDir = join(defaultCacheDir(), "models"), onProgress, threads } = options;
+  const { modelsDir = join(defaultCacheDir(), "models"), onProgress, threads, installRuntime } = options;
   const source = await findJudge(name, modelsDir);
   const inTurn = createSerialQueue();
   let loaded: Classifier | undefined;
 
   async function open(signal?: AbortSignal): Promise<Classifier> {
     try {
+      // The runtime comes first, so that nobody waits for a download only to hear that it can't run.
+      const onnx = await loadRuntime(modelsDir, { signal, onProgress, installRuntime });
       const path = await source.fetch({ signal, onProgress });
-      const onnx = await loadRuntime(modelsDir, { signal, onProgress });
       return await (await import("./classifier.js")).openClassifier(onnx, path, name, threads);
     } catch (error) {
       signal?.throwIfAborted();

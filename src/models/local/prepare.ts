@@ -42,7 +42,8 @@ export async function buildOnce(
   }
 }
 
-async function builtModel(folder: string): Promise<string | undefined> {
+/** The path of the model in `folder`, if it was built to the end. */
+export async function builtModel(folder: string): Promise<string | undefined> {
   const name = await readFile(join(folder, "ready"), "utf8").catch(() => "");
   return name && existsSync(join(folder, name)) ? join(folder, name) : undefined;
 }

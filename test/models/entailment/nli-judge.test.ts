@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { installRuntime } from "../../../src/cli/install-runtime.js";
 import { ask, evaluate } from "../../../src/index.js";
 import { nliJudge } from "../../../src/local.js";
 import { defaultCacheDir } from "../../../src/models/cache/cache-dir.js";
@@ -14,7 +15,7 @@ const MODELS = join(defaultCacheDir(), "models");
 const SMALL = "cross-encoder/nli-deberta-v3-small";
 let judge;
 beforeAll(async () => {
-  judge = await nliJudge();
+  judge = await nliJudge(undefined, { installRuntime });
   await judge.load();
 });
 afterAll(() => judge.close());

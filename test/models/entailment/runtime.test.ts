@@ -1,0 +1,31 @@
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { nliJudge } from "../../../src/local.js";
+import { loadRuntime, RUNTIME } from "../../../src/models/entailment/runtime.js";
+import { buildOnce } from "../../../src/models/local/prepare.js";
+import { scratch, write } from "../../support/files.js";
+
+const withoutOwnCopy = test.skipIf(existsSync("node_modules/onnxruntime-node"));
+
+withoutOwnCopy("the library names the command, and neither installs nor downloads anything", async () => {
+  const modelsDir = scratch();
+  const judge = await nliJudge(undefined, { modelsDir });
+  await expect(judge.load()).rejects.toThrow(/npm install --ignore-scripts onnxruntime-node@\d/);
+  expect(readdirSync(modelsDir)).toEqual([]);
+});
+
+withoutOwnCopy("the library uses a runtime that the command line installed", async () => {
+  const modelsDir = scratch();
+  const installRuntime = (target, preparation) =>
+    buildOnce(target, preparation, async (folder) => {
+      const installed = join(folder, "node_modules", "onnxruntime-node");
+      mkdirSync(installed, { recursive: true });
+      write("index.js", "exports.isStandIn = true;", installed);
+      write("package.json", "{}", folder);
+      return "package.json";
+    });
+  expect(await loadRuntime(modelsDir, { installRuntime })).toEqual({ isStandIn: true });
+  expect(readdirSync(modelsDir)).toEqual([RUNTIME]);
+  expect(await loadRuntime(modelsDir)).toEqual({ isStandIn: true });
+});
