@@ -1,8 +1,7 @@
 import { Command, Option } from "commander";
 import { HowsureError, type Model } from "howsure";
-import { type NliJudgeOptions, nliJudge } from "howsure/local";
+import { nliJudge } from "howsure/local";
 import { openCache, openModel, withCache } from "howsure/node";
-import { installRuntime } from "../src/cli/install-runtime.js";
 import { SIZES } from "./sizes.js";
 
 interface Flags {
@@ -38,8 +37,7 @@ try {
   const models: Model[] = [];
   for (const [index, name] of names.entries())
     models.push(withCache(await openModel(name, { baseURL: baseUrl?.[index] }), cache));
-  // This is a command too, so it may install the runtime, by an option that the published types leave out.
-  const judge = withCache(await nliJudge(undefined, { installRuntime } as NliJudgeOptions), cache);
+  const judge = withCache(await nliJudge(), cache);
   const study = { folder, models, judge, scale, onRow: () => process.stderr.write(".") };
   for (const name of only ?? Object.keys(parts)) {
     for await (const table of parts[name]?.(study) ?? []) {
