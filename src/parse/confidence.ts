@@ -22,8 +22,18 @@ const FIGURE = new RegExp(
 /** After a figure, these make it one end of a range, a bound, or a part of something else. */
 const GOES_ON = /^(?: ?(?:[-–—~]|to|or) ?\d|\+|\w| or (?:less|more|lower|higher)\b)/;
 
+/** A confidence from 0 to 1, or why there is none. */
+export type Stated = number | "missing" | "unreadable";
+
+/** The confidence in a text that should hold nothing else, with its label or without: "85%", ", 0.85", "Confidence: high". */
+export function confidenceIn(text: string): Stated {
+  if (!/[\p{L}\p{N}]/u.test(text)) return "missing";
+  const { stated } = splitConfidence(text);
+  return stated === "missing" ? (chanceIn(text.replace(/^(?:[\s,;:|(]|[-–—] )+/, "")) ?? "unreadable") : stated;
+}
+
 /** A reply without its statements of confidence, and what the last of them says, from 0 to 1. */
-export function splitConfidence(text: string): { rest: string; stated: number | "missing" | "unreadable" } {
+export function splitConfidence(text: string): { rest: string; stated: Stated } {
   const last = [...text.matchAll(STATEMENT)].at(-1)?.groups;
   if (!last) return { rest: text, stated: "missing" };
   return { rest: text.replace(STATEMENT, "\n"), stated: chanceIn(last.spoken ?? last.value ?? "") ?? "unreadable" };
