@@ -1,16 +1,14 @@
 // Copies into the built files the little that they use of some large packages, which then need not be installed.
+// No parser of users' files belongs here: those are dependencies, so that users' audits and overrides reach them.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 /** Each of these files is the only one that imports its packages. */
 const FILES = [
-  "attachments/pdf-worker",
   "report/charts",
   "serve/metrics",
   "serve/telemetry",
   "files/input",
-  "files/parquet",
-  "files/xlsx",
   "models/local/gguf-header",
   "models/entailment/onnx-graph",
   "models/entailment/classifier",
@@ -26,8 +24,8 @@ const { metafile } = await build({
   format: "esm",
   metafile: true,
   logLevel: "error",
-  // linkedom tries to load canvas, and does without it. Only the text of a PDF is read, which needs no image decoders.
-  external: [...Object.keys(dependencies), "canvas", "#pdfjs-decoders"],
+  // linkedom tries to load canvas, and does without it.
+  external: [...Object.keys(dependencies), "canvas"],
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
