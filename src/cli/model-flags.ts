@@ -11,6 +11,7 @@ export interface ModelFlags
   > {
   model?: string;
   baseUrl?: string;
+  header?: string[];
   panel?: string[];
   escalate?: string;
   price?: NamedPrice[];
@@ -45,6 +46,11 @@ export function modelFlags(command: Command, { cacheByDefault = true } = {}): Co
         "--api <name>",
         "the API that the server is called through (default: chat; messages for anthropic:)",
       ).choices(APIS),
+    )
+    .option(
+      "--header <line>",
+      '"Name: value", sent with every call to the model\'s server and kept as secret as a key; repeat it for each',
+      repeated,
     )
     .option("--panel <name>", "another model to deal the variants among; repeat it for each", repeated)
     .option("--escalate <name>", "a dearer model, asked only where the decision would be review")

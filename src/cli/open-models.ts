@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { inputError } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import type { Model, Models } from "../core/model.js";
@@ -13,10 +12,10 @@ import { openCache } from "../models/cache/store.js";
 import { withCache } from "../models/cache/with-cache.js";
 import { dryRunModel } from "../models/dry-run.js";
 import type { ModelProgress } from "../models/local/prepare.js";
-import { findServer } from "../models/remote/providers.js";
 import { withSpending } from "../models/spending.js";
 import { installRuntime } from "./install-runtime.js";
 import type { ModelFlags } from "./model-flags.js";
+import { headerRule, namesItsOwn } from "./model-servers.js";
 import { startProgress } from "./progress.js";
 import { say } from "./terminal.js";
 
@@ -38,7 +37,8 @@ interface OpenedModels extends Models {
 export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
   const { dryRun = false } = flags;
   checkNames(flags);
-  const bare = await openNamed(flags.model, flags.baseUrl, flags);
+  const headerFor = headerRule(flags);
+  const bare = await openNamed(flags.model, flags.baseUrl, { ...flags, header: headerFor(flags.model) });
   const cache = (flags.cache ?? flags.cacheDir !== undefined) ? await openCache(flags.cacheDir) : undefined;
   if (flags.batch && flags.keyless)
     throw inputError("With --queue the workers make the calls, so it takes no --batch.");
@@ -56,12 +56,11 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
     const inner = dryRun ? dryRunModel(model) : budgeted(model);
     return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
   };
-  // A second model is on the main one's server only if its name says nothing else.
   const other = async (name: string) => {
-    const namesItsOwn = name.startsWith("hf:") || existsSync(name) || findServer(name, undefined, process.env, false);
-    const { baseUrl, api } = namesItsOwn ? ({} as OpenFlags) : flags;
+    const { baseUrl, api } = namesItsOwn(name) ? ({} as OpenFlags) : flags;
     const hasBatches = baseUrl !== undefined || /^(?:openai|anthropic):/.test(name);
-    return wrap(await openNamed(name, baseUrl, { ...flags, api, reasoningEffort: undefined }), hasBatches);
+    const own = { api, header: headerFor(name), reasoningEffort: undefined };
+    return wrap(await openNamed(name, baseUrl, { ...flags, ...own }), hasBatches);
   };
   const helper = (name?: string) => (name === undefined ? undefined : other(name));
   // The entailment model is free, so it stands outside the budget of calls.
@@ -116,6 +115,7 @@ function openNamed(name: string | undefined, baseURL: string | undefined, flags:
     concurrency,
     retries,
     api,
+    header: flags.header,
     reasoningEffort,
     reasoningTokens,
     price: flags.price?.findLast(({ model }) => model !== undefined && model === name),

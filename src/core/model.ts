@@ -87,6 +87,8 @@ export interface GenerateRequest {
     answer?: Record<string, Json>;
     /** Those for privacy, routing and billing. */
     handling?: Record<string, Json>;
+    /** They may hold keys, so they go to the server and nowhere else. */
+    headers?: Record<string, string>;
   };
 }
 

@@ -35,7 +35,14 @@ export function sdkCallOptions(call: Call, target: SdkTarget) {
         typeof toolChoice === "object" ? { type: "tool", toolName: toolChoice.name } : { type: toolChoice ?? "auto" },
     }),
     providerOptions: providerOptionsOf(call, target),
+    reasoning: levelIn(carriedBy(call)),
+    headers: call.carried?.headers,
   };
+}
+
+/** Version 7's `reasoning` is carried beside the providers' options, and differs from those in being a word. */
+function levelIn({ reasoning }: JsonObject): string | undefined {
+  return typeof reasoning === "string" ? reasoning : undefined;
 }
 
 function sdkMessage(message: Message, { directsCache }: Call, target: SdkTarget) {
@@ -67,7 +74,8 @@ export function familyOf(provider: string): string {
 
 function providerOptionsOf(call: Call, { provider, providerOptions }: SdkTarget): JsonObject {
   const { logprobs, schema, strict, directsCache } = call;
-  const given = merged(providerOptions, carriedBy(call));
+  const carried = carriedBy(call);
+  const given = merged(providerOptions, levelIn(carried) ? { ...carried, reasoning: undefined } : carried);
   const family = familyOf(provider);
   const isResponses = provider.endsWith(".responses");
   if (family !== "openai" && family !== "azure" && !isResponses) {
@@ -87,6 +95,6 @@ function providerOptionsOf(call: Call, { provider, providerOptions }: SdkTarget)
   const read = { openai: given.openai, ...(given.azure !== undefined && { azure: given.azure }) };
   return merged(
     given,
-    mapValues(read, (own) => merged(isResponses && { store: false }, Object(own), wish)),
+    mapValues(read, (own) => merged((isResponses || call.forbidsStoring) && { store: false }, Object(own), wish)),
   );
 }

@@ -12,6 +12,8 @@ export interface Call extends Omit<GenerateRequest, "temperature"> {
   untrimmed: { top_p?: number; top_k?: number; min_p?: number };
   /** Whether to tell the provider what to keep in its prompt cache, and to keep nothing else. */
   directsCache: boolean;
+  /** Whether to tell Chat Completions not to keep the call. Otherwise a setting of the account decides. */
+  forbidsStoring: boolean;
 }
 
 /** The model's own settings. */
@@ -38,13 +40,17 @@ export function contentOf(message: Message, { text, file, mark }: PartWriter): s
   const marks = (mark && message[CACHE_MARKS]) || [];
   if (attachments.length === 0 && marks.length === 0) return content;
   const parts = attachments.map(file);
-  for (const [index, end] of [...marks, content.length].entries()) {
-    const piece = content.slice(marks[index - 1] ?? 0, end);
+  for (const [index, piece] of (mark ? piecesOf(message) : [content]).entries()) {
     // Anthropic refuses a part that is blank.
     if (piece.trim()) parts.push(text(piece));
     if (index < marks.length && parts.length > 0) parts.push({ ...parts.pop(), ...mark });
   }
   return parts;
+}
+
+/** A message's text, split at its cache marks. */
+export function piecesOf({ content, [CACHE_MARKS]: marks = [] }: Message): string[] {
+  return [...marks, content.length].map((end, index) => content.slice(marks[index - 1] ?? 0, end));
 }
 
 /** The messages, with the reply's given start as a last turn of the assistant. */

@@ -30,6 +30,7 @@ export function chatBody(call: Call, { model, reasoningEffort }: Target): JsonOb
       response_format: { type: "json_schema", json_schema: { name: "answer", schema, ...(strict && { strict }) } },
     },
     { reasoning_effort: reasoningEffort },
+    call.forbidsStoring && { store: false },
     Boolean(tools?.length) && {
       tools: tools?.map((tool) => ({ type: "function", function: tool })),
       tool_choice: typeof toolChoice === "object" ? { type: "function", function: toolChoice } : toolChoice,

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../core/json.js";
 import type { Attachment, Tool } from "../core/model.js";
 import { ANTHROPIC_MARK, type Call, carriedBy, contentOf, isImage, merged, type Target, turnsOf } from "./call.js";
+import { enforceable } from "./messages-schema.js";
 
 const HIGHEST_TEMPERATURE = 1;
 
@@ -33,7 +34,7 @@ export function messagesBody(call: Call, { model, reasoningEffort }: Target): Js
     Boolean(tools?.length) && { tools: tools?.map(toolOf), tool_choice: toolChoice && choiceOf(toolChoice) },
     carried,
     // A schema here is always enforced, so any other is left to the prompt.
-    schema && strict && { output_config: { format: { type: "json_schema", schema } } },
+    schema && strict && { output_config: { format: { type: "json_schema", schema: enforceable(schema) } } },
   );
 }
 

@@ -18,9 +18,11 @@ import {
 import { reportEach } from "../each.js";
 import { attemptOf } from "./attempt.js";
 import { Caller, type CallLimits } from "./caller.js";
+import { createFitCheck, isOllama } from "./cut-prompt.js";
 import { createDialects } from "./dialect.js";
 import { complaintIn, Failure } from "./failure.js";
 import { createFirstAlone } from "./first-alone.js";
+import { redacting } from "./headers.js";
 import { roomScope } from "./lessons.js";
 import { listPricing } from "./prices.js";
 
@@ -61,10 +63,19 @@ export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions
   const caller = new Caller(id, options);
   const dialectOf = createDialects(options);
   const firstAlone = createFirstAlone(options.timeoutMs);
+  const checkFit = createFitCheck();
+
+  function send(call: Call, abortSignal: AbortSignal) {
+    const given = { ...sdkCallOptions(call, { provider, specificationVersion, providerOptions }), abortSignal };
+    const failed = (error: unknown) => asFailure(error, redacting(Object.values(given.headers ?? {})));
+    return Promise.resolve(model.doGenerate(given as never)).catch(failed) as Promise<AiSdkResult>;
+  }
 
   async function tryOnce(call: Call, abortSignal: AbortSignal) {
-    const given = { ...sdkCallOptions(call, { provider, specificationVersion, providerOptions }), abortSignal };
-    const result = (await Promise.resolve(model.doGenerate(given as never)).catch(asFailure)) as AiSdkResult;
+    const result = await send(call, abortSignal);
+    const countIn = ({ usage }: AiSdkResult) => usage.inputTokens.total ?? 0;
+    if (isOllama(result.response?.body))
+      await checkFit(call, countIn(result), (padded) => send(padded, abortSignal).then(countIn));
     const lostTemperature = result.warnings?.some(
       ({ type, feature }) => type === "unsupported" && feature === "temperature",
     );
@@ -91,20 +102,14 @@ export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions
   return wrapped;
 }
 
-function asFailure(error: unknown): never {
-  const {
-    statusCode,
-    responseBody: body,
-    responseHeaders: headers,
-    requestBodyValues,
-    name,
-    isRetryable,
-  } = Object(error);
+function asFailure(error: unknown, redact: (text: string) => string): never {
+  const { statusCode, responseBody, responseHeaders: headers, requestBodyValues, name, isRetryable } = Object(error);
+  const body = responseBody && redact(responseBody);
   if (name === "AI_LoadAPIKeyError") throw new Failure(messageOf(error), { status: 401 });
   // An error with no status that the SDK wouldn't retry is a fault in the call, not in the network.
   const isPassing = isRetryable || /JSONParse|InvalidResponse|EmptyResponse/.test(name);
   const status = statusCode >= 300 ? statusCode : isPassing || statusCode ? undefined : 400;
-  const message = statusCode >= 300 && body ? complaintIn(body) : messageOf(error);
+  const message = statusCode >= 300 && body ? complaintIn(body) : redact(messageOf(error));
   throw new Failure(message, { status, body, headers, sent: () => JSON.stringify(requestBodyValues ?? "") });
 }
 

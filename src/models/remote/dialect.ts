@@ -8,7 +8,7 @@ import type { Call } from "../../protocols/call.js";
 import { tokenUsage } from "../../protocols/whole-reply.js";
 import type { Attempt } from "./attempt.js";
 import { type CallLimits, failureWith } from "./caller.js";
-import { callFor, guessesFrom, type Lessons, schemaFields, withLessons } from "./lessons.js";
+import { callFor, guessesFrom, type Lessons, NO_ENDPOINT, schemaFields, withLessons } from "./lessons.js";
 
 /** How often a blank reply is asked for again. */
 const BLANK_RETRIES = 2;
@@ -85,7 +85,8 @@ export class Dialect {
         wasted.push(reply);
       } catch (error) {
         if (failureWith("blocked", error)) return { text: "", finish: "refusal" };
-        const failure = failureWith("rejected", error);
+        const unrouted = failureWith("no-model", error);
+        const failure = unrouted && NO_ENDPOINT.test(unrouted.message) ? unrouted : failureWith("rejected", error);
         if (!failure) throw error;
         // The first, empty guess is for when another call has learned something meanwhile.
         const guess = [{}, ...guessesFrom(failure.message, request, call)].find(
@@ -108,7 +109,9 @@ export function createDialects(
     throw inputError(`${option("reasoningTokens")} must be a whole number, 0 or more.`);
   const dialects = new Map<string, Dialect>();
   return ({ carried }) => {
-    const key = JSON.stringify([carried?.api, reasoningIn(carried?.answer)]);
+    // OpenRouter ignores a field that its upstream lacks, unless the request says otherwise.
+    const isExacting = JSON.stringify(carried ?? {}).includes('"require_parameters":true');
+    const key = JSON.stringify([carried?.api, reasoningIn(carried?.answer), isExacting]);
     // Anthropic takes no temperature from a request that turns thinking on.
     const thinks = carried?.api === "messages" && /^(?:enabled|adaptive)$/.test(Object(carried.answer?.thinking).type);
     const dialect =

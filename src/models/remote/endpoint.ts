@@ -3,11 +3,13 @@ import { isObject, type JsonObject, tryParseJson } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Api } from "../../core/model.js";
 import { Failure, failureOf } from "./failure.js";
+import { checkHeaders, keyHeaders, layered, redacting } from "./headers.js";
 
 export interface EndpointOptions {
   /** Up to the route, such as `/chat/completions`, as in https://api.openai.com/v1. A query, such as Azure's api-version, is kept. */
   baseURL: string;
   apiKey?: string;
+  /** Sent with every call, and kept as secret as the key. */
   headers?: Record<string, string>;
   fetch?: typeof fetch;
 }
@@ -37,6 +39,8 @@ type Body = string | FormData | undefined;
 export interface Endpoint {
   /** The base URL without anything that could be secret. */
   name: string;
+  /** On Azure, the deployment that the base URL names. Its other routes want that as the model. */
+  deployment?: string;
   send(body: Body, signal: AbortSignal, route?: Route): Promise<Response>;
   /** Like `send`, but a lost connection or a status of failure is thrown as a `Failure`. */
   open<T>(body: Body, signal: AbortSignal, route: Route, read: (response: Response) => Promise<T>): Promise<T>;
@@ -50,7 +54,7 @@ const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|CERT|bad port/
 export function createEndpoint({
   baseURL,
   apiKey: rawKey,
-  headers: extra,
+  headers: extra = {},
   fetch: send = fetch,
 }: EndpointOptions): Endpoint {
   const url = URL.canParse(baseURL) ? new URL(baseURL) : undefined;
@@ -60,36 +64,43 @@ export function createEndpoint({
   if (apiKey && /[^\x20-\x7e]/.test(apiKey))
     throw inputError("The key holds a line break or a character that no key has. Copy it again.");
   const base = url.pathname.replace(/\/+$/, "").replace(/\/(?:chat\/completions|responses|messages)$/, "");
+  checkHeaders(extra);
+  const [, resource, deployment] = /^(.*\/openai)\/deployments\/([^/]+)$/.exec(base) ?? [];
   const isAzure = /\.azure\.(com|us|cn)$/.test(url.hostname) || base.includes("/openai/deployments/");
-  const keyHeader = (api: Api): Record<string, string> => {
-    if (!apiKey) return {};
-    if (api === "messages") return { "x-api-key": apiKey };
-    return isAzure ? { "api-key": apiKey } : { authorization: `Bearer ${apiKey}` };
-  };
+  /** For each API, the way of sending the key that the server has taken. */
+  const accepted = new Map<Api, Record<string, string>>();
   const inQuery = [...url.searchParams]
     .filter(([name]) => /key|token|secret|sig|code/i.test(name))
     .map(([, value]) => value);
-  // A server may echo one as it stands in a URL or in JSON.
-  const secrets = [apiKey ?? "", ...Object.values(extra ?? {}), ...inQuery]
-    .filter((secret) => secret.length >= 6)
-    .flatMap((secret) => [secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")]);
 
   const endpoint: Endpoint = {
     name: url.origin + base,
-    redact: (text) => secrets.reduce((clean, secret) => clean.replaceAll(secret, "[key]"), text),
-    send(body, signal, { api = "chat", path = ROUTES[api], headers: own } = {}) {
+    deployment,
+    redact: redacting([apiKey ?? "", ...Object.values(extra).map(String), ...inQuery]),
+    async send(body, signal, { api = "chat", path = ROUTES[api], headers: own } = {}) {
       const [pathname, query] = path.split("?");
-      const target = Object.assign(new URL(url), { pathname: base + pathname });
+      // Of the routes that are used here, Azure has only Chat Completions beneath a deployment.
+      const root = pathname === ROUTES.chat ? base : (resource ?? base);
+      const target = Object.assign(new URL(url), { pathname: root + pathname });
       for (const [name, value] of new URLSearchParams(query)) target.searchParams.set(name, value);
-      const headers = {
+      const usual = {
         ...(typeof body === "string" && { "content-type": "application/json" }),
         ...(api === "messages" && { "anthropic-version": ANTHROPIC_VERSION }),
-        ...own,
-        ...keyHeader(api),
-        ...extra,
       };
-      // A redirect is never followed, or the key could go to another host.
-      return send(target, { method: body === undefined ? "GET" : "POST", headers, body, signal, redirect: "manual" });
+      const method = body === undefined ? "GET" : "POST";
+      const withKey = async (key: Record<string, string> = {}) => {
+        const headers = layered(usual, own, key, extra);
+        // A redirect is never followed, or the key could go to another host.
+        const response = await send(target, { method, headers, body, signal, redirect: "manual" });
+        if (response.ok) accepted.set(api, key);
+        return response;
+      };
+      // Some servers refuse a request that holds the key twice, so the ways are tried in turn.
+      const [first, second] = accepted.has(api) || !apiKey ? [accepted.get(api)] : keyHeaders(apiKey, api, isAzure);
+      const response = await withKey(first);
+      if (response.status !== 401 || !second) return response;
+      await response.body?.cancel();
+      return withKey(second);
     },
     async open(body, signal, route, read) {
       try {

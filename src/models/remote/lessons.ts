@@ -3,8 +3,7 @@ import { fingerprint } from "../../core/random.js";
 import { CACHEABLE_TOKENS, estimateInput } from "../../core/wrap-model.js";
 import { type Call, canBeStrict } from "../../protocols/call.js";
 
-const UNTRIMMED = { top_p: 1, top_k: -1, min_p: 0 };
-export const TRIMMING = Object.keys(UNTRIMMED);
+export const TRIMMING = ["top_p", "top_k", "min_p"];
 
 /** Added to the token limit of a model that reasons before it replies, since the reasoning counts towards it. */
 const REASONING_TOKENS = 8192;
@@ -17,6 +16,8 @@ export interface Lessons {
   refused: string[];
   lengthField?: Call["lengthField"];
   topLogprobs?: number;
+  /** The `top_k` that means no limit. Older versions of vLLM take only -1, and OpenRouter only 0. */
+  noTopK?: number;
   logprobsAsCount?: boolean;
   reasonsFirst?: boolean;
   /** The room for reasoning that fitted beside a prompt of this size, after more did not. */
@@ -38,6 +39,7 @@ export function callFor(request: GenerateRequest, lessons: Lessons, reasoningTok
   const prompt = estimateInput(request);
   const fitting = room ? room.reasoning + Math.max(0, room.prompt - prompt) : Infinity;
   const isMarked = request.messages.some((message) => message[CACHE_MARKS]);
+  const untrimmed = { top_p: 1, top_k: lessons.noTopK ?? -1, min_p: 0 };
   return {
     ...request,
     maxTokens: request.maxTokens + (lessons.reasonsFirst ? Math.min(reasoningTokens, fitting) : 0),
@@ -52,19 +54,29 @@ export function callFor(request: GenerateRequest, lessons: Lessons, reasoningTok
     strict: schema && takes(fields.strict) && (request.strict ?? canBeStrict(schema)),
     lengthField,
     logprobsAsCount,
-    untrimmed: Object.fromEntries(Object.entries(UNTRIMMED).filter(([field]) => takes(field))),
+    untrimmed: Object.fromEntries(Object.entries(untrimmed).filter(([field]) => takes(field))),
     directsCache: takes("caching") && (isMarked || prompt >= CACHEABLE_TOKENS),
+    // OpenAI takes metadata only for a call that it may store.
+    forbidsStoring: takes("store") && !JSON.stringify(request.carried?.handling ?? {}).includes('"metadata":'),
   };
 }
 
+const UNKNOWN_FIELD = /unknown|unrecogni[sz]ed|extra|unexpected|additional prop/i;
 const TOO_LARGE =
   /context (?:length|window|size|limit)|max_model_len|too (?:large|long)|tokens per minute|(?:maximum|at most).*(?:output|completion) tokens|max_\w*tokens.*(?:less than|exceed)/i;
+
+/** OpenRouter's 404 to a request with `require_parameters`. It doesn't say which field no upstream takes. */
+export const NO_ENDPOINT = /No endpoints found that can handle the requested parameters/i;
+/** What such a request can do without, in the order in which it is given up. */
+const DISPENSABLE = [["top_k", "min_p"], ["seed", "top_p", "store", "caching"], ["logprobs"], ["temperature"]];
 
 /** What a complaint about `call` suggests, likeliest first. Only a call that then succeeds proves any of it. */
 export function guessesFrom(complaint: string, request: GenerateRequest, call: Call): Partial<Lessons>[] {
   const says = (pattern: RegExp) => pattern.test(complaint);
+  if (says(NO_ENDPOINT)) return DISPENSABLE.map((refused) => ({ refused }));
+  // Google spells top_k as topK.
   const named = (...fields: string[]) => ({
-    refused: fields.filter((field) => says(new RegExp(`\\b${field}\\b`, "i"))),
+    refused: fields.filter((field) => says(new RegExp(`\\b${field.replace("_", "_?")}\\b`, "i"))),
   });
   const reasoning = Math.floor((call.maxTokens - request.maxTokens) / 2);
   const fields = schemaFields(request);
@@ -78,13 +90,15 @@ export function guessesFrom(complaint: string, request: GenerateRequest, call: C
     says(/prompt_cache|cache_control/) && call.directsCache && { refused: ["caching"] },
     says(/schema|grammar|response_format|(?:text|config)\.format/i) &&
       call.schema !== undefined && { refused: [call.strict ? fields.strict : fields.schema] },
+    says(/\btop_?k\b/i) && says(/greater|at least|>=|or above|negative/i) && { noTopK: 0 },
     // Some models take either a temperature or top_p, and the temperature matters more.
     named(...TRIMMING),
-    named("seed", "temperature"),
+    named("seed", "temperature", "store"),
     // A strict server may not say which field it doesn't know, and these two are the ones outside OpenAI's protocol.
-    says(/unknown|unrecogni[sz]ed|extra|unexpected|additional prop/i) && { refused: ["top_k", "min_p"] },
+    says(UNKNOWN_FIELD) && { refused: ["top_k", "min_p"] },
     // A server that knows no marks may object to the text being in parts, in any words.
     !says(TOO_LARGE) && call.directsCache && { refused: ["caching"] },
+    says(UNKNOWN_FIELD) && { refused: ["store"] },
   ].filter((guess) => guess !== false);
 }
 

@@ -19,11 +19,13 @@ import { type ChatCompletion, readCompletion } from "../../protocols/chat-reply.
 import { reportEach } from "../each.js";
 import { attemptOf } from "./attempt.js";
 import { Caller, type CallLimits, failureWith } from "./caller.js";
+import { createFitCheck, isOllama } from "./cut-prompt.js";
 import { createDialects, type Dialect } from "./dialect.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
 import { Failure, verdictOn } from "./failure.js";
 import { createFirstAlone } from "./first-alone.js";
-import { type Lessons, roomScope, TRIMMING } from "./lessons.js";
+import { knownOf } from "./hosts.js";
+import { NO_ENDPOINT, roomScope } from "./lessons.js";
 import { listPricing } from "./prices.js";
 import { PROMPT_TOKENS, readScores, scoringRequest } from "./prompt-scores.js";
 import { Samples } from "./samples.js";
@@ -52,15 +54,6 @@ export interface Remote extends Target {
 /** Kept off the model, so that logging one shows no secret. */
 export const upstreams = new WeakMap<Model, Remote>();
 
-/** These hosts trim no unlikely tokens by default, and refuse or ignore the fields that switch trimming off. */
-const HOSTED = /(?:^|\.)(?:openai\.com|azure\.com|anthropic\.com|googleapis\.com)$/;
-
-/** What needs no call to find out. */
-function knownOf(host: string, name: string): Lessons {
-  const isHosted = HOSTED.test(host) || name.startsWith("claude-");
-  return { refused: isHosted ? TRIMMING : [], logprobsAsCount: /^api\.together\.(?:xyz|ai)$/.test(host) };
-}
-
 /** A model behind one of OpenAI's APIs or Anthropic's. It finds out what the model offers from its replies. */
 export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   const { model: name, api = "chat", reasoningEffort, capabilities, concurrency = DEFAULT_CONCURRENCY } = options;
@@ -73,11 +66,27 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   const caller = new Caller(id, options);
   const dialectOf = createDialects(options, knownOf(host, name));
   const firstAlone = createFirstAlone(options.timeoutMs);
-  const remote: Remote = { endpoint, model: name, api, reasoningEffort, limits: options, dialectOf };
+  const remote: Remote = {
+    endpoint,
+    model: endpoint.deployment ?? name,
+    api,
+    reasoningEffort,
+    limits: options,
+    dialectOf,
+  };
   const apiOf = ({ carried }: Pick<Call, "carried">) => carried?.api ?? api;
 
-  const post = (call: Call, timed: AbortSignal, n?: number) =>
-    endpoint.post({ ...WIRE_FORMATS[apiOf(call)].body(call, remote), n }, timed, { api: apiOf(call) });
+  const checkFit = createFitCheck();
+
+  async function post(call: Call, timed: AbortSignal, n?: number) {
+    const { body, read } = WIRE_FORMATS[apiOf(call)];
+    const route = { api: apiOf(call), headers: call.carried?.headers };
+    const reply = await endpoint.post({ ...body(call, remote), n }, timed, route);
+    const tokensIn = (whole: typeof reply) => read(whole, call).usage?.inputTokens ?? 0;
+    const count = async (padded: Call) => tokensIn(await endpoint.post(body(padded, remote), timed, route));
+    if (isOllama(reply, endpoint.name)) await checkFit(call, tokensIn(reply), count);
+    return reply;
+  }
 
   function one(request: GenerateRequest, signal?: AbortSignal) {
     const { read } = WIRE_FORMATS[apiOf(request)];
@@ -101,6 +110,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
         // Separate calls follow, with their own retries and their own reading of a refusal.
         const verdict = error instanceof Failure && !error.details.unreachable ? verdictOn(error) : undefined;
         if (verdict === "retry" || verdict === "rejected" || verdict === "blocked") return [];
+        if (verdict === "no-model" && NO_ENDPOINT.test(String(error))) return [];
         throw error;
       }
     };
