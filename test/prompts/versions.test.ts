@@ -1,16 +1,26 @@
 import { expect, test } from "vitest";
 import { ask, tune } from "../../src/index.js";
+import { SEE_ATTACHED, TOOL_TEMPLATES, withTools } from "../../src/prompts/conversations.js";
 import { LATEST_PROMPTS, VERSIONS } from "../../src/prompts/versions.js";
 import { MODELS, rowsOf, TYPES } from "../release/scenarios.js";
 import { believing, codes, GAS, scripted } from "../support/models.js";
 
-// If this fails, don't update the snapshot: put the new text in a new version.
-test.each([...VERSIONS])("the prompts of version %i keep their text", async (version, prompts) => {
-  const shown = Object.entries(prompts).map(([name, prompt]) => {
+function shown(prompts) {
+  const texts = Object.entries(prompts).map(([name, prompt]) => {
     const text = typeof prompt === "function" ? prompt("<1>", "<2>", "<3>", "<4>") : prompt;
     return `## ${name}\n${[text].flat().join("\n--\n")}\n`;
   });
-  await expect(shown.join("\n")).toMatchFileSnapshot(`../fixtures/prompts-${version}.txt`);
+  return texts.join("\n");
+}
+
+// If one of these fails, don't update the snapshot: put the new text in a new version.
+test.each([...VERSIONS])("the prompts of version %i keep their text", async (version, prompts) => {
+  await expect(shown(prompts)).toMatchFileSnapshot(`../fixtures/prompts-${version}.txt`);
+});
+
+test("the prompts of version 4 for files and tools keep their text", async () => {
+  const prompts = { SEE_ATTACHED, TOOL_TEMPLATES, withTools, "withTools, with no answer wanted": withTools() };
+  await expect(shown(prompts)).toMatchFileSnapshot("../fixtures/prompts-4-conversations.txt");
 });
 
 test("the latest prompts are a listed version", () => {

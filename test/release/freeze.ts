@@ -1,50 +1,76 @@
 // Writes the fixtures of a release: npx tsx test/release/freeze.ts BUILT_CLONE test/fixtures/COMMIT
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+// They are made from `scenes/`. Add scenes for a new release, but change none: that makes earlier fixtures useless.
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { anthropic, decisionsOf, MODELS, requestsOf, rowsOf, surfaceOf, TYPES } from "./scenarios.js";
+import { read, scratch } from "../support/files.js";
+import { freezeFiles } from "./freeze-files.js";
+import { surfaceOf } from "./scenarios.js";
+import { askedOf } from "./scenes/asked.js";
+import { BATCH_APIS, scoreInBatch } from "./scenes/batch.js";
+import { modelsOf } from "./scenes/models.js";
+import { decisionsOf, PROFILES, tuned } from "./scenes/profiles.js";
+import { proxiedOf } from "./scenes/proxied.js";
+import { KINDS, lots } from "./scenes/questions.js";
 
-const [clone, folder] = process.argv.slice(2);
-const load = (name) => import(pathToFileURL(resolve(clone, "dist", `${name}.js`)).href);
-const save = (name, value, indent = 1) => writeFileSync(join(folder, name), `${JSON.stringify(value, null, indent)}\n`);
+const [clone, folder] = process.argv.slice(2).map((path) => resolve(path));
+// This fails if the folder is there, since a release's fixtures are never written again.
+mkdirSync(folder);
+
+function save(name, value, indent = 0) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), `${JSON.stringify(value, null, indent)}\n`);
+}
+
+const load = (name) => import(pathToFileURL(join(clone, "dist", `${name}.js`)).href);
 const entries = {};
 for (const name of ["index", "node", "local", "ai-sdk"]) entries[name] = await load(name);
-const { index: library, node } = entries;
-mkdirSync(folder, { recursive: true });
+const [{ index: library, node }, { createProgram }] = [entries, await load("cli/program")];
 
-save("surface.json", surfaceOf(entries, (await load("cli/program")).createProgram()));
-save("requests.json", await requestsOf(library));
+save("surface.json", surfaceOf(entries, createProgram()), 1);
+const typesIn = (name) => read(join(clone, "dist", `${name}.d.ts`)).match(/(?<!\/\/.*|\*.*)\b[A-Z]\w+/g);
+save("types.json", Object.fromEntries(Object.keys(entries).map((name) => [name, typesIn(name)])), 1);
 
-const typesIn = (name) => readFileSync(resolve(clone, "dist", `${name}.d.ts`), "utf8").match(/\b[A-Z]\w+/g);
-save("types.json", Object.fromEntries(Object.keys(entries).map((name) => [name, typesIn(name)])));
+/** One line for each set-up and question, so that a name is not written out for every method. */
+function saveDigests(name, digests) {
+  for (const part of ["requests", "result"]) {
+    const groups = {};
+    for (const [key, found] of Object.entries(digests)) {
+      const [, group, method] = /(.*) \/ (.*)/.exec(key);
+      groups[group] = { ...groups[group], [method]: found[part] };
+    }
+    const lines = Object.entries(groups).map(([group, all]) => `${JSON.stringify(group)}:${JSON.stringify(all)}`);
+    writeFileSync(join(folder, `${name}-${part}.json`), `{\n${lines.join(",\n")}\n}\n`);
+  }
+}
+
+const { routes, digests } = await proxiedOf(clone);
+save("routes.json", routes, 1);
+saveDigests("proxied", digests);
+saveDigests("asked", await askedOf(library));
 
 const cache = await node.openCache(folder);
-for (const [modelName, open] of Object.entries(MODELS)) {
-  for (const type of Object.keys(TYPES)) {
-    const { profile } = await library.tune(rowsOf(type, 40), { model: open(library), method: "auto", maxError: 0.3 });
-    const decisions = await decisionsOf(library, node.withCache(open(library), cache), profile);
-    save(`profile-${type}-${modelName}.json`, { profile, decisions }, 0);
-  }
+for (const [name, [kind, setup]] of Object.entries(PROFILES)) {
+  const profile = await tuned(library, name);
+  const models = modelsOf(library, setup, [], (model) => node.withCache(model, cache));
+  save(`profile-${name}.json`, { profile, decisions: await decisionsOf(library, kind, models, profile) });
 }
 cache.close();
 
-const [ownCache, byType] = [await node.openCache(join(folder, "anthropic")), {}];
-for (const type of Object.keys(TYPES)) {
-  const { profile } = await library.tune(rowsOf(type, 40), {
-    model: await anthropic(node),
-    method: "auto",
-    maxError: 0.3,
+for (const api of BATCH_APIS) {
+  const [own, copy, results, stop] = [join(folder, `batch-${api}`), scratch(), [], new AbortController()];
+  const stopping = { signal: stop.signal, onProgress: () => stop.abort() };
+  await scoreInBatch({ library, node }, api, own, results, stopping).catch((error) => {
+    if (!stop.signal.aborted) throw error;
   });
-  byType[type] = {
-    profile,
-    decisions: await decisionsOf(library, node.withCache(await anthropic(node), ownCache), profile),
-  };
+  cpSync(own, copy, { recursive: true });
+  const { outcomes } = await scoreInBatch({ library, node }, api, copy, [...results]);
+  save(`batch-${api}/provider.json`, { stoppedAt: Date.now(), results, outcomes });
 }
-ownCache.close();
-save("anthropic/profiles.json", byType, 0);
 
-const methods = ["single", "auto", { name: "cape", n: 2, asPublished: true }, "semantic-entropy"];
-const rows = rowsOf("choice", 21).map((row, index) => (index % 4 === 0 ? { ...row, expected: "blue" } : row));
-const run = await library.evaluate(rows, { model: MODELS.letters(library), methods });
-save("run.json", run, 0);
-save("summary.json", library.summarize(run), 0);
+await freezeFiles({ library, createProgram }, join(folder, "files"));
+
+const methods = ["single", "auto", { name: "auto", read: "stated" }, "semantic-entropy"];
+const run = await library.evaluate(lots(20).map(KINDS.choice), { ...modelsOf(library, "letters"), methods });
+save("run.json", run);
+save("summary.json", library.summarize(run));

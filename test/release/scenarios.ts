@@ -1,5 +1,5 @@
-// What the fixtures of a release are made from. Each function takes the library, so that `freeze.ts` can pass the
-// build of a release and the tests can pass today's source. Changing anything here makes the fixtures useless.
+// What the fixtures of 3cd1d83 were made from; later ones come from `scenes/`. Each function takes the library, so that
+// it can run on a release's build or on today's source. Changing anything here makes the fixtures useless.
 import { createHash } from "node:crypto";
 import { byWeights, shownChoices } from "../support/models.js";
 import { completion } from "../support/server.js";
@@ -110,11 +110,12 @@ const QUESTIONS = {
   "given text": { question: TYPES.text.question, answer: "Cusco" },
 };
 
-const NAMES = `auto sampling synonym swap delete insert backtranslate paraphrase randaugment autoaugment cape single
+export const METHOD_NAMES =
+  `auto sampling synonym swap delete insert backtranslate paraphrase randaugment autoaugment cape single
   self-contrast p-true entropy normalized-entropy semantic-entropy stated`.split(/\s+/);
 
-const METHODS = {
-  ...Object.fromEntries(NAMES.map((name) => [name, { name }])),
+export const METHODS = {
+  ...Object.fromEntries(METHOD_NAMES.map((name) => [name, { name }])),
   "delete as published": { name: "delete", asPublished: true },
   "cape as published": { name: "cape", asPublished: true },
   "cape by text": { name: "cape", read: "text" },
@@ -132,13 +133,12 @@ const outcomeOf = (asking) =>
   );
 
 /** For each model, question and method: a digest of the requests, how many there were, and the result. */
-export async function requestsOf(library, isWanted = (_name) => true) {
+export async function requestsOf(library) {
   const found = {};
   for (const [modelName, open] of Object.entries(MODELS)) {
     for (const [questionName, question] of Object.entries(QUESTIONS)) {
       for (const [methodName, method] of Object.entries(METHODS)) {
         const [name, sent] = [`${modelName} / ${questionName} / ${methodName}`, []];
-        if (!isWanted(name)) continue;
         const outcome = await outcomeOf(library.ask({ ...question, method, model: open(library, sent) }));
         found[name] = `${digest(sent.sort().join("\n"))} ${sent.length} ${JSON.stringify(outcome)}`;
       }

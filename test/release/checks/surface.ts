@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import * as aiSdk from "../../../src/ai-sdk.js";
+import { createProgram } from "../../../src/cli/program.js";
+import * as library from "../../../src/index.js";
+import * as local from "../../../src/local.js";
+import * as node from "../../../src/node.js";
+import { ROOT, write } from "../../support/files.js";
+import { start } from "../../support/programs.js";
+import { frozen, RELEASES } from "../frozen.js";
+import { surfaceOf } from "../scenarios.js";
+
+test.each(RELEASES)("every export and flag of %s is still there", (release) => {
+  const today = surfaceOf({ index: library, node, local, "ai-sdk": aiSdk }, createProgram());
+  expect(frozen(release, "surface.json").filter((name) => !today.includes(name))).toEqual([]);
+});
+
+test("every type that a release exported is still there", async () => {
+  const programs = RELEASES.map((release) => {
+    const imports = Object.entries(frozen(release, "types.json")).map(
+      ([entry, names]) => `import type { ${names} } from ${JSON.stringify(join(ROOT, "dist", `${entry}.js`))};`,
+    );
+    return write(`${release}.mts`, imports.join("\n"));
+  });
+  const args = ["--noEmit", "--skipLibCheck", "--module", "nodenext", ...programs];
+  expect(await start(join(ROOT, "node_modules/.bin/tsc"), args).done).toMatchObject({ status: 0, stdout: "" });
+});

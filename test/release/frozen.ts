@@ -1,0 +1,27 @@
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { fixture, read, scratch } from "../support/files.js";
+
+export const RELEASES = ["3cd1d83", "d7b3fcd"];
+
+export const pathIn = (release, ...names) => join(fixture(release), ...names);
+export const frozen = (release, ...names) => JSON.parse(read(pathIn(release, ...names)));
+
+/** A folder with a copy of a release's cache, since opening one may write to it. */
+export function copyOfCache(release, folder = "") {
+  const copy = scratch();
+  copyFileSync(pathIn(release, folder, "replies.sqlite"), join(copy, "replies.sqlite"));
+  return copy;
+}
+
+/** The stored digests of "asked" or "proxied", by the full name of each case. */
+export function frozenDigests(release, name) {
+  const [requests, results] = ["requests", "result"].map((part) => frozen(release, `${name}-${part}.json`));
+  const cases = Object.entries(requests).flatMap(([group, byMethod]) =>
+    Object.entries(byMethod).map(([method, digest]) => [
+      `${group} / ${method}`,
+      { requests: digest, result: results[group][method] },
+    ]),
+  );
+  return Object.fromEntries(cases);
+}
