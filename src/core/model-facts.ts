@@ -9,6 +9,8 @@ export interface ModelFacts {
   firstQuestion?: Promise<void>;
   /** Set if its calls go in batches. It settles when the first is waiting for one, so that other questions can join it. */
   firstBatched?: Promise<void>;
+  /** Whether it tells a call's `meter` of each request that it sends, retries included. */
+  reportsTries?: boolean;
   /** Called when it turns out to have none, so that a cache can keep that for later runs. */
   onNoLogprobs?: () => void;
 }

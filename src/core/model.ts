@@ -1,4 +1,5 @@
 import type { Json, JsonSchema } from "./json.js";
+import type { Meter } from "./meter.js";
 import type { APIS } from "./names.js";
 
 /**
@@ -110,6 +111,14 @@ export interface TokenUsage {
   outputTokens: number;
 }
 
+/** The tokens of a call, and what else its price depends on. */
+export interface Billed extends Partial<TokenUsage> {
+  /** It went through a batch API, at half price. */
+  batched?: boolean;
+  /** @internal Its level of service, if that is not the standard one. */
+  tier?: "priority" | "fast" | "flex";
+}
+
 export interface Warning {
   code: string;
   message: string;
@@ -117,8 +126,7 @@ export interface Warning {
 
 /** What any call reports about itself. */
 export interface Receipt {
-  /** `batched` marks a call that went through a batch API, at half price. */
-  usage?: Partial<TokenUsage> & { batched?: boolean };
+  usage?: Billed;
   /** The model that really answered, where the server names it. */
   servedBy?: string;
   cached?: boolean;
@@ -157,6 +165,8 @@ export interface CallOptions<T> {
   signal?: AbortSignal;
   /** A model may report each result as it arrives, so that a cache keeps it even if the batch later fails. */
   onResult?: (index: number, result: T) => void;
+  /** @internal */
+  meter?: Meter;
 }
 
 export interface Capabilities {
@@ -190,7 +200,7 @@ export interface Model {
   beneathCache?(wrap: (model: Model) => Model): Model;
 }
 
-export type Pricing = (usage: TokenUsage) => number;
+export type Pricing = (usage: TokenUsage & Billed) => number;
 
 /** Calls or rows at once, where neither the user nor the model says. */
 export const DEFAULT_CONCURRENCY = 8;

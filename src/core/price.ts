@@ -1,5 +1,5 @@
 import { inputError } from "./errors.js";
-import type { Pricing, Receipt } from "./model.js";
+import type { Billed, Pricing } from "./model.js";
 /** In US dollars for a million tokens. */
 export type Price = { input: number; output: number } | readonly [input: number, output: number];
 
@@ -7,6 +7,13 @@ export type Price = { input: number; output: number } | readonly [input: number,
 const WRITE_SURCHARGE = 0.25;
 /** Both charge this share of the price for a call in a batch. */
 const BATCH_SHARE = 0.5;
+/** And about this many times the price for faster service. */
+const PRIORITY_TIMES = 2;
+
+/** How many times the standard price a call costs, where no list gives its own rate. */
+export function usualRate({ batched, tier }: Billed): number {
+  return batched ? BATCH_SHARE : tier === "priority" || tier === "fast" ? PRIORITY_TIMES : 1;
+}
 
 /** The user's own price. It knows of no discount for reused tokens, so it charges those in full. */
 export function pricingAt(price: Price): () => Promise<Pricing> {
@@ -14,16 +21,15 @@ export function pricingAt(price: Price): () => Promise<Pricing> {
   if (![input, output].every((dollars) => Number.isFinite(dollars) && dollars >= 0))
     throw inputError("The price must be {input, output}, each in dollars for a million tokens.");
   return async () =>
-    ({ inputTokens, cacheWriteTokens = 0, outputTokens }) =>
-      ((inputTokens + cacheWriteTokens * WRITE_SURCHARGE) * input + outputTokens * output) / 1e6;
+    ({ inputTokens, cacheWriteTokens = 0, outputTokens, ...how }) =>
+      (((inputTokens + cacheWriteTokens * WRITE_SURCHARGE) * input + outputTokens * output) * usualRate(how)) / 1e6;
 }
 
 /** Null if the price is unknown, or if the server didn't count the tokens. */
-export function costOf(usage: Receipt["usage"], pricing: Pricing | null | undefined): number | null {
-  const { inputTokens, reusedInputTokens = 0, outputTokens = 0, batched } = usage ?? {};
+export function costOf(usage: Billed | undefined, pricing: Pricing | null | undefined): number | null {
+  const { inputTokens, reusedInputTokens = 0, outputTokens = 0 } = usage ?? {};
   if (!pricing) return null;
-  if (inputTokens !== undefined)
-    return pricing({ ...usage, inputTokens, reusedInputTokens, outputTokens }) * (batched ? BATCH_SHARE : 1);
+  if (inputTokens !== undefined) return pricing({ ...usage, inputTokens, reusedInputTokens, outputTokens });
   return pricing({ inputTokens: 1, reusedInputTokens: 0, outputTokens: 1 }) === 0 ? 0 : null;
 }
 

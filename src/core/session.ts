@@ -3,6 +3,7 @@ import { abortable } from "./async.js";
 import { ENTAILMENT_LABELS, type Entailment, type Pair } from "./entailment.js";
 import { failedCall, HowsureError, messageOf, option, unsupported } from "./errors.js";
 import { at } from "./lists.js";
+import { chargeFor, type Ending, type Meter, type Try } from "./meter.js";
 import type { Pricing, Purpose } from "./model.js";
 import {
   type GenerateRequest,
@@ -14,6 +15,7 @@ import {
   scoringCalls,
   type Warning,
 } from "./model.js";
+import { factsOf } from "./model-facts.js";
 import { addCost, costOf } from "./price.js";
 import { type Random, randomInt, seededRandom } from "./random.js";
 import type { ModelUsed } from "./result.js";
@@ -21,6 +23,8 @@ import { addUsage, noUsage, type Step } from "./result.js";
 
 /** Whether two answers to a question mean the same. */
 export type JudgeFunction = (a: string, b: string, question: string) => boolean | Promise<boolean>;
+
+type Call = { signal?: AbortSignal; meter: Meter };
 
 export interface SessionOptions {
   model: Model;
@@ -33,9 +37,13 @@ export interface SessionOptions {
   signal?: AbortSignal;
 }
 
+let questionsBegun = 0;
+
 /** The record of one question's calls, whichever models they went to. */
 function newLedger() {
   return {
+    turn: questionsBegun++,
+    /** Its tokens and cost include the tries that failed, so they hold even if the question does. */
     usage: noUsage(),
     /** What the work would cost without a cache. */
     cost: { calls: 0, tokens: 0, dollars: 0 as number | null },
@@ -88,7 +96,7 @@ export class Session {
   }
 
   async generate(requests: GenerateRequest[], model = this.model): Promise<Reply[]> {
-    const replies = await this.#call(model, requests, (signal) => model.generate(requests, { signal }));
+    const replies = await this.#call(model, requests, (call) => model.generate(requests, call));
     if (replies.some((reply) => typeof reply?.text !== "string")) throw badOutput(model, "a reply without text");
     if (replies.some(({ tokens }) => tokens?.some((token) => !Array.isArray(token?.alternatives)))) {
       throw badOutput(model, "tokens without their list of alternatives");
@@ -116,7 +124,7 @@ export class Session {
     const { model } = this;
     const score = model.score?.bind(model);
     if (!score) throw cannotScore(model.id, "given text");
-    const results = await this.#call(model, requests, (signal) => score(requests, { signal }));
+    const results = await this.#call(model, requests, (call) => score(requests, call));
     const pricing = await model.pricing?.();
     results.forEach((scores, index) => {
       const request = at(requests, index);
@@ -146,7 +154,7 @@ export class Session {
       continuations: ENTAILMENT_LABELS,
       end: true,
     }));
-    const results = await this.#call(model, requests, (signal) => model.score(requests, { signal }));
+    const results = await this.#call(model, requests, (call) => model.score(requests, call));
     return results.map(({ logLikelihoods }) => {
       const [supports = NaN, , contradicts = NaN] = logLikelihoods.map((value) => Math.exp(value ?? NaN));
       if (Number.isNaN(supports + contradicts)) throw badOutput(model, "chances that are not numbers");
@@ -154,11 +162,21 @@ export class Session {
     });
   }
 
-  async #call<T>(model: Model, requests: unknown[], send: (signal?: AbortSignal) => Promise<T[]>): Promise<T[]> {
+  async #call<T>(model: Model, requests: unknown[], send: (call: Call) => Promise<T[]>): Promise<T[]> {
     const { signal } = this.options;
     signal?.throwIfAborted();
     if (requests.length === 0) return [];
-    const results = await abortable(sent(model, send, signal), signal);
+    const ended: [Try, Ending][] = [];
+    const meter: Meter = { turn: this.ledger.turn, open: (attempt) => (ending) => void ended.push([attempt, ending]) };
+    let results: T[];
+    try {
+      results = await abortable(sent(model, send, { signal, meter }), signal);
+    } finally {
+      if (ended.length > 0 && factsOf(model).reportsTries) {
+        const pricing = await model.pricing?.();
+        for (const [attempt, ending] of ended) addUsage(this.ledger.usage, chargeFor(attempt, ending, pricing));
+      }
+    }
     if (results?.length !== requests.length)
       throw badOutput(model, `${results?.length} results for ${requests.length} requests`);
     return results;
@@ -167,11 +185,12 @@ export class Session {
   #record(model: Model, receipt: Receipt, calls: number, pricing?: Pricing | null): void {
     const { usage, cost, servedBy } = this.ledger;
     const dollars = costOf(receipt.usage, pricing);
+    const unmetered = factsOf(model).reportsTries ? { cost: 0 } : { ...receipt.usage, cost: dollars };
     addUsage(
       usage,
       receipt.cached
         ? { cachedCalls: calls, cost: pricing ? 0 : null }
-        : { ...receipt.usage, calls: calls + (receipt.wastedCalls ?? 0), cost: dollars },
+        : { ...unmetered, calls: calls + (receipt.wastedCalls ?? 0) },
     );
     cost.calls += calls;
     cost.tokens += (receipt.usage?.inputTokens ?? 0) + (receipt.usage?.outputTokens ?? 0);
@@ -182,11 +201,11 @@ export class Session {
 }
 
 /** A user's own model may throw anything, which becomes a failed call here. */
-async function sent<T>(model: Model, send: (signal?: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+async function sent<T>(model: Model, send: (call: Call) => Promise<T>, call: Call): Promise<T> {
   try {
-    return await send(signal);
+    return await send(call);
   } catch (error) {
-    if (error instanceof HowsureError || signal?.aborted) throw error;
+    if (error instanceof HowsureError || call.signal?.aborted) throw error;
     throw failedCall(`${model.id} failed: ${messageOf(error)}`, error);
   }
 }

@@ -95,7 +95,7 @@ export function remembering(model: Model): Model {
       missing.length > 0
         ? await send(
             missing.map((index) => at(requests, index)),
-            { signal: options.signal },
+            { signal: options.signal, meter: options.meter },
           )
         : [];
     const results = keys.map((key, index) => fresh[missing.indexOf(index)] ?? { ...known.get(key), cached: true });

@@ -1,10 +1,11 @@
+import { Account } from "../models/account.js";
 import {
   type AiSdkLanguageModel,
   type AiSdkModelOptions,
   type AiSdkResult,
   aiSdkModel,
 } from "../models/remote/ai-sdk-model.js";
-import { costBudget, withSpending } from "../models/spending.js";
+import { withSpending } from "../models/spending.js";
 import type { SdkPart } from "../protocols/ai-sdk.js";
 import { type SdkCall, sdkExchange } from "../protocols/ai-sdk-exchange.js";
 import { failedRating, type RateOptions, rateReply } from "../rater/rate-reply.js";
@@ -35,14 +36,14 @@ export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddlewar
   const { id, providerOptions, concurrency, timeoutMs, retries, reasoningTokens, ...settings } = options;
   // Models are kept, so that what is learned about one and its rate limit lasts between calls.
   const models = new WeakMap<object, Promise<RateOptions>>();
-  const budget = costBudget(options.maxCost);
+  const account = options.maxCost === undefined ? undefined : new Account(options.maxCost);
   const withModel = async (model: AiSdkLanguageModel) =>
     withSpending(
       {
         ...settings,
         model: aiSdkModel(model, { id, providerOptions, concurrency, timeoutMs, retries, reasoningTokens }),
       },
-      budget,
+      account,
     );
 
   async function withRating<T extends Omit<StreamPart, "type">>(

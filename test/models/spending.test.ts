@@ -61,7 +61,8 @@ describe("a budget", () => {
     };
     await expect(run()).rejects.toMatchObject({ code: "limit", message: expect.stringContaining("`maxCost`") });
     const calls = first.requests.length + second.requests.length;
-    expect([calls <= 50, calls >= 48]).toEqual([true, true]);
+    // A reply may have 16 tokens, so the last call leaves when $0.84 is spent.
+    expect(calls).toBe(43);
   });
 
   test("needs a price before any call", async () => {
@@ -99,10 +100,10 @@ describe("a budget", () => {
       status: 1,
       stderr: expect.stringContaining("--max-cost"),
     });
-    expect(server.requests).toHaveLength(15);
-    expect(JSON.parse((await cli([...priced, "--max-cost", "0.3"])).stdout)).toMatchObject({
-      cost: 0.3,
-      cachedCalls: 15,
+    expect(server.requests).toHaveLength(8);
+    expect(JSON.parse((await cli([...priced, "--max-cost", "0.6"])).stdout)).toMatchObject({
+      cost: 0.44,
+      cachedCalls: 8,
     });
   });
 

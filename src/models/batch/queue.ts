@@ -23,6 +23,12 @@ export interface Batch extends Ticket {
   lessons: Lessons;
 }
 
+/** Where the journal has a request. */
+export interface Place {
+  batch: Batch;
+  place: number;
+}
+
 export interface BatchProgress {
   step: "sent" | "found" | "ended";
   id: string;
@@ -62,7 +68,7 @@ export class BatchQueue {
   }
 
   /** The outcome of a request that an earlier run sent. Undefined if its batch never reached the provider. */
-  async resume({ batch, place }: { batch: Batch; place: number }, signal?: AbortSignal): Promise<Outcome | undefined> {
+  async resume({ batch, place }: Place, signal?: AbortSignal): Promise<Outcome | undefined> {
     let followed = this.#followed.get(batch.tag);
     if (!followed || followed.isAbandoned) {
       followed = new SharedWork(async (stop) => {
@@ -73,6 +79,16 @@ export class BatchQueue {
     }
     const results = await followed.wait(signal);
     return results && outcomeAt(place, results);
+  }
+
+  /** Whether the provider may have this request. */
+  hasSent(key: string): boolean {
+    try {
+      return this.around.journal.find(key) !== undefined;
+    } catch {
+      // A run that is cancelled may have closed its cache already.
+      return true;
+    }
   }
 
   #gather(): Gathering {

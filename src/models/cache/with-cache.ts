@@ -68,7 +68,7 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
       const work = (async () => {
         const fresh = await send(
           misses.map(({ index }) => at(requests, index)),
-          { signal: options.signal, onResult: keep },
+          { ...options, onResult: keep },
         );
         for (const [position, result] of fresh.slice(0, misses.length).entries()) keep(position, result);
       })().finally(() => {

@@ -17,7 +17,8 @@ import {
 } from "../../protocols/whole-reply.js";
 import { reportEach } from "../each.js";
 import { attemptOf } from "./attempt.js";
-import { Caller, type CallLimits } from "./caller.js";
+import { billedFor, mostOfCall } from "./billing.js";
+import { Caller, type CallLimits, type Sending } from "./caller.js";
 import { createFitCheck, isOllama } from "./cut-prompt.js";
 import { createDialects } from "./dialect.js";
 import { complaintIn, Failure } from "./failure.js";
@@ -71,20 +72,33 @@ export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions
     return Promise.resolve(model.doGenerate(given as never)).catch(failed) as Promise<AiSdkResult>;
   }
 
-  async function tryOnce(call: Call, abortSignal: AbortSignal) {
-    const result = await send(call, abortSignal);
-    const countIn = ({ usage }: AiSdkResult) => usage.inputTokens.total ?? 0;
+  /** One request, paid for and retried. `accept` reads its reply, and may ask for another try. */
+  function paid<T>(call: Call, sending: Sending, accept: (whole: WholeReply) => T) {
+    return caller.paid(
+      () => mostOfCall(call, modelId, { settings: providerOptions }),
+      async (timed, bill) => {
+        const result = await send(call, timed);
+        const whole = readResult(result);
+        bill(billedFor(whole.usage, result.response?.body, call));
+        return { result, counted: whole.usage?.inputTokens ?? 0, value: accept(whole) };
+      },
+      sending,
+    );
+  }
+
+  async function attempt(call: Call, sending: Sending) {
+    const { result, counted, value } = await paid(call, sending, (whole) => attemptOf(whole, call));
     if (isOllama(result.response?.body))
-      await checkFit(call, countIn(result), (padded) => send(padded, abortSignal).then(countIn));
+      await checkFit(call, counted, async (padded) => (await paid(padded, sending, () => undefined)).counted);
     const lostTemperature = result.warnings?.some(
       ({ type, feature }) => type === "unsupported" && feature === "temperature",
     );
-    return { ...attemptOf(readResult(result), call), lostTemperature };
+    return { ...value, lostTemperature };
   }
 
-  function generate(request: GenerateRequest, signal?: AbortSignal) {
-    const attempt = (call: Call) => caller.call((timed) => tryOnce(call, timed), signal);
-    return firstAlone(request, () => dialectOf(request).send(request, attempt, signal), signal);
+  function generate(request: GenerateRequest, sending: Sending) {
+    const send = () => dialectOf(request).send(request, (call) => attempt(call, sending), sending.signal);
+    return firstAlone(request, send, sending.signal);
   }
 
   const wrapped: Model = {
@@ -94,11 +108,12 @@ export function aiSdkModel(model: AiSdkLanguageModel, options: AiSdkModelOptions
     pricing: listPricing(modelId, { providerId: familyOf(provider) }),
     generate: (requests, call = {}) =>
       reportEach(
-        requests.map((request) => generate(request, call.signal)),
+        requests.map((request) => generate(request, call)),
         call,
       ),
   };
   factsOf(wrapped).cacheScope = roomScope(options);
+  factsOf(wrapped).reportsTries = true;
   return wrapped;
 }
 

@@ -1,6 +1,8 @@
 import { sleep, withDeadline } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
-import { DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_MS } from "../../core/model.js";
+import type { Meter, Try } from "../../core/meter.js";
+import { type Billed, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_MS } from "../../core/model.js";
+import { endingAfter } from "./billing.js";
 import { Failure, resetTime, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
 import { Limiter } from "./limiter.js";
 
@@ -14,6 +16,17 @@ export interface CallLimits {
   /** The room that a model which reasons first gets on top of `maxTokens`. By default, 8,192. */
   reasoningTokens?: number;
 }
+
+/** What a call takes from whoever makes it. */
+export interface Sending {
+  signal?: AbortSignal;
+  meter?: Meter;
+  /** A passing fault is not tried again, though a rate limit or a server that can't be reached is. */
+  once?: boolean;
+}
+
+/** One try. It calls `bill` as soon as it knows what the server counted, even if it then rejects the reply. */
+type PaidAttempt<T> = (signal: AbortSignal, bill: (usage: Billed | undefined) => void) => Promise<T>;
 
 const FIRST_WAIT_MS = 200;
 const LONGEST_BACKOFF_MS = 10_000;
@@ -44,11 +57,40 @@ export class Caller {
   }
 
   /** `attempt` reports trouble by throwing a `Failure`. The last one becomes the cause of the error thrown here. */
-  async call<T>(attempt: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  call<T>(attempt: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.#retried(() => this.#timed(attempt, signal), signal);
+  }
+
+  /** Like `call`, for one that costs money. The wait for money comes after that for a place, and is not timed. */
+  paid<T>(most: Try["most"], attempt: PaidAttempt<T>, { signal, meter, once }: Sending): Promise<T> {
+    return this.#retried(
+      async () => {
+        const settle = await meter?.open({ most }, signal);
+        let [isSent, billed] = [false, undefined as Billed | undefined];
+        try {
+          const result = await this.#timed((timed) => {
+            isSent = true;
+            return attempt(timed, (usage) => {
+              billed = usage;
+            });
+          }, signal);
+          settle?.(billed ?? "uncounted");
+          return result;
+        } catch (error) {
+          settle?.(billed ?? (isSent ? endingAfter(error) : "free"));
+          throw error;
+        }
+      },
+      signal,
+      once,
+    );
+  }
+
+  async #retried<T>(task: () => Promise<T>, signal?: AbortSignal, once = false): Promise<T> {
     const spent = { retry: 0, "slow-down": 0 };
     for (;;) {
       try {
-        const result = await this.#limiter.run(() => this.#timed(attempt, signal), signal);
+        const result = await this.#limiter.run(task, signal);
         this.#everReached = true;
         return result;
       } catch (failure) {
@@ -56,6 +98,7 @@ export class Caller {
         if (!(failure instanceof Failure)) throw failure;
         const verdict = verdictOn(failure);
         if (verdict !== "retry" && verdict !== "slow-down") throw this.errorFor(failure);
+        if (once && verdict === "retry" && !failure.details.unreachable) throw this.#error(failure);
         const tries = ++spent[verdict];
         if (failure.details.unreachable && !this.#everReached && tries > Math.min(1, this.#retries)) {
           throw this.#error(failure, "Check the address, and that the server is running.");

@@ -59,11 +59,13 @@ export type Verdict =
   "retry" | "slow-down" | "bad-key" | "no-quota" | "long-wait" | "no-model" | "blocked" | "rejected";
 
 const SPENT =
-  /insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|credit balance is too low|specified (?:workspace )?API usage limits|free-models-per-day|"quotaId":\s*"\w*PerDay/gi;
+  /insufficient_quota|credit_balance_exhausted|(?:spend|usage)_limit_(?:reached|exceeded)|billing_(?:hard_limit_reached|not_active|unavailable)|credit balance is too low|specified (?:workspace )?API usage limits|free-models-per-day|"quotaId":\s*"\w*PerDay/gi;
 /** Gemini answers a bad key with 400. */
 const BAD_KEY = /API_KEY_INVALID|API key not valid|valid API key/gi;
 /** By the error's code, since its message may quote the prompt. The last is OpenRouter's mark of moderation. */
 const BLOCKED = /"code":\s*"(?:content_filter|content_policy_violation|invalid_prompt)"|"flagged_input":/;
+/** Limits that this request is over all by itself, so that no wait can help. The last two are a batch's. */
+const TOO_LARGE = /Request too large|token_limit_exceeded|Enqueued token limit/gi;
 /** A run would look hung during a longer wait, so it stops instead. */
 const LONGEST_WAIT_MS = 15 * 60_000;
 
@@ -76,6 +78,7 @@ export function verdictOn(failure: Failure): Verdict {
   if (status === 403 && /logprobs/.test(failure.message)) return "rejected";
   if (status === 401 || status === 403 || says(failure, BAD_KEY)) return "bad-key";
   if (status === 404 || status === 405 || (status >= 300 && status < 400)) return "no-model";
+  if (status === 429 && says(failure, TOO_LARGE)) return "rejected";
   const isLimit = status === 429 || status === 529;
   if (!isLimit && status !== 408 && status !== 409 && status < 500) return "rejected";
   return (retryAfterMs(failure) ?? 0) > LONGEST_WAIT_MS ? "long-wait" : isLimit ? "slow-down" : "retry";

@@ -1,5 +1,6 @@
 import { allFinished } from "../../core/async.js";
 import { inputError, option } from "../../core/errors.js";
+import type { JsonObject } from "../../core/json.js";
 import { range } from "../../core/lists.js";
 import {
   type Api,
@@ -15,20 +16,22 @@ import type { Price } from "../../core/price.js";
 import { pricingAt } from "../../core/price.js";
 import { cannotScore } from "../../core/session.js";
 import type { Call, Target } from "../../protocols/call.js";
-import { type ChatCompletion, readCompletion } from "../../protocols/chat-reply.js";
+import { type ChatCompletion, readCompletion, usageOf } from "../../protocols/chat-reply.js";
+import type { WholeReply } from "../../protocols/whole-reply.js";
 import { reportEach } from "../each.js";
+import { mostScoringUsage } from "../most-usage.js";
 import { attemptOf } from "./attempt.js";
-import { Caller, type CallLimits, failureWith } from "./caller.js";
+import { billedFor, mostOfCall } from "./billing.js";
+import { Caller, type CallLimits, failureWith, type Sending } from "./caller.js";
 import { createFitCheck, isOllama } from "./cut-prompt.js";
 import { createDialects, type Dialect } from "./dialect.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
-import { Failure, verdictOn } from "./failure.js";
 import { createFirstAlone } from "./first-alone.js";
 import { knownOf } from "./hosts.js";
-import { NO_ENDPOINT, roomScope } from "./lessons.js";
+import { roomScope } from "./lessons.js";
 import { listPricing } from "./prices.js";
 import { PROMPT_TOKENS, readScores, scoringRequest } from "./prompt-scores.js";
-import { Samples } from "./samples.js";
+import { mayWorkApart, Samples } from "./samples.js";
 import { WIRE_FORMATS } from "./wire-formats.js";
 
 export interface OpenAICompatibleOptions extends EndpointOptions, CallLimits {
@@ -50,6 +53,8 @@ export interface Remote extends Target {
   limits: CallLimits;
   dialectOf(request: Pick<GenerateRequest, "carried">): Dialect;
 }
+
+type Accept<T> = (whole: WholeReply, json: JsonObject) => T;
 
 /** Kept off the model, so that logging one shows no secret. */
 export const upstreams = new WeakMap<Model, Remote>();
@@ -78,52 +83,59 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
 
   const checkFit = createFitCheck();
 
-  async function post(call: Call, timed: AbortSignal, n?: number) {
+  /** One request, paid for and retried. `accept` reads its reply, and may ask for another try. */
+  function post<T>(call: Call, sending: Sending, accept: Accept<T>, n?: number) {
     const { body, read } = WIRE_FORMATS[apiOf(call)];
     const route = { api: apiOf(call), headers: call.carried?.headers };
-    const reply = await endpoint.post({ ...body(call, remote), n }, timed, route);
-    const tokensIn = (whole: typeof reply) => read(whole, call).usage?.inputTokens ?? 0;
-    const count = async (padded: Call) => tokensIn(await endpoint.post(body(padded, remote), timed, route));
-    if (isOllama(reply, endpoint.name)) await checkFit(call, tokensIn(reply), count);
-    return reply;
+    return caller.paid(
+      () => mostOfCall(call, name, { n, api: route.api }),
+      async (timed, bill) => {
+        const json = await endpoint.post({ ...body(call, remote), n }, timed, route);
+        const whole = read(json, call);
+        bill(billedFor(whole.usage, json, call));
+        return { json, counted: whole.usage?.inputTokens ?? 0, value: accept(whole, json) };
+      },
+      sending,
+    );
   }
 
-  function one(request: GenerateRequest, signal?: AbortSignal) {
-    const { read } = WIRE_FORMATS[apiOf(request)];
-    const attempt = (call: Call) =>
-      caller.call(async (timed) => attemptOf(read(await post(call, timed), call), call), signal);
-    return firstAlone(request, () => dialectOf(request).send(request, attempt, signal), signal);
+  async function ask<T>(call: Call, sending: Sending, accept: Accept<T>, n?: number): Promise<T> {
+    const { json, counted, value } = await post(call, sending, accept, n);
+    if (isOllama(json, endpoint.name))
+      await checkFit(call, counted, async (padded) => (await post(padded, sending, () => undefined)).counted);
+    return value;
   }
 
-  function several(request: GenerateRequest, n: number, signal?: AbortSignal) {
-    let lastTry: AbortSignal | undefined;
-    const attempt = async (call: Call, timed: AbortSignal) => {
-      // A server that writes the replies one after another may fit each in the time, but not all.
-      if (lastTry?.reason instanceof Failure) return [];
-      lastTry = timed;
-      try {
-        const completion: ChatCompletion = await post(call, timed, n);
-        return range(completion.choices?.length ?? 0).map((index) =>
-          attemptOf(readCompletion(completion, index), call),
-        );
-      } catch (error) {
-        // Separate calls follow, with their own retries and their own reading of a refusal.
-        const verdict = error instanceof Failure && !error.details.unreachable ? verdictOn(error) : undefined;
-        if (verdict === "retry" || verdict === "rejected" || verdict === "blocked") return [];
-        if (verdict === "no-model" && NO_ENDPOINT.test(String(error))) return [];
+  function one(request: GenerateRequest, sending: Sending) {
+    const attempt = (call: Call) => ask(call, sending, (whole) => attemptOf(whole, call));
+    return firstAlone(request, () => dialectOf(request).send(request, attempt, sending.signal), sending.signal);
+  }
+
+  function several(request: GenerateRequest, n: number, sending: Sending) {
+    const attempts = (call: Call, completion: ChatCompletion) =>
+      range(completion.choices?.length ?? 0).map((index) => attemptOf(readCompletion(completion, index), call));
+    const send = (call: Call) =>
+      ask(call, { ...sending, once: true }, (_, json) => attempts(call, json), n).catch((error) => {
+        if (mayWorkApart(error)) return [];
         throw error;
-      }
-    };
-    const send = (call: Call) => caller.call((timed) => attempt(call, timed), signal);
-    return firstAlone(request, () => dialectOf(request).sendForSeveral(request, send, signal), signal);
+      });
+    return firstAlone(request, () => dialectOf(request).sendForSeveral(request, send, sending.signal), sending.signal);
   }
   const mayShare = (request: GenerateRequest) => apiOf(request) === "chat" && dialectOf(request).hasMet(request);
   const samples = new Samples({ mayShare, one, several });
 
-  async function score(request: ScoreRequest, signal?: AbortSignal) {
+  async function score(request: ScoreRequest, sending: Sending) {
     if (api !== "chat") throw cannotScore(id, PROMPT_TOKENS);
     const calls = request.continuations.map((continuation) =>
-      caller.call((timed) => endpoint.post({ model: name, ...scoringRequest(request, continuation) }, timed), signal),
+      caller.paid(
+        () => mostScoringUsage({ ...request, continuations: [continuation] }, name),
+        async (timed, bill) => {
+          const json = await endpoint.post({ model: name, ...scoringRequest(request, continuation) }, timed);
+          bill(billedFor(usageOf(json), json));
+          return json;
+        },
+        sending,
+      ),
     );
     try {
       return readScores(await allFinished(calls), id);
@@ -141,10 +153,10 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
     capabilities,
     concurrency,
     pricing: options.price ? pricingAt(options.price) : listPricing(name, { providerApiUrl: endpoint.name }),
-    generate: (requests, call = {}) => reportEach(samples.replies(requests, call.signal), call),
+    generate: (requests, call = {}) => reportEach(samples.replies(requests, call), call),
     score: (requests, call = {}) =>
       reportEach(
-        requests.map((request) => score(request, call.signal)),
+        requests.map((request) => score(request, call)),
         call,
       ),
   };
@@ -152,6 +164,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   if (api === "messages" || host === "api.anthropic.com") factsOf(model).logprobs = false;
   // A server may give log-probabilities through Chat and not through Responses.
   factsOf(model).cacheScope = (api === "responses" ? "#responses" : "") + roomScope(options);
+  factsOf(model).reportsTries = true;
   upstreams.set(model, remote);
   return model;
 }
