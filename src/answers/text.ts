@@ -1,9 +1,12 @@
+import { withoutAccents } from "../compare/allowances.js";
+import { plainCharacters } from "../compare/characters.js";
 import { askYesOrNo, entailEachOther } from "../compare/meaning.js";
+import { scaleAt } from "../compare/scale-words.js";
+import { amountsIn } from "../compare/source-amounts.js";
 import { numbersDiffer, spellingKey, withoutEcho } from "../compare/spelling.js";
 import { failedCall } from "../core/errors.js";
 import { display } from "../core/json.js";
 import type { Answer } from "../core/question.js";
-import { extractNumber } from "../parse/number.js";
 import { extractText } from "../parse/text.js";
 import { rougeL } from "../stats/rouge.js";
 import type { AnswerType, Grading } from "./answer-type.js";
@@ -42,12 +45,17 @@ export const TEXT: AnswerType = {
   },
 };
 
+/** Words in brackets that stand apart. A number, a scale or a second guess in them would change the answer. */
+const REMARK = /(?<!\S)\((?!(?:or|not)\b)(\p{L}[\p{L}\p{M} ,.'’-]{2,})\)/gu;
+
 /** They may differ in spelling, accents and a remark in brackets. Holding the alias is not enough: South Sudan is not Sudan. */
 function isAlias(answer: string, alias: string): boolean {
+  // Two closing remarks tell things of one name apart, as in Paris (Texas) and Paris (France).
+  const dropsRemarks = ![answer, alias].every((text) => /\)[.\s]*$/.test(text));
+  const withoutRemarks = (text: string) =>
+    text.replace(REMARK, (all, words: string) => (scaleAt(words.replace(/^in /, "")).length > 0 ? all : " "));
   const keysOf = (text: string) =>
-    [text, text.replace(/\([^)]*\)/g, " ")].map((form) =>
-      spellingKey(form.normalize("NFD").replace(/(?<=[a-z])\p{M}/giu, "")),
-    );
+    [text, dropsRemarks ? withoutRemarks(text) : text].map((form) => spellingKey(withoutAccents(form)));
   return keysOf(answer).some((key) => key !== "" && keysOf(alias).includes(key));
 }
 
@@ -56,12 +64,10 @@ function isSameValue(answer: string, key: string): boolean {
   if (/^(?:true|false|yes|no)$/i.test(key)) return BOOLEAN.fromUser(key, []) === BOOLEAN.fromUser(answer, []);
   // Only a whole number or a price is sure to be no version, such as 3.10, and no code, such as 007.
   const isAmount = /^-?(?:0|[1-9][\d,]*)(?:\.0+)?$/.test(key) || (/^-?\d+\.\d+$/.test(key) && /\p{Sc}/u.test(answer));
-  return (
-    isAmount &&
-    /^\W{0,2}[\d,.]+(?: ?[\p{L}%]+)?$/u.test(answer) &&
-    !/^0\d/.test(answer) &&
-    extractNumber(answer) === Number(key.replaceAll(",", ""))
-  );
+  // The key leaves its unit to the question, so the answer may name it.
+  const isPlain = /^[-−]?\p{Sc}?-?(?!0\d)[\d,.]+(?: ?%| \p{L}+)?$/u.test(answer);
+  if (!isAmount || !isPlain) return false;
+  return String(amountsIn(plainCharacters(answer))[0]?.values) === String(Number(key.replaceAll(",", "")));
 }
 
 async function judged(answer: string, { right, wrong, question, session }: Grading): Promise<boolean> {

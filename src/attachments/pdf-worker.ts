@@ -9,8 +9,11 @@ export interface PdfTask {
   wantsText: boolean;
 }
 
-/** The text is absent if it wasn't wanted, or is past the limit on a question. A problem follows the file's name. */
-export type PdfOutcome = { pages: number; text?: string } | { problem: string };
+/**
+ * The text is absent if it wasn't wanted, or is past the limit on a question. `textless` numbers the pages that have
+ * none, such as scans. A problem follows the file's name.
+ */
+export type PdfOutcome = { pages: number; text?: string; textless?: number[] } | { problem: string };
 
 // The reader is written for Node.js 24. These two are what it lacks in Node.js 20 to read text.
 Object(globalThis).Iterator ??= { prototype: Object.getPrototypeOf(Object.getPrototypeOf([].values())) };
@@ -26,12 +29,15 @@ async function readPdf({ base64, wantsText }: PdfTask): Promise<PdfOutcome> {
     if (pages > LIMITS.pages) return { problem: `has ${pages} pages, and the limit is ${LIMITS.pages}. Split it` };
     if (!wantsText) return { pages };
     let text = "";
+    const textless: number[] = [];
     for (let page = 1; page <= pages; page++) {
       const { items } = await (await pdf.getPage(page)).getTextContent();
-      text += `${items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("")}\n`;
+      const onPage = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
+      if (!onPage.trim()) textless.push(page);
+      text += `${onPage}\n`;
       if (text.length > LIMITS.size) return { pages };
     }
-    return { pages, text: text.trim() };
+    return { pages, text: text.trim(), textless };
   } finally {
     await pdf.loadingTask.destroy();
   }

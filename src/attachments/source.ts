@@ -15,3 +15,15 @@ export function sourceOf(question: Question): string | undefined {
   if (filesOf(question).length === 0) return context;
   return attachedText && (context ? `${context}\n\n${attachedText}` : attachedText);
 }
+
+/** For each PDF whose text was read, the numbers of its pages that have none. */
+export const TEXTLESS_PAGES = new WeakMap<Attachment, number[]>();
+
+/** The pages that no search can see, for each file as "page 2 of a.pdf". */
+export function textlessPages(question: Question): string[] {
+  return filesOf(question).flatMap((file) => {
+    const pages = TEXTLESS_PAGES.get(file) ?? [];
+    if (pages.length === 0) return [];
+    return `${pages.length > 1 ? "pages" : "page"} ${pages.join(", ")} of ${file.name ?? "the attached PDF"}`;
+  });
+}

@@ -3,7 +3,7 @@ import type { Attachment } from "../core/model.js";
 import type { Question } from "../core/question.js";
 import { PDF } from "./attach.js";
 import { readPdf } from "./pdf.js";
-import { filesOf } from "./source.js";
+import { filesOf, TEXTLESS_PAGES } from "./source.js";
 
 /** The files that are known to be within the limits, or that a provider has accepted already. */
 const CHECKED = new WeakSet<Attachment>();
@@ -25,6 +25,7 @@ async function textOf(attachment: Attachment, wantsText: boolean): Promise<strin
   CHECKED.add(attachment);
   // Estimates of the cost go by the pages.
   attachment.pages = found.pages;
+  if (found.textless) TEXTLESS_PAGES.set(attachment, found.textless);
   return found.text;
 }
 

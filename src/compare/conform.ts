@@ -3,7 +3,7 @@ import { amountIn, leafOf } from "./field-values.js";
 import { TUPLES } from "./list-items.js";
 
 /** The forms that a schema allows, with references followed and unions spread out. */
-function formsOf(schema: unknown, root: unknown, depth = 0): JsonObject[] {
+export function formsOf(schema: unknown, root: unknown, depth = 0): JsonObject[] {
   if (!isObject(schema) || depth > 16) return [];
   const { $ref } = schema;
   const referred =
@@ -11,6 +11,7 @@ function formsOf(schema: unknown, root: unknown, depth = 0): JsonObject[] {
     $ref
       .split("/")
       .slice(1)
+      .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"))
       .reduce<unknown>((node, key) => (isObject(node) ? own(node, key) : undefined), root);
   const inner = [referred, schema.anyOf, schema.oneOf, schema.allOf].flat();
   return [schema, ...inner.flatMap((form) => formsOf(form, root, depth + 1))];

@@ -1,5 +1,8 @@
 import type { Json } from "../core/json.js";
 import { parseNumber } from "../parse/numerals.js";
+import { textKey } from "./allowances.js";
+import { plainCharacters } from "./characters.js";
+import { plainMark } from "./units.js";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const MONTH =
@@ -8,6 +11,7 @@ const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th)?`;
 const YEAR = String.raw`(?<year>\d{4})`;
 const DATES = [
   String.raw`${YEAR}[-/.](?<month>\d\d?)[-/.]${DAY}(?:t00:00(?::00(?:\.0+)?)?z?)?`,
+  String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?${DAY} ?[日일]`,
   `${DAY}[ -](?:of )?${MONTH},?[ -]${YEAR}`,
   `${MONTH} ${DAY},? ${YEAR}`,
   // 03/04/2024 is two different days in two countries, so it equals only itself. A day past 12 settles it.
@@ -47,23 +51,18 @@ export function leafOf(value: Json | undefined): Leaf {
 }
 
 function parseLeaf(value: string): Leaf {
-  const text = value
-    .replace(/(?<=\d)(?=[⁰¹²³⁴-⁹])/g, "^")
-    .normalize("NFKC")
-    .trim()
-    .replace(/\s+/g, " ")
-    .replace(/[‘’]/g, "'");
+  const text = plainCharacters(value).trim().replace(/\s+/g, " ");
   const date = dateIn(text.toLowerCase());
   if (date) return { key: `date ${date}` };
   const amount = amountIn(text);
-  if (amount === null) return { key: `text ${text.toLowerCase().replace(/\.$/, "")}` };
+  if (amount === null) return { key: `text ${textKey(text)}` };
   const mark = /[A-Z]{0,2}\$|[\p{Sc}%]|[A-Z]{3}|Rs/u.exec(text)?.[0];
-  const currency = mark && ({ USD: "$", US$: "$", EUR: "€", GBP: "£", INR: "₹", Rs: "₹" }[mark] ?? mark);
+  const currency = mark && plainMark(mark);
   return { key: `number ${amount}`, currency, digits: /^[\d.]+$/.test(text) ? text : undefined };
 }
 
 /**
- * Amounts and dates compare by value, text without regard to case, and a missing value equals null. A bare amount
+ * Amounts and dates compare by value, text by its `textKey`, and a missing value equals null. A bare amount
  * equals one in any currency, unless the values that it stands `among` name several.
  */
 export function sameLeaf(a: Json | undefined, b: Json | undefined, among: unknown[] = []): boolean {

@@ -7,6 +7,8 @@ import { matchItems } from "./list-items.js";
 interface FieldAgreement {
   /** As `vendor.name` or `items[0].price`. A list also has `items.length`. */
   path: string;
+  /** The keys and positions that lead to it. */
+  steps: (string | number)[];
   answer: Json;
   /** For each reply, whether it has the same value there. */
   agrees: boolean[];
@@ -62,7 +64,12 @@ function consensusList(lists: Weighted<Json[]>[]): Json[] {
 }
 
 /** Every field of `answer`, and of the replies where it lacks one, with which replies agree on it. */
-export function compareFields(answer: Json | undefined, replies: Counterpart[], path = ""): FieldAgreement[] {
+export function compareFields(
+  answer: Json | undefined,
+  replies: Counterpart[],
+  path = "",
+  steps: FieldAgreement["steps"] = [],
+): FieldAgreement[] {
   const within = (key: string) =>
     /^[\p{L}\p{N}_$ -]+$/u.test(key) ? (path ? `${path}.${key}` : key) : `${path}[${JSON.stringify(key)}]`;
   const keys = isObject(answer)
@@ -71,7 +78,7 @@ export function compareFields(answer: Json | undefined, replies: Counterpart[], 
   if (isObject(answer) && [...keys].length > 0) {
     return [...keys].flatMap((key) => {
       const inner = replies.map((reply) => (isObject(reply) ? own(reply, key) : reply == null ? null : ABSENT));
-      return compareFields(own(answer, key), inner, within(key));
+      return compareFields(own(answer, key), inner, within(key), [...steps, key]);
     });
   }
   if (Array.isArray(answer)) {
@@ -82,12 +89,13 @@ export function compareFields(answer: Json | undefined, replies: Counterpart[], 
         const match = at(at(matches, index), position);
         return list && match >= 0 ? list[match] : ABSENT;
       });
-      return compareFields(item, counterparts, `${path}[${position}]`);
+      return compareFields(item, counterparts, `${path}[${position}]`, [...steps, position]);
     });
     // Without this field, a list that dropped an item would look as sure as a whole one.
     return [
       {
         path: within("length"),
+        steps,
         isLength: true,
         answer: answer.length,
         agrees: lists.map((list) => list?.length === answer.length),
@@ -98,6 +106,7 @@ export function compareFields(answer: Json | undefined, replies: Counterpart[], 
   return [
     {
       path,
+      steps,
       answer: answer ?? null,
       agrees: replies.map((reply) => reply !== ABSENT && sameLeaf(answer, reply, replies)),
     },

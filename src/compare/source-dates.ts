@@ -28,7 +28,8 @@ const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th|er)?`;
 const NAME = String.raw`(?<name>\p{L}{3,10})\.?`;
 const GAP = String.raw`(?:\s(?:of|de)\s|[-/.,]?\s{0,2})`;
 const PATTERNS = [
-  String.raw`(?<year>\d{4})[-/.年](?<month>\d\d?)[-/.月](?<day>\d\d?)日?`,
+  String.raw`(?<year>\d{4})(?:[-/]|\. ?)(?<month>\d\d?)(?:[-/]|\. ?)(?<day>\d\d?)`,
+  String.raw`(?<year>\d{4})\s?[年년]\s?(?<month>\d\d?)\s?[月월]\s?(?<day>\d\d?)(?:\s?[日일号號])?`,
   String.raw`(?<day>\d\d?)(?<mark>[-/.]) ?(?<either>\d\d?)\k<mark> ?(?<year>\d{4}|\d\d)`,
   String.raw`${DAY}${GAP}${NAME}${GAP}(?<year>\d{4}|\d\d(?![:,]))`,
   String.raw`(?<!\p{L})${NAME}\s${DAY}(?:,\s?|\s)(?<year>\d{4})`,

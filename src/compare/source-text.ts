@@ -1,124 +1,121 @@
 import { groupBy } from "../core/lists.js";
 import type { Span } from "../core/result.js";
+import { type Part, partsIn, withoutAccents, withoutCase } from "./allowances.js";
+import { plainCharacters } from "./characters.js";
 import { leafOf } from "./field-values.js";
 import { type Amount, amountsIn, fits } from "./source-amounts.js";
 import { datesIn, sameDay, type WrittenDate } from "./source-dates.js";
 
-/** A character of a script without spaces, a word with any ++ or # of its own, a number, or a sign that means something. */
-const TOKEN =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}])+(?:[+#]+(?![\p{L}\p{N}]))?|\p{N}+|[\p{Sc}%&@]/gu;
 /** Telephone and account numbers are grouped in many ways. In a shorter number, the breaks matter. */
-const LONG_NUMBER = 7;
+const LONG_NUMBER = /^\+?(?:[ ()-]{0,2}\d){9,34}$|^\d{7,8}$/;
 
-/** A token without its case, its typography and the accents of Latin letters. */
-function folded(token: string): string {
-  const plain = token
-    .replace(/(\p{M}{8})\p{M}+/gu, "$1")
-    .normalize("NFKD")
-    .replace(/(?<=[a-z])\p{M}+/giu, "");
-  return plain === "&" ? "and" : plain.toUpperCase().toLowerCase();
-}
-
-/** A text's letters and digits in one run, and where in the text each token of that run starts and ends. */
+/** A text's parts in one run without spaces, and the part that starts and that ends at each place of that run. */
 function runOf(text: string) {
-  const [starts, ends] = [new Map<number, number>(), new Map<number, number>()];
+  const [starts, ends] = [new Map<number, Part>(), new Map<number, Part>()];
   let letters = "";
-  for (const { 0: token, index } of text.matchAll(TOKEN)) {
-    starts.set(letters.length, index);
-    letters += folded(token);
-    ends.set(letters.length, index + token.length);
+  for (const part of partsIn(text)) {
+    starts.set(letters.length, part);
+    // A number is closed, so that 1 5 is not 15.
+    letters += withoutCase(withoutAccents(part.text)).replace(/\d$/, "$& ");
+    ends.set(letters.length, part);
   }
   return { letters, starts, ends };
 }
 
 /** A source in which values are looked for. Each of its indexes is built once, when it is first needed. */
 export class SourceText {
+  readonly #text: string;
   #run?: ReturnType<typeof runOf>;
   #dates?: WrittenDate[];
-  #amounts?: Map<number, Amount[]>;
+  #amounts?: { byValue: Map<number, { amount: Amount }[]>; isInside: Uint8Array };
 
-  constructor(private readonly text: string) {}
+  constructor(text: string) {
+    this.#text = plainCharacters(text);
+  }
 
-  /** Where the value stands, in any spelling of a number or a date. A part of a word or of a number never counts. */
+  /** Where the value stands, apart from what allowances.ts lists. A part of a word or of a number never counts. */
   find(value: string | number): Span | undefined {
     const { key } = leafOf(value);
-    const found = key.startsWith("number ")
-      ? (this.#amount(Number(key.slice("number ".length)), value) ??
-        (/^\d{7,}$/.test(`${value}`) ? this.#words(`${value}`) : undefined))
-      : (this.#words(String(value)) ?? this.#date(String(value)));
+    const text = plainCharacters(String(value)).trim();
+    const found =
+      (key.startsWith("number ")
+        ? this.#amount(Number(key.slice("number ".length)), value)
+        : (this.#words(text) ?? this.#date(text))) ?? this.#longNumber(text);
     return found && { start: found.start, end: found.end };
   }
 
+  #allAmounts() {
+    if (this.#amounts) return this.#amounts;
+    this.#dates ??= datesIn(this.#text);
+    const amounts = amountsIn(this.#text, this.#dates);
+    const isInside = new Uint8Array(this.#text.length);
+    for (const { whole } of amounts) isInside.fill(1, whole.start + 1, whole.end);
+    const readings = amounts.flatMap((amount) => amount.values.map((value) => ({ amount, value })));
+    this.#amounts = { byValue: groupBy(readings, ({ value }) => value), isInside };
+    return this.#amounts;
+  }
+
   #amount(size: number, value: string | number): Span | undefined {
-    this.#dates ??= datesIn(this.text);
-    this.#amounts ??= groupBy(amountsIn(this.text, this.#dates), (amount) => amount.value);
-    const matches = (this.#amounts.get(size) ?? []).filter((amount) => fits(amount, value));
-    return matches.find(({ start, end }) => this.text.slice(start, end) === String(value)) ?? matches[0];
+    const readings = this.#allAmounts().byValue.get(size) ?? [];
+    const matches = readings.map(({ amount }) => amount).filter((amount) => fits(amount, value, this.#text));
+    return matches.find(({ start, end }) => this.#text.slice(start, end) === String(value)) ?? matches[0];
   }
 
   #date(value: string): Span | undefined {
-    const bare = value.trim().replace(/T00:00(?::00(?:\.0+)?)?Z?$/, "");
+    const bare = value.replace(/T00:00(?::00(?:\.0+)?)?Z?$/, "");
     const [wanted] = datesIn(bare);
     if (wanted?.start !== 0 || wanted.end !== bare.length) return undefined;
-    this.#dates ??= datesIn(this.text);
+    this.#dates ??= datesIn(this.#text);
     return this.#dates.find((date) => sameDay(wanted, date));
   }
 
-  /** Spaces, line breaks and punctuation may differ, but the value must start and end where the source's words do. */
+  #longNumber(value: string): Span | undefined {
+    if (!LONG_NUMBER.test(value) || value.startsWith("-")) return undefined;
+    const digits = (value.match(/\+|\d/g) ?? []).join(String.raw`[\s()-]{0,2}`).replace("+", "\\+");
+    const matches = this.#text.matchAll(new RegExp(String.raw`(?<!\d)${digits}(?!\d)`, "g"));
+    return [...matches]
+      .map(({ index: start, 0: all }) => ({ start, end: start + all.length }))
+      .find((span) => this.#isWhole(span, value));
+  }
+
   #words(value: string): Span | undefined {
-    const wanted = runOf(value).letters;
-    if (!wanted) {
-      const start = this.text.indexOf(value);
+    const wanted = runOf(value);
+    if (!wanted.letters) {
+      const start = this.#text.indexOf(value);
       return start < 0 ? undefined : { start, end: start + value.length };
     }
-    this.#run ??= runOf(this.text);
+    this.#run ??= runOf(this.#text);
     const { letters, starts, ends } = this.#run;
     const nextStart = (place: number) => {
       let next = place + 1;
       while (next < letters.length && !starts.has(next)) next++;
       return next;
     };
-    for (let place = letters.indexOf(wanted); place >= 0; place = letters.indexOf(wanted, nextStart(place))) {
-      const [start, end] = [starts.get(place), ends.get(place + wanted.length)];
-      if (
-        start !== undefined &&
-        end !== undefined &&
-        this.#keepsNumbers({ start, end }, value) &&
-        this.#isWhole({ start, end }, value)
-      )
-        return this.#widened({ start, end }, value);
+    const keepsCase = (place: number) =>
+      [...wanted.starts].every(([offset, mine]) => {
+        const theirs = starts.get(place + offset);
+        return !(mine.keepsCase || theirs?.keepsCase) || mine.text === theirs?.text;
+      });
+    for (let at = letters.indexOf(wanted.letters); at >= 0; at = letters.indexOf(wanted.letters, nextStart(at))) {
+      const [first, last] = [starts.get(at), ends.get(at + wanted.letters.length)];
+      const span = first && last && { start: first.start, end: last.end };
+      if (span && this.#isWhole(span, value, last.keepsCase) && keepsCase(at)) return this.#widened(span, value);
     }
     return undefined;
   }
 
-  /** An address or a code is not in a longer one, and "refundable" is not in "non-refundable". */
-  #isWhole({ start, end }: Span, value: string): boolean {
-    const [before, after] = [this.text.slice(Math.max(0, start - 4), start), this.text.slice(end, end + 2)];
-    const found = this.text.slice(start, end);
-    if (/(?:\bnon|\bun|anti|\bex)-$/i.test(before)) return false;
-    if (/\s/.test(value.trim()) || !/[\d@]/.test(value)) return true;
-    const isSameAddress = !value.includes("@") || value.toLowerCase().includes(found.toLowerCase());
-    return (
-      isSameAddress &&
-      !/\w[-_@]$/.test(before) &&
-      !/^[-_.@]\w/.test(after) &&
-      !(value.includes("@") && /\w[.+]$/.test(before))
-    );
-  }
-
-  /** "1.5 kg" is not "15 kg" or "-1.5 kg", and "5 kg" is not in "1.5 kg". */
-  #keepsNumbers({ start, end }: Span, value: string): boolean {
-    const [before, after] = [this.text.slice(Math.max(0, start - 2), start), this.text.slice(end, end + 2)];
-    const found = this.text.slice(start, end);
-    if ((/^\d/.test(found) && /\d[.,]$/.test(before)) || (/\d$/.test(found) && /^[.,]\d/.test(after))) return false;
-    if (/^\d/.test(found) && /^[-−]/.test(value) !== /(?:^|\s)[-−]$/.test(before)) return false;
-    const numbers = (text: string) =>
-      text
-        .normalize("NFKC")
-        .replace(/(?<=\d),(?=\d{3}\b)/g, "")
-        .match(/\d+/g) ?? [];
-    const isLong = numbers(value).join("").length >= LONG_NUMBER && !/\d[./]\d/.test(`${value} ${found}`);
-    return isLong || String(numbers(found)) === String(numbers(value));
+  /** The value must not be cut out of an amount, a unit, a code or a word, as "refundable" is from "non-refundable". */
+  #isWhole({ start, end }: Span, value: string, endsInUnit = false): boolean {
+    const [before, after] = [this.#text.slice(Math.max(0, start - 5), start), this.#text.slice(end, end + 3)];
+    if (/\d/.test(value) && [start, end].some((place) => this.#allAmounts().isInside[place])) return false;
+    if ((/^\d/.test(value) && /\d[-:/]$/.test(before)) || (/\d$/.test(value) && /^[-:/]\d/.test(after))) return false;
+    if (/(?:\bnon|\bun|anti|\bex)-$/i.test(before) || (endsInUnit && /^(?:[/·]\p{L}|[²³^⁻])/u.test(after)))
+      return false;
+    // A sign that closes a word is a part of it, as in C++ and AB-.
+    const closing = /(?<!\p{L})\p{L}{1,2}$/u.test(value) ? /^(?:[+#]+|-)(?![\p{L}\d+#-])/u : /^\++(?![\p{L}\d+])/u;
+    if (/[\p{L}+]$/u.test(value) && closing.test(after)) return false;
+    if (/\s/.test(value) || !/[\d@]/.test(value)) return true;
+    return !/\w[-_@]$/.test(before) && !/^[-_.@]\w/.test(after) && !(value.includes("@") && /\w[.+]$/.test(before));
   }
 
   /** Takes in the marks that the value opens and closes with, such as a bracket, where the source has them too. */
@@ -126,8 +123,8 @@ export class SourceText {
     const opening = /^[^\p{L}\p{N}\s]{0,3}/u.exec(value)?.[0] ?? "";
     const closing = /[^\p{L}\p{M}\p{N}\s]{0,3}$/u.exec(value)?.[0] ?? "";
     return {
-      start: this.text.endsWith(opening, start) ? start - opening.length : start,
-      end: this.text.startsWith(closing, end) ? end + closing.length : end,
+      start: this.#text.endsWith(opening, start) ? start - opening.length : start,
+      end: this.#text.startsWith(closing, end) ? end + closing.length : end,
     };
   }
 }

@@ -9,7 +9,7 @@ import type { Answer, Question, Schema } from "../core/question.js";
 import type { Reading } from "../core/result.js";
 import type { Score } from "./mean.js";
 import { pool, tidy } from "./mean.js";
-import { locator } from "./sources.js";
+import { locator, unsearchedWarnings } from "./sources.js";
 
 /** Pools structured answers field by field. The whole is as sure as its weakest field. */
 export async function poolFields(asRead: Reading[], question: Question, plan: PoolPlan): Promise<Score> {
@@ -27,11 +27,11 @@ export async function poolFields(asRead: Reading[], question: Question, plan: Po
   const readings = asRead.map((reading) => reading.map((entry) => ({ ...entry, answer: leaderOf(entry.answer) })));
   if (!chosen) return { ...pool(readings), answer: null, confidence: 0, agreed: 0, fields: {}, warnings };
 
-  const locate = locator(question, plan);
+  const locate = locator(chosen, question, plan);
   const shown = new Map(compareFields(plain, []).map(({ path, answer }) => [path, answer]));
   const fields = compareFields(withAllFields(chosen, schema.json), replies).map(
-    ({ path, answer, agrees, isLength }) => {
-      const source = isLength ? undefined : locate(answer);
+    ({ path, steps, answer, agrees, isLength }) => {
+      const source = isLength ? undefined : locate(answer, steps);
       // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
       const confidence =
         problem === undefined && !(plan.sourced && source === null)
@@ -48,7 +48,7 @@ export async function poolFields(asRead: Reading[], question: Question, plan: Po
     answer: value as Answer,
     confidence: fields.reduce((least, [, { confidence }]) => Math.min(least, confidence), 1),
     fields: Object.fromEntries(fields),
-    warnings,
+    warnings: [...warnings, ...unsearchedWarnings(question, plan)],
   };
 }
 

@@ -1,7 +1,8 @@
-import { filesOf, sourceOf } from "../attachments/source.js";
+import { filesOf, sourceOf, textlessPages } from "../attachments/source.js";
+import { isOffered } from "../compare/offered.js";
 import { SourceText } from "../compare/source-text.js";
 import { inputError, option } from "../core/errors.js";
-import { isObject, type Json } from "../core/json.js";
+import type { Json } from "../core/json.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Span } from "../core/result.js";
@@ -17,24 +18,30 @@ export function checkSourced(question: Question, plan: PoolPlan): void {
   if (!question.schema)
     throw inputError(`${option("sourced")} checks the fields of a schema, and this question has none.`);
   if (searchedText(question, plan) === undefined)
-    throw inputError(`${option("sourced")} needs text to search, and an attached file is a picture or has no text.`);
+    throw inputError(`${option("sourced")} needs text to search, and ${lacksText(question)}.`);
 }
 
-/** Finds a field's value in the source. It gives null if the value isn't there, and undefined if that can't be told. */
-export function locator(question: Question, plan: PoolPlan): (value: Json) => Span | null | undefined {
+function lacksText(question: Question): string {
+  const textless = textlessPages(question);
+  if (textless.length === 0) return "an attached file is a picture or has no text";
+  return `there is no text on ${textless.join(" or on ")}`;
+}
+
+export function unsearchedWarnings(question: Question, { sourced }: PoolPlan): { code: string; message: string }[] {
+  if (!sourced || textlessPages(question).length === 0) return [];
+  const message = `Not every page was searched: ${lacksText(question)}. A value that stands only in a scan goes to review.`;
+  return [{ code: "unsearched-pages", message }];
+}
+
+/** Finds the fields of an answer in the source. It gives null if a value isn't there, and undefined if that can't be told. */
+export function locator(answer: Json, question: Question, plan: PoolPlan) {
   const text = searchedText(question, plan);
-  if (text === undefined) return () => undefined;
-  const source = new SourceText(text);
-  const listed = new Set(listedValues(question.schema?.json));
-  return (value) => {
-    if (typeof value !== "number" && !(typeof value === "string" && value.trim())) return undefined;
-    // A value that the schema itself offers, such as a category, need not be written in the source.
-    return source.find(value) ?? (listed.has(value) ? undefined : null);
+  const source = text === undefined ? undefined : new SourceText(text);
+  // A missing value may stand on a scanned page. Even so, `sourced` passes only what it has seen.
+  const missing = textlessPages(question).length > 0 && !plan.sourced ? undefined : null;
+  return (value: Json, steps: (string | number)[]): Span | null | undefined => {
+    if (!source || (typeof value !== "number" && !(typeof value === "string" && value.trim()))) return undefined;
+    // A value that the field itself offers, such as a category, need not be written in the source.
+    return source.find(value) ?? (isOffered(answer, steps, question.schema?.json) ? undefined : missing);
   };
-}
-
-function listedValues(schema: unknown): unknown[] {
-  if (typeof schema !== "object" || schema === null) return [];
-  const own = isObject(schema) ? [schema.enum, schema.const].flat() : [];
-  return [...own, ...Object.values(schema).flatMap(listedValues)];
 }
