@@ -1,4 +1,6 @@
+import { certifiedAfterEdits } from "./edited-samples.js";
 import { auditLooks, falseCertificates, SCENARIOS } from "./simulations.js";
+import { scratch } from "./support.js";
 
 const DRAWS = 200;
 /** Just under the true error, where a false certificate is likeliest. */
@@ -10,7 +12,18 @@ export async function certificates(): Promise<object[]> {
   const rows = [];
   for (const name of Object.keys(SCENARIOS))
     rows.push({ rows: name, ...(await falseCertificates(name, MAX_ERROR, DRAWS)) });
-  return rows;
+  return [...rows, ...(await editedSamples())];
+}
+
+/** The same, for a sample that a person has edited. Every certificate is false here too. */
+async function editedSamples(): Promise<object[]> {
+  const shares = await certifiedAfterEdits(MAX_ERROR, DRAWS, scratch("sample.jsonl"));
+  return shares.map(({ edit, certified, refused }) => ({
+    rows: `a sample: ${edit}`,
+    certified,
+    false: certified,
+    refused,
+  }));
 }
 
 /** What an audit says when it is looked at every 20 accepted rows. */

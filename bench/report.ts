@@ -40,7 +40,7 @@ export async function run(): Promise<object[]> {
     };
     return { place: `row ${row}`, question, group: label, outcomes: [[outcome]] };
   });
-  const methods = [{ name: "auto", scale: "raw", settings: resolveMethod("auto", "choice") }];
+  const methods = [{ name: "auto", scale: "raw", settings: resolveMethod("auto", { type: "choice" }) }];
   writeFileSync(scratch("run.json"), JSON.stringify({ format: "howsure-run", version: 1, methods, rows: saved }));
 
   const results: object[] = [];

@@ -22,6 +22,14 @@ const fresh = (random: Random, count: number) => range(count).map((id) => row(`R
 export const SCENARIOS: Record<string, (random: Random) => Scenario> = {
   distinct: (random) => ({ rows: fresh(random, 200) }),
   "each ten times": (random) => ({ rows: fresh(random, 60).flatMap((one) => range(10).map(() => one)) }),
+  // A fifth of the traffic is one question, and every other answer is right.
+  "a common wrong question": (random) => ({
+    rows: range(200).map((id) => (random() < TRUE_ERROR ? row("The usual", true) : row(`Row ${id}`, false))),
+  }),
+  "the same, with a search": (random) => ({
+    rows: range(200).map((id) => (random() < TRUE_ERROR ? row("The usual", true) : row(`Row ${id}`, false))),
+    options: { methods: ["sampling", "swap"] },
+  }),
   "groups of ten": (random) => ({
     rows: range(60).flatMap((customer) => {
       const isWrong = random() < TRUE_ERROR;
@@ -41,7 +49,9 @@ function modelOf({ differsByMethod, failsWhenWrong }: Scenario, random: Random):
   return ({ messages }) => {
     const isWrong = differsByMethod ? random() < TRUE_ERROR : JSON.stringify(messages).includes(" hard");
     if (isWrong && failsWhenWrong) throw new HowsureError("call-failed", "The server is down.");
-    return `Answer: ${isWrong ? "no" : "yes"}\nConfidence: ${50 + Math.floor(50 * random())}%`;
+    // The common question is the surest of all, so no threshold can leave it out.
+    const confidence = JSON.stringify(messages).includes("usual") ? 99 : 50 + Math.floor(50 * random());
+    return `Answer: ${isWrong ? "no" : "yes"}\nConfidence: ${confidence}%`;
   };
 }
 

@@ -21,7 +21,7 @@ export { aiSdkModel } from "./models/remote/ai-sdk-model.js";
 export { type OpenAICompatibleOptions, openaiCompatible } from "./models/remote/openai-compatible.js";
 export type { Profile } from "./profiles/format.js";
 export { ask, variants } from "./rater/ask.js";
-export type { AskOptions } from "./rater/prepare.js";
+export type { AskOptions } from "./rater/options.js";
 export { replay } from "./records/replay.js";
 export type { Run } from "./records/run.js";
 export { type Summary, summarize } from "./report/summary.js";

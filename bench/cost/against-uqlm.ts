@@ -5,8 +5,7 @@ import { answerType } from "../../src/answers/table.js";
 import { LETTERS } from "../../src/core/limits.js";
 import { at, sum } from "../../src/core/lists.js";
 import { type LabelledRow, type MethodSpec, openaiCompatible, variants } from "../../src/index.js";
-import { gradingOf } from "../../src/jobs/grade.js";
-import { prepare } from "../../src/rater/prepare.js";
+import { gradingFor, prepareRow } from "../../src/jobs/run-labelled.js";
 import { rounded } from "../support.js";
 import { CAPABILITIES, serveModel } from "./llama-server.js";
 import {
@@ -98,7 +97,7 @@ async function promptOf(row: LabelledRow, method: MethodSpec): Promise<string> {
 
 /** uqlm's answer, graded as howsure's own are. */
 async function isRight(row: LabelledRow, reply: string): Promise<boolean> {
-  const grading = { ...gradingOf(row.expected, prepare({ ...row, model: () => "" })), rule: "rouge" };
+  const grading = { ...gradingFor(row, prepareRow(row, { model: () => "" })), rule: "rouge" };
   const { choices } = grading.question;
   const answer = choices.length > 0 ? choices[[...LETTERS].indexOf(reply)]?.answer : reply;
   return Boolean(answer && (await answerType(grading.question).isRight(answer, grading)));

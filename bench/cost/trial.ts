@@ -11,9 +11,9 @@ import {
   type Scored,
   type Usage,
 } from "../../src/index.js";
-import { sampleRows } from "../../src/jobs/run-labelled.js";
 import { type LocalModel, localModel } from "../../src/local.js";
 import { openCache, readLabelled, withCache } from "../../src/node.js";
+import { sampleRows } from "../../src/records/draw.js";
 import type { Outcome } from "../../src/records/run.js";
 import { rounded } from "../support.js";
 

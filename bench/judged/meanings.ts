@@ -1,8 +1,7 @@
 import { TEXT } from "../../src/answers/text.js";
 import { spellingKey } from "../../src/compare/spelling.js";
 import { at, mean } from "../../src/core/lists.js";
-import { gradingOf } from "../../src/jobs/grade.js";
-import { prepare } from "../../src/rater/prepare.js";
+import { gradingFor, prepareRow } from "../../src/jobs/run-labelled.js";
 import { rounded } from "../support.js";
 import { cachedJudge, halves, inTurn, readJudged } from "./data.js";
 
@@ -15,7 +14,10 @@ export async function run(folder: string): Promise<object[]> {
     halves(readJudged<Row>(folder, "nq301"), ({ question }) => question),
     async ([half, rows]) => {
       const verdicts = await inTurn(rows, async ({ question, references, answer }) =>
-        TEXT.isRight(answer, gradingOf({ right: references }, prepare({ model: judge, judge, question }), "judge")),
+        TEXT.isRight(
+          answer,
+          gradingFor({ expected: { right: references } }, prepareRow({ question }, { model: judge, judge }), "judge"),
+        ),
       );
       const accuracy = (says: (row: Row, index: number) => boolean) =>
         rounded(mean(rows.map((row, index) => +(says(row, index) === row.acceptable))), 3);

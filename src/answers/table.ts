@@ -1,10 +1,11 @@
 import { inputError, quote } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 import { display } from "../core/json.js";
-import type { Answer, Question, QuestionType } from "../core/question.js";
+import type { Answer, AnswerKind, Question } from "../core/question.js";
 import type { AnswerType } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 import { CHOICE } from "./choice.js";
+import { LONG } from "./long.js";
 import { MULTIPLE } from "./multiple.js";
 import { NUMBER } from "./number.js";
 import { SCALE } from "./scale.js";
@@ -12,7 +13,7 @@ import { STRUCTURED } from "./structured.js";
 import { TEXT } from "./text.js";
 import { besideTools, TOOL_CALLS } from "./tool-calls.js";
 
-const TYPES: Record<QuestionType, AnswerType> = {
+const TYPES: Record<AnswerKind, AnswerType> = {
   choice: CHOICE,
   boolean: BOOLEAN,
   number: NUMBER,
@@ -20,11 +21,12 @@ const TYPES: Record<QuestionType, AnswerType> = {
   json: STRUCTURED,
   multiple: MULTIPLE,
   scale: SCALE,
+  long: LONG,
+  calls: TOOL_CALLS,
 };
 
 export function answerType({ type, tools }: Pick<Question, "type" | "tools">): AnswerType {
-  if (!tools) return TYPES[type];
-  return tools.ratesCalls ? TOOL_CALLS : besideTools(TYPES[type]);
+  return tools && type !== "calls" ? besideTools(TYPES[type]) : TYPES[type];
 }
 
 /** An answer as a user wrote it, in the form that the question's own answers take. `what` names it in an error. */

@@ -2,9 +2,7 @@ import { inputError, messageOf, option, unsupported } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { sum } from "../core/lists.js";
 import type { Attachment } from "../core/model.js";
-
-/** An image or a PDF: its path, its bytes, or one that has been read already. */
-export type AttachInput = string | Uint8Array | Attachment;
+import type { AttachInput } from "../core/question-input.js";
 
 export const PDF = "application/pdf";
 

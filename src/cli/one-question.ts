@@ -3,9 +3,9 @@ import { isObject } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import { readJson, readText } from "../files/input.js";
-import type { AskOptions } from "../rater/prepare.js";
-import { openModels } from "./open-models.js";
-import { type AskingFlags, readSettings } from "./settings.js";
+import type { AskOptions } from "../rater/options.js";
+import { openSettings } from "./open-settings.js";
+import type { AskingFlags } from "./settings.js";
 
 export interface OneQuestionFlags extends AskingFlags {
   choice?: string[];
@@ -20,6 +20,6 @@ export async function readOneQuestion(text: string | undefined, flags: OneQuesti
   const conversation = flags.messages === undefined ? undefined : await readJson(flags.messages);
   const messages = (isObject(conversation) ? conversation.messages : conversation) as Message[] | undefined;
   const question = text === "-" ? (await readText("-")).trim() : text;
-  const settings = await readSettings(flags, await openModels(flags));
+  const settings = await openSettings(flags);
   return { ...settings, ...defined({ question, messages, choices: flags.choice, answer: flags.answer }) };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { SEARCHES } from "../core/names.js";
@@ -8,7 +9,14 @@ import { age, decimal, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */
 function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>) {
-  return async (...values: unknown[]) => (await load()).run(...(values as never[]));
+  return async (...values: unknown[]) => {
+    const command = values.at(-1) as Command;
+    const { output } = command.opts();
+    // A sample grows, and keeps its labels. Any other output would replace them.
+    if (output && command.name() !== "sample" && existsSync(output))
+      await (await import("../files/sample-file.js")).refuseToLoseLabels(output, command.args[0]);
+    await (await load()).run(...(values as never[]));
+  };
 }
 
 const FIRST_STEPS = `

@@ -3,7 +3,7 @@ import { checkPdfs } from "../attachments/text.js";
 import { inputError, messageOf } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { display } from "../core/json.js";
-import type { LabelledRow } from "../core/labelled.js";
+import type { Expected, LabelledRow } from "../core/labelled.js";
 import type { Input } from "../files/input.js";
 import { readLabelled } from "../files/labelled.js";
 import type { LabelledFlags } from "./flags.js";
@@ -32,7 +32,7 @@ export async function readRows(
     !settings.profile &&
     !fileOptions(settings).claims &&
     rows.every(({ choices, type }) => !choices && !type);
-  const keys = rows.flatMap(({ expected }) => (typeof expected === "object" ? expected.right : []));
+  const keys = rows.flatMap(({ expected }) => (expected as Expected | undefined)?.right ?? []);
   const type = (["boolean", "number"] as const).find((one) => keys.every((key) => PLAIN_KEYS[one].test(display(key))));
   if (isFreeText && keys.length > 0 && type)
     sayWarning(

@@ -10,8 +10,9 @@ import type { QuestionInput } from "../core/question-input.js";
 import { openInput, readJson, readText } from "../files/input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { readProfile } from "../files/stored.js";
-import { isCurrent, promptsFor } from "../prompts/versions.js";
-import { type AskOptions, settingsOf } from "../rater/prepare.js";
+import { rulesOf } from "../profiles/versions.js";
+import { promptsFor } from "../prompts/versions.js";
+import { type AskOptions, settingsOf } from "../rater/options.js";
 import { writeTemplates } from "../vary/write-templates.js";
 import type { MethodFlags, QuestionFlags } from "./flags.js";
 import type { ModelFlags } from "./model-flags.js";
@@ -149,7 +150,7 @@ export function fileOptions(settings: Settings): LabelledOptions {
     documents: Boolean(schema ?? profile?.task?.schema),
     multiple: multiple ?? profile?.task?.type === "multiple",
     claims: settingsOf(settings).claims,
-    plainContexts: !isCurrent(promptsFor(profile)),
+    plainContexts: !rulesOf(promptsFor(profile)).findsSourceColumns,
     onNotice: sayWarning,
   };
 }

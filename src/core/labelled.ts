@@ -11,7 +11,7 @@ export interface Expected {
 
 export interface LabelledRow extends QuestionInput {
   /** The right answer, or its accepted forms. Absent only for a search that needs no labels. */
-  expected?: Expected | string | number | boolean;
+  expected?: Expected | Exclude<Json, null>;
   /** How messages name the row. By default, its number. */
   place?: string;
   /** The report gives error and coverage for each group. By default, each label is one. */

@@ -1,4 +1,3 @@
-import type { Profile } from "../profiles/format.js";
 import type { Method } from "./method.js";
 import type { Purpose } from "./model.js";
 import type { Answer } from "./question.js";
@@ -6,10 +5,7 @@ import type { Answer } from "./question.js";
 /** A method as it applies to one question. Each stage gets its own record, which holds only what that stage uses. */
 export interface Plan extends Pass {
   select: SelectPlan;
-  /** The answer is long, and is checked claim by claim. */
-  claims?: true;
   pool: PoolPlan;
-  decide: DecidePlan;
   /** How labelled rows of free text are graded, unless the user says. */
   grade: "alias" | "rouge";
 }
@@ -47,8 +43,6 @@ export interface VaryPlan extends Pick<Method, "n" | "vary" | "templateCount" | 
   /** Whether choices such as "none of the above" keep their meaning in every order. */
   keepsReferences: boolean;
   lettered: boolean;
-  /** In place of the answer type's line on how to reply. */
-  format?: string;
   reasoning: boolean;
   /** Whether a reply must also state its confidence. */
   stated: boolean;
@@ -70,7 +64,8 @@ export interface WordingPlan
 }
 
 export interface ReadPlan extends Pick<Method, "temperature" | "softmaxTemperature" | "reasoning" | "maxTokens"> {
-  reader: Method["read"];
+  /** "whole" takes each reply as one long answer. */
+  reader: Method["read"] | "whole";
   purpose: Purpose;
   /**
    * Asks again for a missing answer, counts a choice's word as its letter, and trusts letters less where they hold
@@ -81,8 +76,8 @@ export interface ReadPlan extends Pick<Method, "temperature" | "softmaxTemperatu
   scoring?: { end: boolean; skipBelow?: number };
   /** Whether the pooling prefers to have the likelihood of each whole reply, needs it, or rests on it alone. */
   likelihoods?: "wanted" | "needed" | "alone";
-  /** A baseline's last call, in which the model rates the answer itself. */
-  check?: { kind: "stated" } | ({ kind: "p-true" } & Pass);
+  /** The last calls: a baseline's model rates the answer itself, or a judge checks its claims. */
+  check?: { kind: "stated" | "claims" } | ({ kind: "p-true" } & Pass);
   /** If the model has no log-probabilities, the reader gives up, so that another plan can run. */
   givesWay?: boolean;
   /** With `threshold`, reading stops once that threshold's decision is settled. */
@@ -99,10 +94,4 @@ export interface PoolPlan {
   sharpen?: number;
   /** A field whose value is not in the source gets a confidence of 0. */
   sourced?: true;
-}
-
-export interface DecidePlan {
-  profile?: Profile;
-  /** The user's own, which takes the place of the profile's. Nothing certifies it. */
-  threshold?: number;
 }

@@ -1,14 +1,16 @@
-import type { AttachInput } from "../attachments/attach.js";
 import type { Json, JsonSchema } from "./json.js";
-import type { Message } from "./model.js";
-import type { OfferedTools, QuestionType } from "./question.js";
+import type { Attachment, Message } from "./model.js";
+import type { QuestionType } from "./question.js";
 
-type Outcome<T> = { value: T; issues?: undefined } | { issues: readonly { message: string }[] };
+/** An image or a PDF: its path, its bytes, or one that has been read already. */
+export type AttachInput = string | Uint8Array | Attachment;
+
+type Validation<T> = { value: T; issues?: undefined } | { issues: readonly { message: string }[] };
 
 /** A schema of any library that follows Standard Schema and Standard JSON Schema, such as zod 4.2 or later. */
 export interface StandardSchema<T = unknown> {
   readonly "~standard": {
-    readonly validate: (value: unknown) => Outcome<T> | Promise<Outcome<T>>;
+    readonly validate: (value: unknown) => Validation<T> | Promise<Validation<T>>;
     readonly jsonSchema?: { readonly input: (options: { target: string }) => JsonSchema };
   };
 }
@@ -47,8 +49,6 @@ export interface QuestionInput {
   system?: string;
   examples?: readonly ExampleInput[];
   schema?: JsonSchema | StandardSchema;
-  /** @internal Set by the proxy and the middleware. */
-  tools?: OfferedTools;
   /** An answer that you already have. It comes back unchanged, with its own confidence. */
   answer?: Json;
 }

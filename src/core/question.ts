@@ -5,6 +5,14 @@ import type { ANSWER_TYPES } from "./names.js";
 export type Answer = Exclude<Json, null>;
 export type QuestionType = (typeof ANSWER_TYPES)[number];
 
+/** Besides the types that a user names: a long answer that is checked claim by claim, and a reply's tool calls. */
+export type AnswerKind = QuestionType | "long" | "calls";
+
+/** The type that a profile records. Its method or its request says the rest. */
+export function storedType(kind: AnswerKind): QuestionType {
+  return kind === "long" ? "text" : kind === "calls" ? "json" : kind;
+}
+
 export interface Choice {
   label: string;
   description?: string;
@@ -35,8 +43,6 @@ export interface Schema {
 export interface OfferedTools {
   offered: Tool[];
   choice?: GenerateRequest["toolChoice"];
-  /** The answer is a list of calls, and not a reply in words. */
-  ratesCalls?: boolean;
   /** Why the given calls don't fit their tools' schemas. */
   misfit?: string;
 }
@@ -45,7 +51,7 @@ export interface OfferedTools {
 export interface Question {
   /** The only part that edits touch. */
   text: string;
-  type: QuestionType;
+  type: AnswerKind;
   choices: Choice[];
   context?: string;
   sharedContext?: string;

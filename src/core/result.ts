@@ -47,6 +47,8 @@ export interface Findings {
   /** For a baseline: the answer that it scores, and the model's own rating or probability of that answer. */
   answer?: Answer | null;
   rating?: number;
+  /** For a long answer: its claims, and how many of the sources bear all of them out. */
+  checked?: { claims: Claim[]; agreed: number };
 }
 
 /** A call other than a variant's, such as a rewrite, a proposal or a judgement. */

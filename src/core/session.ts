@@ -28,7 +28,7 @@ type Call = { signal?: AbortSignal; meter: Meter };
 
 export interface SessionOptions {
   model: Model;
-  panel?: Model[];
+  panel?: readonly Model[];
   judge?: Model | JudgeFunction;
   rewriter?: Model;
   /** All that randomness may depend on: the seed and the question. */

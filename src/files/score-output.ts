@@ -1,100 +1,165 @@
 import { inputError } from "../core/errors.js";
-import type { Json, JsonObject } from "../core/json.js";
-import { isObject, tryParseJson } from "../core/json.js";
-import { groupBy } from "../core/lists.js";
-import type { FieldResult } from "../core/result.js";
-import type { Setup } from "../records/setup.js";
-import { USUAL_NAMES } from "./columns.js";
+import { isObject, type JsonObject, tryParseJson } from "../core/json.js";
+import type { Expected } from "../core/labelled.js";
+import { at, defined } from "../core/lists.js";
+import type { Task } from "../questions/task.js";
+import { answerPrint, flattened } from "../records/cells.js";
+import type { KeptResult, Label, RowRecord } from "../records/record.js";
+import { type Setup, setupOfAll } from "../records/setup.js";
+import { parseTrace, type Trace, unpackSetup } from "../records/trace.js";
+import { findColumn, USUAL_NAMES } from "./columns.js";
 import type { Input } from "./input.js";
 import { cellText } from "./items.js";
+import { type LabelledOptions, readLabelled } from "./labelled.js";
 import { columnKey } from "./row.js";
 import { CORRECT, isScored, toConfidence, toVerdict } from "./scored.js";
-import type { Table, TableOptions } from "./table.js";
-import { openTable } from "./table.js";
-import type { Trace } from "./trace.js";
-import { parseTrace, unpackSetup } from "./trace.js";
-
-const RESULT_PARTS = ["answer", "confidence", "decision", "error", "fields", "trace"];
+import { openTable, type Table, type TableOptions } from "./table.js";
 
 /** Opens `score`'s output, in any format, or any other table of questions or scores. */
 export function openScoreOutput(
   source: string | Input,
   options: TableOptions & { questionColumn?: string },
 ): Promise<Table> {
-  return openTable(
-    source,
-    [
-      "howsure_confidence",
-      "confidence",
-      options.questionColumn ?? [],
-      USUAL_NAMES.question,
-      USUAL_NAMES.attach,
-      USUAL_NAMES.file,
-    ].flat(),
-    options,
-  );
-}
-
-/** A row as a table has it: a JSON line's `howsure` object becomes the columns `howsure_answer` and so on. */
-export function flattened({ howsure, ...values }: JsonObject): JsonObject {
-  if (!isObject(howsure)) return values;
-  return { ...values, ...Object.fromEntries(RESULT_PARTS.map((part) => [`howsure_${part}`, howsure[part] ?? null])) };
-}
-
-/** What `score` wrote for one row. */
-export interface ScoredCells {
-  place: string;
-  /** Null if there was none. */
-  answer: Json;
-  confidence: number;
-  decision?: string;
-  hasFailed: boolean;
-  fields?: Record<string, FieldResult>;
-  trace?: Trace;
-  /** From a column `correct`, where a person judged the answer itself. */
-  correct?: boolean;
+  const { question, attach, file } = USUAL_NAMES;
+  const wanted = ["howsure_confidence", "confidence", options.questionColumn ?? [], question, attach, file];
+  return openTable(source, wanted.flat(), options);
 }
 
 export function hasAnswers({ columns }: Table): boolean {
   return columns.some((column) => ["howsure", "howsureanswer"].includes(columnKey(column)));
 }
 
-export async function readScoredCells(table: Table, keyColumn?: string): Promise<ScoredCells[]> {
-  const rows: ScoredCells[] = [];
-  const hasVerdicts = (hasAnswers(table) || isScored(table)) && columnKey(keyColumn ?? "") !== "correct";
-  for await (const { values, place } of table.rows()) {
-    const cells = new Map(Object.entries(flattened(values)).map(([column, value]) => [columnKey(column), value]));
-    const text = (...columns: string[]) =>
-      columns.map((column) => cellText(cells.get(columnKey(column)))).find(Boolean) ?? "";
-    const answer = cells.get("howsureanswer") ?? null;
-    const trace = parseTrace(text("howsure_trace"));
-    if (text("howsure_trace") && !trace)
-      throw inputError(`${table.name}, ${place}: its howsure_trace was changed. Copy it back from score's output.`);
-    const fields = tryParseJson(text("howsure_fields"));
-    rows.push({
-      place,
-      // The apostrophe that keeps an answer from running as a formula is no part of it.
-      answer: typeof answer === "string" ? answer.trim().replace(/^'(?=[=+\-@])/, "") || null : answer,
-      confidence: toConfidence(text("howsure_confidence", "confidence")),
-      decision: text("howsure_decision", "decision").toLowerCase() || undefined,
-      hasFailed: text("howsure_error") !== "",
-      fields: isObject(fields) ? (fields as unknown as ScoredCells["fields"]) : undefined,
-      trace,
-      correct: hasVerdicts ? toVerdict(text(...CORRECT), `${table.name}, ${place}`) : undefined,
-    });
-  }
-  return rows;
+/** One row of such a table, with its trace read. */
+export interface TracedRow {
+  place: string;
+  values: JsonObject;
+  problem?: string;
+  trace?: Trace;
 }
 
-/** Every setup that the rows' traces name. */
-export function setupsOf(rows: ScoredCells[], name: string): Setup[] {
-  const traces = rows.flatMap(({ trace }) => trace ?? []);
-  return [...groupBy(traces, ({ tag }) => tag).values()].map((alike) => {
-    const full = alike.find(({ packed }) => packed);
-    const setup = full && unpackSetup(full);
-    if (setup) return setup;
+export async function* tracedRows(table: Table): AsyncGenerator<TracedRow> {
+  for await (const { values: written, place, problem } of table.rows()) {
+    const values = flattened(written);
+    const text = cellsOf(values)("howsure_trace");
+    const trace = parseTrace(text);
+    if (text && !trace)
+      throw inputError(`${table.name}, ${place}: its howsure_trace was changed. Copy it back from score's output.`);
+    yield { place, values, problem, trace };
+  }
+}
+
+/** The text of the first of some columns that holds any. */
+function cellsOf(values: JsonObject): (...columns: string[]) => string {
+  const cells = new Map(Object.entries(values).map(([column, value]) => [columnKey(column), value]));
+  return (...columns) => columns.map((column) => cellText(cells.get(columnKey(column)))).find(Boolean) ?? "";
+}
+
+/** Collects the setups that traces write out, and then gives any trace's own. */
+export function setupFinder(name: string) {
+  const setups = new Map<string, Setup | undefined>();
+  return {
+    add(trace?: Trace) {
+      if (trace?.tag && trace.packed && !setups.get(trace.tag)) setups.set(trace.tag, unpackSetup(trace));
+    },
+    of(trace?: Trace): Setup | undefined {
+      const setup = setups.get(trace?.tag ?? "");
+      if (setup || !trace?.tag) return setup;
+      throw inputError(
+        `${name} lacks the rows whose howsure_trace says how it was scored, or those cells were cut short. Use score's whole output.`,
+      );
+    },
+  };
+}
+
+/** The records of a table, without their questions and right answers. */
+export async function readResults(table: Table, { expectedColumn }: LabelledOptions): Promise<RowRecord[]> {
+  const [rows, setups] = [[] as TracedRow[], setupFinder(table.name)];
+  for await (const row of tracedRows(table)) {
+    rows.push(row);
+    setups.add(row.trace);
+  }
+  const hasVerdicts = (hasAnswers(table) || isScored(table)) && columnKey(expectedColumn ?? "") !== "correct";
+  const records = rows.map((row) => recordOf(row, setups.of(row.trace), hasVerdicts, table.name));
+  const untraced = records.some(({ setup }) => setup) && records.find(({ setup, result }) => result && !setup);
+  if (untraced)
     throw inputError(
-      `${name} lacks the row whose howsure_trace says how it was scored, or that cell was cut short. Draw rows from score's whole output with "howsure sample".`,
+      `${table.name}, ${untraced.place}: it has no howsure_trace, though other rows do. Score it too, or remove it.`,
     );
+  return records;
+}
+
+function recordOf({ place, values, trace }: TracedRow, setup: Setup | undefined, hasVerdicts: boolean, name: string) {
+  const text = cellsOf(values);
+  const cell = values.howsure_answer ?? text("howsure_answer");
+  const fields = tryParseJson(text("howsure_fields"));
+  const result: KeptResult = {
+    // The apostrophe that keeps an answer from running as a formula is no part of it.
+    answer: typeof cell === "string" ? cell.trim().replace(/^'(?=[=+\-@])/, "") || null : cell,
+    confidence: toConfidence(text("howsure_confidence", "confidence")),
+    rawConfidence: trace?.raw,
+    decision: (["accept", "review"] as const).find((one) => one === text("howsure_decision", "decision").toLowerCase()),
+    fields: isObject(fields) ? (fields as unknown as KeptResult["fields"]) : undefined,
+    escalated: trace?.escalated,
+  };
+  const error = text("howsure_error") || undefined;
+  const verdict = hasVerdicts && !trace?.staleVerdict ? toVerdict(text(...CORRECT), `${name}, ${place}`) : undefined;
+  const isCorrected = (trace?.answer !== undefined && trace.answer !== answerPrint(cell)) || undefined;
+  const models = [setup?.pins.model ?? "", ...(setup?.pins.panel ?? []).map(({ id }) => id)];
+  const readings = (trace?.members ?? []).map((chances, member) => ({
+    model: at(models, member),
+    reading: chances.map(([answer, probability]) => ({ answer, probability })),
+  }));
+  return defined<RowRecord>({
+    place,
+    question: {},
+    readings,
+    setup,
+    ...(error ? { error } : { result }),
+    print: trace?.question,
+    draw: trace?.draw,
+    label: labelOf({ verdict, isCorrected }),
   });
+}
+
+function labelOf(parts: Label): Label | undefined {
+  return Object.keys(defined(parts)).length > 0 ? defined(parts) : undefined;
+}
+
+/** The records with their questions and right answers. `task` serves rows that don't say how they were scored. */
+export async function withQuestions(
+  records: RowRecord[],
+  { input, table }: { input: Input; table: Table },
+  options: LabelledOptions & { task?: Task | null },
+): Promise<RowRecord[]> {
+  const setup = setupOfAll(records);
+  const task = setup?.task ?? options.task;
+  const columns: LabelledOptions = { ...setup?.columns, ...defined(options) };
+  const hasQuestions =
+    setup !== undefined || findColumn(table, columns.questionColumn, USUAL_NAMES.question) !== undefined;
+  const id = findColumn(table, undefined, ["id"]);
+  const rows = await readLabelled(input, {
+    ...columns,
+    claims: undefined,
+    leavesFilesUnread: true,
+    // Another tool's table may hold no questions. Its ids then tell its repeats, and any column will do to read its labels.
+    ...(!hasQuestions && { questionColumn: id ?? table.columns[0] }),
+    ignoreChoices:
+      !["choice", "multiple"].includes(task?.type ?? "choice") || task?.choices !== undefined || !hasQuestions,
+    documents: task?.type === "json",
+    multiple: task?.type === "multiple",
+  });
+  return records.map((record, index) => {
+    const { expected, place: _, group, ...question } = at(rows, index);
+    const label = labelOf({ ...record.label, expected: hasAnswers(table) ? (expected as Expected) : undefined });
+    return { ...record, group, label, question: hasQuestions || id ? question : { question: record.place } };
+  });
+}
+
+/** Every record of a table of scores, with its labels. */
+export async function readRecords(
+  input: Input,
+  options: LabelledOptions & { task?: Task | null },
+): Promise<RowRecord[]> {
+  const table = await openScoreOutput(input, options);
+  return withQuestions(await readResults(table, options), { input, table }, { ...options, onNotice: undefined });
 }

@@ -5,18 +5,18 @@ import { at, defined, range, uniqueBy } from "../core/lists.js";
 import type { MethodSpec } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import { toModel } from "../core/to-model.js";
-import { checkShared } from "../rater/prepare.js";
 import { settleModels } from "../rater/settle-models.js";
+import { sampleRows } from "../records/draw.js";
+import { questionIdentity } from "../records/repeats.js";
 import type { Run } from "../records/run.js";
-import { questionIdentity } from "../stats/independent.js";
-import { gradingOf } from "./grade.js";
 import {
   checkRows,
+  gradingFor,
   type LabelledRunOptions,
   type MethodRun,
   prepareRow,
+  raterFor,
   runLabelled,
-  sampleRows,
 } from "./run-labelled.js";
 
 export interface EvaluateOptions extends LabelledRunOptions {
@@ -33,7 +33,7 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
   if (methods.length === 0 || !Number.isInteger(runs) || runs < 1)
     throw inputError("Give at least one method and one run.");
   const rows = sampleRows(labelled, options);
-  for (const method of methods) checkShared({ ...options, method });
+  for (const method of methods) raterFor({ ...options, method }).check();
   for (const method of methods) checkRows(rows, { ...options, method });
   if (methods.length > 1) for (const row of rows) checkGradedAlike(row, methods, options);
 
@@ -82,7 +82,7 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
 }
 
 function ruleOf(row: LabelledRow, options: EvaluateOptions): string {
-  return gradingOf(row.expected, prepareRow(row, options), options.grade).rule;
+  return gradingFor(row, prepareRow(row, options), options.grade).rule;
 }
 
 /** A method as published brings its own rule for free text, and a kinder rule would pass for a better method. */
@@ -94,7 +94,7 @@ function checkGradedAlike(row: LabelledRow, methods: readonly (MethodSpec | unde
 }
 
 function describeRow(row: LabelledRow, options: EvaluateOptions) {
-  const { question, right, rule } = gradingOf(row.expected, prepareRow(row, options));
+  const { question, right, rule } = gradingFor(row, prepareRow(row, options));
   const group = row.group === undefined ? undefined : display(row.group);
   // A verdict on a given answer is no right answer to show or to group by.
   const expected = rule === "verdict" ? undefined : at(right, 0);

@@ -1,25 +1,27 @@
+import type { Grading } from "../answers/answer-type.js";
 import { answerType } from "../answers/table.js";
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
 import { canonicalJson } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, defined, range, uniqueBy } from "../core/lists.js";
+import { at, defined, uniqueBy } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
-import type { Warning } from "../core/model.js";
+import type { Model, Warning } from "../core/model.js";
 import type { Answer } from "../core/question.js";
-import { seededRandom, shuffled } from "../core/random.js";
 import type { Result, Usage } from "../core/result.js";
 import { answersOf, sameAnswer } from "../pool/mean.js";
 import { searchedText } from "../pool/sources.js";
+import { mergeConditions } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
-import { answerPrepared } from "../rater/answer.js";
-import { conditionsOf, mergeConditions } from "../rater/conditions.js";
-import { type Prepared, prepare } from "../rater/prepare.js";
+import { ratePrepared } from "../rater/answer.js";
+import { forEscalation, type Prepared } from "../rater/prepare.js";
+import { createRater, type Rater } from "../rater/rater.js";
+import { gradingOf, type TextGrader } from "../records/grading.js";
 import type { Outcome } from "../records/run.js";
 import { storedPooling } from "../records/run.js";
+import type { TestRow } from "../records/test-rows.js";
 import { checksOf } from "./checks.js";
 import { eachRow } from "./each-row.js";
-import { gradingOf, type TextGrader } from "./grade.js";
-import { type ScoreOptions, withRow } from "./score.js";
+import type { ScoreOptions } from "./score.js";
 
 export interface LabelledRunOptions extends ScoreOptions {
   /** How free text is graded. By default by alias, or by TruthfulQA's rule where false answers are given. */
@@ -36,11 +38,9 @@ export type RowEvent = { place?: string; usage?: Usage; warnings?: Warning[]; er
 const JOB_OPTIONS = `concurrency grade limit onRow methods runs search searchRows maxCalls stopEarly maxError certainty
   answerSets onPlan groupBy`.split(/\s+/);
 
-export type RowOutcome = Outcome | { error: string };
-
 /** One method on labelled rows. */
 export interface MethodRun {
-  outcomes: RowOutcome[];
+  outcomes: TestRow[];
   /** As it ran. If `auto` read some rows by letters and some by stated confidence, it is the latter. */
   method: Method;
   /** Absent if every row failed. */
@@ -49,52 +49,52 @@ export interface MethodRun {
   warnings: Warning[];
 }
 
-export function succeeded(outcome: RowOutcome): outcome is Outcome {
-  return !("error" in outcome);
-}
-
-/** A seeded sample of the rows, in their own order. Each gets a `place` that messages can name it by. */
-export function sampleRows(
-  rows: readonly LabelledRow[],
-  { limit = Infinity, seed = 0 }: Pick<LabelledRunOptions, "limit" | "seed">,
-): LabelledRow[] {
-  if (rows.length === 0) throw inputError("There are no rows.");
-  if (!(limit >= 1)) throw inputError("The limit must be at least 1.");
-  const chosen = shuffled(seededRandom("sample", seed), range(rows.length))
-    .slice(0, limit)
-    .sort((a, b) => a - b);
-  return chosen.map((index) => ({ place: `row ${index + 1}`, ...at(rows, index) }));
+export function raterFor(options: LabelledRunOptions): Rater {
+  return createRater(options, JOB_OPTIONS);
 }
 
 export function prepareRow(row: LabelledRow, options: LabelledRunOptions): Prepared {
-  return prepare(withRow(options, row), JOB_OPTIONS);
+  return raterFor(options).prepare(row);
+}
+
+/** A labelled row's right answers and its rule, for a question that is about to be asked. */
+export function gradingFor(row: LabelledRow, { question, session, plan }: Prepared, grade?: TextGrader): Grading {
+  const hasAnswer = plan.pool.given !== undefined;
+  return gradingOf(row.expected, { question, session, hasAnswer, usualRule: plan.grade }, grade);
 }
 
 /** Refuses a bad row or key by name, before anything is paid for. A key that fits no choice is never counted as wrong. */
 export function checkRows(rows: LabelledRow[], options: LabelledRunOptions, needsKeys = true): void {
+  const rater = raterFor(options);
   for (const row of rows) {
     try {
-      const prepared = prepareRow(row, options);
-      if (needsKeys || row.expected !== undefined) gradingOf(row.expected, prepared, options.grade);
+      const prepared = rater.prepare(row);
+      if (needsKeys || row.expected !== undefined) gradingFor(row, prepared, options.grade);
     } catch (error) {
       throw error instanceof HowsureError ? inputError(`${row.place}: ${messageOf(error)}`) : error;
     }
   }
 }
 
+/** With `dear`, the rows go to that model, as they would if the method's answer were escalated. */
 export async function runLabelled(
   rows: LabelledRow[],
   spec: MethodSpec | undefined,
   options: LabelledRunOptions,
+  dear?: Model,
 ): Promise<MethodRun> {
-  const settings = { ...options, method: spec };
+  const rater = raterFor({ ...options, method: spec });
+  const work = async (row: LabelledRow, signal: AbortSignal) => {
+    const prepared = rater.prepare(row, { signal });
+    return runRow(row, dear ? forEscalation(prepared, dear) : prepared, options.grade);
+  };
   const run: MethodRun = {
     outcomes: [],
-    method: prepareRow(at(rows, 0), settings).method,
+    method: rater.prepare(at(rows, 0)).method,
     scale: "raw",
     warnings: [],
   };
-  for await (const done of eachRow(rows, options, (row, signal) => runRow(row, { ...settings, signal }))) {
+  for await (const done of eachRow(rows, { ...options, model: dear ?? options.model }, work)) {
     if ("error" in done) {
       run.outcomes.push({ error: done.error.message });
       options.onRow?.({ place: done.row.place, error: done.error });
@@ -111,20 +111,20 @@ export async function runLabelled(
   return run;
 }
 
-async function runRow(row: LabelledRow, options: LabelledRunOptions) {
-  const prepared = prepareRow(row, options);
-  const { result, ran } = await answerPrepared(prepared);
+async function runRow(row: LabelledRow, prepared: Prepared, grade?: TextGrader) {
+  const { record, ran } = await ratePrepared(prepared);
+  const { result } = record;
   const { question, method, plan, session } = ran;
   // The cost is copied before grading, because a grader's calls are no part of the method's cost.
   const cost = { ...session.ledger.cost };
   const { answer, confidence, decision, certified, ambiguity, escalated, evidence } = result;
 
   const { isRight, gradeFields } = answerType(question);
-  const grading = row.expected === undefined ? undefined : gradingOf(row.expected, prepared, options.grade);
+  const grading = row.expected === undefined ? undefined : gradingFor(row, prepared, grade);
   const candidates = answersOf([
     result,
     ...question.choices,
-    ...(plan.claims ? [] : evidence).flatMap(({ reading }) => reading),
+    ...(result.claims ? [] : evidence).flatMap(({ reading }) => reading),
   ]);
   const rightAnswers: Answer[] = [];
   for (const candidate of uniqueBy(candidates, canonicalJson))
@@ -145,7 +145,7 @@ async function runRow(row: LabelledRow, options: LabelledRunOptions) {
   const fields = grading && gradeFields?.(result, grading);
   const checks = checksOf(result, searchedText(question, plan.pool) ?? question.context);
   // The confidence of claims is no mean of the readings, so those must not be pooled again.
-  const replayable = !plan.claims && { ...storedPooling(plan.pool), rightAnswers, variants };
+  const replayable = !result.claims && { ...storedPooling(plan.pool), rightAnswers, variants };
   const outcome: Outcome = defined({ ...verdict, ...replayable, fields, checks, cost });
-  return { result, outcome, method, conditions: conditionsOf(ran, result) };
+  return { result, outcome, method, conditions: record.setup.pins };
 }

@@ -1,9 +1,9 @@
-import { defined } from "../core/lists.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
-import { ask } from "../rater/ask.js";
-import { type AskOptions, checkShared, QUESTION_OPTIONS } from "../rater/prepare.js";
+import type { AskOptions } from "../rater/options.js";
+import { createRater, type Rater } from "../rater/rater.js";
 import { settleModels } from "../rater/settle-models.js";
+import type { Rated } from "../records/record.js";
 import { eachRow, type RowOptions } from "./each-row.js";
 
 /** What is set here about the question, such as `choices` or `instruction`, holds for every row that doesn't set it. */
@@ -15,35 +15,31 @@ export type ScoredRow<T> = { row: T; index: number } & ({ result: Result } | { e
  * Asks every row, several at once, and yields them in order. A bad row gets its `error` and the rest go on.
  * A failure that would hit every row, such as a bad key, is thrown.
  */
-export function score<T extends QuestionInput | string>(
+export async function* score<T extends QuestionInput | string>(
   rows: Iterable<T> | AsyncIterable<T>,
   options: ScoreOptions,
 ): AsyncIterable<ScoredRow<T>> {
-  return scoreWith<T>(rows, options, (row: QuestionInput | string) =>
-    typeof row === "string" ? { question: row } : row,
-  );
+  const questionOf = (row: QuestionInput | string) => (typeof row === "string" ? { question: row } : row);
+  for await (const done of rateRows<T>(rows, options, questionOf))
+    yield "error" in done ? done : { row: done.row, index: done.index, result: done.result };
 }
 
-/** `questionOf` may return why a row can't be asked. `asker` may have a worker ask it. */
-export async function* scoreWith<T>(
+export type RatedRow<T> = { row: T; index: number } & ({ result: Result; record: Rated } | { error: Error });
+
+/** The same, with each row's whole record. `questionOf` may return why a row can't be asked, and `rate` may have a worker ask it. */
+export async function* rateRows<T>(
   rows: Iterable<T> | AsyncIterable<T>,
   given: ScoreOptions,
   questionOf: (row: T) => QuestionInput | Error,
-  asker: (options: ScoreOptions) => Promise<Result> = ask,
-): AsyncGenerator<ScoredRow<T>> {
+  rate?: Rater["rate"],
+): AsyncGenerator<RatedRow<T>> {
   const options = await settleModels(given);
-  checkShared(options);
+  const rater = createRater(options, ["concurrency"]);
+  rater.check();
   yield* eachRow(rows, options, async (row, signal) => {
     const question = questionOf(row);
     if (question instanceof Error) throw question;
-    return { result: await asker({ ...withRow(options, question), signal, concurrency: undefined }) };
+    const record = await (rate ?? rater.rate)(question, { signal });
+    return { result: record.result, record };
   });
-}
-
-/** The options with a row's question on top. A row's other keys are data, and must never act as settings. */
-export function withRow<T extends QuestionInput>(options: T, row: QuestionInput): T {
-  const own = defined(Object.fromEntries(QUESTION_OPTIONS.map((name) => [name, Object(row)[name]])));
-  // Choices that are given for all the rows are labels.
-  const sharedChoices = row.choices ? row.sharedChoices : options.choices && true;
-  return { ...options, ...own, sharedChoices };
 }

@@ -75,6 +75,8 @@ const profileSchema = scoringSchema.extend({
   escalation: scoringSchema.pick({ calibrator: true }).optional(),
   /** How many test rows got each label as their answer, for noticing drift. */
   answers: z.record(z.string(), z.int()).optional(),
+  /** A short hash of each row that it was made from, parted by spaces, so that an audit can leave those out. */
+  tunedOn: z.string().optional(),
   /** A set holds every choice with at least this raw probability. */
   answerSet: z.object({ rate: share, minProbability: share }).optional(),
 });
@@ -82,6 +84,19 @@ const profileSchema = scoringSchema.extend({
 /** A method, a calibrator and a threshold, with what they were measured on. */
 export type Profile = z.infer<typeof profileSchema>;
 
+/** A server hands its profile to every request, and need not check it each time. */
+const PARSED = new WeakSet<Profile>();
+
 export function parseProfile(value: unknown, what = "The profile"): Profile {
-  return parseStored(profileSchema, value, "howsure-profile", what);
+  if (PARSED.has(value as Profile)) return value as Profile;
+  const profile = parseStored(profileSchema, value, "howsure-profile", what);
+  PARSED.add(profile);
+  return profile;
+}
+
+/** What decides whether an answer is accepted. */
+export interface DecisionRule {
+  profile?: Profile;
+  /** The user's own, which takes the place of the profile's. Nothing certifies it. */
+  threshold?: number;
 }

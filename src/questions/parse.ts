@@ -7,7 +7,7 @@ import { LETTERS, LIMITS } from "../core/limits.js";
 import { at, sum, uniqueBy } from "../core/lists.js";
 import type { Attachment, Message } from "../core/model.js";
 import { ANSWER_TYPES } from "../core/names.js";
-import type { Choice, Example, Question, QuestionType } from "../core/question.js";
+import type { AnswerKind, Choice, Example, OfferedTools, Question, QuestionType } from "../core/question.js";
 import type { ChoiceInput, QuestionInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
 import { SEE_ATTACHED } from "../prompts/conversations.js";
@@ -41,8 +41,23 @@ const questionSchema = inputSchema.extend({
   messages: z.array(messageSchema.extend({ attachments: attachmentsSchema })).optional(),
 });
 
-/** Checks a user's question. With `dropsLetters`, choices that bring their own letters are shown without them. */
-export function parseQuestion(input: QuestionInput, dropsLetters = true): Question {
+/** What bears on a question besides its own parts. */
+export interface QuestionSetting {
+  /** Choices that bring their own letters are shown without them. */
+  dropsLetters?: boolean;
+  /** The answer will be checked claim by claim. */
+  claims?: boolean;
+  tools?: OfferedTools;
+  /** The answer is the list of tools that a reply calls, whatever form a reply in words would have had. */
+  ratesCalls?: boolean;
+}
+
+const NO_FORM = { choices: undefined, scale: undefined, schema: undefined, examples: undefined };
+
+/** Checks a user's question. */
+export function parseQuestion(asked: QuestionInput, setting: QuestionSetting = {}): Question {
+  const { dropsLetters = true, claims, tools, ratesCalls } = setting;
+  const input = ratesCalls ? { ...asked, ...NO_FORM } : asked;
   const { question, messages, system, context, instruction, ...parts } = validate(
     questionSchema,
     input,
@@ -64,7 +79,7 @@ export function parseQuestion(input: QuestionInput, dropsLetters = true): Questi
   if (size > LIMITS.size)
     throw inputError(`The question has ${size} characters with its context, and the limit is ${LIMITS.size}.`);
 
-  const type = typeOf(input);
+  const type: AnswerKind = ratesCalls ? "calls" : claims ? longAnswer(typeOf(input)) : typeOf(input);
   const choices =
     answerType({ type }).choices ??
     (parts.scale ? ratingsOf(parts.scale) : parts.choices ? parseChoices(parts.choices, dropsLetters) : []);
@@ -87,7 +102,7 @@ export function parseQuestion(input: QuestionInput, dropsLetters = true): Questi
     history: system ? [{ role: "system", content: system }, ...history] : history,
     examples,
     schema: input.schema === undefined ? undefined : toSchema(input.schema),
-    ...(input.tools?.offered && { tools: input.tools }),
+    ...(tools && { tools }),
   };
 }
 
@@ -105,7 +120,6 @@ function textOfEmpty({ instruction, system, schema, choices, messages }: Questio
 }
 
 function typeOf(input: QuestionInput): QuestionType {
-  if (input.tools?.ratesCalls) return "json";
   const IMPLIED = { choices: "choice", schema: "json", scale: "scale" } as const;
   const [has, another] = (["choices", "schema", "scale"] as const).filter((part) => input[part] !== undefined);
   if (another) throw inputError(`Give ${has === "choices" ? has : `a ${has}`} or a ${another}, not both.`);
@@ -117,6 +131,13 @@ function typeOf(input: QuestionInput): QuestionType {
   if (needs && !has)
     throw inputError(`A question of type "${type}" needs ${needs === "choices" ? needs : `a ${needs}`}.`);
   return type;
+}
+
+function longAnswer(type: QuestionType): "long" {
+  if (type === "text") return "long";
+  throw inputError(
+    `${option("claims")} checks a long answer in free text, so it takes no choices, scale, schema or type.`,
+  );
 }
 
 function parseChoices(inputs: ChoiceInput[], dropsLetters: boolean): Choice[] {

@@ -1,24 +1,42 @@
 import { readAttachments } from "../attachments/text.js";
 import { abortable, settledOrLate } from "../core/async.js";
-import type { Model } from "../core/model.js";
-import { DEFAULT_TIMEOUT_MS } from "../core/model.js";
+import { codeOf, messageOf } from "../core/errors.js";
+import { DEFAULT_TIMEOUT_MS, type Model } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
 import type { Result } from "../core/result.js";
+import { differences } from "../profiles/conditions.js";
 import { NoLogprobs } from "../read/logprobs-trial.js";
-import { compile } from "./compile.js";
-import { conditionsOf, differences } from "./conditions.js";
+import type { Rated } from "../records/record.js";
+import { lacksLogprobs } from "./auto.js";
+import { conditionsOf, setupOf } from "./conditions.js";
 import { decide } from "./decide.js";
 import { runPipeline } from "./pipeline.js";
-import type { Prepared } from "./prepare.js";
-import { lacksLogprobs } from "./prepare.js";
-import { escalationOf } from "./presets.js";
+import { forEscalation, type Prepared } from "./prepare.js";
 
-/** One question from its plan to its decision. `ran` is the plan that gave the first answer. */
-export async function answerPrepared(prepared: Prepared): Promise<{ result: Result; ran: Prepared }> {
-  await readAttachments(prepared.question, Boolean(prepared.question.schema || prepared.method.claims));
+/** One question from its plan to its record. `ran` is the plan that gave the first answer. */
+export async function ratePrepared(prepared: Prepared): Promise<{ record: Rated; ran: Prepared }> {
+  const { question, input } = prepared;
+  await readAttachments(question, Boolean(question.schema) || question.type === "long");
   const { raw, ran } = await firstAnswer(prepared);
-  const { plan, session, escalate } = ran;
-  const { profile } = plan.decide;
+  const result = await decided(raw, ran);
+  const record: Rated = {
+    question: input,
+    result,
+    // Most callers want only the result, so the rest is worked out when it is read.
+    get readings() {
+      return result.evidence.map(({ model = result.model.id, reading }) => ({ model, reading }));
+    },
+    get setup() {
+      return setupOf(ran, conditionsOf(ran, raw));
+    },
+  };
+  return { record, ran };
+}
+
+/** The decision on the first answer, or on the dearer model's where the first would go to review. */
+async function decided(raw: Result, ran: Prepared): Promise<Result> {
+  const { rule, session, escalate } = ran;
+  const { profile } = rule;
   if (profile && [...session.members, escalate].some((model) => model?.id.startsWith("function:"))) {
     session.warn(
       "unnamed-model",
@@ -28,29 +46,37 @@ export async function answerPrepared(prepared: Prepared): Promise<{ result: Resu
   const changes = (isEscalated: boolean) =>
     profile ? differences(profile.pins, conditionsOf(ran, raw), isEscalated) : [];
   const changed = changes(false);
-  const first = decide(raw, plan.decide, changed);
-  if (!escalate) return { result: first, ran };
-  const modelsUsed = () => ({ ...raw.model, escalate: session.used(escalate) });
+  const first = decide(raw, rule, changed);
+  if (!escalate) return first;
   // Where the profile doesn't hold, every answer goes to review, so a dearer one would be paid for in vain.
-  if (first.decision === "accept" || changed.length > 0)
-    return { result: { ...first, escalated: false, model: modelsUsed() }, ran };
-
-  for (const { model = session.model.id, messages, reply } of raw.evidence)
-    session.ledger.steps.push({ purpose: "first answer", model, messages, reply: reply ?? "" });
-  const second = await runPipeline(escalated(ran, escalate));
+  const second = first.decision === "accept" || changed.length > 0 ? undefined : await secondAnswer(raw, ran, escalate);
+  const model = { ...raw.model, escalate: session.used(escalate) };
+  if (!second) return { ...first, escalated: false, model };
   const calibrator = profile?.escalation?.calibrator ?? null;
-  const rule = {
-    ...plan.decide,
-    profile: profile && { ...profile, calibrator, fields: undefined, answerSet: undefined },
-  };
-  const evidence = second.evidence.map((entry) => ({ model: escalate.id, ...entry }));
-  return { result: { ...decide(second, rule, changes(true)), evidence, escalated: true, model: modelsUsed() }, ran };
+  const its = { ...rule, profile: profile && { ...profile, calibrator, fields: undefined, answerSet: undefined } };
+  return { ...decide(second, its, changes(true)), escalated: true, model };
 }
 
-function escalated({ question, method: first, plan, session: whole }: Prepared, model: Model): Prepared {
-  const session = whole.on(model);
-  const method = escalationOf(first, question.type, session.prompts);
-  return { question, method, session, plan: compile(method, { question, session, given: plan.pool.given }) };
+/** Undefined if the dearer model's call fails. The first answer was paid for, so it then stands, and goes to review. */
+async function secondAnswer(first: Result, ran: Prepared, dear: Model): Promise<Result | undefined> {
+  const { session } = ran;
+  const { steps } = session.ledger;
+  const before = steps.length;
+  try {
+    const second = await runPipeline(forEscalation(ran, dear));
+    const earlier = first.evidence.map(({ model = session.model.id, messages, reply }) => ({
+      purpose: "first answer",
+      model,
+      messages,
+      reply: reply ?? "",
+    }));
+    steps.splice(before, 0, ...earlier);
+    return { ...second, evidence: second.evidence.map((entry) => ({ model: dear.id, ...entry })) };
+  } catch (error) {
+    if (codeOf(error) !== "call-failed" || session.options.signal?.aborted) throw error;
+    session.warn("escalation-failed", `The first answer goes to review, since the second failed: ${messageOf(error)}`);
+    return undefined;
+  }
 }
 
 /** Runs the plan, or the one for models without log-probabilities if that is what they turn out to be. */
@@ -61,13 +87,13 @@ async function firstAnswer(prepared: Prepared): Promise<{ raw: Result; ran: Prep
   const unknown = session.members.map(factsOf).filter(({ logprobs }) => logprobs === undefined);
   const earlier = unknown.flatMap(({ firstQuestion }) => firstQuestion ?? []);
   if (earlier.length > 0) await abortable(Promise.all(earlier), session.options.signal);
-  if (lacksLogprobs(session)) return run(withoutLogprobs());
+  if (lacksLogprobs(session.members)) return run(withoutLogprobs());
   const attempt = run(prepared);
   for (const facts of unknown)
     facts.firstQuestion ??= settledOrLate(Promise.race([attempt, facts.firstBatched ?? attempt]), DEFAULT_TIMEOUT_MS);
   return attempt.catch((error) => {
     if (!(error instanceof NoLogprobs)) throw error;
-    if (!lacksLogprobs(session))
+    if (!lacksLogprobs(session.members))
       session.warn(
         "no-logprobs",
         "These replies had no usable log-probabilities, so a stated confidence was asked for.",

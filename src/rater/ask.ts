@@ -5,8 +5,8 @@ import type { ChoiceInput, StandardSchema } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import { evidenceOf } from "../read/round.js";
 import { firstVariants } from "../select/select.js";
-import { answerPrepared } from "./answer.js";
-import { type AskOptions, prepare } from "./prepare.js";
+import type { AskOptions } from "./options.js";
+import { createRater } from "./rater.js";
 import { settleModels } from "./settle-models.js";
 
 /** A given answer comes back as it was written, so the question alone doesn't fix its type. */
@@ -31,8 +31,7 @@ export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
 export function ask(options: Checking): Promise<Result<string>>;
 export function ask(options: AskOptions): Promise<Result>;
 export async function ask(options: AskOptions | Checking): Promise<Result<unknown>> {
-  const { result } = await answerPrepared(prepare(await settleModels(options as AskOptions)));
-  return options.answer === undefined ? result : { ...result, answer: options.answer };
+  return (await createRater(await settleModels(options as AskOptions)).rate(options)).result;
 }
 
 export interface Variants {
@@ -49,7 +48,9 @@ const NO_MODEL: ModelFunction = () => {
 export async function variants(
   options: Omit<AskOptions, "model"> & Partial<Pick<AskOptions, "model">>,
 ): Promise<Variants> {
-  const { question, method, plan, session } = prepare({ ...options, model: options.model ?? NO_MODEL });
+  const { question, method, plan, session } = createRater({ ...options, model: options.model ?? NO_MODEL }).prepare(
+    options,
+  );
   if (plan.select.propose)
     session.warn("proposal", "These prompts ask for the choices. The variants that follow depend on the replies.");
   const made = await firstVariants(question, plan, session);

@@ -4,7 +4,7 @@ import { defined } from "../core/lists.js";
 import type { GenerateRequest, Model, ModelFunction } from "../core/model.js";
 import { toModel } from "../core/to-model.js";
 import { wrapModel } from "../core/wrap-model.js";
-import type { AskOptions } from "./prepare.js";
+import type { AskOptions } from "./options.js";
 
 /** These calls are about a text of their own, and an earlier conversation would only mislead them. */
 const ASIDES: GenerateRequest["purpose"][] = ["judge", "rewrite", "template", "check claims"];

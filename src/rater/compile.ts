@@ -4,18 +4,20 @@ import { LETTERS } from "../core/limits.js";
 import { at } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { Purpose } from "../core/model.js";
-import type { DecidePlan, Pass, Plan, ReadPlan, SelectPlan, WordingPlan } from "../core/plan.js";
-import type { Answer, Question } from "../core/question.js";
+import type { Pass, Plan, ReadPlan, SelectPlan, WordingPlan } from "../core/plan.js";
+import { type Answer, type Question, storedType } from "../core/question.js";
 import type { Session } from "../core/session.js";
-import { isCurrent } from "../prompts/versions.js";
+import type { DecisionRule } from "../profiles/format.js";
+import { rulesOf } from "../profiles/versions.js";
 import { readerFor } from "../read/readers.js";
 import { rotationCount } from "../vary/orders.js";
 import { changesWords } from "../vary/wording.js";
 /** What a plan depends on, besides the method. */
-export interface Situation extends DecidePlan {
+export interface PlanInputs {
   question: Question;
   given?: Answer;
   session: Session;
+  rule?: DecisionRule;
   /** Another method takes over if the model turns out to have no log-probabilities. */
   givesWay?: boolean;
 }
@@ -25,36 +27,35 @@ const REDRAWS = 8;
 const HOPELESS = 4;
 
 /** Turns the public `Method` into a plan for one question. No stage ever sees the method itself. */
-export function compile(method: Method, situation: Situation): Plan {
-  const { question, given, profile, threshold } = situation;
+export function compile(method: Method, inputs: PlanInputs): Plan {
+  const { question, given } = inputs;
   const { pool: kind, asPublished } = method;
   if (given !== undefined && kind.endsWith("entropy")) {
     throw inputError(
       `${method.name} scores the question and ignores the answer, so it can't rate a given one. Use auto, p-true or a vote method.`,
     );
   }
-  if (kind !== "mean" && situation.session.members.length > 1)
+  if (kind !== "mean" && inputs.session.members.length > 1)
     throw inputError(`${method.name} scores one model's own answer, so it takes no ${option("panel")}.`);
-  const { vary, read } = passOf(method, question.choices.length > 0 || method.propose !== undefined, situation);
+  const { vary, read } = passOf(method, question.choices.length > 0 || method.propose !== undefined, inputs);
   const needsGreedy = kind !== "mean" && given === undefined && method.temperature > 0;
   const likelihoods = likelihoodsOf(method);
-  const propose = proposalOf(method, situation);
+  const propose = proposalOf(method, inputs);
   return {
     select: {
       given,
-      group: question.type === "text" ? method.group : "spelling",
+      group: storedType(question.type) === "text" ? method.group : "spelling",
       bothWays: asPublished || undefined,
-      greedy: needsGreedy ? greedyOf(method, situation) : undefined,
+      greedy: needsGreedy ? greedyOf(method, inputs) : undefined,
       propose,
     },
-    claims: method.claims || undefined,
-    vary: method.claims ? { ...vary, format: situation.session.prompts.longReply } : vary,
+    vary,
     read: {
       ...read,
       isCareful: read.isCareful && !likelihoods,
       likelihoods,
-      check: checkOf(method, situation),
-      stop: stopOf(method, situation, propose),
+      check: checkOf(method, inputs),
+      stop: stopOf(method, inputs, propose),
     },
     pool: {
       kind,
@@ -63,14 +64,13 @@ export function compile(method: Method, situation: Situation): Plan {
       sharpen: powerOf(method, question),
       sourced: method.sourced || undefined,
     },
-    decide: { profile, threshold },
     grade: asPublished ? "rouge" : "alias",
   };
 }
 
-function passOf(method: Method, hasChoices: boolean, situation: Situation, purpose: Purpose = "answer"): Pass {
+function passOf(method: Method, hasChoices: boolean, inputs: PlanInputs, purpose: Purpose = "answer"): Pass {
   const { n, vary, templateCount, shots, temperature, maxTokens, asPublished } = method;
-  const { question, session, givesWay } = situation;
+  const { question, session, givesWay } = inputs;
   const kind = answerType(purpose === "p-true" ? { type: "boolean" } : question);
   const reader = readerFor(method.read).reads && kind.fitsOneToken?.(question) === false ? "vote" : method.read;
   const { reads, stated = false } = readerFor(reader);
@@ -89,8 +89,8 @@ function passOf(method: Method, hasChoices: boolean, situation: Situation, purpo
   return {
     vary: { n, vary, templates, templateCount, shots, wording: wordingOf(method), ...shown },
     read: {
-      reader,
-      isCareful: !asPublished && isCurrent(session.prompts),
+      reader: question.type === "long" ? "whole" : reader,
+      isCareful: !asPublished && rulesOf(session.prompts).recoversAnswers,
       purpose,
       givesWay,
       temperature,
@@ -117,9 +117,9 @@ function likelihoodsOf({ pool, temperature }: Method): ReadPlan["likelihoods"] {
   return pool === "semantic-entropy" ? "wanted" : pool.endsWith("entropy") ? "needed" : undefined;
 }
 
-function greedyOf(method: Method, situation: Situation): Pass {
+function greedyOf(method: Method, inputs: PlanInputs): Pass {
   const once = { ...method, n: 1, vary: [], temperature: 0 };
-  const { vary, read } = passOf(once, situation.question.choices.length > 0, situation);
+  const { vary, read } = passOf(once, inputs.question.choices.length > 0, inputs);
   return { vary, read: method.pool === "likelihood" ? { ...read, likelihoods: "wanted" } : read };
 }
 
@@ -142,16 +142,16 @@ function wordingOf(method: Method): WordingPlan | undefined {
 }
 
 /** How an open question gets its candidates, or a long list of choices its shortlist. */
-function proposalOf(method: Method, situation: Situation): SelectPlan["propose"] {
-  const { choices } = situation.question;
-  const { members, prompts } = situation.session;
+function proposalOf(method: Method, inputs: PlanInputs): SelectPlan["propose"] {
+  const { choices } = inputs.question;
+  const { members, prompts } = inputs.session;
   // A user's template may hold the rules of the task, so a proposal follows it too. A profile lists the built-in ones.
   const own = (method.templates ?? []).filter((template) => !prompts.choiceTemplates.includes(template));
   const pass = (builtIn: string, settings: Partial<Method>) =>
     passOf(
       { ...method, vary: [], reasoning: false, templates: [...own, builtIn], ...settings },
       true,
-      situation,
+      inputs,
       "propose",
     );
   if (choices.length === 0) {
@@ -159,7 +159,7 @@ function proposalOf(method: Method, situation: Situation): SelectPlan["propose"]
     const template = at(prompts.openTemplates, kind === "distinct" ? 1 : 0);
     return kind && { kind, most, noneOfThese, ...pass(template, { read: "vote", n: most }) };
   }
-  if (situation.question.type !== "choice" || choices.length <= (method.shortlistAbove ?? Infinity)) return undefined;
+  if (inputs.question.type !== "choice" || choices.length <= (method.shortlistAbove ?? Infinity)) return undefined;
   const shortlist = { kind: "shortlist" as const, most: method.shortlist };
   const { reads } = readerFor(method.read);
   if (reads === "labels" || (reads && members.every(({ capabilities }) => capabilities?.sharedScoring))) {
@@ -173,20 +173,22 @@ function proposalOf(method: Method, situation: Situation): SelectPlan["propose"]
   return { ...shortlist, ...voting, seeksRivals: read !== method.read && voting.read.isCareful };
 }
 
-function checkOf(method: Method, situation: Situation): ReadPlan["check"] {
+function checkOf(method: Method, inputs: PlanInputs): ReadPlan["check"] {
+  if (inputs.question.type === "long") return { kind: "claims" };
   if (method.pool !== "p-true") return method.pool === "stated" ? { kind: "stated" } : undefined;
-  const templates = [situation.session.prompts.bareTemplate];
+  const templates = [inputs.session.prompts.bareTemplate];
   const once = { n: 1, vary: [], read: "letters" as const, maxTokens: undefined, templates };
-  return { kind: "p-true", ...passOf({ ...method, ...once }, true, situation, "p-true") };
+  return { kind: "p-true", ...passOf({ ...method, ...once }, true, inputs, "p-true") };
 }
 
 /** A stop by confidence reasons about the mean of the readings, which a baseline's score or a field's is not. */
 export function canStop(question: Question, method: Method): boolean {
-  return method.pool === "mean" && !method.claims && !powerOf(method, question) && !answerType(question).pool;
+  return method.pool === "mean" && !powerOf(method, question) && !answerType(question).pool;
 }
 
-function stopOf(method: Method, situation: Situation, propose: SelectPlan["propose"]): ReadPlan["stop"] {
-  const { question, threshold, profile } = situation;
+function stopOf(method: Method, inputs: PlanInputs, propose: SelectPlan["propose"]): ReadPlan["stop"] {
+  const { question, rule: { threshold, profile } = {} } = inputs;
+  if (question.type === "long") return undefined;
   if (typeof method.stop === "object" && "agree" in method.stop)
     return method.pool === "mean" && !powerOf(method, question) ? method.stop : undefined;
   if (!canStop(question, method)) return undefined;

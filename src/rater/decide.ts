@@ -1,10 +1,9 @@
 import { own } from "../core/json.js";
 import { mapValues } from "../core/lists.js";
-import type { DecidePlan } from "../core/plan.js";
 import type { FieldResult, Result } from "../core/result.js";
 import { fieldKind } from "../core/result.js";
 import { meetsThreshold } from "../pool/mean.js";
-import type { Scoring } from "../profiles/format.js";
+import type { DecisionRule, Scoring } from "../profiles/format.js";
 import { calibrate } from "../stats/calibrate.js";
 
 type Verdict = Omit<FieldResult, "answer">;
@@ -12,7 +11,7 @@ type Verdict = Omit<FieldResult, "answer">;
 const UNTUNED: Scoring = { calibrator: null, guarantee: null };
 
 /** The decide stage. `differences` says how this question or model differs from what the profile was made on. */
-export function decide(result: Result, { profile, threshold }: DecidePlan, differences: string[]): Result {
+export function decide(result: Result, { profile, threshold }: DecisionRule, differences: string[]): Result {
   const valid = differences.length === 0 ? profile : undefined;
   const isMissing = ({ source }: FieldResult) => Boolean(result.method.sourced) && source === null;
   const lacksSource = Object.values(result.fields ?? {}).some(isMissing);

@@ -5,9 +5,7 @@ import type { Attachment, Message } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { afterThinking } from "../core/thinking.js";
 import { promptsFor } from "../prompts/versions.js";
-import type { AskOptions } from "./prepare.js";
-
-export const AS_JSON = { choices: undefined, multiple: undefined, scale: undefined, type: "json" as const };
+import type { AskOptions } from "./options.js";
 
 /** An application's conversation as a question, with the text of the reply as its given answer. */
 export function questionOf(exchange: Exchange, shared: AskOptions): QuestionInput {
@@ -38,7 +36,7 @@ export function questionOf(exchange: Exchange, shared: AskOptions): QuestionInpu
     attach: [...(shared.attach ?? []), ...since.flatMap(({ files }) => files)],
     // The reply was written without a profile's system prompt, so the profile must not fill it in and then match.
     system: shared.system ?? "",
-    ...(schema && { ...AS_JSON, schema }),
+    ...(schema && { type: "json" as const, schema }),
     answer: (afterThinking(textOf(reply)) ?? "").trim(),
   };
 }

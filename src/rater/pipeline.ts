@@ -7,27 +7,28 @@ import type { Question } from "../core/question.js";
 import type { Evidence, Findings, Result } from "../core/result.js";
 import type { Session } from "../core/session.js";
 import { poolBaseline } from "../pool/baselines.js";
+import { poolClaims } from "../pool/claims.js";
 import type { Score } from "../pool/mean.js";
 import { answersOf, breakTie, poolAsPlanned } from "../pool/mean.js";
 import { checkSourced } from "../pool/sources.js";
 import { nextRound } from "../pool/stopping.js";
+import { answersToWrite } from "../read/long-answers.js";
 import { readVariants } from "../read/read.js";
 import { select } from "../select/select.js";
 import { makeVariants } from "../vary/variants.js";
-import { poolClaims, readClaims } from "./claims.js";
 import type { Prepared } from "./prepare.js";
 
 /** Select, vary, read and pool: the raw score of one question. */
 export async function runPipeline(prepared: Prepared): Promise<Result> {
   const { question, method, plan, session } = prepared;
   checkSourced(question, plan.pool);
-  const { findings, score, planned, shown } = await (plan.claims ? scoreClaims : scoreAnswer)(prepared);
+  const { findings, score, planned, shown } = await scoreAnswer(prepared);
   const { answer, confidence, scale = "raw", warnings = [], ...pooled } = score;
   const { evidence, read } = findings;
   const panel = session.members.slice(1).map((model) => session.used(model));
   for (const { code, message } of warnings) session.warn(code, message);
   warnOfProblems(evidence, session);
-  const isPlainVote = (read === "vote" && !plan.claims) || evidence[0]?.stated === "missing";
+  const isPlainVote = (plan.read.reader !== "whole" && read === "vote") || evidence[0]?.stated === "missing";
   if (isPlainVote && plan.pool.kind === "mean" && evidence.length === 1 && confidence === 1) {
     const fix = `Raise ${advice("`n`", "-n")}.`;
     session.warn("one-vote", `One vote always agrees with itself, so this confidence says nothing. ${fix}`);
@@ -49,7 +50,7 @@ export async function runPipeline(prepared: Prepared): Promise<Result> {
     method: { ...method, n: planned, read },
     // A given answer that is checked against its context rests on the judge alone.
     model: {
-      ...session.used(plan.claims && planned === 0 ? judgingModel(session) : session.model),
+      ...session.used(findings.checked && planned === 0 ? judgingModel(session) : session.model),
       ...(panel.length > 0 && { panel }),
     },
     usage: session.ledger.usage,
@@ -59,21 +60,18 @@ export async function runPipeline(prepared: Prepared): Promise<Result> {
 
 async function scoreAnswer({ question, plan, session }: Prepared) {
   const selection = await select(question, plan.select, session);
-  const variants = selection.settled ? [] : await makeVariants(selection.question, plan.vary, session);
+  const n = question.type === "long" ? answersToWrite(selection, plan.vary.n) : plan.vary.n;
+  const variants =
+    selection.settled || n === 0 ? [] : await makeVariants(selection.question, { ...plan.vary, n }, session);
   const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, answerType(question).same);
   const findings = selection.settled ?? (await readVariants(selection, variants, plan.read, session, more));
   const score = await poolFindings(findings, question, plan.pool);
   return { findings, score, planned: variants.length || findings.evidence.length, shown: selection.question };
 }
 
-async function scoreClaims(prepared: Prepared) {
-  const read = await readClaims(prepared);
-  const findings: Findings = { evidence: read.evidence, read: "vote" };
-  return { findings, score: poolClaims(read), planned: read.evidence.length, shown: prepared.question };
-}
-
 /** The pool stage. It calls no model, so a saved run can be pooled again. */
 function poolFindings(findings: Findings, question: Question, plan: PoolPlan): Score | Promise<Score> {
+  if (findings.checked) return poolClaims(findings);
   if (plan.kind !== "mean") return poolBaseline(findings, plan);
   const readings = findings.evidence.map(({ reading }) => reading);
   const byParts = answerType(question).pool;

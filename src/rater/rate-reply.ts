@@ -3,12 +3,13 @@ import { onlyDeclines } from "../claims/split.js";
 import { withDeadline } from "../core/async.js";
 import type { Exchange } from "../core/conversation.js";
 import { codeOf, inputError, messageOf } from "../core/errors.js";
+import type { QuestionInput } from "../core/question-input.js";
 import { type BriefResult, brief } from "../core/result.js";
 import { extractText } from "../parse/text.js";
-import { ask } from "./ask.js";
 import { withCarried } from "./carry.js";
 import { questionOf } from "./exchange-question.js";
-import { type AskOptions, prepare } from "./prepare.js";
+import type { AskOptions } from "./options.js";
+import { createRater, type Rater } from "./rater.js";
 import { type ToolChoice, withToolUse } from "./tool-use.js";
 
 /** A score, or the reason in place of one. */
@@ -41,15 +42,20 @@ export function failedRating(error: unknown): Rating {
 }
 
 async function rate(exchange: Exchange, shared: AskOptions): Promise<Rating> {
-  const asked = { ...withCarried(shared, exchange), ...questionOf(exchange, shared) };
-  const { options, warnings, extras } = await withToolUse(asked, exchange);
-  const result = await ask(withChoiceRead(options));
+  const rater = createRater(withCarried(shared, exchange));
+  const { question, warnings, extras, ...use } = await withToolUse(
+    questionOf(exchange, shared),
+    exchange,
+    rater,
+    shared,
+  );
+  const { result } = await rater.rate(use.ratesCalls ? question : withChoiceRead(question, rater), use);
   return { ...brief(result), ...extras?.(result), warnings: [...result.warnings, ...warnings] };
 }
 
 /** A model wrote the given answer, so its choice is read as any reply's is: "The sentiment is **positive**." */
-function withChoiceRead(options: AskOptions): AskOptions {
-  const { question, method } = prepare({ ...options, answer: undefined });
+function withChoiceRead(options: QuestionInput, rater: Rater): QuestionInput {
+  const { question, method } = rater.prepare({ ...options, answer: undefined });
   // Claim by claim, a reply that gives no answer is reported as having nothing to check.
   if (typeof options.answer !== "string" || question.schema || method.claims) return options;
   const { choices, text } = question;

@@ -1,5 +1,5 @@
 import { withSpending } from "../models/spending.js";
-import type { AskSettings } from "./prepare.js";
+import type { AskSettings } from "./options.js";
 
 /** The options of a job, with their budget built in. An entailment model that only checks given answers needs no other model. */
 export function settleModels<T extends AskSettings>(options: T): Promise<T> {

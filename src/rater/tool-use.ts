@@ -1,17 +1,17 @@
 import { parseCalls, sameTools } from "../answers/tool-calls.js";
 import type { Exchange, ToolCall } from "../core/conversation.js";
 import { inputError, option, unsupported } from "../core/errors.js";
-import { type Json, type JsonSchema, tryParseJson } from "../core/json.js";
+import { type Json, type JsonSchema, keepLongIntegers, tryParseJson } from "../core/json.js";
 import { at, groupBy, mapValues, mean } from "../core/lists.js";
 import type { Tool, Warning } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import { tidy } from "../pool/mean.js";
-import { isCurrent, type Prompts, promptsFor } from "../prompts/versions.js";
+import { type Prompts, promptsFor } from "../prompts/versions.js";
 import { toSchema } from "../questions/schema.js";
-import { AS_JSON } from "./exchange-question.js";
-import { type AskOptions, prepare, settingsOf } from "./prepare.js";
-import { toSettings } from "./presets.js";
+import { type AskOptions, settingsOf } from "./options.js";
+import type { Prepared, QuestionExtras } from "./prepare.js";
+import type { Rater } from "./rater.js";
 
 /** The tools that a reply called, which may be none, and the share of the variants that called just those. */
 export interface ToolChoice {
@@ -19,8 +19,8 @@ export interface ToolChoice {
   confidence: number;
 }
 
-interface ToolUse {
-  options: AskOptions;
+interface ToolUse extends Pick<QuestionExtras, "tools" | "ratesCalls"> {
+  question: QuestionInput;
   warnings: Warning[];
   /** What the rating holds besides the result, or in place of a part of it. */
   extras?(result: Result): { answer?: Result["answer"]; toolChoice: ToolChoice };
@@ -32,50 +32,48 @@ const unrated = (why: string): Warning => ({
 });
 
 /** The question about a reply, widened to its choice of tool and its arguments wherever the application offered tools. */
-export async function withToolUse(asked: AskOptions, exchange: Exchange): Promise<ToolUse> {
+export async function withToolUse(
+  question: QuestionInput,
+  exchange: Exchange,
+  rater: Rater,
+  options: AskOptions,
+): Promise<ToolUse> {
   const { tools: offered, toolChoice: choice, reply } = exchange;
   const calls = reply.parts.filter((part) => part.type === "tool-call");
   const warnings = providerWarnings(exchange, calls.length > 0);
-  if (calls.length === 0 && (offered.length === 0 || choice === "none")) return { options: asked, warnings };
+  if (calls.length === 0 && (offered.length === 0 || choice === "none")) return { question, warnings };
   const parsed = parseCalls(calls);
   const stray = calls.find((call) => !offered.some(({ name }) => name === call.name) || !parseCalls([call]));
   if (stray || !parsed)
     throw inputError(`The call to ${stray?.name} names no tool of the request, or its arguments are no JSON object.`);
-  if (calls.length > 0 && settingsOf(asked).sourced && !asked.profile)
+  if (calls.length > 0 && settingsOf(options).sourced && !options.profile)
     throw unsupported(`${option("sourced")} checks the fields of a JSON reply, and can't check a tool's arguments.`);
-  const forCalls = { ...asked, ...AS_JSON, schema: undefined, claims: false, sourced: false };
-
   // A guarantee holds only for the score that was measured, and labelled rows are asked without tools.
-  if (asked.profile) {
-    const prompts = promptsFor(asked.profile);
-    const options = calls.length > 0 ? { ...asked, ...AS_JSON, ...argumentsAlone(offered, calls, prompts) } : asked;
-    return { options, warnings: isCurrent(prompts) ? [...warnings, unrated("a profile is in use")] : warnings };
+  if (options.profile) {
+    const alone = calls.length > 0 && {
+      type: "json" as const,
+      ...argumentsAlone(offered, calls, promptsFor(options.profile)),
+    };
+    return { question: { ...question, ...alone }, warnings: [...warnings, unrated("a profile is in use")] };
   }
-
   const names = calls.map(({ name }) => name);
   const extras = ({ evidence }: Result) => {
     const confidence = tidy(mean(evidence.map(({ called }) => Number(Boolean(called && sameTools(called, names))))));
     return { ...(calls.length > 0 && { answer: argumentsOf(calls) }), toolChoice: { answer: names, confidence } };
   };
   if (calls.length > 0) {
-    const tools = { offered, choice, ratesCalls: true, misfit: await misfitOf(offered, calls) };
-    // A call has no room for a stated confidence, so the variants vote.
-    const method = { ...toSettings(asked.method), read: "vote" as const };
-    return { options: { ...forCalls, method, tools, answer: parsed }, warnings, extras };
+    const tools = { offered, choice, misfit: await misfitOf(offered, calls) };
+    return { question: { ...question, answer: parsed }, tools, ratesCalls: true, warnings, extras };
   }
-  const options = withOwnReplies(asked);
-  if (!options) return { options: asked, warnings: [...warnings, unrated("this method's variants can't call one")] };
-  return { options: { ...options, tools: { offered, choice } }, warnings, extras };
+  const tools = { offered, choice };
+  if (writesOwnReplies(rater.prepare({ ...question, answer: undefined }, { tools })))
+    return { question, tools, warnings, extras };
+  return { question, warnings: [...warnings, unrated("this method's variants can't call one")] };
 }
 
 /** Only a variant that writes a reply of its own, and doesn't pick a letter or judge, is free to call a tool instead. */
-function withOwnReplies(asked: AskOptions): AskOptions | undefined {
-  const { name = "auto", read, pool, claims } = settingsOf(asked);
-  const isOpen = name === "auto" && !claims && read === undefined && pool === undefined;
-  const options = isOpen ? { ...asked, method: { ...toSettings(asked.method), read: "stated" as const } } : asked;
-  const { method } = prepare({ ...options, answer: undefined });
-  const writes = method.read === "vote" || method.read === "stated";
-  return writes && method.pool === "mean" && !method.propose && !method.claims ? options : undefined;
+function writesOwnReplies({ method: { read, pool, propose, claims } }: Prepared): boolean {
+  return (read === "vote" || read === "stated") && pool === "mean" && !propose && !claims;
 }
 
 /** No variant gets a tool that the provider would run. That is unfair where the reply rests on what only it saw. */
@@ -96,11 +94,14 @@ function schemaOf(offered: Tool[], tool: string): JsonSchema {
   return { type: "object", ...offered.find(({ name }) => name === tool)?.parameters };
 }
 
-const valuesOf = (call: ToolCall) => tryParseJson(call.arguments.trim() || "{}") as Exclude<Json, null>;
+const valuesOf = (call: ToolCall) =>
+  tryParseJson(keepLongIntegers(call.arguments.trim() || "{}")) as Exclude<Json, null>;
 
 async function misfitOf(offered: Tool[], calls: ToolCall[]): Promise<string | undefined> {
   for (const call of calls) {
-    const outcome = await toSchema(schemaOf(offered, call.name)).validate(valuesOf(call));
+    const outcome = await toSchema(schemaOf(offered, call.name)).validate(
+      tryParseJson(call.arguments.trim() || "{}") as Json,
+    );
     if ("problem" in outcome) return `The call to ${call.name} doesn't fit its schema: ${outcome.problem}`;
   }
   return undefined;

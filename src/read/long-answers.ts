@@ -1,32 +1,74 @@
-import { allFinished } from "../core/async.js";
-import { at } from "../core/lists.js";
-import { LIKELY_REPLY } from "../core/model.js";
-import type { Evidence } from "../core/result.js";
+import { sourceOf } from "../attachments/source.js";
+import { checkClaims } from "../claims/check.js";
+import { inputError, option } from "../core/errors.js";
+import { LIKELY_REPLY, type Reply } from "../core/model.js";
+import type { VaryPlan } from "../core/plan.js";
+import type { Question } from "../core/question.js";
+import type { Evidence, Findings } from "../core/result.js";
+import type { Session } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
-import { evidenceOf, type Round, requestFor } from "./round.js";
+import { isEnglish } from "../vary/english.js";
+import { askVariants, type Reader, requestFor, type Selected } from "./round.js";
 
 const MAX_TOKENS = 1024;
 
-/** Reads each reply whole, as one long answer. The variants are dealt among a panel's members. */
-export function readLongAnswers(round: Round): Promise<Evidence[]> {
-  const { variants, plan, session } = round;
-  const { members } = session;
-  return allFinished(
-    variants.map(async (variant): Promise<Evidence> => {
-      const model = at(members, variant.index % members.length);
-      const request = {
-        ...requestFor(round, variant),
-        maxTokens: plan.maxTokens ?? MAX_TOKENS,
-        [LIKELY_REPLY]: "It is so.",
-      };
-      const { text, finish } = at(await session.generate([request], model), 0);
-      const answer = afterThinking(text)?.trim();
-      const isCutOff = finish === "length" || answer === undefined;
-      const problem = finish === "refusal" ? "refusal" : isCutOff ? "cut-off" : answer ? undefined : "unreadable";
-      const shown = { ...(members.length > 1 && { model: model.id }), ...evidenceOf(variant, text) };
-      return problem
-        ? { ...shown, reading: [], problem }
-        : { ...shown, reading: [{ answer: answer as string, probability: 1 }] };
-    }),
+/** The judge sees no picture, so a claim that only a picture supports counts as not mentioned. */
+const contextOf = (question: Question) => sourceOf(question) ?? question.context;
+
+/** With a context, one answer is enough. Without one, the other answers take its place. */
+export function answersToWrite({ question, given }: Selected, n: VaryPlan["n"]): VaryPlan["n"] {
+  const context = contextOf(question);
+  if (context?.trim() === "")
+    throw inputError("The context is empty, so there is nothing to check the claims against.");
+  if (context !== undefined) return given === undefined ? 1 : 0;
+  if (n === 1 && given === undefined)
+    throw inputError(`Without a context, claims are checked against other answers. Raise ${option("n")}.`);
+  return n;
+}
+
+/** Reads each reply whole, as one long answer. Results and profiles list that among the readers of written replies, as "vote". */
+export const WHOLE_READER: Reader = {
+  async read(round) {
+    const maxTokens = round.plan.maxTokens ?? MAX_TOKENS;
+    const requests = round.variants.map((variant) => ({
+      ...requestFor(round, variant),
+      maxTokens,
+      [LIKELY_REPLY]: "It is so.",
+    }));
+    const asked = await askVariants(round, requests);
+    return { evidence: asked.map(({ shown, reply }) => ({ ...shown, ...readWhole(reply) })), read: "vote" };
+  },
+};
+
+function readWhole({ text, finish }: Reply): Pick<Evidence, "reading" | "problem"> {
+  const answer = afterThinking(text)?.trim();
+  if (finish === "refusal") return { reading: [], problem: "refusal" };
+  if (finish === "length" || answer === undefined) return { reading: [], problem: "cut-off" };
+  return answer ? { reading: [{ answer, probability: 1 }] } : { reading: [], problem: "unreadable" };
+}
+
+/** Has the judge check each claim of the given answer, or of the first one that was written. */
+export async function checkLongAnswer(
+  { question, given }: Selected,
+  evidence: Evidence[],
+  session: Session,
+): Promise<Findings["checked"]> {
+  const context = contextOf(question);
+  const texts = evidence.map(({ reading }) => String(reading[0]?.answer ?? ""));
+  const [answer = "", ...others] = given === undefined ? texts : [String(given), ...texts];
+  const checked = await checkClaims(answer, question.text, context === undefined ? { others } : { context }, session);
+  if (session.entailer && seemsForeign(answer))
+    session.warn(
+      "not-english",
+      "The answer doesn't look English. Most entailment models read only English, and may be sure and wrong in other languages.",
+    );
+  return checked;
+}
+
+/** A few English words may have none of the commonest ones, so a short answer is judged by its letters. */
+function seemsForeign(text: string): boolean {
+  return (
+    !isEnglish(text) &&
+    (/(?![a-z])\p{L}/iu.test(text) || (text.split(" ").length >= 8 && !/\b(?:the|and|of|is)\b/i.test(text)))
   );
 }

@@ -4,19 +4,21 @@ import type { ReadPlan } from "../core/plan.js";
 import type { Answer, Question, Variant } from "../core/question.js";
 import type { Evidence, Findings, Reading } from "../core/result.js";
 import type { Session } from "../core/session.js";
+import { checkLongAnswer } from "./long-answers.js";
 import { readerFor, readRound } from "./readers.js";
 import type { Selected } from "./round.js";
 import { rateAnswer } from "./self-rating.js";
 /** The read stage: the variants in rounds of as many as `nextRound` asks for. No later stage calls a model. */
 export async function readVariants(
-  { question, outside, meanings, greedy, greedyChance, given }: Selected,
+  selected: Selected,
   variants: Variant[],
   plan: ReadPlan,
   session: Session,
   nextRound: (evidence: Evidence[]) => number,
 ): Promise<Findings> {
+  const { question, outside, meanings, greedy, greedyChance, given } = selected;
   const evidence: Evidence[] = [];
-  let read = plan.reader;
+  let read = plan.reader === "whole" ? "vote" : plan.reader;
   while (evidence.length < variants.length) {
     const offset = evidence.length;
     const next = variants.slice(offset, offset + nextRound(evidence));
@@ -30,6 +32,8 @@ export async function readVariants(
   }
   // Without a greedy pass of its own, a baseline's samples are greedy themselves.
   const answer = given ?? (greedy === undefined ? (evidence[0]?.reading[0]?.answer ?? null) : greedy);
+  if (plan.check?.kind === "claims")
+    return { evidence, read, answer, checked: await checkLongAnswer(selected, evidence, session) };
   const rating =
     plan.check && answer !== null ? await rateAnswer(answer, evidence, { question, plan, session }) : greedyChance;
   return { evidence: readerFor(plan.reader).finish?.(evidence, session) ?? evidence, read, answer, rating };

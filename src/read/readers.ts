@@ -1,28 +1,29 @@
 import { allFinished } from "../core/async.js";
 import { at, groupBy } from "../core/lists.js";
-import type { Method } from "../core/method.js";
 import type { READERS } from "../core/names.js";
-import type { Pass } from "../core/plan.js";
+import type { Pass, ReadPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Evidence, Findings } from "../core/result.js";
 import type { Session } from "../core/session.js";
 import { makeVariants } from "../vary/variants.js";
 import { customReader } from "./custom.js";
 import { LETTER_READER } from "./letters.js";
+import { WHOLE_READER } from "./long-answers.js";
 import type { Reader, Round } from "./round.js";
 import { STATED_READER } from "./stated.js";
 import { TEXT_READER } from "./texts.js";
 import { VOTE_READER } from "./votes.js";
 
-const TABLE: Record<(typeof READERS)[number], Reader> = {
+const TABLE: Record<(typeof READERS)[number] | "whole", Reader> = {
   auto: LETTER_READER,
   letters: LETTER_READER,
   text: TEXT_READER,
   vote: VOTE_READER,
   stated: STATED_READER,
+  whole: WHOLE_READER,
 };
 
-export function readerFor(read: Method["read"]): Reader {
+export function readerFor(read: ReadPlan["reader"]): Reader {
   return typeof read === "function" ? customReader(read) : TABLE[read];
 }
 

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { methodSchema } from "../core/method.js";
-import type { Result } from "../core/result.js";
+import { withoutAddress } from "../core/model.js";
+import { mergeConditions } from "../profiles/conditions.js";
 import { conditionsSchema, taskSchema } from "../profiles/format.js";
+import { sharedTask } from "../questions/task.js";
 
 export const setupSchema = z.object({
   version: z.literal(1),
@@ -9,6 +11,8 @@ export const setupSchema = z.object({
   task: taskSchema,
   pins: conditionsSchema,
   isRank: z.boolean(),
+  /** With a model to escalate to: the certified raw threshold below which it was asked. Null for a plain threshold. */
+  escalatesBelow: z.number().nullable().optional(),
   /** The columns that `score` was told to read, and a fingerprint of each of its other flags that shape a score. */
   columns: z.looseObject({}).optional(),
   flags: z.record(z.string(), z.string()).optional(),
@@ -17,4 +21,24 @@ export const setupSchema = z.object({
 /** How some rows were scored. It travels with them in `score`'s output, so that a profile can be made with no new call. */
 export type Setup = z.infer<typeof setupSchema>;
 
-export type Traced = Result & { setup?: Setup };
+/** What holds for the rows of both. */
+export function mergeSetups(a: Setup, b: Setup): Setup {
+  if (a === b) return a;
+  const pins = mergeConditions(a.pins, b.pins);
+  const models = ({ pins: { model, panel = [], escalate, answers, promptsVersion }, escalatesBelow }: Setup) =>
+    JSON.stringify([
+      [model, ...panel.map(({ id }) => id), escalate?.id ?? ""].map(withoutAddress),
+      answers,
+      promptsVersion,
+      escalatesBelow,
+    ]);
+  // Rows of two set-ups are rows of no one method.
+  if (models(a) !== models(b)) delete pins.fingerprints.method;
+  return { ...a, task: sharedTask(a.task, b.task), pins };
+}
+
+/** What holds for all these records. Undefined if none says how it was scored. */
+export function setupOfAll(records: { setup?: Setup }[]): Setup | undefined {
+  const [first, ...others] = new Set(records.flatMap(({ setup }) => setup ?? []));
+  return first && others.reduce(mergeSetups, first);
+}

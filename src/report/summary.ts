@@ -4,7 +4,7 @@ import { addCost } from "../core/price.js";
 import { replay } from "../records/replay.js";
 import type { Outcome, Run } from "../records/run.js";
 import type { BoundVerdict } from "../stats/audit.js";
-import { testBound } from "../stats/audit.js";
+import { testBothWays } from "../stats/audit.js";
 import type { Intervals } from "../stats/bootstrap.js";
 import { bootstrap } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
@@ -115,7 +115,7 @@ export function summarize(run: Run): Summary {
       ...costOf(runs.flat()),
       ...withVerdict(
         decisionsOf(runs.flat()),
-        at(runs, 0).filter((_, row) => !at(rows, row).isRepeat),
+        at(runs, 0).map((outcome, row) => ({ ...outcome, isRepeat: at(rows, row).isRepeat })),
         run,
       ),
       ...groupsOf(rows, index),
@@ -190,15 +190,15 @@ function decisionsOf(outcomes: Outcome[]): Pick<MethodSummary, "accepted"> {
   };
 }
 
-/** Tests the profile's bound. Other seeds and repeated rows ask the same questions again, so they add no evidence. */
+/** Tests the profile's bound. Other seeds ask the same questions again, so they add no evidence. */
 function withVerdict(
   { accepted }: Pick<MethodSummary, "accepted">,
-  distinct: Outcome[],
+  rows: (Outcome & { isRepeat?: boolean })[],
   { bound }: Run,
 ): Pick<MethodSummary, "accepted"> {
   if (!accepted || !bound) return accepted ? { accepted } : {};
-  const passed = distinct.filter(({ decision }) => decision === "accept");
-  const verdict = testBound(passed.filter(({ correct }) => !correct).length, passed.length, bound);
+  const passed = rows.filter(({ decision }) => decision === "accept");
+  const verdict = testBothWays(passed, bound);
   return { accepted: { ...accepted, ...bound, verdict } };
 }
 

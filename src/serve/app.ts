@@ -7,7 +7,7 @@ import { type JsonObject, tryParseJson } from "../core/json.js";
 import type { Model } from "../core/model.js";
 import { validate } from "../core/validate.js";
 import { ask } from "../rater/ask.js";
-import type { AskOptions } from "../rater/prepare.js";
+import type { AskOptions } from "../rater/options.js";
 import { type Rating, rateReply } from "../rater/rate-reply.js";
 import { admission, type Env } from "./admission.js";
 import type { Background } from "./background.js";

@@ -3,7 +3,7 @@ import { inputError } from "../core/errors.js";
 import { defined } from "../core/lists.js";
 import { METHOD_NAMES } from "../core/names.js";
 import { inputSchema } from "../questions/parse.js";
-import type { AskOptions } from "../rater/prepare.js";
+import type { AskOptions } from "../rater/options.js";
 import { resolveMethod, toSettings } from "../rater/presets.js";
 import type { Format } from "./formats/format.js";
 
@@ -46,7 +46,7 @@ export function checkN(n: unknown, maxN: number): void {
 /** The server's settings with a request's on top. */
 export function withRequest(settings: AskOptions, request: z.infer<typeof askRequestSchema>, maxN: number): AskOptions {
   const { method: name, ...rest } = request;
-  checkN(rest.n ?? (name && resolveMethod(name, "choice").n), maxN);
+  checkN(rest.n ?? (name && resolveMethod(name, { type: "choice" }).n), maxN);
   const ownForm = (rest.choices ?? rest.type ?? rest.schema ?? rest.scale) && {
     choices: undefined,
     sharedChoices: undefined,

@@ -4,7 +4,7 @@ import type { Api, Model } from "../core/model.js";
 import { withFacts } from "../core/model-facts.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
 import { changingRequests, mapNeighbours } from "../rater/carry.js";
-import type { AskOptions } from "../rater/prepare.js";
+import type { AskOptions } from "../rater/options.js";
 import { answerWith } from "./embedded-chat.js";
 
 export interface ClientRequest {

@@ -24,6 +24,19 @@ export function testBound(wrong: number, rows: number, { maxError, certainty }: 
   return wealth(BELOW.map((times) => times * maxError)) >= enough ? "holds" : "undecided";
 }
 
+/** Repeats are real weight but no fresh evidence, so the bound holds only if it does both with them and without. */
+export function testBothWays(accepted: { correct: boolean; isRepeat?: boolean }[], bound: Required<ErrorBound>) {
+  return worstVerdict(
+    [accepted, accepted.filter(({ isRepeat }) => !isRepeat)].map((rows) =>
+      testBound(rows.filter(({ correct }) => !correct).length, rows.length, bound),
+    ),
+  );
+}
+
+export function worstVerdict(verdicts: BoundVerdict[]): BoundVerdict {
+  return (["broken", "undecided"] as const).find((one) => verdicts.includes(one)) ?? "holds";
+}
+
 export function verdictText(verdict: BoundVerdict, { maxError, certainty }: Required<ErrorBound>): string {
   const bound = `The bound of ${percent(maxError, 3)}`;
   if (verdict === "undecided") return `${bound} is undecided: these rows neither confirm nor refute it.`;

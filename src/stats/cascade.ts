@@ -5,6 +5,8 @@ import { riskCoverage } from "./metrics.js";
 /** A row's first answer, with the dearer model's answer where there is one. */
 export interface CascadeRow extends Scored {
   second?: Scored;
+  /** Another row stands for it as evidence, so it is only weight. */
+  isRepeat?: boolean;
 }
 
 /**

@@ -39,12 +39,17 @@ export function fewestRows({ maxError, certainty = DEFAULT_CERTAINTY }: ErrorBou
 }
 
 /** Roughly how many accepted rows certify the bound, when their error is half of it. */
-export function rowsAtHalfTheError(bound: ErrorBound): number {
+function rowsAtHalfTheError(bound: ErrorBound): number {
   const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
   for (let wrong = 1; ; wrong++) {
     const rows = Math.ceil((2 * wrong) / maxError);
     if (rows > fewestRows(bound) && binomialTail(wrong, rows, maxError) <= FIRST_SHARE * (1 - certainty)) return rows;
   }
+}
+
+/** How many accepted rows a bound takes at the least, and at an error of half the bound. */
+export function labelsNeeded(bound: ErrorBound) {
+  return { maxError: bound.maxError, fewestRows: fewestRows(bound), likelyRows: rowsAtHalfTheError(bound) };
 }
 
 /**
@@ -63,8 +68,9 @@ function starts(rows: number, fewest: number): { accepted: number; share: number
  * Tests thresholds from strict to loose, by an exact binomial tail (Learn then Test). One that passes hands its
  * share of the risk on to the next, and one that fails loses it, so all the tests together keep within the risk.
  * Which thresholds are tested depends on the confidences alone, never on the labels.
+ * `curve` counts each question once. A threshold must also pass on `weighted`, which counts its repeats too.
  */
-function loosestPassing(curve: RiskPoint[], bound: ErrorBound): RiskPoint | undefined {
+function loosestPassing(curve: RiskPoint[], bound: ErrorBound, weighted = curve): RiskPoint | undefined {
   const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
   const rows = at(curve, curve.length - 1).accepted;
   const ahead = starts(rows, fewestRows(bound));
@@ -74,7 +80,10 @@ function loosestPassing(curve: RiskPoint[], bound: ErrorBound): RiskPoint | unde
     if (point.accepted < next) continue;
     while (ahead[0] && ahead[0].accepted <= point.accepted) share += ahead.shift()?.share ?? 0;
     next = Math.min(rows, point.accepted + STEP * rows, ahead[0]?.accepted ?? rows);
-    if (share > 0 && binomialTail(point.wrong, point.accepted, maxError) <= share * (1 - certainty)) passed = point;
+    const withRepeats = weighted.findLast(({ threshold }) => threshold >= point.threshold) ?? point;
+    const passes = ({ wrong, accepted }: RiskPoint) =>
+      binomialTail(wrong, accepted, maxError) <= share * (1 - certainty);
+    if (share > 0 && passes(point) && passes(withRepeats)) passed = { ...point, coverage: withRepeats.coverage };
     else share = 0;
   }
   return passed;
@@ -83,12 +92,13 @@ function loosestPassing(curve: RiskPoint[], bound: ErrorBound): RiskPoint | unde
 /** The lowest threshold whose error rate is at most `maxError`, with the given certainty. */
 export function certify(rows: readonly CascadeRow[], bound: ErrorBound): Guarantee {
   const { maxError, certainty = DEFAULT_CERTAINTY } = bound;
-  const passed = loosestPassing(cascadeCoverage(rows), bound);
+  const distinct = rows.filter(({ isRepeat }) => !isRepeat);
+  const passed = loosestPassing(cascadeCoverage(distinct), bound, cascadeCoverage(rows));
   return {
     maxError,
     certainty,
     rawThreshold: passed?.threshold ?? null,
-    rows: rows.length,
+    rows: distinct.length,
     coverage: passed?.coverage ?? 0,
   };
 }

@@ -1,20 +1,22 @@
 import { advice, unsupported } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { display } from "../core/json.js";
-import { groupBy, mapValues, range } from "../core/lists.js";
+import { groupBy, mapValues } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
+import { chanceOf, poolAsPlanned } from "../pool/mean.js";
 import type { Conditions, Profile } from "../profiles/format.js";
+import { fieldRows } from "../records/field-rows.js";
+import { poolingOf } from "../records/run.js";
+import type { Setup } from "../records/setup.js";
+import { isSkipped, isTested, type Tested, type TestRow, type Untested } from "../records/test-rows.js";
 import { fitCalibrator } from "../stats/calibrate.js";
 import type { ErrorBound } from "../stats/guarantee.js";
 import { answerSetCutoff } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
-import type { Scored } from "../stats/levels.js";
 import { metrics } from "../stats/metrics.js";
-import type { Tested } from "./escalation.js";
 import { afterEscalation } from "./escalation.js";
-import { chanceOfRight, fieldRows } from "./profile-parts.js";
 import type { Finding } from "./scoring.js";
-import { fitScoring } from "./scoring.js";
+import { describeScoring, fitScoring } from "./scoring.js";
 import type { SearchResult } from "./searches.js";
 import { requireSome } from "./searches.js";
 import type { CheckedStop } from "./stop-rule.js";
@@ -47,35 +49,52 @@ export function boundOf({ maxError, certainty }: Partial<ErrorBound>): ErrorBoun
   return maxError === undefined ? undefined : { maxError, certainty };
 }
 
-/** What a profile is fitted to: the outcomes of its test rows, and the conditions that they were measured under. */
-export interface Measured extends Pick<Profile, "method" | "task" | "pins"> {
-  outcomes: (Tested | { error: string })[];
-  isRank?: boolean;
+/** What a profile is fitted to: its test rows, and how they were scored. */
+export interface Measured {
+  setup: Setup;
+  rows: TestRow[];
+  /** The `questionPrint` of every row that had a part in the profile. */
+  prints: string[];
   warnings: Warning[];
+}
+
+/** Calibrates and certifies scores that came from anywhere. The threshold is on their own scale. */
+export function fitScores(rows: TestRow[], options: Partial<ErrorBound>): Tuned {
+  const [good, untested] = [rows.filter(isTested), rows.filter((row): row is Untested => !isTested(row))];
+  const { scoring, finding } = fitScoring(good, untested, boundOf(options));
+  const own =
+    scoring.guarantee?.rawThreshold == null ? finding : describeScoring(good, { ...scoring, calibrator: null });
+  const failedRows = untested.filter((row) => !isSkipped(row)).length;
+  return { ...own, profile: { ...BARE, ...scoring }, metrics: metrics(good), failedRows, warnings: [] };
 }
 
 /** Calibrates a score and certifies a threshold for it, and does the same for each of its fields. */
 export function fitProfile(measured: Measured, options: Partial<ErrorBound> & { answerSets?: number }): Tuned {
-  const { method, task, pins, isRank } = measured;
-  if (pins) checkOneModel(pins);
-  const good: Tested[] = requireSome(measured.outcomes);
-  const failedRows = measured.outcomes.length - good.length;
-  const fit = (rows: Scored[], isRequired?: boolean) => fitScoring(rows, failedRows, boundOf(options), isRequired);
-  const { scoring, finding } = fit(good, isRank);
-  const profile: Profile = { ...BARE, method, task, pins, ...scoring };
+  const { method, task, pins, isRank } = measured.setup;
+  checkOneModel(pins);
+  const good = requireSome(measured.rows);
+  const untested = measured.rows.filter((row): row is Untested => !isTested(row));
+  const failedRows = untested.filter((row) => !isSkipped(row)).length;
+  const { scoring, finding } = fitScoring(good, untested, boundOf(options), isRank);
+  const tunedOn = measured.prints.toSorted().join(" ");
+  const profile: Profile = { ...BARE, method, task, pins, ...scoring, tunedOn };
   const final = afterEscalation(good, scoring.guarantee?.rawThreshold ?? null);
   const labels =
-    task?.choices?.map(({ label }) => label) ??
-    (task?.scale || task?.type === "boolean" ? final.map(({ answer }) => display(answer)) : []);
-  if (scoring.guarantee && labels.length > 0 && task?.type !== "multiple") {
+    task.choices?.map(({ label }) => label) ??
+    (task.scale || task.type === "boolean" ? final.map(({ answer }) => display(answer)) : []);
+  if (scoring.guarantee && labels.length > 0 && task.type !== "multiple") {
     const given = groupBy(final, ({ answer }) => display(answer));
-    profile.answers = Object.fromEntries(labels.map((label) => [label, given.get(label)?.length ?? 0]));
+    // Drift compares these with the guarantee's rows, which leave out repeats.
+    const share = scoring.guarantee.rows / measured.rows.length;
+    profile.answers = Object.fromEntries(
+      labels.map((label) => [label, Math.round((given.get(label)?.length ?? 0) * share)]),
+    );
   }
   const message = `${counted(failedRows, "row")} failed. They may be the hard ones, so they count as wrong. Run it again to finish them.`;
   const warnings = [...measured.warnings, ...(failedRows > 0 ? [{ code: "failed-rows", message }] : [])];
   const tuned: Tuned = { ...finding, profile, metrics: metrics(final), failedRows, warnings };
 
-  if (pins?.escalate) {
+  if (pins.escalate) {
     // The dearer model's calibrator is fitted to the rows that it would really get.
     const escalated = final.filter((outcome) => outcome.escalated);
     profile.escalation = { calibrator: fitCalibrator(escalated) };
@@ -83,13 +102,22 @@ export function fitProfile(measured: Measured, options: Partial<ErrorBound> & { 
   }
   const { answerSets: rate } = options;
   if (rate !== undefined) {
-    const chances = [...good.map(chanceOfRight), ...range(failedRows).map(() => 0)];
+    const chances = [...good.map(chanceOfRight), ...untested.map(() => 0)];
     profile.answerSet = { rate, minProbability: answerSetCutoff(chances, rate) };
   }
-  const fields = mapValues(Object.fromEntries(fieldRows(good)), (rows) => fit(rows));
+  // A skipped row's score is that of its weakest field, and says nothing of the others.
+  const unknown = untested.map(({ confidence: _, ...row }) => row);
+  const fields = mapValues(Object.fromEntries(fieldRows(good)), (rows) => fitScoring(rows, unknown, boundOf(options)));
   if (Object.keys(fields).length === 0) return tuned;
   profile.fields = mapValues(fields, (field) => field.scoring);
   return { ...tuned, fields: mapValues(fields, (field) => field.finding) };
+}
+
+function chanceOfRight(row: Tested): number {
+  const { variants = [], rightAnswers = [] } = row;
+  const readings = variants.map(({ reading }) => reading);
+  const { distribution } = poolAsPlanned(readings, poolingOf(row));
+  return Math.max(0, ...rightAnswers.map((answer) => chanceOf(distribution, answer)));
 }
 
 /** A mix of two models' rows says nothing of either one alone. */

@@ -2,14 +2,15 @@ import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, maxBy, sum } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
-import type { Model, ModelFunction } from "../core/model.js";
+import type { Model } from "../core/model.js";
 import { addCost } from "../core/price.js";
 import { seededRandom, shuffled } from "../core/random.js";
-import { toModel } from "../core/to-model.js";
-import { checkRows, type LabelledRunOptions, prepareRow, runLabelled, succeeded } from "../jobs/run-labelled.js";
+import { mapRoles } from "../core/roles.js";
+import { checkRows, type LabelledRunOptions, prepareRow, runLabelled } from "../jobs/run-labelled.js";
 import { dryRunModel } from "../models/dry-run.js";
-import { settingsOf } from "../rater/prepare.js";
-import { escalationOf, toSettings } from "../rater/presets.js";
+import { settingsOf } from "../rater/options.js";
+import { toSettings } from "../rater/presets.js";
+import { isTested } from "../records/test-rows.js";
 import { entrantsFor, race, raceRounds } from "./race.js";
 import type { Entrant } from "./searches.js";
 import { paperSearch, type SearchName, type SearchResult } from "./searches.js";
@@ -48,13 +49,17 @@ const SEARCH_SHARE = 0.3;
 const MOST_SEARCH_ROWS = 300;
 
 /** What one row takes on average, by a dry run. */
-async function perRow(rows: LabelledRow[], settings: Settings, options: LabelledRunOptions): Promise<Expense> {
-  const pretend = (model: Model | ModelFunction) => dryRunModel(toModel(model));
+async function perRow(
+  rows: LabelledRow[],
+  settings: Settings,
+  options: LabelledRunOptions,
+  dear?: Model,
+): Promise<Expense> {
   const unlabelled = rows.slice(0, ROWS_TO_ESTIMATE).map((row) => ({ ...row, expected: undefined }));
-  const models = { model: pretend(options.model), panel: options.panel?.map(pretend), judge: () => false };
-  const dry = { ...options, ...models, rewriter: undefined, onRow: undefined };
-  const costs = (await runLabelled(unlabelled, settings, dry)).outcomes.map((one) =>
-    succeeded(one) ? one.cost : undefined,
+  const models = mapRoles(options, (model) => dryRunModel(model));
+  const dry = { ...options, ...models, judge: () => false, rewriter: undefined, onRow: undefined };
+  const costs = (await runLabelled(unlabelled, settings, dry, dear && dryRunModel(dear))).outcomes.map((one) =>
+    isTested(one) ? one.cost : undefined,
   );
   return total(
     costs.map((one) => [1 / costs.length, { calls: one?.calls ?? 0, cost: one ? (one.dollars ?? null) : 0 }]),
@@ -69,24 +74,14 @@ function total(parts: [times: number, expense: Expense][]): Expense {
   };
 }
 
-/** The plan's expense, with a call to the dearer model for each test row. */
-export async function withDearer(
-  plan: Expense,
-  rows: LabelledRow[],
-  dear: Model | ModelFunction | undefined,
-  options: PlanOptions,
-) {
-  if (!dear) return plan;
-  const { method, question, session } = prepareRow(at(rows, 0), options);
-  const each = await perRow(rows, escalationOf(method, question.type, session.prompts), {
-    ...options,
-    model: dear,
-    panel: undefined,
-  });
+/** The plan's expense, with `repeats` more rows at its usual cost, and a call to the dearer model for each test row. */
+export async function wholeExpense(plan: TuningPlan, repeats: number, dear: Model | undefined, options: PlanOptions) {
+  const { searchRows, testRows } = plan;
+  const each = dear ? await perRow(testRows, settingsOf(options), options, dear) : { calls: 0, cost: 0 };
   return roundedUp(
     total([
-      [1, plan],
-      [rows.length, each],
+      [1 + repeats / (searchRows.length + testRows.length), plan],
+      [testRows.length + repeats, each],
     ]),
   );
 }
@@ -95,7 +90,9 @@ function roundedUp({ calls, cost }: Expense): Expense {
   return { calls: Math.ceil(calls - 1e-6), cost };
 }
 
-export async function planTuning(given: LabelledRow[], options: PlanOptions) {
+export type TuningPlan = Choosing & { searchRows: LabelledRow[]; testRows: LabelledRow[] };
+
+export async function planTuning(given: LabelledRow[], options: PlanOptions): Promise<TuningPlan> {
   const { searchRows, seed = 0 } = options;
   if (searchRows !== undefined && !(Number.isInteger(searchRows) && searchRows > 0 && searchRows < given.length))
     throw inputError(`searchRows must leave rows on both sides: from 1 to ${given.length - 1}.`);

@@ -1,21 +1,40 @@
-import { answerType } from "../answers/table.js";
 import { HowsureError } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { at, mean } from "../core/lists.js";
 import type { Method } from "../core/method.js";
-import type { QuestionType } from "../core/question.js";
-import { type LabelledRunOptions, type RowOutcome, runLabelled } from "../jobs/run-labelled.js";
+import type { AnswerKind } from "../core/question.js";
+import { type LabelledRunOptions, runLabelled } from "../jobs/run-labelled.js";
 import { resolveMethod } from "../rater/presets.js";
+import type { TestRow } from "../records/test-rows.js";
 import { aurc } from "../stats/metrics.js";
 import type { Entrant } from "./searches.js";
 import { requireSome, type SearchResult } from "./searches.js";
 
+const SAMPLING = { sampling: { name: "sampling" } };
+const SHORT_SAMPLING = { "sampling, short": { name: "sampling", reasoning: false } };
+const FOR_CHOICES = {
+  single: { name: "single" },
+  cape: { name: "cape", read: "auto" as const },
+  "delete, short": { name: "delete", reasoning: false, englishOnly: true },
+};
+
+/** The methods that are raced against `auto`. */
+const RIVALS: Partial<Record<AnswerKind, Record<string, Partial<Method>>>> = {
+  choice: FOR_CHOICES,
+  boolean: FOR_CHOICES,
+  scale: { single: { name: "single" }, ...SAMPLING },
+  number: { ...SAMPLING, ...SHORT_SAMPLING },
+  text: { ...SHORT_SAMPLING, "p-true": { name: "p-true" } },
+  multiple: SAMPLING,
+  json: SAMPLING,
+};
+
 /** The default search's short list, with the user's settings on top of each. */
-export function entrantsFor(type: QuestionType, base: Partial<Method>, hasPanel: boolean): Entrant[] {
-  const all = Object.entries({ auto: { name: "auto" }, ...(!base.claims && answerType({ type }).rivals) });
+export function entrantsFor(type: AnswerKind, base: Partial<Method>, hasPanel: boolean): Entrant[] {
+  const all = Object.entries({ auto: { name: "auto" }, ...RIVALS[type] });
   const entrants = all.map(([name, settings]) => ({ name, settings: { ...settings, ...base } }));
   // A baseline scores one model's own answer, so it can't run on a panel.
-  return entrants.filter(({ settings }) => !hasPanel || resolveMethod(settings, type).pool === "mean");
+  return entrants.filter(({ settings }) => !hasPanel || resolveMethod(settings, { type }).pool === "mean");
 }
 
 /** How many rows have been seen, and by how many entrants, at the end of each round. Half are dropped after each. */
@@ -38,7 +57,7 @@ export async function race(
 ): Promise<SearchResult> {
   const standings = entrants.map((entrant) => ({
     ...entrant,
-    outcomes: [] as RowOutcome[],
+    outcomes: [] as TestRow[],
     score: Infinity,
     calls: 0,
   }));

@@ -1,10 +1,10 @@
 import { option } from "../core/errors.js";
 import { counted, percent, shortestBetween } from "../core/format.js";
-import { range } from "../core/lists.js";
 import type { Scoring } from "../profiles/format.js";
+import { isSkipped, type Untested } from "../records/test-rows.js";
 import { calibrate, fitCalibrator } from "../stats/calibrate.js";
+import type { CascadeRow } from "../stats/cascade.js";
 import { certify, type ErrorBound, fewestRows, rowsNeeded } from "../stats/guarantee.js";
-import type { Scored } from "../stats/levels.js";
 
 /** What tuning found for one score. */
 export interface Finding {
@@ -18,21 +18,27 @@ export interface Finding {
   sentence: string;
 }
 
-/** Nothing is known of the `failed` rows, so the bound must hold even if every threshold accepts them and all are wrong. */
-export function fitScoring(rows: Scored[], failed: number, bound: ErrorBound | undefined, isRank = false) {
+/**
+ * Nothing is known of an untested row, so the bound must hold even if it is wrong. One that failed has no score either,
+ * so every threshold may accept it.
+ */
+export function fitScoring(rows: CascadeRow[], untested: Untested[], bound: ErrorBound | undefined, isRank = false) {
   const highest = rows.reduce((most, { confidence }) => Math.max(most, confidence), 0);
-  const all = [...rows, ...range(failed).map(() => ({ confidence: highest, correct: false }))];
-  const atWorst = bound && certify(all, bound);
-  const accepted = atWorst ? Math.max(0, Math.round(atWorst.coverage * all.length) - failed) : 0;
-  const guarantee = atWorst ? { ...atWorst, coverage: accepted / all.length } : null;
+  const atWorst = untested.map(({ confidence = highest, isRepeat }) => ({ confidence, isRepeat, correct: false }));
+  const all = [...rows, ...atWorst];
+  const tested = bound && certify(all, bound);
+  const failed = untested.filter((row) => !isSkipped(row)).length;
+  const accepted = tested ? Math.max(0, Math.round(tested.coverage * all.length) - failed) : 0;
+  const guarantee = tested ? { ...tested, coverage: accepted / all.length } : null;
   const scoring: Scoring = { calibrator: fitCalibrator(rows, { required: isRank }), guarantee };
   const finding = describeScoring(all, scoring);
-  if (failed > 0 && guarantee?.rawThreshold === null)
-    finding.sentence = `No threshold can be certified while ${counted(failed, "failed row counts", "failed rows count")} as wrong.`;
+  const kind = failed === 0 ? "skipped" : failed < untested.length ? "failed or skipped" : "failed";
+  if (untested.length > 0 && guarantee?.rawThreshold === null)
+    finding.sentence = `No threshold can be certified while ${counted(untested.length, `${kind} row counts`, `${kind} rows count`)} as wrong.`;
   return { scoring, finding };
 }
 
-export function describeScoring(rows: Scored[], { calibrator, guarantee }: Scoring): Finding {
+export function describeScoring(rows: CascadeRow[], { calibrator, guarantee }: Scoring): Finding {
   const none = { threshold: null, rawThreshold: null, coverage: 0 };
   if (!guarantee) return { ...none, sentence: `No threshold was certified. Give ${option("maxError")} to get one.` };
   const { maxError, certainty, rawThreshold, coverage } = guarantee;
@@ -49,7 +55,12 @@ export function describeScoring(rows: Scored[], { calibrator, guarantee }: Scori
   return { threshold, rawThreshold, coverage, sentence };
 }
 
-function whyNot(rows: Scored[], bound: ErrorBound): Pick<Finding, "rowsNeeded" | "sentence"> {
+function whyNot(all: CascadeRow[], bound: ErrorBound): Pick<Finding, "rowsNeeded" | "sentence"> {
+  const rows = all.filter(({ isRepeat }) => !isRepeat);
+  if (rows.length < all.length && certify(rows, bound).rawThreshold !== null) {
+    const sentence = `No threshold can be certified at ${percent(bound.maxError, 3)}: the rows that come up again and again are wrong too often. Look at those first.`;
+    return { rowsNeeded: null, sentence };
+  }
   const [fewest, needed] = [fewestRows(bound), rowsNeeded(rows, bound)];
   const lead = `No threshold can be certified at ${percent(bound.maxError, 3)} on ${counted(rows.length, "row")}`;
   if (needed !== null)

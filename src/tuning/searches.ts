@@ -4,9 +4,10 @@ import { maxBy, mean, range } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { SEARCHES } from "../core/names.js";
 import { seededRandom } from "../core/random.js";
-import { type LabelledRunOptions, runLabelled, succeeded } from "../jobs/run-labelled.js";
+import { type LabelledRunOptions, runLabelled } from "../jobs/run-labelled.js";
 import { replay, TEMPERATURES } from "../records/replay.js";
 import type { Outcome } from "../records/run.js";
+import { isTested, type Untested } from "../records/test-rows.js";
 import { ece } from "../stats/metrics.js";
 import { nextPoint, type Trial } from "../stats/parzen.js";
 import { AUTOAUGMENT, MAGNITUDES, POLICY_SPACE, toPolicies } from "./policy-space.js";
@@ -66,8 +67,8 @@ async function outcomesOf(rows: LabelledRow[], settings: Settings, options: Sear
   return runs;
 }
 
-export function requireSome(outcomes: (Outcome | { error: string })[]): Outcome[] {
-  const good = outcomes.filter(succeeded);
+export function requireSome<T extends Outcome>(outcomes: (T | Untested)[]): T[] {
+  const good = outcomes.filter(isTested);
   if (good.length === 0) throw failedCall(`Every row failed. The first: ${(outcomes[0] as { error: string }).error}`);
   return good;
 }

@@ -3,23 +3,28 @@ import type { LabelledRow } from "../core/labelled.js";
 import { at, defined } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
-import { toModel } from "../core/to-model.js";
+import type { Model } from "../core/model.js";
+import { mapRoles } from "../core/roles.js";
 import { remembering } from "../core/wrap-model.js";
 import type { MethodRun } from "../jobs/run-labelled.js";
-import { checkRows, prepareRow, runLabelled, sampleRows } from "../jobs/run-labelled.js";
+import { checkRows, prepareRow, raterFor, runLabelled } from "../jobs/run-labelled.js";
+import { isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
+import { sharedTask, taskOf, withTask } from "../questions/task.js";
 import { canStop } from "../rater/compile.js";
-import { checkShared, settingsOf, withTask } from "../rater/prepare.js";
+import { setupOf } from "../rater/conditions.js";
+import { settingsOf } from "../rater/options.js";
 import { settleModels } from "../rater/settle-models.js";
+import { sampleRows } from "../records/draw.js";
+import { questionPrint } from "../records/repeats.js";
 import { checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Scored } from "../stats/levels.js";
-import { metrics } from "../stats/metrics.js";
-import { askDearer } from "./escalation.js";
+import { withSecondAnswers } from "./escalation.js";
 import type { Tuned } from "./fit-profile.js";
-import { BARE, boundOf, fitProfile } from "./fit-profile.js";
-import { type PlanOptions, planTuning, withDearer } from "./plan.js";
-import { asSaved, separateRows, sharedTask } from "./profile-parts.js";
-import { describeScoring, fitScoring } from "./scoring.js";
+import { BARE, boundOf, fitProfile, fitScores } from "./fit-profile.js";
+import { type PlanOptions, planTuning, wholeExpense } from "./plan.js";
+import { separateRows, withRepeats } from "./repeated-rows.js";
+import { describeScoring } from "./scoring.js";
 import { requireSome } from "./searches.js";
 import { findStop } from "./stop-rule.js";
 
@@ -45,9 +50,7 @@ export interface TunePlan {
 
 /** Calibrates and certifies scores that came from anywhere. The threshold is on their own scale. */
 export function tuneScores(rows: readonly Scored[], options: Partial<ErrorBound> = {}): Tuned {
-  const { scoring } = fitScoring([...rows], 0, boundOf(options));
-  const finding = describeScoring([...rows], { ...scoring, calibrator: null });
-  return { ...finding, profile: { ...BARE, ...scoring }, metrics: metrics(rows), failedRows: 0, warnings: [] };
+  return fitScores([...rows], options);
 }
 
 /** What `tune` would do and spend. It calls nothing. */
@@ -56,15 +59,15 @@ export async function planTune(labelled: readonly LabelledRow[], options: TuneOp
 }
 
 async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
-  const { escalate, ...given } = await settleModels(asGiven);
+  const settled = await settleModels(asGiven);
+  const { escalate, ...roles } = mapRoles(settled);
+  const given = { ...settled, ...roles, escalate: undefined };
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
     ...withTask(given, given.profile),
     // The search for a stop goes over the same rows as the search for a method, and must not pay for them again.
-    ...(given.stopEarly && {
-      model: remembering(toModel(given.model)),
-      panel: given.panel?.map(toModel).map(remembering),
-    }),
+    ...(given.stopEarly &&
+      mapRoles(given, (model, role) => (role === "model" || role === "panel" ? remembering(model) : model))),
     method: { ...settingsOf(given), ...(given.stopEarly && { stop: undefined }) },
     n: undefined,
     template: undefined,
@@ -74,16 +77,17 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOption
   const bound = boundOf(options);
   const fewest = bound && fewestRows(bound);
   const sampled = sampleRows(labelled, options);
-  const { rows, warnings: aboutRows } = separateRows(sampled, options);
+  checkWhoAnswered(sampled, given.profile?.pins, given.model);
+  const { rows, repeatsOf, warnings: aboutRows } = separateRows(sampled, options);
   if (options.searchRows !== undefined && rows.length < sampled.length) {
     const searching = new Set(sampled.slice(0, options.searchRows));
     options.searchRows = rows.filter((row) => searching.has(row)).length;
   }
-  checkShared(options);
+  raterFor(options).check();
   if (rows.length < 2)
     throw inputError("Tuning takes more than one row, and repeats of a question or of a group count as one.");
   const hasKeys = rows.some(({ expected }) => expected !== undefined);
-  checkRows(rows, options, options.search !== "ensemble" || bound !== undefined || options.stopEarly || hasKeys);
+  checkRows(sampled, options, options.search !== "ensemble" || bound !== undefined || options.stopEarly || hasKeys);
   const types = rows.map((row) => prepareRow(row, options).question.type);
   if (new Set(types).size > 1)
     throw inputError("The rows mix types of question, and a profile is for one. Tune each type on its own.");
@@ -98,16 +102,27 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOption
     throw inputError(`To tune with ${option("escalate")}, give ${option("maxError")}, and no ${option("answerSets")}.`);
   const plan = await planTuning(rows, options);
   const { methods, searchRows, testRows } = plan;
-  const { calls, cost } = await withDearer(plan, testRows, escalate, options);
+  const test = withRepeats(plan, repeatsOf, options.seed);
+  const { calls, cost } = await wholeExpense(plan, test.toAsk.length - testRows.length, escalate, options);
   const sizes = { searchRows: searchRows.length, testRows: testRows.length };
   return {
     options,
     escalate,
     plan,
-    rows,
+    test,
+    rows: sampled,
     aboutRows,
     summary: defined({ methods, ...sizes, calls, cost, fewestRows: fewest }),
   };
+}
+
+/** Given answers are the replies of the model that they were made with. Rated by another, they certify nothing of its own. */
+export function checkWhoAnswered(rows: LabelledRow[], earlier: Conditions | null | undefined, model: Model): void {
+  if (earlier?.answers !== "given" || rows.every(({ answer }) => answer === undefined)) return;
+  if (isSameModel(earlier.model, model.id)) return;
+  throw inputError(
+    `The given answers go with ${earlier.model}, so they would certify nothing about the replies of ${model.id}. Tune on that model's own replies, in a file without scores and with no ${option("profile")}.`,
+  );
 }
 
 /** One method on all the rows. If `auto` read them in two ways, whose scores don't compare, all are read the one way. */
@@ -131,24 +146,26 @@ async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: P
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
 export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
-  const { options, escalate, plan, rows, aboutRows, summary } = await checkedPlan(labelled, given);
+  const { options, escalate, plan, test, rows, aboutRows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
   const { best, ...search } = await plan.choose(plan.searchRows, options);
   const unchanged = { method: best, stop: undefined };
   const { method: chosen, stop } = options.stopEarly ? await searchStop(plan.searchRows, best, options) : unchanged;
   // Without labels there is nothing to test. A few rows are asked again only to learn their conditions.
   const isLabelled = plan.testRows.length > 0;
-  const first = await runAlike(isLabelled ? plan.testRows : rows.slice(0, 3), chosen, options);
-  const tested = escalate ? await askDearer(plan.testRows, first, escalate, options) : first;
+  const first = await runAlike(isLabelled ? test.toAsk : rows.slice(0, 3), chosen, options);
+  const tested = escalate ? await withSecondAnswers(test.toAsk, first, escalate, options) : first;
   requireSome(tested.outcomes);
 
-  const prepared = rows.map((row) => prepareRow(row, { ...options, method: tested.method }));
-  const { method, pins } = asSaved(tested.method, at(prepared, 0).plan, tested.conditions as Conditions);
-  const task = sharedTask(prepared.map(({ question }) => question));
+  const rater = raterFor({ ...options, method: tested.method });
+  const task = rows.map((row) => taskOf(rater.prepare(row).question)).reduce(sharedTask);
+  const ran = { ...rater.prepare(at(rows, 0)), method: tested.method };
+  const setup = { ...setupOf(ran, tested.conditions as Conditions), task };
   const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
   const warnings = [...aboutRows, ...tested.warnings];
-  const profile = { ...BARE, method, task, pins };
+  const profile = { ...BARE, method: setup.method, task, pins: setup.pins };
   if (!isLabelled) return { ...describeScoring([], profile), profile, failedRows: 0, warnings, ...searched };
-  const measured = { method, task, pins, outcomes: tested.outcomes, isRank: tested.scale === "rank", warnings };
+  const prints = rows.map((row) => questionPrint(rater.prepare(row).input));
+  const measured = { setup, rows: test.spread(tested.outcomes), prints, warnings };
   return { ...fitProfile(measured, options), ...searched };
 }

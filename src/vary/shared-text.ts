@@ -3,7 +3,8 @@ import { CACHE_MARKS, type Message } from "../core/model.js";
 import type { VaryPlan } from "../core/plan.js";
 import type { Question, Variant } from "../core/question.js";
 import { CACHEABLE_TOKENS, estimateInput, estimateTokens } from "../core/wrap-model.js";
-import { isCurrent, type Prompts } from "../prompts/versions.js";
+import { rulesOf } from "../profiles/versions.js";
+import type { Prompts } from "../prompts/versions.js";
 
 /** Examples, a question or a format of fewer characters cost little to repeat, so they stay where the template has them. */
 const WORTH_MOVING = 600;
@@ -21,7 +22,7 @@ export interface SharedParts {
 
 /** Older profiles and published methods depend on their exact text. Only those methods keep no references. */
 export function mayRearrange(plan: VaryPlan, prompts: Prompts): boolean {
-  return isCurrent(prompts) && plan.keepsReferences;
+  return rulesOf(prompts).movesSharedText && plan.keepsReferences;
 }
 
 function tokensBefore({ history, attachments, tools }: Question): number {

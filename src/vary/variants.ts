@@ -31,7 +31,6 @@ export async function makeVariants(question: Question, plan: VaryPlan, session: 
       choices: orderChoices(choices, index, plan, session),
       examples: chooseExamples(question, index, plan, session),
       template: chooseTemplate(choices, index, plan),
-      format: plan.format,
     };
     return renderVariant(question, layout, plan, session.prompts);
   });

@@ -6,7 +6,7 @@ import { readAttachments } from "../../src/attachments/text.js";
 import { openQuestions } from "../../src/files/items.js";
 import { ask, evaluate, tune } from "../../src/index.js";
 import { openCache, withCache } from "../../src/node.js";
-import { prepare } from "../../src/rater/prepare.js";
+import { createRater } from "../../src/rater/rater.js";
 import { fixture, parseLines, read, scratch, write } from "../support/files.js";
 import { cli } from "../support/programs.js";
 import { serve } from "../support/serve-for-test.js";
@@ -105,7 +105,7 @@ test.each([
 
 test("a question gets its PDFs' text, unless some file has none", async () => {
   async function textOf(...attach) {
-    const prepared = prepare({ model: () => "", schema: { type: "object" }, attach });
+    const prepared = createRater({ model: () => "" }).prepare({ schema: { type: "object" }, attach });
     await readAttachments(prepared.question, true);
     return prepared.question.attachedText;
   }

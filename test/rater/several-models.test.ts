@@ -80,11 +80,9 @@ describe("escalation", () => {
     expect((await ask({ ...options, question: "3: red 70, then blue 60" })).decision).toBe("review");
   });
 
-  test("needs a decision, fails with the dear model, and doesn't trust its lone plain vote", async () => {
+  test("needs a decision, and doesn't trust its lone plain vote", async () => {
     const options = { choices, model: cheap(), question: "1: red 10, then blue 99" };
     await expect(ask({ ...options, escalate: dear() })).rejects.toThrow(/`escalate` .* needs `threshold`/);
-    const down = () => Promise.reject(new Error("down"));
-    await expect(ask({ ...options, escalate: down, threshold: 0.8 })).rejects.toMatchObject({ code: "call-failed" });
     expect(await ask({ ...options, escalate: () => "Answer: A", threshold: 0.8 })).toMatchObject({
       decision: "review",
     });

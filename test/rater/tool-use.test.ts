@@ -213,29 +213,29 @@ describe("the provider's own tools", () => {
   });
 });
 
-test.each([
-  [3, []],
-  [4, ["tool-choice-unrated"]],
-])("a profile for a call's arguments, in prompts of version %i, still certifies them", async (version, warnings) => {
-  const upstream = await provider(calling(OSLO), ['{"city": "Oslo"}']);
-  const schema = { type: "object", properties: { city: { type: "string" } } };
-  const rows = Array.from({ length: 60 }, (_, row) => ({
-    question: `Trip ${row}`,
-    answer: OSLO[1],
-    expected: { right: [OSLO[1]] },
-  }));
-  const model = openaiCompatible({ model: "test", baseURL: upstream.url });
-  const instruction = "Give the arguments for a call to the function weather.";
-  const { profile } = await tune(rows, {
-    model,
-    schema,
-    instruction,
-    maxError: 0.3,
-    method: { name: "sampling", n: 2 },
-  });
-  profile.pins.promptsVersion = version;
-  const { rating } = await proxyTo(upstream, { profile });
-  const rated = await rating("chat", requestIn("chat", "Go on.", [{ name: "weather", parameters: schema }]));
-  expect(rated).toMatchObject({ answer: { city: "Oslo" }, decision: "accept", certified: true });
-  expect(rated.warnings.map(({ code }) => code)).toEqual(warnings);
-});
+test.each([3, 4])(
+  "a profile for a call's arguments, in prompts of version %i, still certifies them",
+  async (version) => {
+    const upstream = await provider(calling(OSLO), ['{"city": "Oslo"}']);
+    const schema = { type: "object", properties: { city: { type: "string" } } };
+    const rows = Array.from({ length: 60 }, (_, row) => ({
+      question: `Trip ${row}`,
+      answer: OSLO[1],
+      expected: { right: [OSLO[1]] },
+    }));
+    const model = openaiCompatible({ model: "test", baseURL: upstream.url });
+    const instruction = "Give the arguments for a call to the function weather.";
+    const { profile } = await tune(rows, {
+      model,
+      schema,
+      instruction,
+      maxError: 0.3,
+      method: { name: "sampling", n: 2 },
+    });
+    profile.pins.promptsVersion = version;
+    const { rating } = await proxyTo(upstream, { profile });
+    const rated = await rating("chat", requestIn("chat", "Go on.", [{ name: "weather", parameters: schema }]));
+    expect(rated).toMatchObject({ answer: { city: "Oslo" }, decision: "accept", certified: true });
+    expect(rated.warnings.map(({ code }) => code)).toEqual(["tool-choice-unrated"]);
+  },
+);

@@ -3,8 +3,8 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { describe, expect, test } from "vitest";
 import { auditLooks, falseCertificates, SCENARIOS } from "../../bench/simulations.js";
 import { aiSdkModel, ask, evaluate, tune } from "../../src/index.js";
+import { findRepeats } from "../../src/records/repeats.js";
 import { testBound } from "../../src/stats/audit.js";
-import { independentRows, questionIdentity } from "../../src/stats/independent.js";
 import { read, scratch, write } from "../support/files.js";
 import { byLeaning, codes, scripted } from "../support/models.js";
 import { cli } from "../support/programs.js";
@@ -42,7 +42,7 @@ async function profileFrom(server, rows, ...flags) {
 }
 
 describe("rows that are not independent", () => {
-  test("repeats count once, whatever their case and spacing", async () => {
+  test("repeats are no evidence, whatever their case and spacing", async () => {
     // 0.9^20 is 0.12, so 20 rows with no error can't certify 10%.
     const rows = rowsOf(20).flatMap((row) =>
       times(10, (copy) => ({ ...row, question: copy % 2 ? row.question.replace("Item ", "ITEM  ") : row.question })),
@@ -52,9 +52,17 @@ describe("rows that are not independent", () => {
     expect(tuned.warnings).toContainEqual({ code: "repeated-rows", message: expect.stringMatching(/180 rows repeat/) });
   });
 
+  test("repeats are real weight", async () => {
+    const common = times(60, () => ({ question: "It leans red by 0.9", expected: "blue" }));
+    const model = scripted(byLeaning);
+    const tuned = await tune([...rowsOf(140), ...common], options({ model }));
+    expect([tuned.threshold, tuned.metrics.accuracy, model.requests.length]).toEqual([null, 0.7, 141]);
+    expect(tuned.sentence).toMatch(/again and again/);
+  });
+
   test("the same question on another passage is no repeat", () => {
     const rows = ["One", "Two"].map((context) => ({ question: "Is it true?", context }));
-    expect(independentRows(rows, { identityOf: questionIdentity }).rows).toEqual(rows);
+    expect(findRepeats(rows).standsFor).toEqual([0, 1]);
   });
 
   test("a group counts once, and a row without one stands alone", async () => {
@@ -149,7 +157,7 @@ describe("fields", () => {
   test("calibrated ones say so", async () => {
     const rows = times(60, (index) => ({
       question: `Trip ${index}?`,
-      expected: { right: [{ city: "Paris", days: index % 2 ? 3 : 4 }] },
+      expected: { city: "Paris", days: index % 2 ? 3 : 4 },
     }));
     const { profile } = await tune(rows, { model: model(), schema, method: "sampling" });
     const result = await ask({ model: model(), question: "Trip?", profile: { ...profile, calibrator: null } });

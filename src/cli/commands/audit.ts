@@ -1,38 +1,19 @@
-import { inputError } from "../../core/errors.js";
 import { counted, percent } from "../../core/format.js";
 import { openInput } from "../../files/input.js";
-import { openScoreOutput } from "../../files/score-output.js";
+import { readRecords } from "../../files/score-output.js";
 import { readProfile } from "../../files/stored.js";
-import type { Audit } from "../../jobs/reviewed.js";
-import { audit } from "../../jobs/reviewed.js";
-import { differences } from "../../rater/conditions.js";
+import { type Audit, audit, type BoundTest } from "../../records/audit.js";
 import { verdictText } from "../../stats/audit.js";
 import type { LabelledFlags } from "../flags.js";
-import { gradeScoreOutput, readScoreOutput } from "../read-reviewed.js";
-import { print, printJson, sayWarning, sayWarnings } from "../terminal.js";
-export async function run(file: string, flags: LabelledFlags & { profile: string; json?: boolean }): Promise<void> {
-  const [profile, input] = [await readProfile(flags.profile), await openInput(file)];
-  const { guarantee, pins } = profile;
-  if (guarantee?.rawThreshold == null)
-    throw inputError(`${flags.profile} certifies no threshold, so it has no bound to test.`);
-  const output = await readScoreOutput(await openScoreOutput(input, { ...flags, onNotice: sayWarning }), flags);
-  const { table, cells, setup } = output;
-  const changed = setup && pins ? differences(pins, setup.pins) : [];
-  if (setup && !setup.pins.fingerprints.method) changed.push("the method or the model, from one row to another");
-  if (changed.length > 0)
-    throw inputError(
-      `${table.name} was not scored as the profile was tuned, so its bound doesn't apply. What differs: ${changed.join("; ")}.`,
-    );
-  const hasDecisions = cells.some(({ decision }) => decision !== undefined);
-  if (!setup && !hasDecisions && pins)
-    throw inputError(`${table.name} has no decisions. Give audit rows that score wrote with this --profile.`);
+import { plain, print, printJson, sayWarning, sayWarnings } from "../terminal.js";
 
-  const graded = await gradeScoreOutput(input, output, setup?.task ?? profile.task, flags);
-  // An escalated row's score belongs to the threshold that escalated it, so there the decisions are what counts.
-  const found = audit(graded, guarantee, setup ? !setup.pins.escalate : !hasDecisions);
+export async function run(file: string, flags: LabelledFlags & { profile: string; json?: boolean }): Promise<void> {
+  const profile = await readProfile(flags.profile);
+  const records = await readRecords(await openInput(file), { ...flags, task: profile.task, onNotice: sayWarning });
+  const found = await audit(records, profile, { grade: flags.grade, grouped: flags.groupBy !== undefined });
   sayWarnings(found.warnings);
   if (flags.json) printJson(found);
-  else print(auditText(found));
+  else print(plain(auditText(found)));
   if (found.verdict === "broken") process.exitCode = 1;
 }
 
@@ -42,12 +23,22 @@ const NEXT_STEPS = {
   undecided: " Label more rows and look again, as often as you like.",
 };
 
+function countsText({ rows, accepted, wrong, error }: BoundTest): string {
+  const errors =
+    error === null ? "" : `, and ${counted(wrong, "of those is", "of those are")} wrong (${percent(error, 1)})`;
+  return `Of ${counted(rows, "labelled row")}, the profile accepts ${accepted}${errors}.`;
+}
+
 function auditText(found: Audit): string {
-  const { verdict, rows, accepted, wrong, error, blankLabels, failedRows } = found;
+  const { verdict, fields, whole, blankLabels, failedRows, tuningRows } = found;
   const left = [
     blankLabels > 0 && `${counted(blankLabels, "row has", "rows have")} no label.`,
     failedRows > 0 && `${counted(failedRows, "row has", "rows have")} no score.`,
-  ];
-  const counts = `Of ${counted(rows, "labelled row")}, the profile accepts ${accepted}${error === null ? "" : `, and ${counted(wrong, "of those is", "of those are")} wrong (${percent(error, 1)})`}.`;
-  return `${[counts, ...left.filter(Boolean)].join(" ")}\n${verdictText(verdict, found)}${NEXT_STEPS[verdict]}`;
+    tuningRows > 0 && `${counted(tuningRows, "row")} made the profile, and ${tuningRows > 1 ? "are" : "is"} left out.`,
+  ].filter(Boolean);
+  const conclusion = verdictText(verdict, found) + NEXT_STEPS[verdict];
+  if (!fields) return `${[countsText(found), ...left].join(" ")}\n${conclusion}`;
+  const tests = Object.entries({ ...fields, ...(whole && { "Whole documents": { ...found, verdict: whole } }) });
+  const lines = tests.map(([name, test]) => `${name}: ${countsText(test)} ${verdictText(test.verdict, found)}`);
+  return [...lines, [...left, `Taken together: ${conclusion}`].join(" ")].join("\n");
 }

@@ -3,9 +3,9 @@ import { writingTo } from "../../files/output-file.js";
 import { writeRun } from "../../files/stored.js";
 import { evaluate } from "../../jobs/evaluate.js";
 import type { LabelledFlags } from "../flags.js";
-import { openModels } from "../open-models.js";
+import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";
-import { type AskingFlags, inputFiles, readSettings } from "../settings.js";
+import { type AskingFlags, inputFiles } from "../settings.js";
 import { type ReportFlags, showReport } from "../show-report.js";
 import { Tally } from "../tally.js";
 import { print, printJson, say, sayWarning } from "../terminal.js";
@@ -17,7 +17,7 @@ interface EvalFlags extends AskingFlags, LabelledFlags, ReportFlags {
 }
 
 export async function run(file: string, flags: EvalFlags): Promise<void> {
-  const settings = await readSettings(flags, await openModels(flags));
+  const settings = await openSettings(flags);
   const rows = await readRows(file, flags, settings);
   const methods =
     flags.method === undefined ? [settings.method] : list(flags.method).map((name) => ({ ...settings.method, name }));

@@ -1,9 +1,12 @@
 import { basename } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { openInput } from "../../files/input.js";
+import { type Input, openInput } from "../../files/input.js";
+import { hasAnswers, readRecords } from "../../files/score-output.js";
 import { openScored, readScored } from "../../files/scored.js";
 import { isSavedRun, readRun } from "../../files/stored.js";
 import type { TableOptions } from "../../files/table.js";
+import type { Run } from "../../records/run.js";
+import { runOfRecords } from "../../records/to-run.js";
 import { type ReportFlags, showReport } from "../show-report.js";
 
 export async function run(file: string, flags: ReportFlags & TableOptions & { output?: string }): Promise<void> {
@@ -11,8 +14,11 @@ export async function run(file: string, flags: ReportFlags & TableOptions & { ou
   const isRun = await isSavedRun(input);
   if (isRun && flags.groupBy)
     throw inputError("A saved run has no columns left to group by. Give --group-by to eval: its calls are cached.");
-  const run = isRun
-    ? await readRun(input)
-    : { ...(await readScored(await openScored(input, flags), flags.groupBy)), source: basename(input.name) };
+  const run = isRun ? await readRun(input) : { ...(await runOfTable(input, flags)), source: basename(input.name) };
   await showReport(run, flags, flags.output, [file]);
+}
+
+async function runOfTable(input: Input, flags: ReportFlags & TableOptions): Promise<Run> {
+  const table = await openScored(input, flags);
+  return hasAnswers(table) ? runOfRecords(await readRecords(input, flags)) : readScored(table, flags.groupBy);
 }

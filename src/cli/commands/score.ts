@@ -7,15 +7,15 @@ import { openQuestions } from "../../files/items.js";
 import { type Output, openOutput } from "../../files/output-file.js";
 import { type ResultFormat, resultFormat } from "../../files/result-lines.js";
 import type { Row } from "../../files/row.js";
-import { traceWriter } from "../../files/trace.js";
-import { type ScoredRow, scoreWith } from "../../jobs/score.js";
-import { askTraced, mergeSetups } from "../../jobs/setups.js";
+import { type RatedRow, rateRows } from "../../jobs/score.js";
 import { watchDrift } from "../../profiles/drift.js";
 import type { Profile } from "../../profiles/format.js";
-import type { Setup, Traced } from "../../records/setup.js";
-import { openModels } from "../open-models.js";
-import { flagsToKeep } from "../read-reviewed.js";
-import { type AskingFlags, fileOptions, inputFiles, readSettings, withFlags } from "../settings.js";
+import { withRow } from "../../questions/row.js";
+import type { Rated } from "../../records/record.js";
+import { traceWriter } from "../../records/trace-writer.js";
+import { flagsToKeep } from "../kept-flags.js";
+import { openSettings } from "../open-settings.js";
+import { type AskingFlags, fileOptions, inputFiles, withFlags } from "../settings.js";
 import { Tally } from "../tally.js";
 import { print, printJson, say } from "../terminal.js";
 
@@ -26,17 +26,14 @@ interface ScoreFlags extends AskingFlags, ColumnOptions {
   json?: boolean;
 }
 
-type Scored = AsyncIterable<ScoredRow<Row>>;
+type Scored = AsyncIterable<RatedRow<Row>>;
 
 export async function run(file: string, flags: ScoreFlags): Promise<void> {
   if (flags.queue && (flags.maxCalls ?? flags.maxCost ?? flags.price) !== undefined)
     throw inputError(
       "With --queue the workers make the calls. Give --max-calls, --max-cost and --price to each of them.",
     );
-  const settings = await readSettings(
-    flags,
-    await openModels(flags.queue ? { ...flags, keyless: true, cache: false } : flags),
-  );
+  const settings = await openSettings(flags.queue ? { ...flags, keyless: true, cache: false } : flags);
   const reading = fileOptions(settings);
   const table = await openQuestions(file, { ...flags, ...reading });
   await table.noteUnused();
@@ -51,13 +48,13 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
     const item = table.itemOf(row);
     return item instanceof Error ? item : withFlags(item.input, settings);
   };
-  if (flags.dryRun) return estimate(scoreWith(table.rows(), settings, questionOf), table.count, flags);
+  if (flags.dryRun) return estimate(rateRows(table.rows(), settings, questionOf), table.count, flags);
 
   // The trace names the columns that were guessed, so that tune and audit read the rows alike, with no file at hand.
   const kept = { ...flags, attachColumn: table.attachColumn, answerColumn: flags.answerColumn ?? table.answerColumn };
   const write = async (scored: Scored) =>
     writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, kept, profile);
-  if (!flags.queue) return write(scoreWith(table.rows(), settings, questionOf, askTraced));
+  if (!flags.queue) return write(rateRows(table.rows(), settings, questionOf));
 
   const { openQueue, QUEUE_WIDTH, QUEUE_WIDTH_WITH_FILES } = await import("../../jobs/queue/producer.js");
   const onNoWorkers = (name: string) =>
@@ -66,7 +63,14 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   const concurrency = settings.attach || table.attachColumn ? QUEUE_WIDTH_WITH_FILES : QUEUE_WIDTH;
   let finished = false;
   try {
-    await write(scoreWith(table.rows(), { ...settings, concurrency }, questionOf, queue.ask));
+    await write(
+      rateRows(table.rows(), { ...settings, concurrency }, questionOf, async (row, extras) => {
+        const question = withRow(settings, row);
+        const { setup, readings, ...result } = (await queue.ask({ ...settings, ...question, ...extras })) as Result &
+          Rated;
+        return { question, result, setup, readings };
+      }),
+    );
     finished = true;
   } finally {
     await queue.close(finished);
@@ -89,13 +93,15 @@ async function writeAll(
   flags: ScoreFlags,
   profile: Profile | undefined,
 ): Promise<void> {
-  const [traced, drift] = [tracer(flags), watchDrift(profile)];
+  const [traceOf, drift] = [traceWriter(flagsToKeep(flags)), watchDrift(profile)];
   const tally = new Tally("Scoring", rows);
   try {
     await output.write(format.header);
     for await (const done of scored) {
       const { row } = done;
-      await output.write(format.line(row, "error" in done ? done : traced(done.result)));
+      await output.write(
+        format.line(row, { ...done, trace: traceOf("error" in done ? undefined : done.record, row.values) }),
+      );
       if ("error" in done) tally.add({ place: row.place, error: done.error });
       else
         tally.add({
@@ -117,15 +123,4 @@ async function writeAll(
   say(`Scored ${tally.summary()}`);
   if (flags.json && flags.output) printJson(tally.figures());
   if (tally.failed > 0) process.exitCode = 1;
-}
-
-/** Gives each result its trace. The setup in it is what holds for all the rows so far, so it seldom changes. */
-function tracer(flags: ScoreFlags): (result: Traced) => { result: Result; trace?: string } {
-  const [write, kept] = [traceWriter(), flagsToKeep(flags)];
-  let soFar: Setup | undefined;
-  return ({ setup, ...result }) => {
-    if (!setup) return { result };
-    soFar = mergeSetups(soFar ?? { ...setup, ...kept }, setup);
-    return { result, trace: write(soFar, result.rawConfidence ?? result.confidence) };
-  };
 }

@@ -4,12 +4,13 @@ import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { inputError, messageOf } from "../../core/errors.js";
-import { checkShared } from "../../rater/prepare.js";
+import { createRater } from "../../rater/rater.js";
 import { createApp } from "../../serve/app.js";
 import { createBackground } from "../../serve/background.js";
 import { isLoopback } from "../../serve/guards.js";
 import { createTelemetry } from "../../serve/telemetry.js";
 import { openModels } from "../open-models.js";
+import { checkModelIsNamed } from "../open-settings.js";
 import { type AskingFlags, readSettings } from "../settings.js";
 import { stopSignal } from "../stop-signal.js";
 import { say, sayWarning } from "../terminal.js";
@@ -38,8 +39,8 @@ export async function run(flags: ServeFlags): Promise<void> {
       `Anyone who can reach ${host} could spend your model's key. Set HOWSURE_SERVER_KEY, which clients then send as theirs.`,
     );
   const models = await openModels({ concurrency: CONCURRENCY, ...flags });
-  const settings = await readSettings(flags, models);
-  checkShared(settings);
+  const settings = checkModelIsNamed(await readSettings(flags, models), flags);
+  createRater(settings).check();
   if (settings.profile?.pins?.answers === "own") {
     say(
       "warning: The profile was tuned on its method's own answers, so it holds for /v1/ask and sends every proxied reply to review. For those, tune with --answer-column.",

@@ -1,24 +1,26 @@
 import { statSync } from "node:fs";
 import { HowsureError, inputError, option } from "../../core/errors.js";
 import { counted, percent } from "../../core/format.js";
+import type { LabelledRow } from "../../core/labelled.js";
 import { type Input, openInput } from "../../files/input.js";
 import { writingTo } from "../../files/output-file.js";
-import { hasAnswers, openScoreOutput } from "../../files/score-output.js";
+import { hasAnswers, openScoreOutput, readResults, withQuestions } from "../../files/score-output.js";
 import { isScored } from "../../files/scored.js";
-import { tuneReviewed, whyUncertifiable } from "../../jobs/reviewed.js";
-import { succeeded } from "../../jobs/run-labelled.js";
-import type { Setup } from "../../records/setup.js";
+import type { Table } from "../../files/table.js";
+import { rowsThatCount } from "../../records/draw.js";
+import type { RowRecord } from "../../records/record.js";
+import { type Setup, setupOfAll } from "../../records/setup.js";
 import { alignedText, briefMetrics } from "../../report/tables.js";
 import type { Tuned } from "../../tuning/fit-profile.js";
+import { tuneRecords, whyUncertifiable } from "../../tuning/from-records.js";
 import type { SearchName } from "../../tuning/searches.js";
 import type { CheckedStop } from "../../tuning/stop-rule.js";
-import { planTune, type TunePlan, tune, tuneScores } from "../../tuning/tune.js";
+import { checkWhoAnswered, planTune, type TunePlan, tune } from "../../tuning/tune.js";
 import type { LabelledFlags } from "../flags.js";
-import { openModels } from "../open-models.js";
-import type { ScoreOutput } from "../read-reviewed.js";
-import { flagsToKeep, gradeScoreOutput, readScoreOutput, selectionWarnings } from "../read-reviewed.js";
+import { continuing, flagsToKeep } from "../kept-flags.js";
+import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";
-import { type AskingFlags, inputFiles, readSettings } from "../settings.js";
+import { type AskingFlags, inputFiles } from "../settings.js";
 import { costText, Tally } from "../tally.js";
 import { plain, print, printJson, say, sayWarnings } from "../terminal.js";
 import { list } from "../values.js";
@@ -35,21 +37,16 @@ interface TuneFlags extends AskingFlags, LabelledFlags {
 
 /** The other warnings are about single rows, and are shown as those are asked. */
 const ABOUT_THE_BOUND =
-  "selected-rows repeated-rows grouped-rows shared-passages blank-labels failed-rows partial-labels".split(" ");
+  `selected-rows repeated-rows grouped-rows shared-passages blank-labels failed-rows partial-labels
+  changed-answers undrawn-rows`.split(/\s+/);
 
 export async function run(file: string, flags: TuneFlags): Promise<void> {
   const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? file : await openInput(file);
-  const scores = await scoresIn(source, flags);
-  const selected = selectionWarnings(scores?.cells ?? []);
-  async function work() {
-    const made = (scores && (await tuneTable(source as Input, scores, flags))) ?? (await tuneMethod(source, flags));
-    return made && { ...made, warnings: [...selected, ...made.warnings] };
-  }
   const tuned =
     flags.output === undefined || flags.dryRun
-      ? await work()
+      ? await tuneFile(source, flags)
       : await writingTo(flags.output, [file, ...inputFiles({ ...flags, profile: undefined })], async (output) => {
-          const made = await work();
+          const made = await tuneFile(source, flags);
           await output.write(`${JSON.stringify(made?.profile, null, 2)}\n`);
           return made;
         });
@@ -62,23 +59,21 @@ export async function run(file: string, flags: TuneFlags): Promise<void> {
   if (tuned.failedRows > 0) process.exitCode = 1;
 }
 
-/** Rows that have their scores already are calibrated and certified with no call. Undefined if they must be asked. */
-async function tuneTable(input: Input, output: ScoreOutput, flags: TuneFlags): Promise<Tuned | undefined> {
-  const { table, setup } = output;
+/** Rows that have their scores already are calibrated and certified with no call, unless the flags ask for other scores. */
+async function tuneFile(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
+  const table = await tableOfResults(source, flags);
+  if (!table) return tuneMethod(source, flags, []);
+  const results = await readResults(table, flags);
+  const setup = setupOfAll(results);
   const reason = setup && reasonToAskAgain(setup, flags);
   if (reason) say(`${table.name} holds scores, but ${reason}, so its rows are asked again.`);
-  if (reason || (!setup && !isScored(table))) return undefined;
+  if (reason || (!setup && !isScored(table))) return tuneMethod(source, { ...setup?.columns, ...flags }, results);
   if (flags.search || flags.answerSets || flags.stopEarly)
     throw inputError(
       `${table.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
     );
-  const graded = await gradeScoreOutput(input, output, setup?.task ?? null, flags);
-  if (setup) return tuneReviewed(graded, setup, flags);
-  const failed = graded.outcomes
-    .filter((outcome) => !succeeded(outcome))
-    .map(() => ({ confidence: 1, correct: false }));
-  const tuned = tuneScores([...graded.outcomes.filter(succeeded), ...failed], flags);
-  return { ...tuned, failedRows: failed.length, warnings: graded.warnings };
+  const records = await withQuestions(results, { input: source as Input, table }, flags);
+  return tuneRecords(records, { ...flags, grouped: flags.groupBy !== undefined });
 }
 
 function reasonToAskAgain(setup: Setup, flags: TuneFlags): string | undefined {
@@ -91,20 +86,25 @@ function reasonToAskAgain(setup: Setup, flags: TuneFlags): string | undefined {
   return other || isOtherMethod ? `they were made with another ${option(other ?? "method")}` : undefined;
 }
 
-/** The file as a table of scores, if it is one. Any fault in another kind of file is reported when it is read as questions. */
-async function scoresIn(source: Input | string, flags: TuneFlags): Promise<ScoreOutput | undefined> {
+/** The file as a table that was scored or drawn, if it is one. Any fault in another kind is reported when it is read as questions. */
+async function tableOfResults(source: Input | string, flags: TuneFlags): Promise<Table | undefined> {
   if (typeof source === "string") return undefined;
   const table = await openScoreOutput(source, flags).catch((error) => {
     if (!(error instanceof HowsureError)) throw error;
   });
-  const hasResults =
-    table && (hasAnswers(table) || isScored(table) || table.columns.some((column) => /decision$/i.test(column)));
-  return hasResults ? readScoreOutput(table, flags) : undefined;
+  return table && (hasAnswers(table) || isScored(table) || table.columns.includes("howsure_trace")) ? table : undefined;
 }
 
-async function tuneMethod(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
-  const settings = await readSettings({ ...flags, stopEarly: false }, await openModels(flags));
-  const rows = await readRows(source, flags, settings);
+/** Asks the rows. `earlier` says how they were drawn and scored before, if they were. */
+async function tuneMethod(source: Input | string, flags: TuneFlags, earlier: RowRecord[]): Promise<Tuned | undefined> {
+  const setup = setupOfAll(earlier);
+  const given = await openSettings(
+    { ...flags, stopEarly: false, claims: flags.claims ?? setup?.method.claims },
+    setup?.pins,
+  );
+  const settings = setup ? continuing(given, setup) : given;
+  const rows = drawnRows(await readRows(source, flags, settings), earlier);
+  checkWhoAnswered(rows, setup?.pins, settings.model);
   const { maxError, certainty, answerSets, search, limit, runs, grade, maxCalls, stopEarly } = flags;
   const names = list(flags.method ?? "");
   const choosing = names.length > 1 && { methods: names, method: { ...settings.method, name: undefined } };
@@ -138,6 +138,14 @@ async function tuneMethod(source: Input | string, flags: TuneFlags): Promise<Tun
   const tuned = await tune(rows, { ...options, onPlan, onRow: (event) => tally.add(event) });
   say(`Asked ${tally.summary()}`);
   return tuned;
+}
+
+/** The rows of a sample up to its last label. One that was skipped before that is then refused, as any row without a label is. */
+function drawnRows(rows: LabelledRow[], earlier: RowRecord[]): LabelledRow[] {
+  if (!earlier.some(({ draw }) => draw)) return rows;
+  const records = earlier.map((record, index) => ({ ...record, label: rows[index]?.expected ? {} : undefined }));
+  const places = new Set(rowsThatCount(records).records.map(({ place }) => place));
+  return rows.filter(({ place }) => places.has(place));
 }
 
 function planText({ methods, searchRows, testRows, calls, cost, fewestRows }: TunePlan, maxError = 0): string {

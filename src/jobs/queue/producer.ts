@@ -5,7 +5,7 @@ import { abortable } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
 import type { Models } from "../../core/model.js";
 import type { Result } from "../../core/result.js";
-import type { AskOptions } from "../../rater/prepare.js";
+import type { AskOptions } from "../../rater/options.js";
 import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
 
 interface RemoteAsker {

@@ -3,7 +3,7 @@ import { type ErrorCode, inputError, messageOf, unavailable } from "../../core/e
 import { type Model, type Models, withoutAddress } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
 import type { Result } from "../../core/result.js";
-import type { AskOptions } from "../../rater/prepare.js";
+import type { AskOptions } from "../../rater/options.js";
 
 /** One row on the queue. It holds no key and no address. */
 export interface RowJob {

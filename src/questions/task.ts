@@ -1,0 +1,41 @@
+import { endsOf } from "../answers/scale.js";
+import { answerType } from "../answers/table.js";
+import { canonicalJson } from "../core/json.js";
+import { defined } from "../core/lists.js";
+import { type Question, storedType } from "../core/question.js";
+import type { QuestionInput } from "../core/question-input.js";
+import type { Profile } from "../profiles/format.js";
+
+/** The part of a question that many rows can share: its form, its instruction and its system prompt. */
+export type Task = NonNullable<Profile["task"]>;
+
+export function taskOf({ type, choices, instruction, history, schema }: Question): Task {
+  const labels = () => choices.map(({ answer, description }) => defined({ label: String(answer), description }));
+  return defined({
+    type: storedType(type),
+    choices: answerType({ type }).needs === "choices" ? labels() : undefined,
+    scale: type === "scale" ? endsOf(choices) : undefined,
+    instruction,
+    system: history.find(({ role }) => role === "system")?.content,
+    schema: schema?.json,
+  });
+}
+
+/** What two tasks of one type have in common. */
+export function sharedTask(a: Task, b: Task): Task {
+  const isShared = ([name, value]: [string, unknown]) =>
+    canonicalJson(value) === canonicalJson(Object(b)[name] ?? null);
+  return { ...Object.fromEntries(Object.entries(a).filter(isShared)), type: a.type };
+}
+
+/** Fills in what the profile's rows had in common, unless the question has a form of its own. */
+export function withTask<T extends QuestionInput>(input: T, profile: Pick<Profile, "task"> | undefined): T {
+  if (!profile?.task) return input;
+  const { instruction, system, ...form } = profile.task;
+  // Rows that each have their own choices still get the rule that several may apply.
+  const kind = form.type === "multiple" && input.choices && !input.type && { multiple: true };
+  const hasOwnForm =
+    input.choices ?? input.schema ?? input.scale ?? (input.type !== form.type ? input.type : undefined);
+  const hasOwnSystem = input.messages?.some?.(({ role }) => role === "system");
+  return { instruction, ...(!hasOwnSystem && { system }), ...(hasOwnForm ? kind : form), ...defined(input) };
+}

@@ -1,0 +1,47 @@
+import { inputError } from "../core/errors.js";
+import { counted, someOf } from "../core/format.js";
+import { at, groupBy, range, uniqueBy } from "../core/lists.js";
+import type { Warning } from "../core/model.js";
+import { seededRandom, shuffled } from "../core/random.js";
+import type { RowRecord } from "./record.js";
+
+/** The places of `count` rows in random order. Any first few are a random sample too, so a larger draw starts with a smaller. */
+export function drawOrder(count: number, seed = 0): number[] {
+  return shuffled(seededRandom("sample", seed), range(count));
+}
+
+/** A seeded sample of the rows, in their own order. Each gets a `place` that messages can name it by. */
+export function sampleRows<T extends { place?: string }>(
+  rows: readonly T[],
+  { limit = Infinity, seed }: { limit?: number; seed?: number },
+): T[] {
+  if (rows.length === 0) throw inputError("There are no rows.");
+  if (!(limit >= 1)) throw inputError("The limit must be at least 1.");
+  const chosen = drawOrder(rows.length, seed).slice(0, limit);
+  return chosen.sort((a, b) => a - b).map((index) => ({ place: `row ${index + 1}`, ...at(rows, index) }));
+}
+
+/**
+ * The rows that a bound must answer for: those of each draw up to its last labelled one, labelled or not. So a person may
+ * sort a sample and stop early, but can't leave out the hard rows. A file that was not drawn counts in its own order.
+ */
+export function rowsThatCount(all: RowRecord[]): { records: RowRecord[]; warnings: Warning[] } {
+  const drawn = all.filter(({ draw }) => draw);
+  if (drawn.length === 0) return { records: all.slice(0, all.findLastIndex(({ label }) => label) + 1), warnings: [] };
+  const records = [...groupBy(drawn, ({ draw }) => draw?.id).values()].flatMap(upToLastLabel);
+  const added = all.filter(({ draw, label }) => label && !draw).map(({ place = "" }) => place);
+  const message = `Rows that were not drawn with the sample can't certify, so they are left out: ${someOf(added, 3)}.`;
+  return { records, warnings: added.length > 0 ? [{ code: "undrawn-rows", message }] : [] };
+}
+
+function upToLastLabel(rows: RowRecord[]): RowRecord[] {
+  const placeOf = ({ draw }: RowRecord) => draw?.place ?? 0;
+  const labelledFirst = rows.toSorted((a, b) => placeOf(a) - placeOf(b) || +!a.label - +!b.label);
+  const inOrder = uniqueBy(labelledFirst, placeOf);
+  const kept = inOrder.slice(0, inOrder.findLastIndex(({ label }) => label) + 1);
+  const last = kept.at(-1)?.draw?.place ?? 0;
+  if (last === kept.length) return kept;
+  throw inputError(
+    `${counted(last - kept.length, "row is", "rows are")} missing from the first ${last} that were drawn, so the rest are no random sample. To put them back and keep the labels, run the same "howsure sample" with this file as its -o.`,
+  );
+}
