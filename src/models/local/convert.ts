@@ -5,7 +5,7 @@ import { at, sum } from "../../core/lists.js";
 import type { GgufTensor } from "./gguf-header.js";
 import { checkConfig, isCheckpointFile, type LlamaConfig } from "./llama-checkpoint.js";
 import type { Preparation } from "./prepare.js";
-import { BLOCK_BYTES, BLOCK_VALUES, quantizeQ8 } from "./quantize.js";
+import { BLOCK_VALUES, QUANTS, type Quant } from "./quantize.js";
 import { listTensors, readValues, type StoredTensor } from "./safetensors.js";
 
 /** Raise this when the output changes, so that models converted earlier are converted again. */
@@ -34,18 +34,23 @@ interface PlannedTensor extends GgufTensor {
   heads?: number;
 }
 
-/** Writes a folder of safetensors as an 8-bit GGUF file, a few megabytes at a time. */
-export async function convertToGguf(folder: string, target: string, preparation: Preparation): Promise<void> {
+/** Writes a folder of safetensors as a GGUF file, a few megabytes at a time. */
+export async function convertToGguf(
+  folder: string,
+  target: string,
+  preparation: Preparation,
+  quant: Quant = "Q8_0",
+): Promise<void> {
   const { ggufHeader, paddingAfter } = await import("./gguf-header.js");
   const checkpoint = await checkConfig(folder);
   const files = (await readdir(folder)).filter((name) => isCheckpointFile(name) && name.endsWith(".safetensors"));
   const stored = await Promise.all(files.sort().map((name) => listTensors(join(folder, name))));
-  const tensors = stored.flat().map((tensor) => planTensor(tensor, checkpoint.config));
+  const tensors = stored.flat().map((tensor) => planTensor(tensor, checkpoint.config, quant));
   const total = sum(tensors.map(({ bytes }) => bytes));
 
   const output = await open(`${target}.part`, "w");
   try {
-    await output.appendFile(ggufHeader(checkpoint, tensors));
+    await output.appendFile(ggufHeader(checkpoint, tensors, quant));
     let done = 0;
     for (const tensor of tensors) {
       for await (const chunk of convertTensor(tensor)) {
@@ -63,19 +68,21 @@ export async function convertToGguf(folder: string, target: string, preparation:
   await rename(`${target}.part`, target);
 }
 
-function planTensor(stored: StoredTensor, config: LlamaConfig): PlannedTensor {
+function planTensor(stored: StoredTensor, config: LlamaConfig, quant: Quant): PlannedTensor {
   const [, layer, part = ""] = /^(?:model\.layers\.(\d+)\.)?(.+)\.weight$/.exec(stored.name) ?? [];
   const name = GGUF_NAMES[part];
-  if (!name) throw inputError(`The model has a tensor that SmolLM2 lacks (${stored.name}). Use a GGUF file of it.`);
+  if (!name) throw inputError(`The model has a tensor that SmolLM lacks (${stored.name}). Use a GGUF file of it.`);
   const count = stored.shape.reduce((product, size) => product * size, 1);
   const quantized = stored.shape.length === 2 && at(stored.shape, 1) % BLOCK_VALUES === 0;
+  // The matrices that tokens enter and leave by suffer most from rounding.
+  const type = layer ? quant : "Q8_0";
   const keyHeads = config.num_key_value_heads ?? config.num_attention_heads;
   return {
     stored,
     name: `${layer ? `blk.${layer}.` : ""}${name}.weight`,
     shape: stored.shape,
-    type: quantized ? "Q8_0" : "F32",
-    bytes: quantized ? (count / BLOCK_VALUES) * BLOCK_BYTES : count * 4,
+    type: quantized ? type : "F32",
+    bytes: quantized ? (count / BLOCK_VALUES) * QUANTS[type].blockBytes : count * 4,
     heads: { attn_q: config.num_attention_heads, attn_k: keyHeads }[name],
   };
 }
@@ -87,7 +94,7 @@ async function* convertTensor({ stored, shape, type, heads }: PlannedTensor): As
   for (let row = 0; row < rows; row += step) {
     const read = await readValues(stored, row * width, Math.min(step, rows - row) * width);
     const values = heads ? interleaveHalves(read, width) : read;
-    yield type === "Q8_0" ? quantizeQ8(values) : new Uint8Array(values.buffer);
+    yield type === "F32" ? new Uint8Array(values.buffer) : QUANTS[type].quantize(values);
   }
 }
 

@@ -1,17 +1,18 @@
 import { type GGUFTypedMetadata, serializeGgufMetadata, GGUFValueType as Type } from "@huggingface/gguf";
 import { range } from "../../core/lists.js";
 import type { Checkpoint, Tokenizer } from "./llama-checkpoint.js";
+import type { Quant } from "./quantize.js";
 
 export interface GgufTensor {
   name: string;
   shape: number[];
-  type: "F32" | "Q8_0";
+  type: "F32" | Quant;
   bytes: number;
 }
 
-const TENSOR_TYPES = { F32: 0, Q8_0: 8 };
+const TENSOR_TYPES = { F32: 0, Q4_0: 2, Q8_0: 8 };
 const TOKEN_TYPES = { normal: 1, control: 3, added: 4, unused: 5 };
-const MOSTLY_Q8_0 = 7;
+const FILE_TYPES = { Q4_0: 2, Q8_0: 7 };
 const ALIGNMENT = 32;
 
 export function paddingAfter(bytes: number): Buffer {
@@ -19,8 +20,8 @@ export function paddingAfter(bytes: number): Buffer {
 }
 
 /** Everything in a GGUF file that comes before the tensors' data. */
-export function ggufHeader(checkpoint: Checkpoint, tensors: GgufTensor[]): Buffer {
-  const entries = { ...modelEntries(checkpoint), ...tokenizerEntries(checkpoint) };
+export function ggufHeader(checkpoint: Checkpoint, tensors: GgufTensor[], quant: Quant): Buffer {
+  const entries = { ...modelEntries(checkpoint, quant), ...tokenizerEntries(checkpoint) };
   const metadata = {
     version: { type: Type.UINT32, value: 3 },
     tensor_count: { type: Type.UINT64, value: BigInt(tensors.length) },
@@ -51,33 +52,34 @@ const float = (value: number) => ({ type: Type.FLOAT32, value });
 const text = (value: string) => ({ type: Type.STRING, value });
 const list = (subType: Type, value: unknown[]) => ({ type: Type.ARRAY, subType, value });
 
-function modelEntries({ config }: Checkpoint) {
+function modelEntries({ config }: Checkpoint, quant: Quant) {
+  const name = config.model_type ?? "llama";
   const headSize = config.head_dim ?? config.hidden_size / config.num_attention_heads;
   return {
-    "general.architecture": text("llama"),
-    "general.file_type": integer(MOSTLY_Q8_0),
+    "general.architecture": text(name),
+    "general.file_type": integer(FILE_TYPES[quant]),
     "general.quantization_version": integer(2),
-    "llama.vocab_size": integer(config.vocab_size),
-    "llama.context_length": integer(config.max_position_embeddings),
-    "llama.embedding_length": integer(config.hidden_size),
-    "llama.feed_forward_length": integer(config.intermediate_size),
-    "llama.block_count": integer(config.num_hidden_layers),
-    "llama.attention.head_count": integer(config.num_attention_heads),
-    "llama.attention.head_count_kv": integer(config.num_key_value_heads ?? config.num_attention_heads),
-    "llama.attention.key_length": integer(headSize),
-    "llama.attention.value_length": integer(headSize),
-    "llama.attention.layer_norm_rms_epsilon": float(config.rms_norm_eps),
-    "llama.rope.dimension_count": integer(headSize),
-    "llama.rope.freq_base": float(config.rope_theta ?? config.rope_parameters?.rope_theta ?? 10_000),
+    [`${name}.vocab_size`]: integer(config.vocab_size),
+    [`${name}.context_length`]: integer(config.max_position_embeddings),
+    [`${name}.embedding_length`]: integer(config.hidden_size),
+    [`${name}.feed_forward_length`]: integer(config.intermediate_size),
+    [`${name}.block_count`]: integer(config.num_hidden_layers),
+    [`${name}.attention.head_count`]: integer(config.num_attention_heads),
+    [`${name}.attention.head_count_kv`]: integer(config.num_key_value_heads ?? config.num_attention_heads),
+    [`${name}.attention.key_length`]: integer(headSize),
+    [`${name}.attention.value_length`]: integer(headSize),
+    [`${name}.attention.layer_norm_rms_epsilon`]: float(config.rms_norm_eps),
+    [`${name}.rope.dimension_count`]: integer(headSize),
+    [`${name}.rope.freq_base`]: float(config.rope_theta ?? config.rope_parameters?.rope_theta ?? 10_000),
   };
 }
 
-function tokenizerEntries({ config, tokenizer, chatTemplate }: Checkpoint) {
+function tokenizerEntries({ config, tokenizer, splitter, chatTemplate }: Checkpoint) {
   const tokens = vocabulary(tokenizer, config.vocab_size);
   const merges = tokenizer.model.merges.map((merge) => (typeof merge === "string" ? merge : merge.join(" ")));
   return {
     "tokenizer.ggml.model": text("gpt2"),
-    "tokenizer.ggml.pre": text("smollm"),
+    "tokenizer.ggml.pre": text(splitter),
     "tokenizer.ggml.tokens": list(Type.STRING, tokens.texts),
     "tokenizer.ggml.token_type": list(Type.INT32, tokens.types),
     "tokenizer.ggml.merges": list(Type.STRING, merges),

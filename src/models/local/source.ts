@@ -9,6 +9,7 @@ import { CONVERTER_VERSION, convertToGguf } from "./convert.js";
 import { downloadFile, type HubFile, type HubRepository, listFiles } from "./hub.js";
 import { checkConfig, isCheckpointFile } from "./llama-checkpoint.js";
 import { buildOnce, type Preparation } from "./prepare.js";
+import { QUANTS, type Quant } from "./quantize.js";
 
 export const DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct@31b70e2e869a7173562077fd711b654946d38674";
 
@@ -78,9 +79,11 @@ function hubSource(name: string, modelsDir: string): ModelSource {
       buildOnce(join(modelsDir, folder), preparation, async (target) => {
         const repository = { repo, revision };
         const files = await listFiles(repository, preparation.signal);
-        const parts = chooseGguf(files, wanted, repo);
+        const quant = (Object.keys(QUANTS) as Quant[]).find((one) => one === wanted?.toUpperCase());
+        const hasGguf = files.some(({ path }) => path.endsWith(".gguf"));
+        const parts = quant && !hasGguf ? [] : chooseGguf(files, wanted, repo);
         for (const part of parts) await downloadFile(repository, part, target, preparation);
-        return parts[0] ? basename(parts[0].path) : convertFromHub(repository, files, target, preparation);
+        return parts[0] ? basename(parts[0].path) : convertFromHub(repository, files, target, preparation, quant);
       }),
   };
 }
@@ -90,6 +93,7 @@ async function convertFromHub(
   files: HubFile[],
   target: string,
   preparation: Preparation,
+  quant?: Quant,
 ): Promise<string> {
   const needed = files.filter(({ path }) => isCheckpointFile(path));
   const weights = needed.filter(({ path }) => path.endsWith(".safetensors"));
@@ -103,7 +107,7 @@ async function convertFromHub(
   await checkConfig(checkpoint, repository.repo);
   if (!existsSync(join(target, "model.gguf"))) {
     for (const file of weights) await downloadFile(repository, file, checkpoint, preparation);
-    await convertToGguf(checkpoint, join(target, "model.gguf"), preparation);
+    await convertToGguf(checkpoint, join(target, "model.gguf"), preparation, quant);
   }
   await rm(checkpoint, { recursive: true });
   return "model.gguf";

@@ -5,7 +5,7 @@ import { gguf } from "@huggingface/gguf";
 import { afterEach, expect, test, vi } from "vitest";
 import { chooseGguf } from "../../../src/models/local/choose-gguf.js";
 import { listFiles } from "../../../src/models/local/hub.js";
-import { halfToFloat, quantizeQ8 } from "../../../src/models/local/quantize.js";
+import { halfToFloat, quantizeQ4, quantizeQ8 } from "../../../src/models/local/quantize.js";
 import { findSource } from "../../../src/models/local/source.js";
 import { scratch, write } from "../../support/files.js";
 import { cli, freePort } from "../../support/programs.js";
@@ -78,6 +78,43 @@ function checkpoint(config = {}) {
 test("Q8_0 is an F16 scale and 32 signed bytes", () => {
   const block = quantizeQ8(Float32Array.from({ length: 32 }, (_, index) => [-127, 63.4, 1.6][index] ?? 0));
   expect([...new Int8Array(block.buffer, 0, 6)]).toEqual([0x00, 0x3c, -127, 63, 2, 0]);
+});
+
+test("Q4_0 is an F16 scale and 32 half bytes, with each of the first 16 beside one of the last", () => {
+  const block = (sign) =>
+    quantizeQ4(Float32Array.from({ length: 32 }, (_, index) => sign * ({ 0: -8, 1: 2.6, 16: 7.9 }[index] ?? 0)));
+  // Scales of 1 and -1. The levels -8, 7, 3 and 0 are stored with 8 added.
+  expect([...block(1).subarray(0, 5)]).toEqual([0x00, 0x3c, 0xf0, 0x8b, 0x88]);
+  expect([...block(-1).subarray(0, 5)]).toEqual([0x00, 0xbc, 0xf0, 0x8b, 0x88]);
+});
+
+test("safetensors are converted to 4 bits where the name asks for that", async () => {
+  await hub(checkpoint());
+  const path = await fetchModel("hf:a/b:q4_0", scratch());
+  const { tensorInfos, tensorDataOffset } = await gguf(path, { allowLocalFile: true });
+  expect(tensorInfos).toMatchObject([{ dtype: 2 }]);
+  const scaleOf = (row) => halfToFloat(readFileSync(path).readUInt16LE(Number(tensorDataOffset) + row * 18));
+  expect([0, 1, 2, 3].map((row) => -8 * scaleOf(row))).toEqual([1, 3, 2, 4]);
+  await expect(fetchModel("hf:a/b:q4_k_m", scratch())).rejects.toThrow("no GGUF file that matches");
+});
+
+test("SmolLM3 is converted, unless it differs from what llama.cpp takes for granted", async () => {
+  const words = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+  const convert = (Regex, no_rope_layers) => {
+    const [folder, files] = [scratch(), checkpoint({ model_type: "smollm3", no_rope_layers })];
+    const tokenizer = JSON.parse(files["tokenizer.json"]);
+    tokenizer.pre_tokenizer.pretokenizers[0] = { type: "Split", pattern: { Regex } };
+    for (const [name, bytes] of Object.entries({ ...files, "tokenizer.json": JSON.stringify(tokenizer) }))
+      write(name, bytes, folder);
+    return fetchModel(folder, scratch());
+  };
+  expect((await gguf(await convert(words, [1, 1, 1, 0]), { allowLocalFile: true })).metadata).toMatchObject({
+    "general.architecture": "smollm3",
+    "smollm3.block_count": 1,
+    "tokenizer.ggml.pre": "llama-bpe",
+  });
+  await expect(convert(words, [1, 0, 1, 0])).rejects.toThrow("ignores positions in other layers");
+  await expect(convert("\\w+", [1, 1, 1, 0])).rejects.toThrow("another tokenizer");
 });
 
 test("a local folder is converted, with the rows of q interleaved", async () => {
