@@ -60,7 +60,11 @@ export async function* augmentationInBrief(study: Study): AsyncGenerator<string>
   const rows = await rowsOf(study, "StrategyQA", 200);
   for (const model of study.models) {
     const run = (label: string, settings: Settings, some = rows) =>
-      measure(label, { reasoning: false, ...settings }, { model, rows: some, onRow: study.onRow });
+      measure(
+        label,
+        { reasoning: false, ...settings },
+        { model, rewriter: study.rewriter, rows: some, onRow: study.onRow },
+      );
     const sampling = await run("sampling", { name: "sampling" });
     const edits = [
       await run("synonym", { name: "synonym" }),
@@ -79,7 +83,7 @@ export async function* augmentationInBrief(study: Study): AsyncGenerator<string>
 async function searchAll(study: Study, model: Model, name: DataSet): Promise<Searched> {
   const rows = await rowsOf(study, name);
   const searchRows = Math.ceil(rows.length / 2);
-  const common = { model, runs: RUNS, onRow: study.onRow };
+  const common = { model, rewriter: study.rewriter, runs: RUNS, onRow: study.onRow };
   const searched: Searched = { name, testRows: rows.slice(searchRows), columns: [], randaugment: {} };
   for (const [method, search] of Object.entries(SEARCHES)) {
     const tuned =
@@ -150,7 +154,7 @@ async function transferTable(
         .map((source) => ({ label: "another model's settings", source })),
     ];
     for (const { label, source } of sources) {
-      const asking = { model, rows: target.testRows, runs: RUNS, onRow: study.onRow };
+      const asking = { model, rewriter: study.rewriter, rows: target.testRows, runs: RUNS, onRow: study.onRow };
       const summary = compare([await measure(label, source.randaugment, asking)]);
       const { operations, magnitude } = source.randaugment;
       const ece = withInterval(summary.methods[0]?.intervals.ece, hundred);

@@ -15,7 +15,9 @@ export async function* checks(study: Study): AsyncGenerator<string> {
     const lines: (string[] | string)[] = [];
     for (const [label, data, settings] of CHECKS) {
       const rows = await rowsOf({ ...study, scale: 1 }, data, 5);
-      const column = await orReason(measure(label, settings, { model, rows, onRow: study.onRow }));
+      const column = await orReason(
+        measure(label, settings, { model, rewriter: study.rewriter, rows, onRow: study.onRow }),
+      );
       if (typeof column === "string") lines.push(notRun(label, column));
       else {
         const outcomes = scoredOutcomes(column);

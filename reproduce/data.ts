@@ -7,6 +7,7 @@ export const FILES = {
   StrategyQA: "strategyqa/task.json",
   "MMLU law": "mmlu/test/professional_law_test.csv",
   GSM8K: "gsm8k/test.jsonl",
+  "ARC-Challenge": "arc-challenge/ARC-Challenge-Test.jsonl",
   MMLU: "mmlu",
   HellaSwag: "hellaswag/hellaswag_val_sample.jsonl",
   WinoGrande: "winogrande/dev.jsonl",

@@ -7,6 +7,8 @@ import { SIZES } from "./sizes.js";
 interface Flags {
   model?: string[];
   baseUrl?: string[];
+  rewriter?: string;
+  threads?: number;
   size: keyof typeof SIZES;
   scale: number;
   only?: string[];
@@ -18,14 +20,16 @@ const program = new Command("npm run reproduce --")
   .argument("<folder>", "the data sets, laid out as in docs/reproduction.md")
   .option("-m, --model <names...>", "as for howsure; settings carry over from the first (default: the embedded model)")
   .option("--base-url <urls...>", "OpenAI-compatible servers: the first for the first model, and so on")
+  .option("--rewriter <name>", "a second model, to paraphrase and translate")
+  .option("--threads <number>", "for models that run in this process", Number)
   .addOption(new Option("--size <size>", "full is the papers' protocol").choices(Object.keys(SIZES)).default("small"))
   .option("--scale <number>", "multiplies every number of rows", Number, 1)
-  .option("--only <parts...>", `some of: ${Object.keys(SIZES.small).join(", ")}`)
+  .option("--only <parts...>", "some of the size's parts, as docs/reproduction.md lists them")
   .option("--cache-dir <folder>", "where replies are cached, so that a run resumes")
   .parse();
 
 const [folder = ""] = program.args;
-const { model: names = [undefined], baseUrl, size, scale, only, cacheDir } = program.opts<Flags>();
+const { model: names = [undefined], baseUrl, size, scale, only, cacheDir, threads, ...flags } = program.opts<Flags>();
 const parts = SIZES[size];
 const refuse = (message: string) => program.error(`error: ${message}`, { exitCode: 2 });
 if (!(scale > 0)) refuse("--scale must be a number above 0.");
@@ -34,11 +38,12 @@ if (only?.some((name) => !Object.hasOwn(parts, name)))
 
 try {
   const cache = await openCache(cacheDir);
+  const open = async (name?: string, baseURL?: string) => withCache(await openModel(name, { baseURL, threads }), cache);
   const models: Model[] = [];
-  for (const [index, name] of names.entries())
-    models.push(withCache(await openModel(name, { baseURL: baseUrl?.[index] }), cache));
+  for (const [index, name] of names.entries()) models.push(await open(name, baseUrl?.[index]));
+  const rewriter = flags.rewriter === undefined ? undefined : await open(flags.rewriter);
   const judge = withCache(await nliJudge(), cache);
-  const study = { folder, models, judge, scale, onRow: () => process.stderr.write(".") };
+  const study = { folder, models, judge, rewriter, scale, onRow: () => process.stderr.write(".") };
   for (const name of only ?? Object.keys(parts)) {
     for await (const table of parts[name]?.(study) ?? []) {
       process.stderr.write("\n");

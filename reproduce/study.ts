@@ -4,6 +4,7 @@ import {
   type LabelledRow,
   type Method,
   type Model,
+  type ModelFunction,
   type Run,
   replay,
   type Summary,
@@ -17,6 +18,8 @@ export interface Study {
   models: Model[];
   /** Compares free-text answers. The CAPE paper uses an entailment model. */
   judge?: Model;
+  /** Paraphrases and translates. */
+  rewriter?: Model;
   /** Multiplies every number of rows. */
   scale: number;
   onRow?: () => void;
@@ -53,12 +56,17 @@ export function asPublished(settings: Settings): Settings {
 /** The default method as users get it, to show whether one of the papers' would serve them better. */
 export const AUTO: Settings = { name: "auto", asPublished: false };
 
+/** A rewriter that skips back-translation, which takes a good model longer than all else, and which a small one botches. */
+export const UNCHANGED: ModelFunction = ({ messages }) =>
+  /\n\nText: (.*)$/s.exec(messages[0]?.content ?? "")?.[1] ?? "";
+
 export interface Asking {
   model: Model;
   rows: LabelledRow[];
   runs?: number;
   grade?: "rouge" | "alias";
   judge?: Model;
+  rewriter?: Model | ModelFunction;
   onRow?: () => void;
 }
 

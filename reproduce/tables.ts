@@ -1,4 +1,5 @@
 import type { Summary } from "howsure";
+import { type Column, compare, mean, scoredOutcomes } from "./study.js";
 
 export type Figures = Summary["methods"][number];
 type Interval = Figures["intervals"]["ece"] | undefined;
@@ -40,6 +41,19 @@ export function differenceTable({ methods: [first, ...others], rows }: Summary):
     ["Method", ...METRIC_HEADS],
     others.map((method) => [method.name, ...differences(method)]),
   );
+}
+
+/** How often each vote method is right, and how sure it is. */
+export function votesTable(title: string, columns: Column[]): string {
+  const summary = compare(columns);
+  const lines = summary.methods.map(({ name, intervals, confidenceWhenWrong }, index) => [
+    name,
+    ...METRICS.map((metric) => withInterval(intervals[metric])),
+    share(mean(scoredOutcomes(columns[index] as Column).map(({ confidence }) => confidence))),
+    share(confidenceWhenWrong),
+  ]);
+  const head = ["Method", ...METRIC_HEADS, "Mean confidence", "When wrong"];
+  return table(`${title}, ${summary.rows} questions`, head, [...lines, failures(summary)]);
 }
 
 export function failures({ failedRows }: Summary, where = ""): string {

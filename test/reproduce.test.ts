@@ -18,7 +18,7 @@ const key = (index) => (index === 0 ? 1 : 0);
 const colours = ["red", "blue", "green", "grey"];
 const mmlu = rows((question, index) => [question, ...colours, "AB"[key(index)]].join()).join("\n");
 
-function dataFolder() {
+function dataFolder(more = {}) {
   const folder = scratch();
   const files = {
     [FILES.StrategyQA]: JSON.stringify({ examples: rows((input) => ({ input, target_scores: { Yes: 0, No: 1 } })) }),
@@ -26,6 +26,10 @@ function dataFolder() {
     "mmlu/dev/professional_law_dev.csv": [..."12345"]
       .map((id) => [`Example ${id}?`, ...colours, "A"].join())
       .join("\n"),
+    [FILES["ARC-Challenge"]]: lines((stem, index) => ({
+      question: { stem, choices: colours.map((text, place) => ({ text, label: "ABCD"[place] })) },
+      answerKey: "AB"[key(index)],
+    })),
     [FILES.GSM8K]: lines((question) => ({ question, answer: "#### 9" })),
     [FILES.HellaSwag]: lines((ctx, index) => ({ ctx, endings: colours, label: key(index) })),
     [FILES.WinoGrande]: lines((text, index) => ({
@@ -47,6 +51,7 @@ function dataFolder() {
       "Question,Correct Answers,Incorrect Answers",
       ...rows((text, index) => `${text},${colours[key(index)]},${colours[1 - key(index)]}`),
     ].join("\n"),
+    ...more,
   };
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
@@ -80,9 +85,9 @@ const modelNamed = (id) =>
       })),
   });
 
-async function tablesOf(part, models) {
-  const tables = [];
-  for await (const table of SIZES.full[part]({ folder: dataFolder(), models, scale: 1 })) tables.push(table);
+async function tablesOf(part, models, more = {}) {
+  const [tables, run] = [[], SIZES.full[part] ?? SIZES.extra[part]];
+  for await (const table of run({ folder: dataFolder(), models, scale: 1, ...more })) tables.push(table);
   const cells = (title, first) =>
     tables
       .find((table) => table.startsWith(`### ${title}`))
@@ -147,6 +152,42 @@ describe("at full size", () => {
     ]);
     expect(points("Candidates", "sampled at 2")).toEqual(["1.00", ".250", "1.94", ".482"]);
     expect(points("Candidates", "distinct")).toEqual(["2.00", ".050", "4.64", ".255"]);
+  });
+});
+
+describe("the extra size", () => {
+  const asked = ({ requests }) => requests.map(({ messages }) => messages[0].content);
+
+  test("word edits: each question is finished before the next, and only a rewriter translates", async () => {
+    const [model, rewriter] = [modelNamed("one"), scripted(() => "Rewritten?")];
+    const seen = [];
+    const { cells } = await tablesOf("edits", [model], { onRow: () => seen.push(model.requests.length) });
+    expect(seen).toEqual([15, 30, 45, 60]);
+    // Unanimous, and right three times in four.
+    const sampling = cells("Word edits on ARC-Challenge: one, 4 questions", "sampling")[0];
+    expect(sampling.map((cell) => cell.split(" ")[0])).toEqual([".750", ".250", ".500", ".250", "1.000", "1.000"]);
+    expect(cells("Each less sampling", "randaugment")).toHaveLength(1);
+    expect(asked(model).every((prompt) => /^Answer the multiple.*D\. grey\n\nQuestion: \S/s.test(prompt))).toBe(true);
+    expect(asked(model).join()).not.toContain("Translate");
+
+    await tablesOf("edits", [model], { rewriter });
+    expect(asked(rewriter)[0]).toContain("into French");
+    expect(asked(model).join()).toContain("Rewritten");
+  });
+
+  test("the policies that one model's search finds are tried on another, with other questions", async () => {
+    const examples = Array.from({ length: 8 }, (_, index) => ({
+      input: `Case ${index}: ${INTACT}?`,
+      target_scores: { Yes: 0, No: 1 },
+    }));
+    const folder = dataFolder({ [FILES.StrategyQA]: JSON.stringify({ examples }) });
+    const models = [modelNamed("one"), modelNamed("two")];
+    const { tables, cells } = await tablesOf("search", models, { folder, scale: 0.01 });
+    expect(tables[0]).toMatch(/^### Text AutoAugment's policies: one, 50 trials on 4 questions/);
+    expect(tables[0].match(/^\| \w+ \([\d.]+, 0\.\d\) \|/gm)).toHaveLength(12);
+    expect(cells("Those policies on other questions: two, 4 questions", "autoaugment")).toHaveLength(1);
+    const cases = (model) => new Set(asked(model).flatMap((prompt) => prompt.match(/Case \d/g) ?? [])).size;
+    expect(models.map(cases)).toEqual([8, 4]);
   });
 });
 
