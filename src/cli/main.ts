@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { HowsureError, messageOf, nameOptionsAsFlags } from "../core/errors.js";
+import { addWording, HowsureError, messageOf, type Wording } from "../core/errors.js";
 import { createProgram } from "./program.js";
 import { say } from "./terminal.js";
 
@@ -14,7 +14,12 @@ function isUsersFault(error: unknown): boolean {
   return error instanceof HowsureError && (error.code === "input" || isUsersFault(error.cause));
 }
 
-nameOptionsAsFlags();
+const FLAGS: Wording = {
+  option: (name) => `--${name.replace(/[A-Z]+/g, "-$&").toLowerCase()}`,
+  advice: (_, commandLine) => commandLine,
+};
+
+addWording(() => FLAGS);
 try {
   await createProgram().parseAsync();
 } catch (error) {

@@ -34,8 +34,10 @@ export interface Exchange {
   providerRuns?: (string | undefined)[];
   /** The reply cites what those found. */
   citesRuns?: boolean;
-  /** It continues turns that the provider holds, and that `carried` refers to. */
-  continuesStored?: boolean;
+  /** The fields in `carried` that may add to the prompt, such as documents or turns that the provider holds. */
+  onlyForItsModel?: string[];
+  /** The request's headers that its variants need too. They may hold keys. */
+  headers?: Record<string, string>;
   /** The request's own settings, for a call of this kind. An aside is a call that is not about the conversation. */
   carried?(call: { hasTools: boolean; isAside: boolean }): GenerateRequest["carried"];
   reply: Turn;

@@ -53,19 +53,28 @@ export function quote(value: unknown): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);
 }
 
-let namesFlags = false;
-
-/** The command line calls this once, so that messages from any layer name its flags. */
-export function nameOptionsAsFlags(): void {
-  namesFlags = true;
+/** How messages speak of options. The library, the command line and each HTTP route have their own. */
+export interface Wording {
+  option(name: string): string;
+  advice(library: string, commandLine: string): string;
 }
 
-/** An option as a message should name it: `maxTokens` in the library, and --max-tokens on the command line. */
+const LIBRARY: Wording = { option: (name) => `\`${name}\``, advice: (library) => library };
+
+let current = (): Wording => LIBRARY;
+
+/** Puts a door's wording before the others'. `inUse` gives it while the work in hand came through that door. */
+export function addWording(inUse: () => Wording | undefined): void {
+  const others = current;
+  current = () => inUse() ?? others();
+}
+
+/** An option as whoever reads the message would set it. */
 export function option(name: string): string {
-  return namesFlags ? `--${name.replace(/[A-Z]+/g, "-$&").toLowerCase()}` : `\`${name}\``;
+  return current().option(name);
 }
 
 /** Of two ways to give the same advice, the one for whoever is reading. */
 export function advice(library: string, commandLine: string): string {
-  return namesFlags ? commandLine : library;
+  return current().advice(library, commandLine);
 }

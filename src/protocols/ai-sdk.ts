@@ -13,11 +13,14 @@ export interface SdkPart {
   /** A tool's arguments are an object in a prompt, and JSON text in a reply. */
   input?: unknown;
   /** What a tool returned: `output` in a prompt, and `result` in a reply. */
-  output?: { type?: string; value?: unknown };
+  output?: { type?: string; value?: unknown; reason?: string };
   result?: unknown;
   sourceType?: string;
   data?: unknown;
   url?: string;
+  fileId?: string | Record<string, string>;
+  /** What a provider's own part is, such as "openai.compaction". */
+  kind?: string;
   mediaType?: string;
   filename?: string;
 }

@@ -1,6 +1,9 @@
 import { type Exchange, type ToolCall, textOf } from "../core/conversation.js";
+import { unsupported } from "../core/errors.js";
+import { carrying } from "./carried-fields.js";
 import { chatTurn, requestedSchema, type WireMessage, type WireReply, type WireRequest } from "./chat.js";
-import { callPart, carrying, OPENAI_FIELDS, openAiTools, otherTool, textPart, toolOf } from "./request-parts.js";
+import { callPart, continuesStarted, openAiTools, otherTool, textPart, toolOf } from "./request-parts.js";
+import { finishOf } from "./whole-reply.js";
 
 /** A request with the first choice of its completion, which is given whole or as its chunks. */
 export function chatExchange(request: WireRequest, replies: WireReply[]): Exchange {
@@ -14,19 +17,24 @@ export function chatExchange(request: WireRequest, replies: WireReply[]): Exchan
   const hasSearched = pieces.some(({ annotations }) => annotations?.some(({ type }) => type === "url_citation"));
   const other = pieces.flatMap((piece) => piece.tool_calls ?? []).find(({ type }) => type && type !== "function");
   if (other) throw otherTool(`a ${other.type} tool`);
+  if (finish === "function_call")
+    throw unsupported("The reply calls one of `functions`. Offer them as `tools` to get a score.");
+  if (request.continue_final_message) throw continuesStarted();
   return {
     turns: request.messages.map(chatTurn),
     schema: requestedSchema(request),
     strict: request.response_format?.json_schema?.strict ?? false,
     ...openAiTools(functions, request.tool_choice),
-    hasOtherTools: functions.length < offered.length || "web_search_options" in request || "plugins" in request,
+    hasOtherTools:
+      functions.length < offered.length ||
+      ["web_search_options", "plugins", "functions"].some((name) => name in request),
     ...(hasSearched && { providerRuns: [undefined], citesRuns: true }),
-    carried: carrying(request, OPENAI_FIELDS),
+    ...carrying({ ...request, tool_choice: undefined }),
     reply: {
       role: "assistant",
       parts: [textPart(text), ...(choices[0]?.message ? wholeCalls(pieces) : joinCalls(pieces))],
     },
-    isComplete: ["stop", "tool_calls"].includes(finish) && !hasFailed,
+    isComplete: finishOf(finish, false) === "stop" && !hasFailed,
   };
 }
 

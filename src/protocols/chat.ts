@@ -34,6 +34,7 @@ export interface WireRequest {
   messages: WireMessage[];
   tools?: { function?: Tool }[] | null;
   tool_choice?: OpenAiToolChoice | null;
+  continue_final_message?: boolean;
   response_format?: { type: string; json_schema?: { schema?: JsonSchema; strict?: boolean | null } };
 }
 

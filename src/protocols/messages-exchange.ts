@@ -1,29 +1,26 @@
-import { PDF } from "../attachments/attach.js";
-import type { Exchange, Part, Turn } from "../core/conversation.js";
-import { unsupported } from "../core/errors.js";
+import type { Exchange } from "../core/conversation.js";
 import type { JsonSchema } from "../core/json.js";
+import { carrying, checkThread } from "./carried-fields.js";
 import { readMessage } from "./messages-reply.js";
-import { callPart, carrying, filePart, heldByProvider, otherTool, textPart, toolOf } from "./request-parts.js";
+import {
+  type Block,
+  type Content,
+  callOf,
+  isRunResult,
+  resultOf,
+  sinceCompaction,
+  turnsOf,
+  type WireTurn,
+} from "./messages-turns.js";
+import { continuesStarted, otherTool, textPart, toolOf } from "./request-parts.js";
 import { listOf } from "./whole-reply.js";
-
-type Content = string | Block[];
-
-interface Block extends Partial<Record<"type" | "text" | "name" | "title" | "context", string>> {
-  is_error?: boolean;
-  input?: unknown;
-  /** The input as a stream spelled it. */
-  inputText?: string;
-  content?: Content;
-  citations?: { type?: string }[] | null;
-  source?: Partial<Record<"type" | "media_type" | "data" | "url" | "file_id", string>> & { content?: Content };
-}
 
 type Format = { schema?: JsonSchema } | null;
 
 /** What is read of a request to Anthropic's Messages. */
 export interface MessagesRequest {
   system?: Content | null;
-  messages: { role: string; content?: Content }[];
+  messages: WireTurn[];
   tools?:
     | { type?: string | null; name?: string; description?: string; input_schema?: unknown; strict?: boolean }[]
     | null;
@@ -46,13 +43,6 @@ export interface MessagesEvent {
   delta?: { text?: string; partial_json?: string; citation?: { type?: string }; stop_reason?: string | null };
 }
 
-const FIELDS = {
-  handling: ["metadata", "service_tier", "inference_geo", "speed", "provider"],
-  answer: ["thinking", "output_config", "chat_template_kwargs"],
-  // It may also forbid parallel calls.
-  withTools: ["tool_choice"],
-};
-
 /** The message that a stream's events add up to. After an error it has no reason to stop, and so is not complete. */
 export function streamedMessage(events: MessagesEvent[]): MessagesReply {
   const blocks = new Map<number | undefined, Block>();
@@ -71,9 +61,8 @@ export function streamedMessage(events: MessagesEvent[]): MessagesReply {
 
 export function messagesExchange(request: MessagesRequest, reply: MessagesReply): Exchange {
   const { system, messages, tool_choice: choice, output_config: output } = request;
-  if (request.thread) throw heldByProvider("thread");
-  if (messages.at(-1)?.role === "assistant")
-    throw unsupported("The reply continues a message that the request began, so it is no whole answer to rate.");
+  checkThread(request.thread);
+  if (messages.at(-1)?.role === "assistant") throw continuesStarted();
   const [offered, content] = [request.tools ?? [], listOf(reply.content)];
   const isFunction = ({ type }: { type?: string | null }) => !type || type === "custom";
   const calls = content.filter(({ type }) => type === "tool_use");
@@ -84,7 +73,7 @@ export function messagesExchange(request: MessagesRequest, reply: MessagesReply)
   const { text, finish } = readMessage(reply);
   const format = output?.format ?? request.output_format;
   return {
-    turns: [...(system ? [{ role: "system", content: system }] : []), ...messages].flatMap(turnsOf),
+    turns: [...(system ? [{ role: "system", content: system }] : []), ...sinceCompaction(messages)].flatMap(turnsOf),
     schema: format?.schema,
     strict: true,
     tools: offered.filter(isFunction).map((tool) => toolOf(tool, tool.input_schema)),
@@ -94,50 +83,8 @@ export function messagesExchange(request: MessagesRequest, reply: MessagesReply)
     hasOtherTools: !offered.every(isFunction) || listOf(request.mcp_servers).length > 0,
     providerRuns: content.filter(isRunResult).map(resultOf),
     citesRuns: content.some(({ citations }) => listOf(citations).some(({ type }) => type?.startsWith("web_search"))),
-    carried: carrying({ ...request, output_config: output?.effort ? { effort: output.effort } : undefined }, FIELDS),
+    ...carrying({ ...request, output_config: output?.effort ? { effort: output.effort } : undefined }),
     reply: { role: "assistant", parts: [textPart(text), ...calls.map(callOf)] },
     isComplete: finish === "stop",
   };
-}
-
-const isRunResult = ({ type }: Block) => Boolean(type?.endsWith("_tool_result"));
-
-/** What a web search found comes back encrypted. */
-function resultOf({ type, content }: Block): string | undefined {
-  return type === "web_search_tool_result" ? undefined : JSON.stringify(content);
-}
-
-function callOf({ name, input = {}, inputText = JSON.stringify(input) }: Block): Part {
-  return callPart({ name, arguments: inputText });
-}
-
-/** Tools' results come in a message of the user's, and are turns of their own here. */
-function turnsOf({ role, content }: MessagesRequest["messages"][number]): Turn[] {
-  const blocks = blocksOf(content);
-  const results = blocks.filter(({ type }) => type === "tool_result");
-  const rest = blocks.filter((block) => !results.includes(block));
-  const own: Turn = { role: role === "user" || role === "assistant" ? role : "system", parts: rest.flatMap(partsOf) };
-  return [
-    ...results.map((result): Turn => ({ role: "tool", parts: partsOf(result) })),
-    ...(rest.length > 0 ? [own] : []),
-  ];
-}
-
-function blocksOf(content: Content | undefined): Block[] {
-  return typeof content === "string" ? [{ type: "text", text: content }] : listOf(content);
-}
-
-function partsOf(block: Block): Part[] {
-  const { type = "", text = "", source = {}, title, context } = block;
-  if (type === "text") return [textPart(text)];
-  if (type.endsWith("thinking")) return [];
-  if (type.endsWith("tool_use")) return [callOf(block)];
-  if (isRunResult(block)) return [textPart(resultOf(block) ?? "")];
-  const about = [title, context, block.is_error && "Error:"].flatMap((line) => (line ? textPart(line) : []));
-  if (type === "tool_result" || type === "search_result")
-    return [...about, ...blocksOf(block.content).flatMap(partsOf)];
-  if (source.type === "text" || source.type === "content")
-    return [...about, ...blocksOf(source.data ?? source.content).flatMap(partsOf)];
-  const mediaType = source.media_type ?? (type === "image" ? "image/*" : PDF);
-  return [...about, filePart({ data: source.data, url: source.url, fileId: source.file_id, mediaType })];
 }

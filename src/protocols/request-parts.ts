@@ -1,7 +1,7 @@
 import { attachBytes } from "../attachments/attach.js";
 import type { Exchange, Part, ToolCall } from "../core/conversation.js";
 import { type HowsureError, unsupported } from "../core/errors.js";
-import { isObject, type Json, type JsonObject, type JsonSchema } from "../core/json.js";
+import { isObject, type JsonSchema } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import type { Tool } from "../core/model.js";
 
@@ -80,42 +80,10 @@ export function otherTool(kind: string | undefined): HowsureError {
   );
 }
 
-export function heldByProvider(field: string): HowsureError {
-  return unsupported(
-    `Through ${field}, the provider holds a part of the prompt that no variant can be shown. Send the whole conversation to get a score.`,
-  );
+export function continuesStarted(): HowsureError {
+  return unsupported("The reply continues a message that the request began, so it is no whole answer to rate.");
 }
 
-/** The names of the fields that variants take over, by the calls that they go on. */
-export interface CarriedNames {
-  /** For privacy, routing and billing. */
-  handling: string[];
-  answer: string[];
-  /** Providers refuse these without tools. */
-  withTools: string[];
-  history?: string[];
+export function unreadPart(kind: string | undefined): HowsureError {
+  return unsupported(`The conversation holds a part of the type ${kind}, which no variant can be shown.`);
 }
-
-/** Fields are carried by name, since an unknown one might have the provider run a tool or store a turn. */
-export function carrying(request: object, names: CarriedNames): NonNullable<Exchange["carried"]> {
-  const pick = (wanted: string[]): JsonObject | undefined => {
-    const found = Object.entries(request).filter(([name, value]) => wanted.includes(name) && value != null);
-    return found.length > 0 ? (Object.fromEntries(found) as Record<string, Json>) : undefined;
-  };
-  return ({ hasTools, isAside }) => ({
-    handling: pick(names.handling),
-    answer: pick([names.answer, hasTools ? names.withTools : [], isAside ? [] : (names.history ?? [])].flat()),
-  });
-}
-
-const words = (text: string) => text.split(/\s+/);
-
-/** OpenAI's own, with those of OpenRouter, vLLM, llama-server and Gemini. */
-export const OPENAI_FIELDS: CarriedNames = {
-  handling: words(`store service_tier safety_identifier user metadata moderation prompt_cache_key prompt_cache_retention
-    cache_salt provider`),
-  answer:
-    words(`reasoning reasoning_effort verbosity thinking enable_thinking chat_template_kwargs truncation transforms
-    lora`),
-  withTools: ["parallel_tool_calls"],
-};

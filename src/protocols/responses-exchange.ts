@@ -1,41 +1,17 @@
-import { PDF } from "../attachments/attach.js";
-import type { Exchange, Part, Turn } from "../core/conversation.js";
-import { display, type JsonSchema } from "../core/json.js";
-import type { Tool } from "../core/model.js";
-import {
-  callPart,
-  carrying,
-  filePart,
-  heldByProvider,
-  OPENAI_FIELDS,
-  type OpenAiToolChoice,
-  openAiTools,
-  otherTool,
-  textPart,
-  toolOf,
-} from "./request-parts.js";
+import type { Exchange } from "../core/conversation.js";
+import type { JsonSchema } from "../core/json.js";
+import { merged } from "./call.js";
+import { carrying, heldByProvider } from "./carried-fields.js";
+import { type OpenAiToolChoice, openAiTools, otherTool, textPart } from "./request-parts.js";
+import { functionsIn, type Item, RUNS, resultOf, turnOf, UNSEEN, type WireTool } from "./responses-items.js";
 import { readResponse, type WireResponse } from "./responses-reply.js";
 import { listOf } from "./whole-reply.js";
-
-interface WirePart
-  extends Partial<Record<"type" | "text" | "refusal" | "detail" | "filename", string>>,
-    Partial<Record<"image_url" | "file_id" | "file_data" | "file_url", string | null>> {
-  annotations?: unknown[];
-}
-
-/** An item of the input or of the output. */
-interface Item extends Partial<Record<"type" | "id" | "role" | "name" | "arguments" | "call_id", string>> {
-  content?: string | WirePart[];
-  output?: string | WirePart[] | null;
-  outputs?: unknown;
-  results?: unknown;
-}
 
 /** What is read of a request to Responses. */
 export interface ResponsesRequest {
   input?: string | Item[];
   instructions?: string | null;
-  tools?: (Tool & { type?: string })[] | null;
+  tools?: WireTool[] | null;
   tool_choice?: OpenAiToolChoice | null;
   text?: { verbosity?: string | null; format?: { type?: string; schema?: JsonSchema; strict?: boolean | null } } | null;
   max_output_tokens?: number | null;
@@ -50,9 +26,8 @@ export interface ResponsesEvent {
   response?: WireResponse;
 }
 
-/** The provider runs these itself, and goes on with its reply. */
-const RUNS = /^(?:web_search|file_search|code_interpreter|mcp|tool_search)_(?:call|output)$/;
-const UNSEEN = /^(?:reasoning|mcp_list_tools)$/;
+/** A compaction in the output is for later requests. This one's input is still whole. */
+const READ_OUTPUT = /^(?:message|function_call|compaction|current_time_reminder)$/;
 
 export const isLastEvent = ({ type = "" }: ResponsesEvent) => /^response\.(?:completed|incomplete|failed)$/.test(type);
 
@@ -64,62 +39,53 @@ export function streamedResponse(events: ResponsesEvent[]): WireResponse {
   return response.output?.length ? response : { ...response, output: items as WireResponse["output"] };
 }
 
-export function responsesExchange(request: ResponsesRequest, response: WireResponse): Exchange {
-  const { input = [], instructions, text: settings, previous_response_id: previous } = request;
+/** The request with the settings that its conversation has changed since. */
+function updated(request: ResponsesRequest, items: Item[]): ResponsesRequest {
+  const updates = items.filter(({ type }) => type === "configuration_update").map(Object);
+  return merged(
+    request,
+    ...updates.map(({ reasoning, text }) => ({ reasoning: reasoning ?? undefined, text: text ?? undefined })),
+  );
+}
+
+const isOwn = ({ type, tools }: WireTool): boolean =>
+  type === "namespace" ? listOf(tools).every(isOwn) : type === "function";
+
+export function responsesExchange(sent: ResponsesRequest, response: WireResponse): Exchange {
+  const { input = [], instructions, previous_response_id: previous } = sent;
+  const items: Item[] = typeof input === "string" ? [{ role: "user", content: input }] : input;
+  const request = updated(sent, items);
   // A variant would be appended to the conversation, and a stored prompt may bring tools that the provider runs.
   for (const field of ["conversation", "prompt"] as const) if (request[field]) throw heldByProvider(field);
-  const items = typeof input === "string" ? [{ role: "user", content: input }] : input;
   const answersHeldCall = ({ type, call_id: id }: Item) =>
     type === "function_call_output" && !items.some((one: Item) => one.type === "function_call" && one.call_id === id);
   if (previous && items.some(answersHeldCall)) throw heldByProvider("previous_response_id");
 
   const output: Item[] = listOf(response.output);
-  const other = output.find(
-    ({ type = "" }) => !/^(?:message|function_call)$/.test(type) && !RUNS.test(type) && !UNSEEN.test(type),
-  );
+  const other = output.find(({ type = "" }) => ![READ_OUTPUT, RUNS, UNSEEN].some((kind) => kind.test(type)));
   if (other) throw otherTool(other.type);
-  const { text, toolCalls = [], finish } = readResponse(response, request.max_output_tokens ?? Infinity);
-  const offered = request.tools ?? [];
-  const functions = offered.filter(({ type }) => type === "function").map((tool) => toolOf(tool, tool.parameters));
-  const { format, verbosity } = settings ?? {};
-  const names = { ...OPENAI_FIELDS, answer: [...OPENAI_FIELDS.answer, "text"], history: ["previous_response_id"] };
+  const { text, finish } = readResponse(response, request.max_output_tokens ?? Infinity);
+  const added = [...items, ...output].filter(
+    ({ type }) => type === "additional_tools" || type === "tool_search_output",
+  );
+  const offered = [request, ...added].flatMap(({ tools }) => listOf(tools));
+  const { functions, callOf } = functionsIn(offered);
+  const { format, verbosity } = request.text ?? {};
   return {
-    turns: [...(instructions ? [{ role: "system", content: instructions }] : []), ...items].flatMap(turnOf),
+    turns: [...(instructions ? [{ role: "system", content: instructions }] : []), ...items].flatMap((item) =>
+      turnOf(item, callOf),
+    ),
     schema: format?.type?.startsWith("json") ? (format.schema ?? { type: "object" }) : undefined,
     strict: format?.strict ?? false,
     ...openAiTools(functions, request.tool_choice),
-    hasOtherTools: functions.length < offered.length,
+    hasOtherTools: !offered.every(isOwn),
     providerRuns: output.filter(({ type = "" }) => RUNS.test(type)).map(resultOf),
     citesRuns: output.some(({ content }) => Array.isArray(content) && content.some((part) => part.annotations?.length)),
-    continuesStored: Boolean(previous),
-    carried: carrying({ ...request, text: verbosity ? { verbosity } : undefined }, names),
-    reply: { role: "assistant", parts: [textPart(text), ...toolCalls.map(callPart)] },
+    ...carrying({ ...request, tool_choice: undefined, text: verbosity ? { verbosity } : undefined }),
+    reply: {
+      role: "assistant",
+      parts: [textPart(text), ...output.filter(({ type }) => type === "function_call").map(callOf)],
+    },
     isComplete: finish === "stop",
   };
-}
-
-function resultOf({ output, outputs, results }: Item): string | undefined {
-  const shown = output ?? outputs ?? results;
-  return shown == null ? undefined : display(shown);
-}
-
-function turnOf(item: Item): Turn | [] {
-  const { role, type = role ? "message" : "item_reference", id = "", content, output } = item;
-  if (type === "message")
-    return { role: role === "user" || role === "assistant" ? role : "system", parts: partsOf(content) };
-  if (type === "function_call") return { role: "assistant", parts: [callPart(item)] };
-  if (type === "function_call_output") return { role: "tool", parts: partsOf(output) };
-  if (RUNS.test(type)) return { role: "tool", parts: partsOf(resultOf(item)) };
-  if (UNSEEN.test(type) || (type === "item_reference" && id.startsWith("rs_"))) return [];
-  throw type === "item_reference" || type === "compaction" ? heldByProvider(type) : otherTool(type);
-}
-
-function partsOf(content: Item["output"]): Part[] {
-  if (typeof content === "string") return [textPart(content)];
-  return listOf(content).map((part) => {
-    const { type, text = part.refusal, detail, filename: name, file_id: fileId } = part;
-    if (text !== undefined) return textPart(text);
-    if (type === "input_image") return filePart({ url: part.image_url, fileId, detail, mediaType: "image/*" });
-    return filePart({ url: part.file_url, data: part.file_data, fileId, name, detail, mediaType: PDF });
-  });
 }

@@ -41,17 +41,23 @@ export function changingRequests(model: Model, change: (request: GenerateRequest
  * Puts the application's own settings on every call that its model gets, a judge's too, so that none is kept or routed
  * against its wishes. Other models on that server get only the settings for privacy and routing.
  */
-export function withCarried(options: AskOptions, { carried, schema, strict, continuesStored }: Exchange): AskOptions {
-  if (continuesStored && (options.panel?.length || options.escalate || options.profile)) {
-    const cause =
-      "The provider holds the earlier turns, so another model can't be shown them, nor a profile check them.";
-    throw unsupported(`${cause} Send the whole conversation to get a score.`);
-  }
+export function withCarried(options: AskOptions, exchange: Exchange): AskOptions {
+  const { carried, schema, strict, onlyForItsModel = [], headers = {} } = exchange;
+  if (onlyForItsModel.length > 0 && (options.panel?.length || options.escalate || options.profile))
+    throw unsupported(
+      `What the request adds through ${onlyForItsModel.join(" and ")} can't be shown to another model, nor checked by a profile. Put all that the answer rests on in the conversation to get a score.`,
+    );
   return mapNeighbours(options, (model, isMain) =>
     changingRequests(model, (request) => {
       const isAside = ASIDES.includes(request.purpose);
       const { answer, handling } = carried?.({ hasTools: Boolean(request.tools), isAside }) ?? {};
-      const fields = defined({ answer: isMain ? answer : undefined, handling });
+      // The AI SDK hides addresses, so there another model of the same provider may be on another server.
+      const getsHeaders = Object.keys(headers).length > 0 && (isMain || serverOf(model)?.startsWith("@"));
+      const fields = defined({
+        answer: isMain ? answer : undefined,
+        handling,
+        headers: getsHeaders ? headers : undefined,
+      });
       return {
         ...request,
         ...(Object.keys(fields).length > 0 && { carried: fields }),

@@ -18,9 +18,10 @@ import { createMetrics } from "./metrics.js";
 import { openApiDescription } from "./openapi.js";
 import { proxy } from "./proxy.js";
 import { driftWatch, logLine } from "./records.js";
-import { askRequestSchema, checkN, proxiedSchema, withRequest } from "./requests.js";
+import { askRequestSchema, checkN, proxiedSchema, replyOptionsSchema, withRequest } from "./requests.js";
 import type { Rated } from "./telemetry.js";
-import { upstreamOf } from "./upstream.js";
+import { upstreamOf, variantHeaders } from "./upstream.js";
+import { wordingFor } from "./wording.js";
 
 interface ServerOptions {
   settings: AskOptions;
@@ -51,6 +52,8 @@ export function createApp(options: ServerOptions): Hono<Env> {
   const metrics = createMetrics(background?.size);
   const withDrift = driftWatch(settings.profile, metrics, options.onDrift);
   const app = new Hono<Env>();
+  const forAsk = wordingFor(Object.keys(askRequestSchema.shape));
+  const forProxy = wordingFor(Object.keys(replyOptionsSchema.shape), "howsure.");
 
   function recorded<T extends Rating>(rating: T, route: string, id?: string): T {
     const [about, watched] = [{ route, id, model: upstream.name }, withDrift(metrics.record(rating))];
@@ -66,10 +69,14 @@ export function createApp(options: ServerOptions): Hono<Env> {
       const { howsure: own = {} } = validate(schema, whole, "The request");
       const { howsure: _, ...body } = whole as JsonObject;
       checkN(body.n, maxN);
-      const [asked, start] = [withRequest(shared, own, maxN), Date.now()];
-      async function rate(exchange: () => Exchange, id?: string) {
-        const rated = async (signal: AbortSignal, ms?: number) =>
-          recorded(await rateReply(exchange, { ...asked, deadlineMs: ms, signal }, Date.now() - start), route, id);
+      const [asked, start] = [forProxy(() => withRequest(shared, own, maxN)), Date.now()];
+      const request = { body, headers: c.req.header() };
+      async function rate(read: () => Exchange, id?: string) {
+        const exchange = () => ({ ...read(), headers: variantHeaders(request) });
+        const rated = async (signal: AbortSignal, ms?: number) => {
+          const rating = forProxy(() => rateReply(exchange, { ...asked, deadlineMs: ms, signal }, Date.now() - start));
+          return recorded(await rating, route, id);
+        };
         if (!background) return rated(c.var.signal, deadlineMs);
         const later = () =>
           background.add((signal) => rated(signal, deadlineMs ?? LONG_DEADLINE_MS)) || recorded(DROPPED, route, id);
@@ -78,7 +85,6 @@ export function createApp(options: ServerOptions): Hono<Env> {
         if (!c.var.signal.aborted) c.var.signal.addEventListener("abort", later);
         return undefined;
       }
-      const request = { body, headers: c.req.header() };
       return proxy({ format, request, upstream, waits: !background, rate, signal: c.var.signal, timeoutMs });
     };
   }
@@ -94,9 +100,10 @@ export function createApp(options: ServerOptions): Hono<Env> {
   );
 
   app.on("POST", ["/v1/ask", ...Object.keys(PROXIED)], admission(options.maxRequests, timeoutMs, metrics));
-  const tooLarge = `The body is over the limit of ${maxBodyBytes} bytes, which --max-body sets.`;
+  const tooLarge = `The body is over this server's limit of ${maxBodyBytes} bytes.`;
   app.use(bodyLimit({ maxSize: maxBodyBytes, onError: (c) => errorResponse(c, 413, "too_large", tooLarge) }));
 
+  app.use("/v1/ask", (_, next) => forAsk(next));
   app.post("/v1/ask", async (c) => {
     const asked = withRequest(settings, validate(askRequestSchema, await bodyOf(c), "The request"), maxN);
     const ms = deadlineMs ?? LONG_DEADLINE_MS;

@@ -17,7 +17,7 @@ export interface ConfidenceOptions
 interface StreamPart extends SdkPart {
   id?: string;
   delta?: string;
-  finishReason?: { unified: string };
+  finishReason?: { unified: string; raw?: string };
 }
 
 interface Wrapping {
@@ -55,7 +55,8 @@ export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddlewar
     const ready = models.get(wrapping.model) ?? withModel(wrapping.model);
     models.set(wrapping.model, ready);
     const call = wrapping.params as SdkCall;
-    const exchange = () => sdkExchange(call, content, ending.finishReason?.unified);
+    const exchange = () =>
+      sdkExchange(call, { provider: wrapping.model.provider, content, finishReason: ending.finishReason });
     const howsure = await ready.then(
       (rating) => rateReply(exchange, { ...rating, signal: call.abortSignal }, Date.now() - start),
       failedRating,

@@ -22,7 +22,7 @@ interface ProxyCall {
 }
 
 const PASSED_HEADERS =
-  /^(?:content-type|retry-after(?:-ms)?|(?:x-)?request-id|x-should-retry|(?:x|anthropic)-ratelimit-.*)$/;
+  /^(?:content-type|retry-after(?:-ms)?|(?:x-)?request-id|x-should-retry|anthropic-workspace-id|(?:x|anthropic)-ratelimit-.*)$/;
 
 /** The upstream's own reply, with its confidence added. */
 export async function proxy(call: ProxyCall): Promise<Response> {

@@ -20,7 +20,7 @@ export const askRequestSchema = z.strictObject({
   sourced: z.boolean().optional(),
 });
 
-const replyOptionsSchema = askRequestSchema.pick({
+export const replyOptionsSchema = askRequestSchema.pick({
   method: true,
   n: true,
   threshold: true,

@@ -21,8 +21,18 @@ export interface Upstream {
   redact(text: string): string;
 }
 
-/** They say what the body means. The client's key is for this server, and goes no further. */
-const SENT_HEADERS = /^(?:anthropic-(?:version|beta)|openai-beta)$/;
+/** They say what the body means, and whose call it is. The client's key is for this server, and goes no further. */
+const SENT_HEADERS = /^(?:anthropic-(?:version|beta|workspace-id|user-profile-id)|openai-beta)$/;
+
+function sentHeaders(all: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(all).filter(([name]) => SENT_HEADERS.test(name)));
+}
+
+/** Variants get the same, but keep to the version of Messages that takes a temperature. */
+export function variantHeaders({ headers }: ClientRequest): Record<string, string> {
+  const { "anthropic-version": _, ...rest } = sentHeaders(headers);
+  return rest;
+}
 
 export function upstreamOf(model: Model): Upstream {
   const remote = upstreams.get(model);
@@ -32,7 +42,7 @@ export function upstreamOf(model: Model): Upstream {
     name,
     redact: endpoint.redact,
     send(api, { body, headers: all }, signal) {
-      const headers = Object.fromEntries(Object.entries(all).filter(([header]) => SENT_HEADERS.test(header)));
+      const headers = sentHeaders(all);
       // The request always goes to the server's own model, because the confidence is worked out on that one.
       return endpoint.send(JSON.stringify({ ...body, model: name }), signal, { api, headers }).catch((error) => {
         throw failedCall(`The upstream can't be reached (${endpoint.redact(networkCause(error))}).`);
