@@ -25,7 +25,8 @@ async function rated(params, parts = [], finishReason = { unified: "stop" }) {
   const calls = [];
   const usage = { inputTokens: {}, outputTokens: {} };
   const reply = (text) => ({ content: [{ type: "text", text }], finishReason, usage });
-  const doGenerate = async (call) => reply(TWO_OF_THREE[(calls.push(call) - 1) % 3]);
+  const isJudging = ({ prompt }) => JSON.stringify(prompt).includes("First answer");
+  const doGenerate = async (call) => reply(isJudging(call) ? "No" : TWO_OF_THREE[calls.push(call) - 1]);
   const { providerMetadata } = await confidence(STATED).wrapGenerate({
     model: { specificationVersion: "v4", provider: "anthropic.messages", modelId: "m", doGenerate },
     params: { prompt: [{ role: "user", content: [...parts, { type: "text", text: CAPITAL }] }], ...params },
