@@ -33,10 +33,16 @@ const PUNCTUATION: [mark: RegExp, isProse: (before: string, after: string) => bo
   [/[!?]/, (before, after) => /\p{L}{2}[!?]* ?$/u.test(before) && !after.startsWith("=")],
   // After a number or a lone letter, these are feet, inches and primes.
   [/['"]/, (before, after) => !/\d'?$/.test(before) && (!/(?<!\p{L})\p{L}'?$/u.test(before) || IS_WORD.test(after))],
+  // Two stars at the edge of a word are Markdown's bold, and between two operands they are a power.
+  [
+    /\*/,
+    (before, after) =>
+      /(?:^|[\s(])\*\*[\p{L}\d]|[^\s*]\*\*(?:$|[\s.,:;)])/u.test(`${before.slice(-2)}*${after.slice(0, 2)}`),
+  ],
   // A hyphen joins words, or a word and a number. Elsewhere it may be a minus.
   [
     /-/,
-    (before, after) => /\p{L}{2}\s*-\s*\p{L}{2}|\p{L}{2}-[\p{L}\d]|[\p{L}\d]-\p{L}{2}/u.test(around(before, after)),
+    (before, after) => /\p{L}{2}\.?\s*-\s*\p{L}{2}|\p{L}{2}-[\p{L}\d]|[\p{L}\d]-\p{L}{2}/u.test(around(before, after)),
   ],
 ];
 

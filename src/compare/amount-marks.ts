@@ -5,7 +5,7 @@ import { CURRENCY, CURRENCY_NAME, plainMark } from "./units.js";
 const SPACE = String.raw`[^\S\n]?`;
 const OPENING = new RegExp(
   String.raw`(?<bound>(?:[≤≥±≠√^]|(?<![-=>]|<[^<>]*|(?:^|\n)\s*(?=> ))[<>]=?|\+\/-) ?)?(?<bracket>\( ?)?` +
-    String.raw`(?<minus>(?<![\p{L}\d)%*-])-|[▲△]|\b(?:[Mm]inus|[Nn]egative) )?` +
+    String.raw`(?<minus>(?<![\p{L}\d)%*-])-|[▲△]|(?<![\d.] *)\bCR |\b(?:[Mm]inus|[Nn]egative) )?` +
     String.raw`(?:(?<![a-zA-Z])(?<currency>${CURRENCY})\.?[^\S\n]{0,3}(?<inner>-|\( ?)?)?$`,
   "u",
 );

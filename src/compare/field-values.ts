@@ -69,6 +69,7 @@ export function sameLeaf(a: Json | undefined, b: Json | undefined, among: unknow
   const [first, second] = [leafOf(a), leafOf(b)];
   if (first.key !== second.key || (first.digits && second.digits && first.digits !== second.digits)) return false;
   if (first.currency === second.currency) return true;
+  if (first.currency === "%" || second.currency === "%") return false;
   const named = [a, b, ...among].flatMap((value) => (typeof value === "string" ? (leafOf(value).currency ?? []) : []));
   return new Set(named).size === 1;
 }

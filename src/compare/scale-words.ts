@@ -45,7 +45,7 @@ const PLACE_NAME = /^(?:Grand|GRAND|Mill|MILL|Lac|Bin|BIN|MD|MN|TN)$/;
 /** The scale words at the start of a text, as in " hundred thousand euros": what they multiply by, and their length. */
 export function scaleAt(text: string): { factor: number; length: number } {
   factors ??= allFactors();
-  const [, gap = "", run = ""] = /^(-|\s{0,2})([\p{L}\p{M}]*)/u.exec(text) ?? [];
+  const [, gap = "", run = ""] = /^(-|\s{1,2}(?=\p{Ll})|[^\S\n]{0,2})([\p{L}\p{M}]*)/u.exec(text) ?? [];
   const starts = UNSPACED.test(run) ? range(Math.min(run.length, 5)).map((last) => run.slice(0, last + 1)) : [run];
   const word = starts.find((start) => factors?.has(start.toLowerCase()));
   if (!word || (PLACE_NAME.test(word) && !text.startsWith(`${gap}Mill.`))) return { factor: 1, length: 0 };

@@ -106,11 +106,12 @@ export class SourceText {
 
   /** The value must not be cut out of an amount, a unit, a code or a word, as "refundable" is from "non-refundable". */
   #isWhole({ start, end }: Span, value: string, endsInUnit = false): boolean {
-    const [before, after] = [this.#text.slice(Math.max(0, start - 5), start), this.#text.slice(end, end + 3)];
+    const [before, after] = [this.#text.slice(Math.max(0, start - 5), start), this.#text.slice(end, end + 4)];
     if (/\d/.test(value) && [start, end].some((place) => this.#allAmounts().isInside[place])) return false;
     if ((/^\d/.test(value) && /\d[-:/]$/.test(before)) || (/\d$/.test(value) && /^[-:/]\d/.test(after))) return false;
-    if (/(?:\bnon|\bun|anti|\bex)-$/i.test(before) || (endsInUnit && /^(?:[/·]\p{L}|[²³^⁻])/u.test(after)))
+    if (/(?:\bnon|\bun|anti|\bex)-$/i.test(before) || (endsInUnit && /^(?:(?:[/·]| \/ )\p{L}|[²³^⁻])/u.test(after)))
       return false;
+    if (/(?:^|[\s(])[-!¬]$/.test(before) && (!before.endsWith("-") || /^\p{L}(?!\p{L})/u.test(value))) return false;
     // A sign that closes a word is a part of it, as in C++ and AB-.
     const closing = /(?<!\p{L})\p{L}{1,2}$/u.test(value) ? /^(?:[+#]+|-)(?![\p{L}\d+#-])/u : /^\++(?![\p{L}\d+])/u;
     if (/[\p{L}+]$/u.test(value) && closing.test(after)) return false;

@@ -19,7 +19,7 @@ export function plainMark(mark: string): string {
   return SAME_MARKS.find(([, spellings]) => spellings.test(mark))?.[0] ?? mark;
 }
 
-const SYMBOL = "[mgslavwjnkftbchΩ]|hz|pa|wh|ah|va|ev|sv|gy|bq|wb|da|nm|mol|cal|bar|ohm|bit|bps|ib|iu";
+const SYMBOL = "[mgslavwjnkftbchΩ]|hz|pa|wh|ah|va|ev|sv|gy|bq|wb|da|nm|mol|cal|bar|ohm|bit|bps|ib|iu|mhg|eq";
 const UNIT = new RegExp(`^(?![ap]m$)[fpnµμumcdhkgt]?(?:${SYMBOL})$`, "iu");
 const PREFIXED_UNIT = new RegExp(`^[kmgt](?:${SYMBOL})$`, "iu");
 

@@ -14,6 +14,7 @@ const verdicts = (a, b) => [
 
 describe("fields, free text and sources keep to one list", () => {
   test.each([
+    ["**Oak** Inc. - North", "Oak Inc North"],
     ["5kg", "5 kg"],
     ["12 ELM STREET", "12 Elm Street"],
     ["Oak, Inc.", "oak inc"],
@@ -36,6 +37,10 @@ describe("fields, free text and sources keep to one list", () => {
   ])("%j is %j", (a, b) => expect([...verdicts(a, b), ...verdicts(b, a)]).not.toContain(false));
 
   test.each([
+    ["5%", "5 ‰"],
+    ["-y", "y"],
+    ["a**b", "a b"],
+    ["9 km / h", "9 km"],
     ["7 mV", "7 MV"],
     ["2 mM", "2 mm"],
     ["40 Nm", "40 nm"],
@@ -93,6 +98,8 @@ describe("fields, free text and sources keep to one list", () => {
     );
   });
 });
+
+test("a percentage is no bare number", () => expect(sameLeaf("5%", "5")).toBe(false));
 
 test.each([
   ["5 mW", "5 MW", true],
