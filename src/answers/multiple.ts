@@ -11,10 +11,19 @@ import { findChoice } from "./choice.js";
 
 /** A set of labels is always listed in the question's own order, so that equal sets are equal lists. */
 function inOrder(chosen: Pick<Choice, "answer">[], choices: Choice[]): Answer {
-  return answersOf(choices.filter(({ answer }) => chosen.some((one) => one.answer === answer)));
+  const answers = new Set(chosen.map(({ answer }) => answer));
+  return answersOf(choices.filter(({ answer }) => answers.has(answer)));
 }
 
-const holds = (set: unknown, label: Json) => Array.isArray(set) && set.includes(label);
+/** Each list is asked about every label, so its members are looked up and not searched. */
+const members = new WeakMap<Json[], Set<Json>>();
+
+function holds(list: unknown, label: Json): boolean {
+  if (!Array.isArray(list)) return false;
+  const set = members.get(list) ?? new Set(list);
+  members.set(list, set);
+  return set.has(label);
+}
 
 /** Any number of the labels may apply. Each label gets a confidence, and so does the set. */
 export const MULTIPLE: AnswerType = {
