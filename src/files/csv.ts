@@ -4,6 +4,7 @@ import { parse as parseAll } from "csv-parse/sync";
 import { inputError } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { maxBy } from "../core/lists.js";
+import { type ColumnType, isFormula, isGuarded } from "./cells.js";
 import { findHeader, HEADER_ROWS, noHeader, toRow } from "./grid.js";
 import type { Rows } from "./row.js";
 
@@ -24,15 +25,30 @@ export function csvRows(name: string, text: () => AsyncIterable<string>, start: 
       readings.map(({ head }) => head),
       wanted,
     );
+  // In a table that howsure wrote, the apostrophe before a formula is no part of the text.
+  const isOurs = header.columns.some((column) => column.startsWith("howsure_"));
+  const unguarded = (cell: string) => (isOurs && isGuarded(cell) ? cell.slice(1) : cell);
+  const columns = header.columns.map(unguarded);
+  const types = new Map<string, ColumnType>();
+  function noteFormulas(cells: string[]): void {
+    for (const [index, column] of columns.entries()) {
+      const cell = cells[index] ?? "";
+      if (unguarded(cell) !== cell && isFormula(unguarded(cell))) types.set(column, {});
+      else if (isFormula(cell) && !types.has(column) && !column.startsWith("howsure_"))
+        types.set(column, { isUnguarded: true });
+    }
+  }
   return {
-    columns: header.columns,
+    columns,
+    types,
     async *rows() {
       let number = 0;
       try {
         for await (const { record: cells, raw } of Readable.from(text()).compose(
           parse({ ...OPTIONS, delimiter, max_record_size: LIMITS.size, raw: true }),
         )) {
-          const row = ++number > header.skip && toRow(cells, number, header);
+          const row = ++number > header.skip && toRow(cells.map(unguarded), number, { ...header, columns });
+          if (row) noteFormulas(cells);
           if (cells.some((cell: string) => ranOn(cell, raw)))
             throw inputError(
               `${name}: row ${number} opens a quote that runs on into the next rows. Put that cell in quotes, and double the quotes in it.`,

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import {
   closeSync,
+  createReadStream,
   fstatSync,
   ftruncateSync,
   openSync,
@@ -15,9 +16,9 @@ import { basename, dirname, join } from "node:path";
 import { inputError, limitError, messageOf } from "../core/errors.js";
 
 export interface Output {
-  write(text: string): Promise<void>;
-  /** Puts the finished file in place. */
-  commit(): Promise<void>;
+  write(data: string | Uint8Array): Promise<void>;
+  /** Puts the finished file in place. In an ordinary file, `prefix` goes before all that was written. */
+  commit(prefix?: string): Promise<void>;
   /** Leaves the target as it was. Resolves to the path of what was written so far, if `keep` kept it. */
   abandon(keep?: boolean): Promise<string | undefined>;
 }
@@ -43,8 +44,9 @@ export async function openOutput(path: string | undefined, inputs: (string | und
   const file = fileOutput(partial, existing?.mode, path);
   return {
     write: file.write,
-    async commit() {
+    async commit(prefix) {
       await file.commit();
+      if (prefix) await prepend(prefix, partial, existing?.mode, path);
       await rename(partial, target);
       removeLeftovers(target);
     },
@@ -56,6 +58,20 @@ export async function openOutput(path: string | undefined, inputs: (string | und
   };
 }
 
+/** Copies the file behind the prefix, a piece at a time, since it may be larger than memory. */
+async function prepend(prefix: string, path: string, mode: number | undefined, name: string): Promise<void> {
+  const copy = fileOutput(`${path}.copy`, mode, name);
+  try {
+    await copy.write(prefix);
+    for await (const chunk of createReadStream(path)) await copy.write(chunk);
+    await copy.commit();
+    await rename(`${path}.copy`, path);
+  } finally {
+    await copy.abandon();
+    rmSync(`${path}.copy`, { force: true });
+  }
+}
+
 /** Each write is whole or undone before it returns, so a count of the rows written is true even when the disk fills. */
 function fileOutput(path: string, mode?: number, name = path): Output {
   // The file is made at the first write, so that a run that is interrupted before it has anything leaves nothing.
@@ -65,11 +81,11 @@ function fileOutput(path: string, mode?: number, name = path): Output {
     if (descriptor !== undefined) closeSync(descriptor);
     descriptor = undefined;
   };
-  async function write(text: string): Promise<void> {
+  async function write(data: string | Uint8Array): Promise<void> {
     try {
       descriptor ??= openSync(path, "w", mode);
-      writeFileSync(descriptor, text);
-      length += Buffer.byteLength(text);
+      writeFileSync(descriptor, data);
+      length += Buffer.byteLength(data);
     } catch (error) {
       if (descriptor !== undefined && fstatSync(descriptor).isFile()) ftruncateSync(descriptor, length);
       throw limitError(`Can't write ${name}: ${messageOf(error)}.`);

@@ -1,26 +1,34 @@
 import { buffer } from "node:stream/consumers";
-import { parquetMetadata, parquetReadObjects } from "hyparquet";
+import { parquetMetadata, parquetReadObjects, parquetSchema, type SchemaElement, type SchemaTree } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { inputError, messageOf } from "../core/errors.js";
-import type { Json, JsonObject } from "../core/json.js";
-import { isObject } from "../core/json.js";
-import { mapValues } from "../core/lists.js";
+import type { ColumnType } from "./cells.js";
 import type { Input } from "./input.js";
+import { meaningOf, toJson } from "./parquet-values.js";
 import type { Rows } from "./row.js";
-import { dateText } from "./row.js";
+
+const ROUNDED = ["DECIMAL", "DATE", "TIMESTAMP"];
+const AS_STORED = { compressors, utf8: false, parsers: { timestampFromNanoseconds: (nanos: bigint) => nanos } };
 
 /** The file is held in memory as it is, and its rows are decoded one group at a time. */
 export async function parquetRows(input: Input): Promise<Rows> {
   const file = new Uint8Array(await buffer(input.bytes())).buffer;
+  const types = new Map<string, ColumnType>();
   return {
+    types,
     async *rows() {
       let rowStart = 0;
       try {
-        const metadata = parquetMetadata(file);
+        const stored = parquetMetadata(file);
+        const columns = parquetSchema(stored).children;
+        for (const column of columns) types.set(column.element.name, typeOf(column));
+        const metadata = { ...stored, schema: stored.schema.map(withoutRounding) };
         for (const group of metadata.row_groups) {
           const rowEnd = rowStart + Number(group.num_rows);
-          for (const record of await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd }))
-            yield { place: `row ${++rowStart}`, values: toJson(record) as JsonObject };
+          for (const record of await parquetReadObjects({ ...AS_STORED, file, metadata, rowStart, rowEnd })) {
+            const cells = columns.map((column) => [column.element.name, toJson(column, record[column.element.name])]);
+            yield { place: `row ${++rowStart}`, values: Object.fromEntries(cells) };
+          }
         }
       } catch (error) {
         throw inputError(`${input.name} can't be read as Parquet: ${messageOf(error)}`);
@@ -29,12 +37,11 @@ export async function parquetRows(input: Input): Promise<Rows> {
   };
 }
 
-function toJson(value: unknown): Json {
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  if (value instanceof Date) return dateText(value);
-  if (value instanceof Uint8Array) return Buffer.from(value).toString("base64");
-  if (Array.isArray(value)) return value.map(toJson);
-  if (isObject(value)) return mapValues(value, toJson);
-  // pandas writes a missing number as NaN.
-  return value === undefined || Number.isNaN(value) ? null : (value as Json);
+function withoutRounding(element: SchemaElement): SchemaElement {
+  const isRounded = ROUNDED.includes(meaningOf(element).meaning);
+  return isRounded ? { ...element, converted_type: undefined, logical_type: undefined } : element;
+}
+
+function typeOf(parquet: SchemaTree): ColumnType {
+  return { parquet, kind: ["DATE", "TIMESTAMP"].includes(meaningOf(parquet.element).meaning) ? "date" : undefined };
 }

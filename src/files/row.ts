@@ -1,6 +1,7 @@
 import type { JsonObject } from "../core/json.js";
 import type { Expected } from "../core/labelled.js";
 import type { QuestionInput } from "../core/question-input.js";
+import type { ColumnType } from "./cells.js";
 
 export interface Row {
   /** Where a person finds it: "row 7", "line 7", "item 7". */
@@ -17,11 +18,11 @@ export interface Row {
 export interface Rows {
   /** Known in advance for a table with a header. */
   columns?: string[];
+  /** How the file stores its columns, where it says. It is complete once the rows have been read through. */
+  types?: Map<string, ColumnType>;
+  /** Something among the rows that no cell shows, such as "a picture in row 3". */
+  unread?: string;
   rows(): AsyncIterable<Row> | Iterable<Row>;
-}
-
-export function dateText(date: Date): string {
-  return date.toISOString().replace("T00:00:00.000Z", "");
 }
 
 /** The line that opens or closes a block of Markdown, which comes along when a table is copied from a chat. */

@@ -5,7 +5,6 @@ import { csvRows } from "./csv.js";
 import { type Input, joinChunks, openInput, textOf } from "./input.js";
 import { jsonLineRows, jsonRows } from "./json-rows.js";
 import type { Rows } from "./row.js";
-import { xlsxRows } from "./xlsx.js";
 
 export interface TableOptions {
   /** By default it is guessed. */
@@ -44,7 +43,7 @@ export async function openTable(source: string | Input, wanted: string[], option
       `${input.name} has fewer cells than its header in ${someOf(short)}. The missing ones were taken as empty.`,
     );
   if (count === 0) throw inputError(`${input.name} has no rows.`);
-  return { name: input.name, columns: [...columns], count, rows: table.rows };
+  return { ...table, name: input.name, columns: [...columns], count };
 }
 
 async function rowsOf(input: Input, wanted: string[], { encoding, sheet }: TableOptions): Promise<Rows> {
@@ -53,7 +52,7 @@ async function rowsOf(input: Input, wanted: string[], { encoding, sheet }: Table
     .take(1)
     .map((chunk: Buffer) => chunk.toString("hex", 0, 4))
     .toArray();
-  if (signature === "504b0304") return xlsxRows(input, wanted, sheet);
+  if (signature === "504b0304") return (await import("./xlsx.js")).xlsxRows(input, wanted, sheet);
   if (signature === "50415231") return (await import("./parquet.js")).parquetRows(input);
   if (signature === "d0cf11e0")
     throw inputError(`${input.name} is an old or locked Excel file. Save it as xlsx or CSV, without a password.`);
