@@ -8,7 +8,6 @@ const FILES = [
   "report/charts",
   "serve/metrics",
   "serve/telemetry",
-  "files/input",
   "models/local/gguf-header",
   "models/entailment/onnx-graph",
   "models/entailment/classifier",

@@ -1,10 +1,11 @@
 import { display } from "../core/json.js";
+import { labelKey } from "../core/labels.js";
 import type { AnswerType } from "./answer-type.js";
 import { BY_ROTATIONS } from "./answer-type.js";
 import { CHOICE } from "./choice.js";
 
 /** With the words that spreadsheets in other languages save a boolean as. */
-const SPELLINGS = /^(?:(yes|true|y|1|wahr|vrai|verdadero)|no|false|n|0|falsch|faux|falso)\.?$/i;
+const SPELLINGS = /^(?:(yes|true|y|1|wahr|vrai|verdadero)|no|false|n|0|falsch|faux|falso)$/;
 
 export const BOOLEAN: AnswerType = {
   ...CHOICE,
@@ -15,7 +16,7 @@ export const BOOLEAN: AnswerType = {
   ],
   auto: BY_ROTATIONS,
   fromUser(value) {
-    const match = SPELLINGS.exec(display(value).trim());
+    const match = SPELLINGS.exec(labelKey(display(value)));
     return match && match[1] !== undefined;
   },
   expected: "yes or no",

@@ -1,5 +1,6 @@
 import { option } from "../core/errors.js";
 import { display } from "../core/json.js";
+import { findLabel } from "../core/labels.js";
 import type { Choice } from "../core/question.js";
 import { extractChoice } from "../parse/choice.js";
 import type { AnswerType } from "./answer-type.js";
@@ -24,12 +25,13 @@ export const CHOICE: AnswerType = {
 
 /** Finds a choice by its text, or failing that by its letter. */
 export function findChoice(text: string, choices: Choice[]): Choice | undefined {
-  const loose = choices.filter(
-    ({ label }) => label.toLowerCase().normalize() === text.toLowerCase().normalize().replace(/\.$/, ""),
+  const label = findLabel(
+    text,
+    choices.map((choice) => choice.label),
   );
   const letter = /^\(?([a-z])[.)]?$/i.exec(text)?.[1]?.toUpperCase() ?? "?";
   return (
-    choices.find(({ label, answer }) => label === text || answer === text) ??
-    (loose.length === 1 ? loose[0] : choices.find(({ letters }) => letters?.includes(letter)))
+    choices.find((choice) => choice.label === text || choice.answer === text) ??
+    choices.find((choice) => (label === undefined ? choice.letters?.includes(letter) : choice.label === label))
   );
 }

@@ -89,7 +89,7 @@ export function questionFlags(command: Command): Command {
 export function tableFlags(command: Command): Command {
   return command
     .optionsGroup("File:")
-    .option("--encoding <name>", "the file's text encoding (default: guessed)")
+    .option("--encoding <name>", "the file's text encoding (default: utf-8)")
     .option("--sheet <name>", "the sheet of an xlsx workbook");
 }
 

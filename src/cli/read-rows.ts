@@ -12,6 +12,13 @@ import { say, sayWarning } from "./terminal.js";
 
 const PLAIN_KEYS = { boolean: /^(?:true|false|yes|no)$/i, number: /^-?[\d,.]+$/ };
 
+/** The labels that the flags or the profile give every row. */
+export function sharedLabels({ choices, profile }: Pick<Settings, "choices" | "profile">): string[] {
+  return (choices ?? profile?.task?.choices ?? []).map((choice) =>
+    typeof choice === "string" ? choice : choice.label,
+  );
+}
+
 /** The labelled rows of `eval` and `tune`. */
 export async function readRows(
   source: string | Input,
@@ -22,7 +29,12 @@ export async function readRows(
     say(
       `Took the ${counted(labels.length, "label")} in the file as the choices. Use --labels to give others, or --type text for none.`,
     );
-  const rows = await readLabelled(source, { ...flags, ...fileOptions(settings), onLabels });
+  const rows = await readLabelled(source, {
+    ...flags,
+    ...fileOptions(settings),
+    knownLabels: sharedLabels(settings),
+    onLabels,
+  });
   for (const { attach, place } of rows)
     await checkPdfs(toAttachments(attach)).catch((error) => {
       throw inputError(`${place}: ${messageOf(error)}`);

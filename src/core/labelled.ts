@@ -1,4 +1,5 @@
 import type { Json } from "./json.js";
+import { labelKey } from "./labels.js";
 import type { QuestionInput } from "./question-input.js";
 
 /** The right answer of a labelled question. */
@@ -19,11 +20,12 @@ export interface LabelledRow extends QuestionInput {
 }
 
 const VERDICTS = {
-  right: /^(?:1(?:[.,]0+)?|true|yes|y|t|right|correct|supported|wahr|vrai|verdadero)$/i,
-  wrong: /^(?:0(?:[.,]0+)?|false|no|n|f|wrong|incorrect|unsupported|falsch|faux|falso)$/i,
+  right: /^(?:1|true|yes|y|t|right|correct|supported|wahr|vrai|verdadero)$/i,
+  wrong: /^(?:0|false|no|n|f|wrong|incorrect|unsupported|falsch|faux|falso)$/i,
 };
 
 /** A person's verdict on an answer. Undefined if the text is none. */
 export function verdictOf(text: string): boolean | undefined {
-  return VERDICTS.right.test(text) || (VERDICTS.wrong.test(text) ? false : undefined);
+  const key = labelKey(text);
+  return VERDICTS.right.test(key) || (VERDICTS.wrong.test(key) ? false : undefined);
 }

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { attachFile, checkCount, isAddress, reading } from "../attachments/attach.js";
-import { inputError, option } from "../core/errors.js";
+import { attachBytes, attachFile, checkCount, isAddress, reading } from "../attachments/attach.js";
+import { inputError } from "../core/errors.js";
 import { someOf } from "../core/format.js";
-import { display, type Json, own } from "../core/json.js";
+import { isObject, type Json } from "../core/json.js";
 import type { Attachment } from "../core/model.js";
-import { findColumn, USUAL_NAMES } from "./columns.js";
+import { bytesIn, bytesType, cellOf } from "./cells.js";
 import { parseCell } from "./python.js";
 import type { Table } from "./table.js";
 
@@ -13,22 +13,30 @@ const ATTACHABLE = /\.(?:pdf|png|jpe?g|gif|webp)$/i;
 /** Pictures in these forms are refused by name, which is better than asking the question without them. */
 const OTHER_PICTURES = /\.(?:tiff?|bmp|hei[cf]|avif|svg)$/i;
 
-const namesPicture = (path: string) => ATTACHABLE.test(path) || OTHER_PICTURES.test(path);
+export const namesPicture = (path: string) => ATTACHABLE.test(path) || OTHER_PICTURES.test(path);
 
-/** A cell holds one path, or several as a list or parted by lines, bars or semicolons. */
-function pathsIn(value: Json | undefined): string[] {
-  const text = display(value ?? "").trim();
-  const list = text.startsWith("[") ? parseCell(text) : undefined;
+/** A cell holds one path or file, or several as a list or parted by lines, bars or semicolons. */
+export function pathsIn(value: Json | undefined): string[] {
+  const isListed = typeof value === "string" && /^\s*[[{]/.test(value);
+  const list = (isListed ? parseCell(value) : undefined) ?? value;
+  if (typeof list === "object" && list !== null) return [list].flat().map(fileOf).filter(Boolean);
+  const text = cellOf(value).trim();
   // A name may hold a semicolon too, so only one that follows an ending parts two paths.
-  const paths = Array.isArray(list) ? list.map(display) : text.split(/\n|\||(?<=\.\w{3,4}) *;/);
+  const paths = isAddress(text) ? [text] : text.split(/\n|\||(?<=\.\w{3,4}) *;/);
   return paths.map((path) => path.trim()).filter(Boolean);
+}
+
+/** Hugging Face stores a file as an object with its bytes, its path or both. */
+function fileOf(entry: Json): string {
+  if (!isObject(entry)) return cellOf(entry).trim();
+  return bytesType(cellOf(entry.bytes)) ? cellOf(entry.bytes) : cellOf(entry.path ?? entry.url ?? entry.src ?? entry);
 }
 
 /** A table that was saved on Windows parts its folders with backslashes. */
 const portable = (path: string) => path.replaceAll("\\", "/").normalize();
 
 /** Where a written path leads. macOS and other systems store an accent in two different ways, so both are tried. */
-function locate(start: string, written: string): string {
+export function locate(start: string, written: string): string {
   const forms = [written, portable(written), portable(written).normalize("NFD")].map((form) => resolve(start, form));
   return forms.find((path) => existsSync(path)) ?? resolve(start, portable(written));
 }
@@ -46,6 +54,8 @@ export function folderOf({ name }: Pick<Table, "name">): string {
 
 /** The file at a path that a table gives. Whoever wrote the table must not be able to send other files to a model. */
 function attachWithin(folder: string, written: string, start: string): Attachment {
+  const bytes = bytesIn(written);
+  if (bytes) return attachBytes(bytes);
   if (isAddress(written)) return attachFile(written);
   const [root, path] = [realpathSync(folder), locate(start, written)];
   const leaves = () => inputError(`${written} is outside the folder ${root}, which a path in it can't leave.`);
@@ -67,33 +77,6 @@ export function attachCell(value: Json | undefined, folder: string, start = fold
 export function namedOnly(value: Json | undefined): Attachment[] {
   return pathsIn(value).map((path) => ({ mediaType: "", fileId: portable(path) }));
 }
-
-/**
- * The column of paths, by its name and by what it holds. A column such as "file" often just says where a row's text came
- * from, so that one counts only if some file that it names is there.
- */
-export async function findAttachColumn(table: Table, onNotice?: (message: string) => void) {
-  for (const name of [...USUAL_NAMES.attach, ...USUAL_NAMES.file]) {
-    const column = findColumn({ ...table, columns: table.columns.filter(isNoRepeat) }, undefined, [name]);
-    if (column === undefined) continue;
-    const isThere = (path: string) => existsSync(locate(folderOf(table), path));
-    const isPlain = USUAL_NAMES.attach.includes(name);
-    let namesFiles = false;
-    for await (const { values } of table.rows()) {
-      const paths = pathsIn(own(values, column));
-      const files = paths.filter((path) => namesPicture(path) || (isPlain && isAddress(path)));
-      namesFiles ||= files.length > 0;
-      if (isPlain ? namesFiles : files.some(isThere)) return column;
-    }
-    if (namesFiles)
-      onNotice?.(
-        `The model is not shown the files in the column "${column}", since none is there. If it should be, name the column with ${option("attachColumn")}.`,
-      );
-  }
-  return undefined;
-}
-
-const isNoRepeat = (column: string) => !/ \(\d+\)$/.test(column);
 
 /** A folder as a table, with one row for each image or PDF in it or below it. One such file is a table of one row. */
 export function filesTable(

@@ -18,6 +18,10 @@ export function cellOf(value: unknown): string {
   return value === undefined || value === null ? "" : display(value as Json);
 }
 
+export function cellText(value: Json | undefined): string {
+  return cellOf(value).trim();
+}
+
 export function dateText(date: Date): string {
   return date.toISOString().replace("T00:00:00.000Z", "");
 }

@@ -5,7 +5,11 @@ import { LETTERS } from "../core/limits.js";
 import { range } from "../core/lists.js";
 import type { Row } from "./row.js";
 import { columnKey } from "./row.js";
-import type { Table } from "./table.js";
+
+interface Columns {
+  name: string;
+  columns: string[];
+}
 
 /** The usual names of each kind of column, likeliest first. */
 export const USUAL_NAMES = {
@@ -70,11 +74,7 @@ export const USUAL_NAMES = {
 };
 
 /** The column that the user named, or else the first with a usual name. */
-export function findColumn(
-  table: Pick<Table, "name" | "columns">,
-  named: string | undefined,
-  usual: string[] = [],
-): string | undefined {
+export function findColumn(table: Columns, named: string | undefined, usual: string[] = []): string | undefined {
   if (named !== undefined && table.columns.includes(named)) return named;
   for (const key of (named === undefined ? usual : [named]).map(columnKey)) {
     const matches = table.columns.filter((column) => columnKey(column.replace(/ \(\d+\)$/, "")) === key);
@@ -89,7 +89,7 @@ export function findColumn(
 }
 
 /** A run such as A, B, C or option_1, option_2. */
-export function choiceColumns({ columns }: Pick<Table, "columns">): string[] {
+export function choiceColumns({ columns }: Pick<Columns, "columns">): string[] {
   const series = [[...LETTERS.toLowerCase()], range(26).map((index) => String(index + 1)), range(26).map(String)];
   const runs = ["", "option", "choice", "answer", "op", "ending", "sol"].flatMap((prefix) =>
     series.slice(0, prefix ? undefined : 1).map((suffixes) => {
@@ -121,7 +121,9 @@ export function doubtsAbout(unused: string[], sample: Row[]): string[] {
   const files = others.filter(
     (column) =>
       !USUAL_NAMES.file.map(columnKey).includes(columnKey(column)) &&
-      sample.some(({ values }) => /^.{1,200}\.(?:pdf|png|jpe?g|gif|webp)$/i.test(display(own(values, column) ?? ""))),
+      sample.some(({ values }) =>
+        /^.{1,200}\.(?:pdf|png|jpe?g|gif|webp|tiff?|heic|docx?|pptx?)$/i.test(display(own(values, column) ?? "")),
+      ),
   );
   const doubt = (columns: string[], what: string, fix: string) =>
     columns.length === 0

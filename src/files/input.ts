@@ -1,10 +1,8 @@
-import { isAscii } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import iconv from "iconv-lite";
-import { chardet } from "jschardet";
+import { TextDecoderStream } from "node:stream/web";
 import { inputError, messageOf, option } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 
@@ -14,8 +12,7 @@ export interface Input {
   bytes(): Readable;
 }
 
-/** What Excel and Windows save text as. With every encoding allowed, short files are guessed wrong. */
-const ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp932 gb18030 cp949".split(" ");
+const ENCODINGS = "Usual encodings are windows-1252, windows-1251, utf-16, shift_jis, gbk and euc-kr.";
 const CHUNK_BYTES = 65_536;
 
 /** "-" is standard input. */
@@ -41,21 +38,21 @@ function* chunksOf(whole: Buffer): Generator<Buffer> {
   for (let start = 0; start < whole.length; start += CHUNK_BYTES) yield whole.subarray(start, start + CHUNK_BYTES);
 }
 
-/** The input's text in chunks, each time it is called. */
-export async function textOf(input: Input, encoding?: string): Promise<() => AsyncIterable<string>> {
-  const name = encoding ?? (await guessEncoding(input));
-  if (!iconv.encodingExists(name))
-    throw inputError(
-      `${input.name} is not text that can be read (encoding: ${name}). Save it as UTF-8, or name its encoding with ${option("encoding")}.`,
-    );
-  return () => input.bytes().compose(iconv.decodeStream(name) as never);
+/** The input's text in chunks. No encoding is guessed, since a wrong guess would change the questions in silence. */
+export async function* textOf(input: Input, encoding = "utf-8"): AsyncGenerator<string> {
+  try {
+    yield* Readable.toWeb(input.bytes()).pipeThrough(new TextDecoderStream(encoding, { fatal: true }));
+  } catch (error) {
+    const { code } = Object(error);
+    if (code === "ERR_ENCODING_NOT_SUPPORTED") throw inputError(`There is no encoding "${encoding}". ${ENCODINGS}`);
+    throw code === "ERR_ENCODING_INVALID_ENCODED_DATA" ? notText(input, encoding) : error;
+  }
 }
 
-async function guessEncoding(input: Input): Promise<string> {
-  const detector = new chardet.UniversalDetector({ includeEncodings: ENCODINGS });
-  // Plain ASCII reads alike in all of them, and a long run of it would use up all that the detector looks at.
-  for await (const chunk of input.bytes()) if (!isAscii(chunk) || chunk.includes(0)) detector.feed(chunk);
-  return String(detector.close().encoding).replace(/-SIG$/, "");
+export function notText({ name }: Input, encoding = "utf-8"): Error {
+  return inputError(
+    `${name} is not ${encoding.toUpperCase()} text. Save it as UTF-8 ("CSV UTF-8" in Excel), or name a table's encoding with ${option("encoding")}. ${ENCODINGS}`,
+  );
 }
 
 export async function joinChunks(chunks: AsyncIterable<string>, limit = Infinity): Promise<string> {
@@ -69,7 +66,7 @@ export async function joinChunks(chunks: AsyncIterable<string>, limit = Infinity
 
 /** A small file's text, with plain line breaks. */
 export async function readText(path: string | Input): Promise<string> {
-  return (await joinChunks((await textOf(await openInput(path)))())).replace(/\r\n?/g, "\n");
+  return (await joinChunks(textOf(await openInput(path)))).replace(/\r\n?/g, "\n");
 }
 
 export async function readJson(path: string | Input): Promise<Json> {

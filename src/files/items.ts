@@ -1,35 +1,29 @@
 import { inputError, messageOf, option } from "../core/errors.js";
-import { display, isObject, type Json, own } from "../core/json.js";
+import { isObject, type Json, own } from "../core/json.js";
+import { isSheetError } from "../core/labels.js";
 import { defined } from "../core/lists.js";
 import type { ChoiceInput } from "../core/question-input.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
+import { bytesType, cellText } from "./cells.js";
 import { choiceColumns, doubtsAbout, findColumn, USUAL_NAMES } from "./columns.js";
 import { readConversation } from "./conversations.js";
 import type { Input } from "./input.js";
+import { type AnswerOptions, givenAnswer } from "./keys.js";
 import { parseCell } from "./python.js";
 import type { Item, Row } from "./row.js";
-import type { Table, TableOptions } from "./table.js";
-import { openWithFiles } from "./with-files.js";
+import type { Table } from "./table.js";
+import { type FileOptions, openWithFiles } from "./with-files.js";
 
-export interface ColumnOptions extends TableOptions {
-  questionColumn?: string;
+export interface ColumnOptions extends FileOptions, AnswerOptions {
   /** One column that holds a list, or several with a choice each. */
   choicesColumns?: string[];
   contextColumn?: string;
-  /** Paths of images or PDFs, from the table's own folder. */
-  attachColumn?: string;
-  /** @internal The rows are graded and never asked, so their files needn't be there. */
-  leavesFilesUnread?: boolean;
   /** Answers that the user already has, to be scored. */
   answerColumn?: string;
   /** Answers are rated claim by claim, so a column of them is looked for, and an empty context stays one. */
   claims?: boolean;
   /** The column of right answers. */
   expectedColumn?: string;
-  /** Every row has the same choices, or a type with none, so no column is taken for choices unless it is named. */
-  ignoreChoices?: boolean;
-  /** @internal A profile of the first release was certified without the passages of ragas, so they stay out. */
-  plainContexts?: boolean;
 }
 
 interface QuestionTable extends Table {
@@ -47,13 +41,13 @@ const ROWS_TO_LOOK_AT = 20;
 
 export async function openQuestions(path: string | Input, options: ColumnOptions = {}): Promise<QuestionTable> {
   const named = options.questionColumn;
-  const { table, attachColumn, filesIn } = await openWithFiles(path, options);
+  const { table, attachColumns, filesIn } = await openWithFiles(path, options);
   const without = (...taken: (string | undefined)[]) => ({
     ...table,
     columns: table.columns.filter((column) => !taken.includes(column)),
   });
-  const question = findColumn(without(attachColumn), named, USUAL_NAMES.question);
-  const others = without(attachColumn, question);
+  const question = findColumn(without(...attachColumns), named, USUAL_NAMES.question);
+  const others = without(...attachColumns, question);
   const context = findColumn(
     others,
     options.contextColumn,
@@ -66,7 +60,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
   const choices = options.ignoreChoices && !options.choicesColumns ? [] : findChoices(others, options.choicesColumns);
   const benchmarkOf = (row: Row) =>
     named === undefined && !options.ignoreChoices ? readBenchmarkRecord(row.values) : undefined;
-  if (question === undefined && attachColumn === undefined && !(await someRow(table, benchmarkOf))) {
+  if (question === undefined && attachColumns.length === 0 && !(await someRow(table, benchmarkOf))) {
     throw inputError(
       `${table.name} has no question column; it has: ${table.columns.join(", ")}. Name one with ${option("questionColumn")}.`,
     );
@@ -77,8 +71,9 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
 
   function read(row: Row): Item {
     const cell = (column?: string) => (column === undefined ? undefined : (own(row.values, column) ?? undefined));
-    const attach = filesIn(cell(attachColumn));
-    const given = { ...(answer !== undefined && { answer: cell(answer) ?? "" }), ...(attach[0] && { attach }) };
+    for (const column of [question, context, ...choices]) refuseUnreadable(cell(column), column);
+    const attach = filesIn(row);
+    const given = attach[0] && { attach };
     const benchmark = benchmarkOf(row);
     const passage = (options.plainContexts ? cellText : passageText)(cell(context)) || noPassage;
     // One form of TriviaQA keeps the question itself in a column named "context".
@@ -92,18 +87,24 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
       choices.length === 1 ? choiceList(cell(choices[0])) : choices.map((column) => cellText(cell(column)));
     const positions = listed.map((choice) => (typeof choice === "string" ? choice : choice.label));
     const shown = listed.filter((_, index) => positions[index]);
-    const holdsQuestion = (name: string) => named === undefined && name !== attachColumn && cell(name);
+    const holdsQuestion = (name: string) => named === undefined && !attachColumns.includes(name) && cell(name);
     const asked = cell(question) ?? cell(USUAL_NAMES.question.find(holdsQuestion));
     const item = readConversation(asked, !options.ignoreChoices) ?? { input: { question: questionText(asked) } };
     const input = { ...item.input, choices: shown.length > 0 ? shown : undefined, context: passage, ...given };
     return { ...item, input: defined(input), positions };
   }
 
-  const used = [question, context, answer, attachColumn, ...choices].filter((column) => column !== undefined);
+  function withAnswer(item: Item, { values }: Row): Item {
+    if (answer === undefined) return item;
+    const given = givenAnswer(own(values, answer) ?? "", item, options) as Item["input"]["answer"];
+    return { ...item, input: { ...item.input, answer: given } };
+  }
+
+  const used = [question, context, answer, ...attachColumns, ...choices].filter((column) => column !== undefined);
   return {
     ...table,
     used,
-    attachColumn,
+    attachColumn: attachColumns[0],
     answerColumn: answer,
     async noteUnused(besides = []) {
       const sample: Row[] = [];
@@ -116,12 +117,18 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     },
     itemOf(row) {
       try {
-        return row.problem ? inputError(row.problem) : read(row);
+        return row.problem ? inputError(row.problem) : withAnswer(read(row), row);
       } catch (error) {
         return inputError(messageOf(error));
       }
     },
   };
+}
+
+/** A lookup that failed, or bytes, in the place of text that the question needs. */
+function refuseUnreadable(cell: Json | undefined, column?: string): void {
+  if (typeof cell === "string" && isSheetError(cell.trim())) throw inputError(`Its "${column}" is the error ${cell}.`);
+  if (typeof cell === "string" && bytesType(cell)) throw inputError(`Its "${column}" holds bytes, not text.`);
 }
 
 async function someRow(table: Table, test: (row: Row) => unknown): Promise<boolean> {
@@ -135,9 +142,7 @@ function findChoices(table: Table, named: string[] | undefined): string[] {
   return list === undefined ? choiceColumns(table) : [list];
 }
 
-export function cellText(value: Json | undefined): string {
-  return value === undefined || value === null ? "" : display(value).trim();
-}
+export { cellText };
 
 function questionText(value: Json | undefined): string {
   if (isObject(value)) throw inputError("Its question is a JSON object, not text. Put the text in a field of its own.");

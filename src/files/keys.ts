@@ -1,11 +1,13 @@
-import { inputError, option, quote } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 import { isObject } from "../core/json.js";
+import { findLabel, isMissingValue } from "../core/labels.js";
 import { LETTERS } from "../core/limits.js";
-import { groupBy, maxBy } from "../core/lists.js";
-import { cellText } from "./items.js";
+import { cellText } from "./cells.js";
+import { listedLabels, readLabel, refuseMissing } from "./label-cells.js";
 import { parseCell } from "./python.js";
 import type { Item } from "./row.js";
+
 /** A labelled row, with its right answer as the file has it. */
 export interface Entry {
   item: Item;
@@ -15,7 +17,7 @@ export interface Entry {
 }
 
 /** The accepted forms that a cell gives. A list gives several, and so do the objects of SQuAD and of TriviaQA. */
-export function formsOf(key: Json, { positions = [] }: Item): Json[] {
+function formsOf(key: Json, { positions = [] }: Item): Json[] {
   const parsed = typeof key === "string" && positions.length === 0 ? parseCell(key) : undefined;
   // As text, "[1, 2]" and "{}" are more likely an answer than a list of them.
   const isListed = Array.isArray(parsed)
@@ -34,43 +36,56 @@ function textsIn(value: Json | undefined): Json[] | undefined {
   return texts.length > 0 ? (texts.flat() as Json[]) : undefined;
 }
 
-/** The labels in a cell that may hold several. */
-function labelsIn(key: Json | undefined): string[] {
-  const list = typeof key === "string" ? (parseCell(key) ?? key.split(/[;|\n]/.test(key) ? /[;|\n]/ : ",")) : key;
-  return [list]
-    .flat()
-    .map(cellText)
-    .filter((label) => label && label.toLowerCase() !== "none");
+/** What is known of the answers, from outside the file. */
+export interface AnswerOptions {
+  /** Every row has the same choices, or a type with none, so no column is taken for choices unless it is named. */
+  ignoreChoices?: boolean;
+  /** The choices that all rows share, or an empty list if it is known that they share none. */
+  knownLabels?: string[];
+  /** The answers follow a schema, so a list is one answer and not several accepted forms. */
+  documents?: boolean;
+  /** Any number of labels may apply, so a cell may list several. */
+  multiple?: boolean;
 }
 
-/** Spellings that differ only in case, in a final full stop or in how an accent is encoded are one label. */
-function spellingOf(label: string): string {
-  return label.normalize().toLowerCase().replace(/\.$/, "");
+/** Where the labels are not known, NA may be one of them. Grading refuses it if it is not. */
+function checkPresent(cell: Json, { positions = [] }: Item, { knownLabels, ignoreChoices }: AnswerOptions): void {
+  if (knownLabels === undefined && ignoreChoices) return;
+  const text = cellText(cell);
+  if (isMissingValue(text) && findLabel(text, [...positions, ...(knownLabels ?? [])]) === undefined)
+    refuseMissing(text);
 }
 
-/** The distinct keys of a file whose rows have no choices of their own, each in its commonest spelling. */
-export function labelsOf(
-  entries: Entry[],
-  multiple: boolean,
-  onNotice?: (message: string) => void,
-): string[] | undefined {
-  if (entries.some(({ item }) => item.input.choices || item.expected)) return undefined;
-  const several = entries.find(({ key }) => !multiple && /[;|]|^\[.*\]$/s.test(cellText(key)));
-  if (several) {
-    throw inputError(
-      `The label of ${several.place}, ${quote(several.key)}, looks like a list. Set ${option("multiple")} if several can apply, or else give the labels yourself.`,
-    );
-  }
-  const written = entries.flatMap(({ key }) => (multiple ? labelsIn(key) : cellText(key) || []));
-  const labels = [...groupBy(written, spellingOf).values()].map((group) => {
-    const spellings = [...groupBy(group, (label) => label.normalize())];
-    const [commonest = ""] = maxBy(spellings, ([, { length }]) => length) ?? [];
-    if (spellings.length > 1)
-      onNotice?.(`${spellings.map(([label]) => quote(label)).join(" and ")} were taken as one label.`);
-    return commonest;
-  });
-  return labels.sort();
+/** A labelling tool's export, where the labels are not known. Numbers are left, since "[1, 5]" may be a label. */
+function exportedLabels(cell: Json): string[] | undefined {
+  const isExport = /^(?:\[\s*)?\{.*["'](?:choices|value|result|labels)["']\s*:|^\[\s*["']/s.test(cellText(cell));
+  return isExport ? listedLabels(cell) : undefined;
 }
+
+/** An answer that a row brings along to be rated. */
+export function givenAnswer(cell: Json, item: Item, options: AnswerOptions): Json {
+  const { knownLabels, multiple, documents, ignoreChoices } = options;
+  checkPresent(cell, item, options);
+  if (documents) return cell;
+  if (knownLabels?.length && !item.positions?.length) return readLabel(cell, knownLabels, multiple);
+  const hasLabels = item.positions?.length ? !item.positions.includes(cellText(cell)) : ignoreChoices && !knownLabels;
+  const listed = hasLabels ? exportedLabels(cell) : undefined;
+  return (multiple ? listed : listed?.length === 1 ? listed[0] : undefined) ?? cell;
+}
+
+/** The right answers that a row's key gives, of which any one counts. */
+export function rightAnswers({ key, item }: Entry, options: AnswerOptions): Json[] {
+  const { knownLabels, multiple, documents } = options;
+  const cell = key ?? "";
+  if (!item.expected) checkPresent(cell, item, options);
+  const hasOwnAnswers = documents || item.expected || item.positions?.length;
+  if (knownLabels?.length && !hasOwnAnswers) return [readLabel(cell, knownLabels, multiple)];
+  if (multiple && !documents) return [exportedLabels(cell) ?? parsed(cell)];
+  if (documents || item.expected) return [parsed(cell)];
+  return item.positions?.length && typeof cell === "string" ? [givenAnswer(cell, item, options)] : formsOf(cell, item);
+}
+
+const parsed = (cell: Json) => (typeof cell === "string" ? (parseCell(cell) ?? cell) : cell);
 
 /** Whether keys give a choice's text, letter or number is decided for the whole file, since one row can't show it. */
 export function keyResolver(entries: Entry[], name: string): (key: Json, item: Item) => Json {
@@ -83,7 +98,10 @@ export function keyResolver(entries: Entry[], name: string): (key: Json, item: I
 
   if (keyed.every(({ key, positions }) => positions.includes(key))) return (key) => key;
   if (keyed.every(({ key }) => /^[a-z]$/i.test(key))) return byPosition((key) => LETTERS.indexOf(key.toUpperCase()));
-  if (!keyed.every(({ key }) => /^\d+(?:\.0)?$/.test(key)) || most(({ key, positions }) => positions.includes(key)))
+  if (
+    !keyed.every(({ key }) => /^\d+(?:\.0)?$/.test(key)) ||
+    most(({ key, positions }) => findLabel(key, positions) !== undefined)
+  )
     return (key) => key;
   const fromZero = keyed.some(({ key }) => Number(key) === 0);
   if (fromZero || keyed.some(({ key, positions }) => Number(key) === positions.length)) {

@@ -1,27 +1,24 @@
 import { existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { inputError, messageOf, option } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import { someOf } from "../core/format.js";
 import { type Json, own } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
-import { defined } from "../core/lists.js";
+import { at, defined } from "../core/lists.js";
 import type { ExampleInput } from "../core/question-input.js";
+import { cellText } from "./cells.js";
+import { classesOf, naming } from "./classes.js";
 import { findColumn, USUAL_NAMES } from "./columns.js";
 import { type Input, nameOf } from "./input.js";
-import { type ColumnOptions, cellText, openQuestions } from "./items.js";
+import { type ColumnOptions, openQuestions } from "./items.js";
 import type { Entry } from "./keys.js";
-import { formsOf, keyResolver, labelsOf } from "./keys.js";
-import { parseCell } from "./python.js";
+import { givenAnswer, keyResolver, rightAnswers } from "./keys.js";
 import { columnKey } from "./row.js";
 import type { Table } from "./table.js";
 
 export interface LabelledOptions extends ColumnOptions {
   groupBy?: string;
-  /** The right answers follow a schema, so a list is one answer and not several accepted forms. */
-  documents?: boolean;
-  /** Any number of labels may apply, so a cell may list several. */
-  multiple?: boolean;
   /** Called when the choices are taken from a column of labels. */
   onLabels?: (labels: string[]) => void;
 }
@@ -80,22 +77,32 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
   }
   const unused = (await table.noteUnused([keyColumn, groupColumn])).filter((column) => !column.startsWith("howsure"));
   if (unused.length > 0) options.onNotice?.(`These columns of ${table.name} are not used: ${someOf(unused, 12)}.`);
-  const resolve = options.multiple ? (key: Json) => key : keyResolver(entries, table.name);
+  const placeOf = (index: number) => `${table.name}, ${entries[index]?.place}`;
   const isClassification =
-    inferLabels && !options.claims && !options.ignoreChoices && LABEL_COLUMNS.includes(columnKey(keyColumn ?? ""));
-  const labels = isClassification ? labelsOf(entries, options.multiple ?? false, options.onNotice) : undefined;
+    inferLabels &&
+    !options.claims &&
+    !options.ignoreChoices &&
+    LABEL_COLUMNS.includes(columnKey(keyColumn ?? "")) &&
+    !entries.some(({ item }) => item.input.choices || item.expected);
+  const keys = entries.map(({ key }) => key);
+  const labels = isClassification ? classesOf(keys, { ...options, placeOf }) : undefined;
   if (labels) options.onLabels?.(labels);
-  return entries.map(({ item, key, place, group }) => {
-    const whole = () => [typeof key === "string" ? (parseCell(key) ?? key) : (key ?? "")];
-    const isOneAnswer = options.documents || options.multiple || item.expected;
-    const forms = naming(`${table.name}, ${place}`, isOneAnswer ? whole : () => formsOf(key ?? "", item));
-    const right = forms
+  // The choices of examples come from elsewhere.
+  const known = { ...options, ...(labels && { knownLabels: labels }), ...(!inferLabels && { ignoreChoices: true }) };
+  const forms = entries.map((entry, index) => naming(placeOf(index), () => rightAnswers(entry, known)));
+  const resolve = options.multiple ? (key: Json) => key : keyResolver(entries, table.name);
+  return entries.map(({ item, place, group }, index) => {
+    const right = at(forms, index)
       .filter((form) => cellText(form))
       .map((form) => resolve(typeof form === "string" ? form.trim() : form, item));
+    const { answer } = item.input;
+    const given =
+      labels && answer !== undefined && naming(placeOf(index), () => givenAnswer(answer as Json, item, known));
     return defined({
       choices: labels,
       sharedChoices: (labels && !item.input.choices) || undefined,
       ...item.input,
+      ...(given && { answer: given }),
       // A conversation's last message is the right answer only where no column gives one.
       expected: right.length > 0 && (!item.expected || item.input.messages) ? { right } : item.expected,
       place,
@@ -110,12 +117,4 @@ function guessKeyColumn(table: Pick<Table, "name" | "columns">): string | undefi
   throw inputError(
     `${table.name} has both "${column}" and "${label}". Say which holds the right answers with ${option("expectedColumn")}.`,
   );
-}
-
-function naming<T>(place: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw inputError(`${place}: ${messageOf(error)}`);
-  }
 }

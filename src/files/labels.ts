@@ -4,9 +4,9 @@ import { inputError } from "../core/errors.js";
 import { isObject, own } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import type { ChoiceInput } from "../core/question-input.js";
+import { cellText } from "./cells.js";
 import { findColumn } from "./columns.js";
 import { parseJson, readText } from "./input.js";
-import { cellText } from "./items.js";
 import { openTable } from "./table.js";
 
 const NAMES = ["label", "name", "category", "class", "intent"];

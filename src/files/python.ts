@@ -29,7 +29,9 @@ function nextValue(tokens: string[], depth: number): Json | undefined {
   const closer = CLOSERS[token.at(-1) ?? ""];
   if (!closer) return wordValue(token);
   const items: Json[] = [];
+  let hasKeys = false;
   while (tokens.at(-1) !== closer) {
+    hasKeys ||= tokens.at(-1) === ":";
     if (/^(?:,|dtype=)/.test(tokens.at(-1) ?? "") || (token === "{" && tokens.at(-1) === ":")) tokens.pop();
     else {
       const item = depth < DEEPEST ? nextValue(tokens, depth + 1) : undefined;
@@ -40,7 +42,8 @@ function nextValue(tokens: string[], depth: number): Json | undefined {
   tokens.pop();
   // array([...]) and np.str_('...') only wrap their value.
   if (token.length > 1 || (token === "(" && items.length === 1 && typeof items[0] === "number")) return items[0];
-  if (token !== "{") return items;
+  // A set has braces too.
+  if (token !== "{" || (!hasKeys && items.length > 0)) return items;
   return items.length % 2
     ? undefined
     : Object.fromEntries(range(items.length / 2).map((pair) => [items[2 * pair], items[2 * pair + 1]]));

@@ -2,12 +2,12 @@ import { inputError } from "../core/errors.js";
 import { someOf } from "../core/format.js";
 import { isObject, tryParseJson } from "../core/json.js";
 import { csvRows } from "./csv.js";
-import { type Input, joinChunks, openInput, textOf } from "./input.js";
+import { type Input, joinChunks, notText, openInput, textOf } from "./input.js";
 import { jsonLineRows, jsonRows } from "./json-rows.js";
 import type { Rows } from "./row.js";
 
 export interface TableOptions {
-  /** By default it is guessed. */
+  /** By default UTF-8. */
   encoding?: string;
   sheet?: string;
   /** Called with anything about the file that its user should know, such as a column that is not used. */
@@ -58,8 +58,10 @@ async function rowsOf(input: Input, wanted: string[], { encoding, sheet }: Table
     throw inputError(`${input.name} is an old or locked Excel file. Save it as xlsx or CSV, without a password.`);
   if (signature.startsWith("1f8b")) throw inputError(`${input.name} is compressed. Unpack it first.`);
 
-  const text = await textOf(input, encoding);
+  const text = () => textOf(input, encoding);
   const start = await joinChunks(text(), START_LENGTH);
+  // UTF-16 without a mark can be valid UTF-8, with a NUL beside each letter.
+  if (start.slice(0, 4).includes("\0")) throw notText(input, encoding);
   const [first = "", ...others] = start.trim().split(/[\r\n]+/);
   const isJsonLines = isObject(tryParseJson(first)) && others.length > 0;
   if (isJsonLines || (/\.(?:jsonl|ndjson)$/i.test(input.name) && !first.startsWith("[")))

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
-import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
 import { readLabels } from "../../src/files/labels.js";
@@ -30,8 +29,6 @@ describe("a file as people save it reads like the clean one", () => {
     ["a byte-order mark and CRLF", `\uFEFF${csv().replaceAll("\n", "\r\n")}`],
     ["semicolons", csv({ delimiter: ";" })],
     ["Excel's sep= line", `sep=;\r\n${csv({ delimiter: ";" })}`],
-    ["Windows-1252", iconv.encode(csv({ delimiter: ";" }), "win1252")],
-    ["Excel's Unicode text", iconv.encode(csv({ delimiter: "\t" }), "utf16")],
     [
       "a title, empty rows and a padded header",
       csv({}, [
@@ -45,7 +42,6 @@ describe("a file as people save it reads like the clean one", () => {
       ]),
     ],
     ["a Markdown fence", `\`\`\`csv\n${csv()}\`\`\`\n`],
-    ["UTF-16 without a mark", iconv.encode(csv(), "utf16le")],
     ["no header", csv({}, GRID.slice(1))],
     ["JSON", JSON.stringify(records, null, 2)],
     [
@@ -62,14 +58,6 @@ describe("a file as people save it reads like the clean one", () => {
   test("xlsx", async () => {
     const workbook = await writeXlsx([["My quiz"], [], ...GRID]).toBuffer();
     expect(await load("data.xlsx", workbook)).toEqual(CLEAN);
-  });
-
-  test.each(["utf8", "win1252"])("%s, where the first accent comes after 300 kB", async (encoding) => {
-    const rows = await load(
-      "data.csv",
-      iconv.encode(`question\n${"What is the plain one?\n".repeat(15_000)}Is the café open?\n`, encoding),
-    );
-    expect(rows.at(-1).question).toBe("Is the café open?");
   });
 
   test("a character that lies across two chunks", async () => {

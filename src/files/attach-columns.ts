@@ -1,0 +1,77 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { isAddress, mediaTypeOf } from "../attachments/attach.js";
+import { option } from "../core/errors.js";
+import { isObject, type Json, own } from "../core/json.js";
+import { verdictOf } from "../core/labelled.js";
+import { isMissingValue } from "../core/labels.js";
+import { folderOf, locate, namesPicture, pathsIn } from "./attached.js";
+import { bytesType, cellOf } from "./cells.js";
+import { USUAL_NAMES } from "./columns.js";
+import { columnKey } from "./row.js";
+import type { Table } from "./table.js";
+
+/** Files that are no plain text. No model is sent these, so a row that names one is refused, and not asked without it. */
+const DOCUMENTS = /\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|epub|msg|eml|pages|dcm|mp[34]|m4a|wav|flac|ogg|mov|webm)$/i;
+const LONGEST_PATH = 1024;
+
+/**
+ * The columns that hold a question's files, by their names and by what they hold. A column such as "file" often just says
+ * where a row's text came from, so that one counts only if some file that it names is there.
+ */
+export async function findAttachColumns(table: Table, onNotice?: (message: string) => void): Promise<string[]> {
+  const named = (names: string[]) =>
+    names.flatMap((name) =>
+      table.columns.filter((column) => columnKey(column).replace(/\d+$/, "") === columnKey(name)),
+    );
+  const [plain, vague, folder] = [named(USUAL_NAMES.attach), named(USUAL_NAMES.file), folderOf(table)];
+  const columns = [...new Set([...plain, ...vague, ...table.columns])];
+  const [found, absent, seen] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for await (const { values } of table.rows())
+    for (const column of columns.filter((one) => !found.has(one))) {
+      const cell = own(values, column);
+      if (holdsFile(cell)) found.add(column);
+      else if (plain.includes(column) && pathsIn(cell).some((path) => !isFlag(path) || isDocument(folder, path)))
+        found.add(column);
+      else if (vague.includes(column) && cellOf(cell).length < LONGEST_PATH) {
+        if (pathsIn(cell).some((path) => isDocument(folder, path))) seen.add(column);
+        if (pathsIn(cell).some((path) => namesPicture(path) || DOCUMENTS.test(path) || isAddress(path)))
+          absent.add(column);
+      }
+    }
+  // Beside a column that is plainly the files, "file_name" only names them again.
+  const taken = found.size > 0 ? found : seen;
+  for (const column of taken.size > 0 ? [] : absent)
+    onNotice?.(
+      `The model is not shown the files in the column "${column}", since none is there. If it should be, name the column with ${option("attachColumn")}.`,
+    );
+  return columns.filter((column) => taken.has(column));
+}
+
+/** A column "attachments" may only count them, or say whether there were any. */
+function isFlag(text: string): boolean {
+  return /^(?:\d{1,2}(?:\.0)?|none|n\/a|-)$/i.test(text) || verdictOf(text) !== undefined || isMissingValue(text);
+}
+
+/** The bytes of a picture or a PDF, or any file as Hugging Face stores it. Other bytes may be a hash or an id. */
+function holdsFile(cell: Json | undefined): boolean {
+  if (Array.isArray(cell)) return cell.some(holdsFile);
+  if (isObject(cell)) return "bytes" in cell && "path" in cell;
+  return typeof cell === "string" && /^(?:image\/|audio\/|video\/|application\/pdf)/.test(bytesType(cell) ?? "");
+}
+
+/** Whether a path leads to a file that is no plain text, by its ending or by its first bytes. */
+function isDocument(folder: string, written: string): boolean {
+  try {
+    const path = locate(folder, written);
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+    if (namesPicture(path) || DOCUMENTS.test(path)) return true;
+    if (/\.[a-z]{2,7}$/i.test(path) && !/\.(?:bin|dat|tmp|jfif|jpe)$/i.test(path)) return false;
+    const [descriptor, start] = [openSync(path, "r"), Buffer.alloc(1024)];
+    const length = readSync(descriptor, start);
+    closeSync(descriptor);
+    return mediaTypeOf(start) !== undefined || start.subarray(0, length).includes(0);
+  } catch {
+    // Text that is no possible path, such as one that is too long.
+    return false;
+  }
+}
