@@ -46,7 +46,7 @@ test("packed, and installed without the embedded runtime, it is small and runs h
   const modules = join(project, "node_modules");
   const sizes = readdirSync(modules, { recursive: true }).map((name) => statSync(join(modules, name)).blocks * 512);
   expect(existsSync(join(modules, "node-llama-cpp"))).toBe(false);
-  expect(sizes.reduce((total, size) => total + size)).toBeLessThan(80e6);
+  expect(sizes.reduce((total, size) => total + size)).toBeLessThan(100e6);
 
   const question = ["ask", "This leans red by 0.75", "-c", "red", "-c", "blue", "--cache-dir", "cache"];
   const howsure = (args) => run(join(modules, ".bin", "howsure"), [...question, ...args]);

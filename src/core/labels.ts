@@ -6,7 +6,8 @@ const HIDDEN = /(?![\u200C\u200D])\p{Cf}/gu;
 /** What programs write for an empty cell. "None" and "N/A" are not here, since people use them as labels. */
 const MISSING =
   /^(?:[-+]?(?:NaN|nan|NAN)|NaT|NA|NULL|Null|null|undefined|\\N|np\.nan|pd\.NA|<(?:NA|null|nil)>|\((?:null|blank)\))$/;
-const SHEET_ERROR = /^#(?:N\/[AD]|N[AV]|[A-ZÀ-Ý¡¿_]{3,12}(?:\/0)?[!?])$/;
+const SHEET_ERROR =
+  /^#(?:N\/[AD]|NV|DIV\/0!|(?:NAME|NOM)\?|(?:REF|VALUE|NUM|NULL|SPILL|CALC|ERROR|BEZUG|WERT|VALEUR|¡VALOR|¡REF)!)$/;
 
 /** A label without the characters that can't be seen. */
 export function tidyLabel(text: string): string {
@@ -32,7 +33,7 @@ export function findLabel(text: string, labels: readonly string[]): string | und
   return alike.length === 1 ? alike[0] : undefined;
 }
 
-/** Such as #N/A or #REF!, in any language. */
+/** Such as #N/A or #REF!. */
 export function isSheetError(text: string): boolean {
   return SHEET_ERROR.test(text);
 }

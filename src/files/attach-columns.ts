@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { isAddress, mediaTypeOf } from "../attachments/attach.js";
+import { mediaTypeOf } from "../attachments/attach.js";
 import { option } from "../core/errors.js";
 import { isObject, type Json, own } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
@@ -25,21 +25,21 @@ export async function findAttachColumns(table: Table, onNotice?: (message: strin
     );
   const [plain, vague, folder] = [named(USUAL_NAMES.attach), named(USUAL_NAMES.file), folderOf(table)];
   const columns = [...new Set([...plain, ...vague, ...table.columns])];
-  const [found, absent, seen] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  for await (const { values } of table.rows())
-    for (const column of columns.filter((one) => !found.has(one))) {
+  const [taken, absent] = [new Set<string>(), new Set<string>()];
+  for await (const { values } of table.rows()) {
+    const inRow = new Set<string>();
+    for (const column of columns) {
       const cell = own(values, column);
-      if (holdsFile(cell)) found.add(column);
-      else if (plain.includes(column) && pathsIn(cell).some((path) => !isFlag(path) || isDocument(folder, path)))
-        found.add(column);
-      else if (vague.includes(column) && cellOf(cell).length < LONGEST_PATH) {
-        if (pathsIn(cell).some((path) => isDocument(folder, path))) seen.add(column);
-        if (pathsIn(cell).some((path) => namesPicture(path) || DOCUMENTS.test(path) || isAddress(path)))
-          absent.add(column);
-      }
+      const mayBePaths = plain.includes(column) || (vague.includes(column) && cellOf(cell).length < LONGEST_PATH);
+      const paths = mayBePaths || holdsFile(cell) ? pathsIn(cell) : [];
+      // Beside "image", a column "image_url" or "file_name" mostly names the same file again.
+      const isPlain = plain.includes(column) && !(inRow.size > 0 && /(?:path|file|url)$/.test(columnKey(column)));
+      const isFile = (path: string) => (isPlain && !isFlag(path)) || (!inRow.has(path) && isDocument(folder, path));
+      if (!taken.has(column) && (holdsFile(cell) || paths.some(isFile))) taken.add(column);
+      if (taken.has(column)) for (const path of paths) inRow.add(path);
+      else if (paths.some((path) => namesPicture(path) || DOCUMENTS.test(path))) absent.add(column);
     }
-  // Beside a column that is plainly the files, "file_name" only names them again.
-  const taken = found.size > 0 ? found : seen;
+  }
   for (const column of taken.size > 0 ? [] : absent)
     onNotice?.(
       `The model is not shown the files in the column "${column}", since none is there. If it should be, name the column with ${option("attachColumn")}.`,

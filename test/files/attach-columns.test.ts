@@ -18,6 +18,7 @@ test.each([
   ["question,file\nWho?,0017", ["0017"]],
   ["question,image_1,image_2\nWho?,a.png,b.png", ["a.png", "b.png"]],
   ["question,file_name,image\nWho?,a.png,a.png", ["a.png"]],
+  ["question,scan,image,image_url\nWho?,b.png,a.png,https://pictures.invalid/a.png", ["a.png", "b.png"]],
   ["question,attachments\nWho?,0", []],
   ["question,file\nWho?,notes.txt", []],
 ])("the files of %j", async (csv, names) => expect(await filesOf(csv)).toEqual(names));
