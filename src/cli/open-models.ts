@@ -3,6 +3,7 @@ import { counted } from "../core/format.js";
 import type { Model, Models } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
 import { readProfile } from "../files/stored.js";
+import { Account } from "../models/account.js";
 import type { BatchProgress } from "../models/batch/queue.js";
 import { inBatches } from "../models/batch/with-batch.js";
 import { callBudget } from "../models/budget.js";
@@ -17,6 +18,7 @@ import { installRuntime } from "./install-runtime.js";
 import type { ModelFlags } from "./model-flags.js";
 import { headerRule, namesItsOwn } from "./model-servers.js";
 import { startProgress } from "./progress.js";
+import { trackSpending } from "./spent.js";
 import { say } from "./terminal.js";
 
 interface OpenFlags extends ModelFlags {
@@ -45,7 +47,7 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
   if (flags.batch && !cache)
     throw inputError("--batch records its batches in the cache, so it can't go with --no-cache.");
   const embedded: (Model & { load?(): Promise<unknown> })[] = [bare];
-  const budgeted = callBudget(flags.maxCalls ?? Infinity);
+  const budgeted = flags.maxCalls === undefined ? undefined : callBudget(flags.maxCalls);
   const wrap = (live: Model, hasBatches = true) => {
     const model =
       cache && flags.batch && hasBatches
@@ -53,8 +55,8 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
         : live;
     // The cache knows whether the model has log-probabilities, which decides what a dry run should count.
     if (cache?.lacksLogprobs(cacheName(model))) factsOf(model).logprobs ??= false;
-    const inner = dryRun ? dryRunModel(model) : budgeted(model);
-    return cache ? withCache(inner, cache, { readOnly: dryRun }) : inner;
+    const inner = dryRun ? dryRunModel(model) : (budgeted?.(model) ?? model);
+    return cache ? withCache(inner, cache, { readOnly: dryRun, onWait: sayWaiting }) : inner;
   };
   const other = async (name: string) => {
     const { baseUrl, api } = namesItsOwn(name) ? ({} as OpenFlags) : flags;
@@ -81,8 +83,10 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
     rewriter: await helper(flags.rewriter),
   };
   const price = flags.price?.findLast(({ model }) => model === undefined);
-  const maxCost = dryRun && flags.maxCost !== undefined ? Infinity : flags.maxCost;
-  const { price: _, maxCost: __, ...metered } = await withSpending({ ...models, price, maxCost });
+  const { maxCost } = flags;
+  const account = new Account(dryRun ? Infinity : maxCost);
+  if (!dryRun && !flags.keyless) trackSpending(account);
+  const { price: _, maxCost: __, ...metered } = await withSpending({ ...models, price, maxCost }, account);
   const loadNow = async () => {
     for (const model of embedded) await model.load?.();
   };
@@ -126,9 +130,17 @@ function openNamed(name: string | undefined, baseURL: string | undefined, flags:
   });
 }
 
+let hasWaited = false;
+
+function sayWaiting(): void {
+  if (!hasWaited) say("Another run on this cache is making some of the same calls. This one will use its replies.");
+  hasWaited = true;
+}
+
 function sayBatch({ step, id, calls }: BatchProgress): void {
   const batch = `batch ${id}, of ${counted(calls, "call")}`;
   if (step === "sent") say(`Sent ${batch}. It can take 24 hours. If this run stops, the same command picks it up.`);
+  else if (step === "too-large") say(`The provider's queue has no room for ${batch}. Sending smaller ones in turn.`);
   else say(step === "found" ? `Found ${batch}, from an earlier run.` : `The batch ${id} has ended.`);
 }
 

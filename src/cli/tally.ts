@@ -1,8 +1,9 @@
 import { counted, dollars } from "../core/format.js";
 import { addUsage, noUsage } from "../core/result.js";
 import type { RowEvent } from "../jobs/run-labelled.js";
+import type { Spent } from "../models/account.js";
 import { duration, startProgress } from "./progress.js";
-import { usageText } from "./show-result.js";
+import { spentSoFar, spentText, tellWhenInterrupted } from "./spent.js";
 import { say } from "./terminal.js";
 
 const FAILURES_SHOWN = 5;
@@ -24,11 +25,13 @@ export class Tally {
     private readonly unit: "row" | "call" = "row",
   ) {
     this.#show = startProgress(label, (done, all) => `${done} of ${counted(all, unit)}`);
+    tellWhenInterrupted();
   }
 
   add({ usage, error, warnings = [], place }: RowEvent): void {
     this.done++;
-    if (usage) addUsage(this.usage, usage);
+    // A worker sends what a failed row had spent with its error.
+    addUsage(this.usage, usage ?? Object(error).usage ?? { cost: 0 });
     if (usage?.calls === 0) this.#free++;
     if (error && ++this.failed <= FAILURES_SHOWN) say(`${place ?? "A row"} failed: ${error.message}`);
     for (const { code, message } of warnings) {
@@ -40,16 +43,22 @@ export class Tally {
     else this.#show(calls + cachedCalls, this.total, cachedCalls);
   }
 
+  /** The account has every call that this process made, also for rows that failed or never finished, and for grading. */
+  #total(): Spent {
+    const spent = spentSoFar();
+    if (!spent) return { ...this.usage, lostCalls: 0 };
+    return { ...spent, cachedCalls: this.usage.cachedCalls, cost: this.usage.cost === null ? null : spent.cost };
+  }
+
   figures() {
-    return { rows: this.done, failedRows: this.failed, ...this.usage, warnings: Object.fromEntries(this.#warned) };
+    const { lostCalls: _, ...total } = this.#total();
+    return { rows: this.done, failedRows: this.failed, ...total, warnings: Object.fromEntries(this.#warned) };
   }
 
   summary(): string {
     const warned = [...this.#warned].map(([code, rows]) => `${code} on ${counted(rows, "row")}`).join(", ");
     const rows = `${counted(this.done, this.unit === "row" ? "row" : "question")} in ${duration(Date.now() - this.#start)}, ${this.failed} failed`;
-    // A failure carries no usage, and may have come after calls that were paid for.
-    const leftOut = this.failed > 0 ? " That leaves out any calls of the failed rows." : "";
-    return `${rows}: ${usageText(this.usage)}.${leftOut}${warned && ` Warnings: ${warned}.`}`;
+    return `${rows}: ${spentText(this.#total())}.${warned && ` Warnings: ${warned}.`}`;
   }
 
   estimate(): string {

@@ -5,7 +5,7 @@ import { at, defined, range, uniqueBy } from "../core/lists.js";
 import type { MethodSpec } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import { toModel } from "../core/to-model.js";
-import { settleModels } from "../rater/settle-models.js";
+import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
 import { questionIdentity } from "../records/repeats.js";
 import type { Run } from "../records/run.js";
@@ -28,7 +28,7 @@ export interface EvaluateOptions extends LabelledRunOptions {
 
 /** Runs methods on labelled rows, and returns the run: plain data that `summarize` and the report are drawn from. */
 export async function evaluate(labelled: readonly LabelledRow[], given: EvaluateOptions): Promise<Run> {
-  const options = await settleModels(given);
+  const options = await withBudget(given);
   const { methods = [options.method], runs = 1, seed = 0 } = options;
   if (methods.length === 0 || !Number.isInteger(runs) || runs < 1)
     throw inputError("Give at least one method and one run.");

@@ -2,7 +2,7 @@ import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import type { AskOptions } from "../rater/options.js";
 import { createRater, type Rater } from "../rater/rater.js";
-import { settleModels } from "../rater/settle-models.js";
+import { withBudget } from "../rater/with-budget.js";
 import type { Rated } from "../records/record.js";
 import { eachRow, type RowOptions } from "./each-row.js";
 
@@ -33,7 +33,7 @@ export async function* rateRows<T>(
   questionOf: (row: T) => QuestionInput | Error,
   rate?: Rater["rate"],
 ): AsyncGenerator<RatedRow<T>> {
-  const options = await settleModels(given);
+  const options = await withBudget(given);
   const rater = createRater(options, ["concurrency"]);
   rater.check();
   yield* eachRow(rows, options, async (row, signal) => {

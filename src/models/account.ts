@@ -15,6 +15,8 @@ export interface Spent extends Usage {
 
 /** What any number of models have spent, and the ceiling that they share. */
 export class Account {
+  /** Whether any of its models is known to cost money. */
+  hasPrices = false;
   readonly #purse?: Purse;
   readonly #total: Spent = { ...noUsage(), lostCalls: 0 };
   readonly #inFlight = new Map<Try, Pricing | null>();
@@ -33,7 +35,9 @@ export class Account {
   /** The same model, with its calls paid from here. It belongs beneath a cache. */
   paying(model: Model, pricing: Pricing | null): Model {
     const meterOver = this.#meters(pricing);
-    const oneByOne = this.#purse !== undefined && costOf(undefined, pricing) !== 0;
+    const isPriced = pricing !== null && costOf(undefined, pricing) !== 0;
+    this.hasPrices ||= isPriced;
+    const oneByOne = isPriced && this.#purse !== undefined;
     const paid = wrapModel(model, (batch) => {
       const { requests, options } = batch;
       const meter = meterOver(options.meter);
@@ -53,6 +57,7 @@ export class Account {
     // A request doesn't show an account's default tier, or a prompt that a gateway adds. The first bill does.
     const seen = { tier: undefined as Billed["tier"], excess: 0 };
     return (outer) => ({
+      turn: outer?.turn,
       open: async ({ most, isSent }, signal) => {
         const attempt = { isSent, most: () => ({ tier: seen.tier, ...most() }) };
         const purse = this.#purse;

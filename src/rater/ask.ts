@@ -7,7 +7,7 @@ import { evidenceOf } from "../read/round.js";
 import { firstVariants } from "../select/select.js";
 import type { AskOptions } from "./options.js";
 import { createRater } from "./rater.js";
-import { settleModels } from "./settle-models.js";
+import { withBudget } from "./with-budget.js";
 
 /** A given answer comes back as it was written, so the question alone doesn't fix its type. */
 type Asking<Form> = AskOptions & Form & { answer?: undefined };
@@ -31,7 +31,7 @@ export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
 export function ask(options: Checking): Promise<Result<string>>;
 export function ask(options: AskOptions): Promise<Result>;
 export async function ask(options: AskOptions | Checking): Promise<Result<unknown>> {
-  return (await createRater(await settleModels(options as AskOptions)).rate(options)).result;
+  return (await createRater(await withBudget(options as AskOptions)).rate(options)).result;
 }
 
 export interface Variants {

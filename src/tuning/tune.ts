@@ -14,7 +14,7 @@ import { sharedTask, taskOf, withTask } from "../questions/task.js";
 import { canStop } from "../rater/compile.js";
 import { setupOf } from "../rater/conditions.js";
 import { settingsOf } from "../rater/options.js";
-import { settleModels } from "../rater/settle-models.js";
+import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
 import { questionPrint } from "../records/repeats.js";
 import { checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
@@ -59,7 +59,7 @@ export async function planTune(labelled: readonly LabelledRow[], options: TuneOp
 }
 
 async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
-  const settled = await settleModels(asGiven);
+  const settled = await withBudget(asGiven);
   const { escalate, ...roles } = mapRoles(settled);
   const given = { ...settled, ...roles, escalate: undefined };
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.

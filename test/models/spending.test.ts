@@ -107,6 +107,15 @@ describe("a budget", () => {
     });
   });
 
+  test("on the command line, the total has the calls of failed rows, and a failed command says what it spent", async () => {
+    const server = await serve((body) => (server.requests.length === 3 ? refusing(400, "No") : leaning(body)));
+    const flags = ["--labels", "red,green,blue", "--price", "0,10000", "--concurrency", "1", ...server.flags];
+    const input = "text\nOne leans red by 0.75\nTwo leans red by 0.75\n";
+    expect((await cli(["score", "-", ...flags], { input })).stderr).toMatch(/1 failed: 5 calls, .*\$0\.10\./);
+    const { stderr } = await cli(["ask", "Six leans red by 0.75", ...flags, "--max-cost", "0.18"]);
+    expect(stderr).toMatch(/Stopped after 2 calls, .*\$0\.040\./);
+  });
+
   test("of calls counts only those that were answered", async () => {
     const server = await serve((body) => (JSON.stringify(body).includes("bad") ? refusing(400, "No") : leaning(body)));
     const input = "text\nbad one\nbad two\nThis leans red by 0.75\n";

@@ -2,7 +2,7 @@ import { scratch } from "./files.js";
 import { freePort, start, until } from "./programs.js";
 
 /** A Valkey server on loopback that can be killed and started again. */
-export async function startValkey({ persistent = false } = {}) {
+export async function startValkey({ persistent = false, settings = [] } = {}) {
   const [port, folder] = [await freePort(), scratch()];
   const args = [
     "--bind",
@@ -15,6 +15,7 @@ export async function startValkey({ persistent = false } = {}) {
     "",
     "--appendonly",
     persistent ? "yes" : "no",
+    ...settings,
   ];
   let running;
   async function launch() {

@@ -6,7 +6,17 @@ import { HowsureError, inputError } from "../../core/errors.js";
 import type { Models } from "../../core/model.js";
 import type { Result } from "../../core/result.js";
 import type { AskOptions } from "../../rater/options.js";
-import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
+import {
+  connect,
+  describeModels,
+  isRefusal,
+  JOB_VERSION,
+  queueError,
+  queueName,
+  type RowJob,
+  type RowReport,
+  tryWriting,
+} from "./protocol.js";
 
 interface RemoteAsker {
   /** Has a worker ask the question. */
@@ -69,10 +79,18 @@ export async function openQueue(models: Models, { url, run, onNoWorkers }: Produ
     await queue.add("row", job, { jobId: id });
   }
 
+  /** A server that refuses commands would leave every row waiting for ever. */
+  function stopIfRefused(error: unknown): void {
+    if (!isRefusal(error)) return;
+    const { code, message } = queueError(url, error);
+    for (const { settle } of waiting.values()) settle({ error: { code, message } });
+  }
+
   let hasWarned = false;
   let closed = false;
   async function sweep(): Promise<void> {
-    await Promise.allSettled([...waiting].map(([id, entry]) => check(id, entry, false)));
+    const looks = [tryWriting(connection), ...[...waiting].map(([id, entry]) => check(id, entry, false))];
+    await Promise.all(looks.map((look) => look.catch(stopIfRefused)));
     if (!hasWarned && waiting.size > 0 && (await queue.getWorkersCount().catch(() => 1)) === 0) {
       hasWarned = true;
       onNoWorkers(wanted);
@@ -94,7 +112,7 @@ export async function openQueue(models: Models, { url, run, onNoWorkers }: Produ
     const entry = { job, report, settle };
     waiting.set(id, entry);
     used.add(id);
-    check(id, entry, true).catch(() => undefined);
+    check(id, entry, true).catch(stopIfRefused);
     return report;
   }
 
@@ -104,10 +122,11 @@ export async function openQueue(models: Models, { url, run, onNoWorkers }: Produ
         if (!("base64" in one)) throw inputError("A queue takes only files whose bytes are at hand.");
         return { name: one.name, base64: one.base64() };
       });
-      const job: RowJob = { version: 1, models: wanted, options, ...(files[0] && { version: 2, files }) };
+      const job: RowJob = { version: JOB_VERSION, models: wanted, options, files };
       const report = await abortable(submit(job), signal);
-      if ("error" in report) throw new HowsureError(report.error.code, report.error.message);
-      return report.result;
+      if ("result" in report) return report.result;
+      const { code, message, usage } = report.error;
+      throw Object.assign(new HowsureError(code, message), { usage });
     },
     async close(finished) {
       closed = true;

@@ -1,21 +1,22 @@
 import { Redis } from "ioredis";
-import { type ErrorCode, inputError, messageOf, unavailable } from "../../core/errors.js";
+import { type ErrorCode, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
 import { type Model, type Models, withoutAddress } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
-import type { Result } from "../../core/result.js";
+import type { Result, Usage } from "../../core/result.js";
 import type { AskOptions } from "../../rater/options.js";
+
+export const JOB_VERSION = 2;
 
 /** One row on the queue. It holds no key and no address. */
 export interface RowJob {
-  /** A job with files is of version 2, so that a worker that would ignore them refuses it. */
-  version: 1 | 2;
+  version: typeof JOB_VERSION;
   models: string;
   options: Omit<AskOptions, keyof Models | "signal" | "attach">;
   /** The files themselves, since a worker may be on another machine, and must open no path that a job names. */
-  files?: { name?: string; base64: string }[];
+  files: { name?: string; base64: string }[];
 }
 
-export type RowReport = { result: Result } | { error: { code: ErrorCode; message: string } };
+export type RowReport = { result: Result } | { error: { code: ErrorCode; message: string; usage?: Usage } };
 
 /** What a worker must run to take a job. Addresses are left out, since each worker may have its own server. */
 export function describeModels({ model, panel = [], escalate, judge, rewriter }: Models): string {
@@ -51,10 +52,31 @@ export async function connect(url: string): Promise<Redis> {
   });
   try {
     await redis.connect();
-    await redis.ping();
+    if (/^cluster_enabled:1/m.test(await redis.info("cluster")))
+      throw new Error("it is a cluster, and the queue needs a single server");
+    await tryWriting(redis);
     return redis;
   } catch (error) {
     redis.disconnect();
-    throw unavailable(`Can't use the queue at ${new URL(url).host}: ${messageOf(cause ?? error)}`);
+    throw queueError(url, cause ?? error);
   }
+}
+
+/** A server that is full or read-only still answers a ping. */
+export function tryWriting(redis: Redis): Promise<unknown> {
+  return redis.set("bull:howsure-probe", "", "PX", 1000);
+}
+
+/** Whether the server refused a command for a reason that lasts, such as being out of memory. */
+export function isRefusal(error: unknown): boolean {
+  return (
+    Object(error).name === "ReplyError" && !/^(?:LOADING|BUSY|TRYAGAIN|NOSCRIPT|UNBLOCKED)\b/.test(messageOf(error))
+  );
+}
+
+export function queueError(url: string, cause: unknown): HowsureError {
+  const fix = /\bOOM\b/.test(messageOf(cause)) ? " It is out of memory: raise its maxmemory, then run this again." : "";
+  return unavailable(
+    `Can't use the queue at ${new URL(url).host}: ${messageOf(cause).replace(/\.?(?: script:.*)?$/s, ".")}${fix}`,
+  );
 }

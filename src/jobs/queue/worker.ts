@@ -2,8 +2,19 @@ import { DelayedError, type Job, Worker } from "bullmq";
 import { attachBytes } from "../../attachments/attach.js";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type Models } from "../../core/model.js";
+import { Account } from "../../models/account.js";
+import { withSpending } from "../../models/spending.js";
 import { askTraced } from "../setups.js";
-import { connect, describeModels, queueName, type RowJob, type RowReport } from "./protocol.js";
+import {
+  connect,
+  describeModels,
+  isRefusal,
+  JOB_VERSION,
+  queueError,
+  queueName,
+  type RowJob,
+  type RowReport,
+} from "./protocol.js";
 
 interface WorkerOptions extends Models {
   url: string;
@@ -29,7 +40,9 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
   async function scoreRow(job: Job<RowJob>, token?: string): Promise<RowReport> {
     const { version, models: wanted, options, files } = job.data;
     const refusal = `A worker for ${mine} refused a job of format ${version} for ${wanted}.`;
-    if (![1, 2].includes(version) || wanted !== mine) return { error: { code: "unsupported", message: refusal } };
+    if (version !== JOB_VERSION || wanted !== mine) return { error: { code: "unsupported", message: refusal } };
+    // What this row spends, in case it fails.
+    const account = new Account();
     try {
       const result = await askTraced({
         ...options,
@@ -38,7 +51,7 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
         escalate: undefined,
         judge: undefined,
         rewriter: undefined,
-        ...models,
+        ...(await withSpending(models, account)),
       });
       // The prompts and replies stay here. Only their problems are needed, to notice a run that is mostly cut off.
       const blank = { question: "", choices: [], messages: [], reply: null, reading: [] };
@@ -46,7 +59,8 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
       return { result: { ...result, evidence, steps: [] } };
     } catch (error) {
       const code = codeOf(error);
-      if (code !== "model-unavailable" && code !== "limit") return { error: { code, message: messageOf(error) } };
+      if (code !== "model-unavailable" && code !== "limit")
+        return { error: { code, message: messageOf(error), usage: account.spent() } };
       fatal ??= error;
       stop();
       await job.moveToDelayed(Date.now() + 1000, token);
@@ -64,7 +78,11 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
     runRetryDelay: 1000,
   });
   // A lost connection is retried, and its rows are handed out again.
-  worker.on("error", () => undefined);
+  worker.on("error", (error) => {
+    if (!isRefusal(error)) return;
+    fatal ??= queueError(url, error);
+    stop();
+  });
   await worker.waitUntilReady();
   onReady(mine);
   if (!signal.aborted) await stopped;

@@ -3,11 +3,12 @@ import { sleep } from "../../core/async.js";
 import { failedCall, HowsureError, messageOf, option, unavailable } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Journal } from "../cache/journal.js";
+import { SharedWork } from "../cache/shared-work.js";
 import { failureWith } from "../remote/caller.js";
 import type { Lessons } from "../remote/lessons.js";
 import type { BatchClient, Results, Ticket } from "./client.js";
+import { isTooLarge, Room } from "./room.js";
 import type { Outcome } from "./services.js";
-import { SharedWork } from "./shared-work.js";
 
 /** Within both providers' limits. */
 const MOST_REQUESTS = 50_000;
@@ -30,7 +31,7 @@ export interface Place {
 }
 
 export interface BatchProgress {
-  step: "sent" | "found" | "ended";
+  step: "sent" | "found" | "ended" | "too-large";
   id: string;
   calls: number;
 }
@@ -53,21 +54,38 @@ interface Gathering {
 export class BatchQueue {
   #open?: Gathering;
   readonly #followed = new Map<string, SharedWork<Results | undefined>>();
+  readonly #room = new Room();
 
   constructor(private readonly around: Surroundings) {}
 
   async send(key: string, body: JsonObject, signal?: AbortSignal): Promise<Outcome> {
     signal?.throwIfAborted();
     const bytes = Buffer.byteLength(JSON.stringify(body));
+    const refusedBefore = this.#room.refusal;
+    for (;;) {
+      const leave = await this.#room.enter(bytes, signal);
+      try {
+        const { refusal } = this.#room;
+        if (refusal && refusal !== refusedBefore) throw withoutResult(refusal.problem);
+        const gathering = this.#openFor(bytes);
+        gathering.bytes += bytes;
+        const place = gathering.requests.push({ key, body }) - 1;
+        const results = await gathering.results.wait(signal);
+        if (!isTooLarge(results)) return outcomeAt(place, results);
+      } finally {
+        leave();
+      }
+    }
+  }
+
+  #openFor(bytes: number): Gathering {
     const fits = ({ requests, bytes: used, results }: Gathering) =>
       !results.isAbandoned && requests.length < MOST_REQUESTS && used + bytes <= MOST_BYTES;
     if (!this.#open || !fits(this.#open)) this.#open = this.#gather();
-    this.#open.bytes += bytes;
-    const place = this.#open.requests.push({ key, body }) - 1;
-    return outcomeAt(place, await this.#open.results.wait(signal));
+    return this.#open;
   }
 
-  /** The outcome of a request that an earlier run sent. Undefined if its batch never reached the provider. */
+  /** The outcome of a request that an earlier run sent. Undefined if the provider never took its batch. */
   async resume({ batch, place }: Place, signal?: AbortSignal): Promise<Outcome | undefined> {
     let followed = this.#followed.get(batch.tag);
     if (!followed || followed.isAbandoned) {
@@ -78,7 +96,7 @@ export class BatchQueue {
       this.#followed.set(batch.tag, followed);
     }
     const results = await followed.wait(signal);
-    return results && outcomeAt(place, results);
+    return results && !isTooLarge(results) ? outcomeAt(place, results) : undefined;
   }
 
   /** Whether the provider may have this request. */
@@ -96,9 +114,21 @@ export class BatchQueue {
     const results: SharedWork<Results> = new SharedWork(async (signal) => {
       for (let seen = -1; seen < requests.length; await sleep(this.around.pauseMs, signal)) seen = requests.length;
       if (this.#open?.results === results) this.#open = undefined;
-      return this.#follow(await this.#submit(requests.splice(0), signal), "sent", signal);
+      const size = requests.length;
+      const ended = await this.#submit(requests.splice(0), signal).then(
+        (batch) => this.#follow(batch, "sent", signal),
+        (error) => {
+          // Azure and some gateways say so at once, where OpenAI lets the batch fail.
+          const refused = { outcomes: new Map(), problem: messageOf(error) };
+          if (isTooLarge(refused)) return refused;
+          throw error;
+        },
+      );
+      if (isTooLarge(ended)) this.#room.shrink({ size, bytes: gathering.bytes, problem: ended.problem ?? "" });
+      return ended;
     });
-    return { requests, bytes: 0, results };
+    const gathering = { requests, bytes: 0, results };
+    return gathering;
   }
 
   /** The journal hears of a batch before the provider does, so that no moment of a kill leaves one unknown. */
@@ -153,7 +183,8 @@ export class BatchQueue {
         `The provider no longer has the batch ${id} or its results. The next run sends its calls anew.`,
       );
     });
-    onProgress?.({ step: "ended", id, calls });
+    if (isTooLarge(results)) journal.drop(batch);
+    onProgress?.({ step: isTooLarge(results) ? "too-large" : "ended", id, calls });
     return results;
   }
 }
@@ -164,8 +195,12 @@ function resumable(error: unknown): never {
   throw unavailable(`${error.message} The batch is not lost: the next run picks it up.`);
 }
 
-function outcomeAt(place: number, { outcomes, problem = "no reason given" }: Results): Outcome {
+function outcomeAt(place: number, { outcomes, problem }: Results): Outcome {
   const outcome = outcomes.get(place);
-  if (!outcome) throw failedCall(`The batch ended without a result for this call: ${problem.replace(/\.$/, "")}.`);
+  if (!outcome) throw withoutResult(problem);
   return outcome;
+}
+
+function withoutResult(problem = "no reason given"): HowsureError {
+  return failedCall(`The batch ended without a result for this call: ${problem.replace(/\.$/, "")}.`);
 }

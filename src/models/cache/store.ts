@@ -4,6 +4,7 @@ import type { DatabaseSyncInstance as Database, StatementSyncInstance as Stateme
 import { sleep } from "../../core/async.js";
 import { advice, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
 import { defaultCacheDir } from "./cache-dir.js";
+import { Claims } from "./claims.js";
 import { Journal } from "./journal.js";
 
 const FORMAT_VERSION = 1;
@@ -28,6 +29,7 @@ export interface CacheSummary {
 export class Cache {
   readonly #database: Database;
   readonly #statements: Record<"get" | "set" | "getAlias" | "setAlias", Statement>;
+  #claims?: Claims;
 
   constructor(
     database: Database,
@@ -88,6 +90,12 @@ export class Cache {
     return this.#reading(() => new Journal(this.#database));
   }
 
+  /** @internal */
+  claims(): Claims {
+    this.#claims ??= new Claims(this.#database);
+    return this.#claims;
+  }
+
   summary(): CacheSummary {
     const date = (column: string) => `strftime('%Y-%m-%dT%H:%M:%SZ', ${column}(created) / 1000, 'unixepoch')`;
     const query = `SELECT model, served_by AS servedBy, count(*) AS entries, ${date("min")} AS oldest, ${date("max")} AS newest
@@ -106,6 +114,7 @@ export class Cache {
   }
 
   close(): void {
+    this.#claims?.close();
     this.#database.close();
   }
 }

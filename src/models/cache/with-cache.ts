@@ -1,6 +1,6 @@
 import { abortable } from "../../core/async.js";
 import { advice, inputError, limitError, messageOf } from "../../core/errors.js";
-import { at, uniqueBy } from "../../core/lists.js";
+import { at } from "../../core/lists.js";
 import type { Model, Receipt } from "../../core/model.js";
 import { isBlank } from "../../core/model.js";
 import { factsOf } from "../../core/model-facts.js";
@@ -8,11 +8,22 @@ import { type Batch, wrapModel } from "../../core/wrap-model.js";
 import { cacheKey, cacheName, isCacheable } from "./key.js";
 import type { Cache } from "./store.js";
 
-/** The same model, answering from the cache where it can. With `readOnly`, nothing is stored. */
-export function withCache(model: Model, cache: Cache, { readOnly = false } = {}): Model {
+interface CacheOptions {
+  /** Nothing is stored. */
+  readOnly?: boolean;
+  /** @internal Another run is making some of the same calls. */
+  onWait?(): void;
+}
+
+/** The same model, answering from the cache where it can. */
+export function withCache(model: Model, cache: Cache, options: CacheOptions = {}): Model {
   if (typeof model === "function")
     throw inputError("The cache tells models apart by id, and a function has none. Pass an object with an id.");
-  const inFlight = new Map<string, Promise<unknown>>();
+  return caching(model, cache, options, new Map());
+}
+
+function caching(model: Model, cache: Cache, settings: CacheOptions, inFlight: Map<string, Promise<unknown>>): Model {
+  const { readOnly = false, onWait } = settings;
   let lastServedBy: string | undefined;
 
   function flagged<T extends Receipt>(result: T, was: string | undefined, now: string | undefined): T {
@@ -38,11 +49,25 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
       if (result.servedBy !== was) cache.setServedBy(model.id, result.servedBy);
       return flagged(result, was, result.servedBy);
     } catch (error) {
-      throw limitError(
-        `Can't write to the cache ${cache.path} (${messageOf(error)}), so paid replies would be lost. Free some space${advice("", ", or use --no-cache")}.`,
-      );
+      throw unwritable(error);
     }
   }
+
+  const unwritable = (error: unknown) =>
+    limitError(
+      `Can't write to the cache ${cache.path} (${messageOf(error)}), so paid replies would be lost. Free some space${advice("", ", or use --no-cache")}.`,
+    );
+
+  // A cached model beneath makes its own claims, and would wait for these.
+  const makesClaims = !readOnly && !model.beneathCache;
+  function claim(keys: string[]): boolean {
+    try {
+      return !makesClaims || cache.claims().take(keys);
+    } catch (error) {
+      throw unwritable(error);
+    }
+  }
+  const release = (keys: string[]) => makesClaims && keys.length > 0 && cache.claims().release(keys);
 
   const facts = factsOf(model);
   if (cache.lacksLogprobs(cacheName(model))) facts.logprobs ??= false;
@@ -53,13 +78,21 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
     const keys = requests.map((request) => cacheKey(cacheName(model), kind, request));
     // A repeated row waits for the first one's calls instead of paying for them again.
     const pending = () => keys.flatMap((key) => inFlight.get(key) ?? []);
-    while (pending().length > 0) await abortable(Promise.allSettled(pending()), options.signal);
-
-    const results = new Map(keys.map((key) => [key, lookUp<T>(key)]));
-    const misses = uniqueBy(
-      keys.map((key, index) => ({ key, index })).filter(({ key }) => !results.get(key)),
-      ({ key }) => key,
-    );
+    const results = new Map<string, T | undefined>();
+    const lookUpMissing = () => {
+      for (const key of keys) results.set(key, results.get(key) ?? lookUp<T>(key));
+      return [...results.keys()].filter((key) => !results.get(key));
+    };
+    let claimed: string[];
+    for (;;) {
+      while (pending().length > 0) await abortable(Promise.allSettled(pending()), options.signal);
+      claimed = lookUpMissing();
+      if (claimed.length === 0 || claim(claimed)) break;
+      onWait?.();
+      await cache.claims().released(claimed, options.signal);
+    }
+    // Another run may have finished some of them just before the claim.
+    const misses = (claimed.length > 0 ? lookUpMissing() : []).map((key) => ({ key, index: keys.indexOf(key) }));
     const keep = (position: number, result: T) => {
       const { key } = at(misses, position);
       if (!results.get(key)) results.set(key, store(key, result));
@@ -73,16 +106,17 @@ export function withCache(model: Model, cache: Cache, { readOnly = false } = {})
         for (const [position, result] of fresh.slice(0, misses.length).entries()) keep(position, result);
       })().finally(() => {
         for (const { key } of misses) inFlight.delete(key);
+        release(claimed);
       });
       for (const { key } of misses) inFlight.set(key, work);
       await work;
-    }
+    } else release(claimed);
     return keys.map(
       (key, index) => (keys.indexOf(key) === index ? results.get(key) : { ...results.get(key), cached: true }) as T,
     );
   });
   return Object.assign(cached, {
-    beneathCache: (wrap: (inner: Model) => Model) => withCache(wrap(model), cache, { readOnly }),
+    beneathCache: (wrap: (inner: Model) => Model) => caching(wrap(model), cache, settings, inFlight),
   });
 }
 

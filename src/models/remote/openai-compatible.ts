@@ -29,6 +29,7 @@ import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.
 import { createFirstAlone } from "./first-alone.js";
 import { knownOf } from "./hosts.js";
 import { roomScope } from "./lessons.js";
+import { fetchFor } from "./patient-fetch.js";
 import { listPricing } from "./prices.js";
 import { PROMPT_TOKENS, readScores, scoringRequest } from "./prompt-scores.js";
 import { mayWorkApart, Samples } from "./samples.js";
@@ -64,7 +65,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   const { model: name, api = "chat", reasoningEffort, capabilities, concurrency = DEFAULT_CONCURRENCY } = options;
   if (!name) throw inputError("The model has no name. Give the one that the server knows it by.");
   if (!APIS.includes(api)) throw inputError(`${option("api")} must be one of: ${APIS.join(", ")}.`);
-  const endpoint = createEndpoint(options);
+  const endpoint = createEndpoint({ ...options, fetch: options.fetch ?? fetchFor(options.timeoutMs) });
   const host = new URL(endpoint.name).hostname;
   // The API is no part of the id, since the model is the same through each.
   const id = `${name}@${endpoint.name}${reasoningEffort ? `#effort=${reasoningEffort}` : ""}`;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { connect } from "../../../src/jobs/queue/protocol.js";
 import { read, scratch, write } from "../../support/files.js";
 import { cli, findProgram, freePort, startCli, until } from "../../support/programs.js";
 import { serve } from "../../support/serve-for-test.js";
@@ -41,6 +42,37 @@ describe.skipIf(!findProgram("valkey-server"))("workers", () => {
     };
   }
 
+  test("a server that runs out of memory stops the run with its reason", async () => {
+    const { valkey, produce } = await setUp(3);
+    const [producer, redis] = [produce(), new Redis(valkey.url)];
+    onTestFinished(() => redis.disconnect());
+    await until(async () => (await redis.keys("*row-*")).length > 0);
+    await redis.config("SET", "maxmemory", "1");
+    expect(await producer.done).toMatchObject({ status: 1, stderr: expect.stringContaining("raise its maxmemory") });
+  });
+
+  test.each([
+    [["--cluster-enabled", "yes", "--cluster-port", "PORT"], "it is a cluster"],
+    [["--maxmemory", "1"], "out of memory"],
+  ])("a server with %j is refused at once", async (settings, reason) => {
+    const port = String(await freePort());
+    const valkey = await startValkey({ settings: settings.map((one) => one.replace("PORT", port)) });
+    onTestFinished(valkey.stop);
+    await expect(connect(valkey.url)).rejects.toThrow(reason);
+  });
+
+  test("the total includes what a failed row had spent", async () => {
+    const valkey = await startValkey();
+    onTestFinished(valkey.stop);
+    const server = await serve((body) => (server.requests.length === 3 ? refusing(400, "No") : leaning(body)));
+    const flags = ["--queue", valkey.url, ...server.flags];
+    const worker = startCli(["worker", ...flags, "--price", "0,10000"]);
+    onTestFinished(() => worker.child.kill("SIGKILL"));
+    const input = "text\nThis leans red by 0.75\n";
+    const { stderr } = await cli(["score", "-", "--labels", "red,green,blue", ...flags], { input });
+    expect(stderr).toMatch(/1 failed: 2 calls, .*\$0\.040\./);
+  });
+
   test("a worker gets a row's file as bytes, and needs no access to its folder", async () => {
     const valkey = await startValkey();
     onTestFinished(valkey.stop);
@@ -65,9 +97,7 @@ describe.skipIf(!findProgram("valkey-server"))("workers", () => {
       workers[0].child.kill("SIGKILL");
       await until(() => server.requests.length > 180);
       await valkey.restart();
-      expect((await producer.done).stderr).toMatch(
-        /Scored 151 rows .* 1 failed.* leaves out any calls of the failed rows/,
-      );
+      expect((await producer.done).stderr).toMatch(/Scored 151 rows .* 1 failed/);
       await expectOneProcessOutput();
     },
     120_000,

@@ -144,6 +144,43 @@ test("a batch with only a file of errors, or none at all, fails its rows with th
   expect((await scored([`${rowsOf(1)}!`], { model }))[0].message).toContain("Enqueued token limit reached.");
 });
 
+test("a batch over the account's limit on queued tokens goes in smaller ones, in turn", async () => {
+  const [server, rows] = [await serveBatches(answering), rowsOf(12)];
+  server.onCreate = (batch) => {
+    if (batch.requests.length > 10)
+      batch.failure = "Enqueued token limit reached for test. Limit: 90,000 enqueued tokens.";
+  };
+  const results = await scored(rows, { model: await batched(server, "chat") });
+  const run = server.batches.filter(({ failure }) => !failure).flatMap(({ requests }) => requests);
+  expect([run.length, server.batches.length - server.batches.filter(({ failure }) => !failure).length]).toEqual([
+    35, 2,
+  ]);
+  expect(outcomes(results)).toEqual(outcomes(await scored(rows, { model: direct(server, "chat") })));
+});
+
+test("a long row tests the fields for the prompt cache live, though a short one came first", async () => {
+  const script = (prompt, body) =>
+    JSON.stringify(body).includes("prompt_cache")
+      ? { status: 400, message: "Unknown parameter: prompt_cache_options" }
+      : answering(prompt);
+  const server = await serveBatches(script);
+  const rows = rowsOf(4).map((question, row) => ({
+    question,
+    context: row > 0 ? "Some words. ".repeat(600) : undefined,
+  }));
+  const results = await scored(rows, { model: await batched(server, "chat") });
+  expect(results.map(({ answer }) => answer)).toEqual([...CHOICES, "red"]);
+  expect(JSON.stringify(server.batches)).not.toContain("prompt_cache");
+});
+
+test("a small budget sends smaller batches, and finishes the rows that it has begun", async () => {
+  const server = await serveBatches(answering);
+  const model = await batched(server, "messages");
+  const results = await scored(rowsOf(12), { model, maxCost: 0.004 });
+  expect(results.filter(({ answer }) => answer)).toHaveLength(12);
+  expect(server.batches.length).toBeGreaterThan(1);
+});
+
 test("every method gives what it gives directly", async () => {
   const script = (prompt, { seed = 0 }) => {
     const [first] = shownChoices(prompt);
