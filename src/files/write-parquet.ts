@@ -26,11 +26,15 @@ function encode(columns: (Column & { name: string })[], codec: "SNAPPY" | "UNCOM
 
 const NANOSECONDS = { type: "TIMESTAMP", isAdjustedToUTC: false, unit: "NANOS" } as const;
 
-/** INT96 is an outdated timestamp, which the library doesn't write. */
 function elementsOf({ element, children }: SchemaTree): SchemaElement[] {
-  const own: SchemaElement =
-    element.type === "INT96" ? { ...element, type: "INT64", logical_type: NANOSECONDS } : element;
-  return [own, ...children.flatMap(elementsOf)];
+  return [writable(element), ...children.flatMap(elementsOf)];
+}
+
+function writable(element: SchemaElement): SchemaElement {
+  // INT96 is an outdated timestamp, which the library doesn't write.
+  if (element.type === "INT96") return { ...element, type: "INT64", logical_type: NANOSECONDS };
+  // It writes an integer's logical type in a form that pyarrow refuses. The older annotation beside it says the same.
+  return element.logical_type?.type === "INTEGER" ? { ...element, logical_type: undefined } : element;
 }
 
 /** The column in the type that it was read with. Undefined if a value no longer fits that, as a corrected one may not. */

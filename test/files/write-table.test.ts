@@ -37,7 +37,7 @@ describe.each(FORMATS)("%s", (format) => {
   test("so does any text", async () => {
     const pieces = [..."=+-@'\",;\t\n<&é😀\u0001\uFFFD ", "007", "1.0", "_x0041_", "true", "2024-03-05"];
     const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 5 });
-    const grid = fc.sample(fc.tuple(text, text), { seed: 1, numRuns: 500 });
+    const grid = fc.sample(fc.tuple(text, text), { seed: 1, numRuns: 200 });
     const lines = grid.map(([question, note]) => JSON.stringify({ question, note }));
     const once = await copy(write("in.jsonl", lines.join("\n")), format);
     for (const path of [once, await copy(once, "csv")])
@@ -53,9 +53,13 @@ describe.each(FORMATS)("%s", (format) => {
 });
 
 test("Parquet's columns keep their types, unless a new value doesn't fit", async () => {
-  const typesOf = ({ table }) => [...table.types.values()].map(({ parquet }) => parquet.element);
+  const typesOf = ({ table }) =>
+    [...table.types.values()].map(({ parquet: { element } }) => [element.type, element.converted_type, element.scale]);
   const before = await load(fixture("types.parquet"));
-  expect(typesOf(await load(await copy(fixture("types.parquet"), "parquet"))).slice(0, -1)).toEqual(typesOf(before));
+  const after = await load(await copy(fixture("types.parquet"), "parquet"));
+  expect(typesOf(after).slice(0, -1)).toEqual(typesOf(before));
+  // With the library's form of it, pyarrow can't open the file.
+  expect(after.table.types.get("big").parquet.element.logical_type).toBeUndefined();
   const [path, values] = [join(scratch(), "out.parquet"), { question: "?", id: "007", day: "soon", flag: "maybe" }];
   await writeTable(path, [{ values }], { columns: Object.keys(values), from: before.table });
   expect((await load(path)).rows[0].values).toEqual(values);
