@@ -6,7 +6,7 @@ import type { PoolPlan } from "../core/plan.js";
 import type { Answer, Choice, Question } from "../core/question.js";
 import type { Chance, Reading, Result } from "../core/result.js";
 import type { Session } from "../core/session.js";
-import type { Shown } from "../parse/mention.js";
+import type { Shown } from "../parse/choice.js";
 import type { Score } from "../pool/mean.js";
 import type { Prompts } from "../prompts/versions.js";
 import type { Outcome } from "../records/run.js";
@@ -35,6 +35,8 @@ export interface AnswerType {
 
   /** Undefined if the reply holds no answer, since null is the choice that rejects every candidate. */
   fromReply(text: string, variant: Shown, question: Question): Answer | null | undefined;
+  /** The unit of the answer that a text gives, for a type whose answers have one. */
+  unitIn?(text: string, question: Question): string | undefined;
   /** The answer of a reply that calls tools. Where this is absent, such a reply gives none. */
   fromCalls?(calls: NonNullable<Reply["toolCalls"]>): Answer | undefined;
   /** An answer as a user wrote it. Where it is none, the error says that it is not `expected`. */
@@ -69,6 +71,9 @@ export interface Asking {
 export interface Grading {
   right: Answer[];
   wrong: string[];
+  /** For numbers: the unit that each right answer names, and the unit of the answer to grade. */
+  rightUnits?: (string | undefined)[];
+  unit?: string;
   rule: string;
   question: Question;
   session: Session;

@@ -1,16 +1,20 @@
 import { display } from "../core/json.js";
-import { extractNumber } from "../parse/number.js";
+import type { Question } from "../core/question.js";
+import { extractNumber, extractQuantity } from "../parse/number.js";
 import { parseNumber } from "../parse/numerals.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
+
+const taskOf = ({ instruction = "", text }: Question) => `${instruction} ${text}`;
+
 export const NUMBER: AnswerType = {
   // Synonyms are left out because they need WordNet's file, which a serverless bundle lacks.
   auto: { vary: ["delete", "template"], magnitude: 0.1, englishOnly: true },
   rivals: { sampling: { name: "sampling" }, "sampling, short": { name: "sampling", reasoning: false } },
   format: (asking) => replyWith(asking.prompts.numberForm, asking),
   candidates: { form: (prompts) => prompts.numberCandidate, parse: parseNumber },
-  fromReply: (text, _, { instruction = "", text: question }) =>
-    extractNumber(text, `${instruction} ${question}`) ?? undefined,
+  fromReply: (text, shown, question) => extractQuantity(text, taskOf(question), shown.question)?.value,
+  unitIn: (text, question) => extractQuantity(text, taskOf(question))?.unit,
   fromUser(value) {
     // A spreadsheet in many languages saves 3.5 as 3,5, which in a cell of its own is no list.
     const text = display(value)
@@ -20,6 +24,11 @@ export const NUMBER: AnswerType = {
   },
   expected: "a number",
   grading: "number",
-  isRight: (answer, { right }) =>
-    right.some((value) => Math.abs(Number(answer) - Number(value)) <= 1e-9 * Math.abs(Number(value))),
+  // The prompt asks for the number alone, so a bare one is taken to be in the other's unit.
+  isRight: (answer, { right, rightUnits = [], unit }) =>
+    right.some(
+      (value, place) =>
+        Math.abs(Number(answer) - Number(value)) <= 1e-9 * Math.abs(Number(value)) &&
+        (!unit || (rightUnits[place] ?? unit) === unit),
+    ),
 };

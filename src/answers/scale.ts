@@ -2,8 +2,7 @@ import { inputError, option } from "../core/errors.js";
 import { display } from "../core/json.js";
 import { range, sum } from "../core/lists.js";
 import type { Choice } from "../core/question.js";
-import { withVerdictAsAnswer } from "../parse/answer-line.js";
-import { extractNumber } from "../parse/number.js";
+import { extractQuantity } from "../parse/number.js";
 import type { AnswerType } from "./answer-type.js";
 import { BY_LETTERS, replyWith } from "./answer-type.js";
 
@@ -25,9 +24,9 @@ export function ratingsOf(scale: string | readonly number[]): Choice[] {
 }
 
 /** The rating in a text, once what it says of the scale itself is taken out. One that is off the scale is none. */
-function ratingIn(text: string, choices: Choice[]): number | undefined {
+function ratingIn(text: string, choices: Choice[], input = ""): number | undefined {
   const [lowest, highest] = endsOf(choices);
-  const bare = withVerdictAsAnswer(text)
+  const bare = text
     .replace(
       new RegExp(
         `(?:(?:on an?|scale of|scale from|from|between) |\\()${lowest} ?(?:to|and|[-–]) ?${highest}\\b\\)?`,
@@ -39,7 +38,7 @@ function ratingIn(text: string, choices: Choice[]): number | undefined {
     .replace(/(?<=\d) ?%/g, highest === 100 ? "" : " or ")
     // Any other fraction is a rating on another scale.
     .replace(/(?<=\d) ?\/ ?(?=\d)/g, " or ");
-  const rating = extractNumber(bare);
+  const rating = extractQuantity(bare, "", input)?.value;
   return choices.some(({ answer }) => answer === rating) ? (rating as number) : undefined;
 }
 
@@ -53,7 +52,7 @@ export const SCALE: AnswerType = {
   // Many tokenizers write 10 as 1 and 0, whose first token would pass for a rating of 1.
   fitsOneToken: ({ choices }) => choices.every(({ label }) => label.length === 1),
   format: (asking) => replyWith(asking.prompts.ratingForm(...endsOf(asking.question.choices)), asking),
-  fromReply: (text, _, { choices }) => ratingIn(text, choices),
+  fromReply: (text, shown, { choices }) => ratingIn(text, choices, shown.question),
   fromUser: (value, choices) => ratingIn(display(value).replace(/(?<=\d),0+$/, ""), choices),
   expected: "a whole number on the scale",
   extras(distribution) {

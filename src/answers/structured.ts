@@ -20,7 +20,7 @@ export const STRUCTURED: AnswerType = {
   rivals: { sampling: { name: "sampling" } },
   format: ({ question, stated, prompts }) =>
     (stated ? prompts.jsonStated : prompts.jsonReply)(JSON.stringify(schemaOf(question).json)),
-  fromReply: (text) => extractJson(text) ?? undefined,
+  fromReply: (text, shown) => extractJson(text, shown.question) ?? undefined,
   fromUser: (value) => (typeof value === "object" ? value : extractJson(display(value))),
   expected: "a JSON object or list",
   unify(answer, question) {

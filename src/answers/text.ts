@@ -21,7 +21,7 @@ export const TEXT: AnswerType = {
   rivals: { "sampling, short": { name: "sampling", reasoning: false }, "p-true": { name: "p-true" } },
   format: (asking) => replyWith(asking.prompts.textForm, asking),
   candidates: { form: (prompts) => prompts.textCandidate, parse: (text) => text },
-  fromReply: (text) => extractText(text) ?? undefined,
+  fromReply: (text, shown) => extractText(text, shown.question) ?? undefined,
   fromUser: display,
   expected: "text",
   unify: (answer, _, meanings) => (typeof answer === "string" ? meanings.leaderOf(answer) : answer),

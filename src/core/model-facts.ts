@@ -3,6 +3,12 @@ import type { Model } from "./model.js";
 export interface ModelFacts {
   /** Whether its replies carry log-probabilities. Absent until one has shown it. */
   logprobs?: boolean;
+  /** Whether it ever states a confidence. Absent until it has, or until it has failed to on an easy question too. */
+  statesConfidence?: boolean;
+  /** How often it has been asked for a missing confidence in vain. */
+  confidenceMisses?: number;
+  /** While `statesConfidence` is unknown: settles when the question that is asking for one is done. */
+  confidenceTurn?: Promise<void>;
   /** Settings that change what it returns but not which model it is. They keep its cache entries apart. */
   cacheScope?: string;
   /** Settles when the first question, which finds that out, is done. */

@@ -1,7 +1,7 @@
 import { tryParseJson } from "../core/json.js";
 import type { Reply } from "../core/model.js";
 import { afterThinking } from "../core/thinking.js";
-import { linesOf } from "./answer-line.js";
+import { linesOf } from "./own-words.js";
 import { extractText } from "./text.js";
 
 const BULLET = /^(?:\(?\d{1,2}[.):]|\(?[a-h]\)|[-*•])\s+/i;

@@ -1,11 +1,19 @@
-const NAME = `(?:[Mm]y |[Oo]verall |[Ff]inal )?(?:[Cc]onfidence|CONFIDENCE|[Cc]ertainty)(?: (?:[Ll]evel|[Ss]core|[Rr]ating))?(?: in (?:this|the|my) answer)?`;
-/** What may stand between an answer and its confidence on one line. A capital needs nothing but a space. */
-const BEFORE = String.raw`(?:^|[ \t]{0,8}[/|,;([{–—]|[ \t]-|(?<=[.!])(?=[ \t])|[ \t](?=[*_]{0,3}[CM]))[ \t*_#>"'-]{0,12}`;
-const LEAD = String.raw`["'*_]{0,3}(?: ?\([^)\n]{1,20}\))?[*_]{0,3}(?: ?[:：=]| is\b| (?=\d[\d.]{0,5} ?%))[\s*_]{0,8}`;
+import { asLines, isEcho, withoutQuoted } from "./own-words.js";
+
+/** A confidence from 0 to 1, or why there is none. */
+export type Stated = number | "missing" | "unreadable";
+
+const NAME =
+  "(?:my |overall |final )?(?:confidence|certainty)(?: ?(?:level|score|rating))?(?: in (?:this|the|my) answer)?";
+/** It opens a line, or follows the answer on its line. */
+const BEFORE = String.raw`(?:^|[ \t]{0,8}[/|,;([–—]| -|(?<=[.!]) | (?=\*))[ \t*_#-]{0,12}`;
+const COLON = String.raw`[*_]{0,3}(?: ?\([^)\n]{1,20}\))?[*_]{0,3}(?: ?[:：=]| [-–—] | is\b| (?=\d))[\s*_]{0,8}`;
 /** The value runs to the end of its line, or to an answer that follows it there. */
-const VALUE = String.raw`(?<value>(?:(?![\s/|,;*_"]{0,6}\b(?:Answer|answer(?=")|ANSWER)[*_"]{0,3}:)[^\n]){0,300})`;
-const IN_WORDS = String.raw`[ \t,(]{0,3}(?:\bI(?: am|['’]m) (?:about )?|(?<=\())(?<spoken>\d[\d.]{0,5} ?%) (?:confident|sure|certain|confidence)(?:\)|\.?(?=[ \t]*$))`;
-const STATEMENT = new RegExp(`${BEFORE}${NAME}${LEAD}${VALUE}|${IN_WORDS}`, "gm");
+const VALUE = String.raw`(?:(?![ /|,;*_]{0,6}\banswer[*_]{0,3}:)[^\n]){0,300}`;
+const STATEMENT = new RegExp(
+  `(?:${BEFORE}${NAME}| confidence(?=:))${COLON}(?<value>${VALUE})|<confidence>(?<tagged>[^<]{0,300})</confidence>`,
+  "dgim",
+);
 
 const WORDS = new Map([
   ["very low", 0.1],
@@ -15,39 +23,55 @@ const WORDS = new Map([
   ["high", 0.8],
   ["very high", 0.95],
 ]);
+const IN_WORDS = [...WORDS.keys()].join("|");
 const NUMBER = String.raw`\d+(?:[.,]\d+)?|\.\d+`;
+/** After a value, there may be a remark that is set off from it. It names no other percentage, and is no objection. */
+const REMARK = String.raw`(?: sure| confident)?(?:\)?$|(?:\)?[.,;](?!\d)| ?\(| [-–—] (?!\d))(?! ?(?:but|not|or)\b)[^%]*$)`;
 const FIGURE = new RegExp(
-  `^(?:about |around |[~≈] ?)?(${NUMBER}) ?(%|％|percent\\b)?(?: ?(?:/|out of) ?(${NUMBER}))?(.*)`,
+  `^(?:(?:${IN_WORDS}) ?[-–—(,] ?|i am |about |around |[~≈] ?)?(${NUMBER}) ?(%|％|percent)?(?: ?(?:/|out of) ?(${NUMBER}))?${REMARK}`,
 );
-/** After a figure, these make it one end of a range, a bound, or a part of something else. */
-const GOES_ON = /^(?: ?(?:[-–—~]|to|or) ?\d|\+|\w| or (?:less|more|lower|higher)\b)/;
+const WORD = new RegExp(`^(${IN_WORDS})${REMARK}`);
 
-/** A confidence from 0 to 1, or why there is none. */
-export type Stated = number | "missing" | "unreadable";
+/** A reply without its statements of confidence, and what they say. `input` is the text that the model was asked about. */
+export function splitConfidence(reply: string, input = ""): { rest: string; stated: Stated } {
+  const text = asLines(reply);
+  const found = [...withoutQuoted(text).matchAll(STATEMENT)];
+  const last = found.at(-1);
+  if (!last) return { rest: reply, stated: "missing" };
+  const starts = [0, ...found.map(({ index, 0: all }) => index + all.length)];
+  const between = starts.map((start, place) => text.slice(start, found[place]?.index));
+  const chances = found.map(({ indices }) =>
+    chanceIn(text.slice(...(indices?.groups?.value ?? indices?.groups?.tagged ?? []))),
+  );
+  const chance = chances.at(-1);
+  const [before = "", after = ""] = between.slice(-2);
+  const isDoubtful =
+    // Of several, the last counts only if it is the lowest: a higher one may be copied from the input.
+    chances.some((other) => other === undefined || other < (chance ?? 0)) ||
+    // It belongs to an answer that another follows, or to something that the model goes on to cite.
+    [before, after].every((part) => /^\W{0,8}answer\W{0,3}:/im.test(withoutQuoted(part))) ||
+    before.trimEnd().endsWith(":") ||
+    (before.trim().includes("\n") && isEcho(last[0], input));
+  return { rest: between.join("\n"), stated: isDoubtful ? "unreadable" : (chance ?? "unreadable") };
+}
 
 /** The confidence in a text that should hold nothing else, with its label or without: "85%", ", 0.85", "Confidence: high". */
 export function confidenceIn(text: string): Stated {
   if (!/[\p{L}\p{N}]/u.test(text)) return "missing";
   const { stated } = splitConfidence(text);
-  return stated === "missing" ? (chanceIn(text.replace(/^(?:[\s,;:|(]|[-–—] )+/, "")) ?? "unreadable") : stated;
-}
-
-/** A reply without its statements of confidence, and what the last of them says, from 0 to 1. */
-export function splitConfidence(text: string): { rest: string; stated: Stated } {
-  const last = [...text.matchAll(STATEMENT)].at(-1)?.groups;
-  if (!last) return { rest: text, stated: "missing" };
-  return { rest: text.replace(STATEMENT, "\n"), stated: chanceIn(last.spoken ?? last.value ?? "") ?? "unreadable" };
+  const [line = "", ...more] = text.replace(/^(?:[\s,;:|(]|[-–—] )+/, "").split("\n");
+  if (stated !== "missing") return stated;
+  return more.some((other) => other.includes("%")) ? "unreadable" : (chanceIn(line) ?? "unreadable");
 }
 
 function chanceIn(value: string): number | undefined {
   const bare = value
+    .slice(0, 300)
     .toLowerCase()
-    .replace(/\\(?:text|boxed|mathbf)?|[*_`"'$<>{}[\]](?<![<>](?= ?\d))/g, "")
+    .replace(/\\(?:text|boxed|mathbf)?|[*_`"'${}[\]]/g, "")
     .trim();
-  const [, word = "", figureAfterWord] = /^([a-z ]+?)(?: ?[-–—(,] ?(\d.*)|(?: ?[.,;(]| [-–—]).*|\)?)$/.exec(bare) ?? [];
-  if (WORDS.has(word) && !figureAfterWord) return WORDS.get(word);
-  const [, digits, percent, outOf, rest = ""] = FIGURE.exec(WORDS.has(word) ? (figureAfterWord ?? "") : bare) ?? [];
-  if (digits === undefined || GOES_ON.test(rest)) return undefined;
+  const [, digits, percent, outOf] = FIGURE.exec(bare) ?? [];
+  if (digits === undefined) return WORDS.get(WORD.exec(bare)?.[1] ?? "");
   const number = Number(digits.replace(",", "."));
   // A bare number from 1 to 10 fits several scales. Only "1.0" shows that it is the top of the scale from 0 to 1.
   const bareScale = number < 1 || /^1\.0+$/.test(digits) ? 1 : number > 10 ? 100 : Number.NaN;

@@ -6,7 +6,7 @@ const CURRENCY = String.raw`(?:[A-Z]{0,2}\$|\p{Sc}|\b(?:USD|EUR|GBP|JPY|CNY|CHF|
 const DIGITS = String.raw`\d{1,3}(?: \d{3})+(?![\d-])(?:[.,]\d+)?|\d+(?:[.,']\d+)*|\.\d+`;
 
 export const NUMERAL = new RegExp(
-  String.raw`(?<![a-zA-Z\d_.])(?<sign>(?<![)%])-)?(?<currency>${CURRENCY})?(?:(?<whole>\d+) (?=\d+\/\d))?(?<digits>${DIGITS})` +
+  String.raw`(?<![a-zA-Z\d_.]|\p{L}\^-?)(?<sign>(?<![)%])-)?(?<currency>${CURRENCY})?(?:(?<whole>\d+) (?=\d+\/\d))?(?<digits>${DIGITS})` +
     String.raw`(?:[eE](?<exponent>[-+]?\d+))?(?: ?\/ ?(?<divisor>${DIGITS}))?(?: (?<scale>[Tt]housand|[MmBb]illion|[Tt]rillion)\b)?`,
   "gu",
 );
@@ -43,7 +43,7 @@ export function plainMath(text: string): string {
     .replace(/\\approx/g, "≈")
     .replace(/(?<=\S) {2,}/g, " ")
     .replace(/(?<=\d) ?(?:[x×*·⋅]|\\times|\\cdot) ?10\^(?:\{([-+]?\d+)\}|([-+]?\d+))/g, "e$1$2")
-    .replace(/(?<=\b(?:[kcm]?m|ft|in|s))\^(?:\{-?\d\}|-?\d)/g, "")
+    .replace(/(?<=\p{L})\^\{(-?\d)\}/gu, "^$1")
     .replace(
       new RegExp(
         `(?<!\\d(?: \\w+)? )\\b(?:[Nn]egative|[Mm]inus|moins|menos) (?=${CURRENCY}?\\d)|(?:минус |[负負]|マイナス)(?=\\d)`,

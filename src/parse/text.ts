@@ -1,13 +1,19 @@
-import { linesOf, NO_VALUE, statedAnswer } from "./answer-line.js";
+import { statedAnswer } from "./answer-line.js";
+import { NO_VALUE } from "./declines.js";
+import { linesOf, withoutQuoted } from "./own-words.js";
 
 /** Code, a list, or a line that leads up to one. Its first line alone would agree with answers that differ. */
 const BLOCK = /^\s*(?:[*_]+\s+)?(?:```|(?:[-*•]|1[.)]) |.*:[*_]*\n)/;
 
-export function extractText(text: string): string | null {
-  const stated = statedAnswer(text, (span, all) =>
-    BLOCK.test(all) ? wholeText(all.replace(/^[*_]+(?=\s)/, "")) : cleanText(span),
+export function extractText(text: string, input = ""): string | null {
+  const stated = statedAnswer(
+    text,
+    (span, all) => (BLOCK.test(all) ? wholeText(all.replace(/^[*_]+(?=\s)/, "")) : cleanText(span)),
+    input,
   );
-  return stated === undefined ? wholeText(text) : stated;
+  if (stated !== undefined) return stated;
+  // An answer that is only quoted is not the model's own, and neither is the text around it.
+  return /^[\s>"'“]{0,8}answer:/im.test(text) && withoutQuoted(text) !== text ? null : wholeText(text);
 }
 
 function wholeText(text: string): string | null {

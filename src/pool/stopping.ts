@@ -32,6 +32,11 @@ export function nextRound(
   return isMet ? 0 : 1;
 }
 
+/** Whether a reply was asked for a confidence, and gave an answer without one that could be read. */
+export function lacksConfidence({ reading, stated }: Pick<Evidence, "reading" | "stated">): boolean {
+  return reading.length > 0 && typeof stated === "string";
+}
+
 /** How much more the best answer's probabilities add up to than the next one's. */
 function leadOf(readings: Reading[]): number {
   const [best, next] = pool(readings).distribution;

@@ -4,6 +4,7 @@ import type { FieldResult, Result } from "../core/result.js";
 import { fieldKind } from "../core/result.js";
 import { meetsThreshold } from "../pool/mean.js";
 import type { DecisionRule, Scoring } from "../profiles/format.js";
+import { lacksConfidence } from "../pool/stopping.js";
 import { calibrate } from "../stats/calibrate.js";
 
 type Verdict = Omit<FieldResult, "answer">;
@@ -17,6 +18,9 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
   const lacksSource = Object.values(result.fields ?? {}).some(isMissing);
   // These go to review whatever the threshold, and no calibrator lifts them from 0.
   const isVoid = lacksSource || result.claims?.length === 0;
+  const confidenceUnread = result.evidence.some(lacksConfidence);
+  // A profile's threshold and calibrator were fitted to confidences that were stated, so they say nothing of this one.
+  const isUncovered = confidenceUnread && profile !== undefined;
   const breaksTies = result.method.read === "stated" && !valid?.calibrator;
   const meets = (confidence: number, level: number) => meetsThreshold(confidence, level, breaksTies);
   const mustDecide = threshold !== undefined || Boolean(profile?.guarantee) || differences.length > 0;
@@ -24,7 +28,8 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
   /** `weakest` is what the guarantee was tested on: for a field of a list's items, it is the lowest among them. */
   function judge(raw: number, weakest: number, { calibrator, guarantee }: Scoring, isBarred: boolean): Verdict {
     const hasAnswer = result.answer !== null && !isBarred;
-    const confidence = hasAnswer ? calibrate(calibrator, raw) : raw;
+    const calibrated = hasAnswer ? calibrate(calibrator, raw) : raw;
+    const confidence = isUncovered ? Math.min(raw, calibrated) : calibrated;
     const certifiedAt = threshold === undefined ? (guarantee?.rawThreshold ?? null) : null;
     const passes =
       threshold === undefined ? certifiedAt !== null && weakest >= certifiedAt : meets(confidence, threshold);
@@ -32,7 +37,7 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
       confidence,
       ...(calibrator && { rawConfidence: raw }),
       ...((mustDecide || isBarred) && {
-        decision: hasAnswer && passes && differences.length === 0 ? "accept" : "review",
+        decision: hasAnswer && passes && !isUncovered && differences.length === 0 ? "accept" : "review",
         certified: certifiedAt !== null,
       }),
     };
@@ -57,6 +62,7 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
   return {
     ...result,
     ...whole,
+    ...(confidenceUnread && { confidenceUnread }),
     confidence,
     ...(threshold !== undefined && !meets(confidence, threshold) && { decision: "review" }),
     ...(isCalibrated && { scale: "calibrated", rawConfidence: result.confidence }),

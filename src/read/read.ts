@@ -8,6 +8,8 @@ import { checkLongAnswer } from "./long-answers.js";
 import { readerFor, readRound } from "./readers.js";
 import type { Selected } from "./round.js";
 import { rateAnswer } from "./self-rating.js";
+import { withOneUnitEach } from "./units.js";
+
 /** The read stage: the variants in rounds of as many as `nextRound` asks for. No later stage calls a model. */
 export async function readVariants(
   selected: Selected,
@@ -21,7 +23,7 @@ export async function readVariants(
   let read = plan.reader === "whole" ? "vote" : plan.reader;
   while (evidence.length < variants.length) {
     const offset = evidence.length;
-    const next = variants.slice(offset, offset + nextRound(evidence));
+    const next = variants.slice(offset, offset + nextRound(withOneUnitEach(evidence, question, session, given)));
     if (next.length === 0) break;
     const round = await readRound({ question, variants: next, plan, session });
     if (read !== "vote") read = round.read;
@@ -36,7 +38,8 @@ export async function readVariants(
     return { evidence, read, answer, checked: await checkLongAnswer(selected, evidence, session) };
   const rating =
     plan.check && answer !== null ? await rateAnswer(answer, evidence, { question, plan, session }) : greedyChance;
-  return { evidence: readerFor(plan.reader).finish?.(evidence, session) ?? evidence, read, answer, rating };
+  const weighed = readerFor(plan.reader).finish?.(evidence, session) ?? evidence;
+  return { evidence: withOneUnitEach(weighed, question, session, given), read, answer, rating };
 }
 
 /** A reading over a shortlist, as one over all the choices. */

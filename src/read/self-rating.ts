@@ -6,6 +6,7 @@ import type { Answer, Question } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { type Session, startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
+import { confidenceIn } from "../parse/confidence.js";
 import { chanceOf } from "../pool/mean.js";
 import { runStep } from "./readers.js";
 import type { Round } from "./round.js";
@@ -42,12 +43,9 @@ async function askPercentage({ history, attachments }: Question, content: string
   const start = startingWith(session.model, session.prompts.confidenceStart);
   const request = { messages, ...start, temperature: 0, maxTokens: 32, sample: 0, completeWhen: "%" };
   const { text } = at(await session.consult("stated confidence", [{ ...request, [LIKELY_REPLY]: "50%" }]), 0);
-  const visible = afterThinking(text) ?? "";
-  // Only a percentage counts, because a bare 1 or 9.5 could be on any scale.
-  const percentages = [...visible.matchAll(/(?<![\d.,–-])(\d{1,3}(?:\.\d+)?) ?%/g)].map((match) => Number(match[1]));
-  const isHedged = /\b(?:not|never|less than|more than)\b|n['’]t\b/i.test(visible.split("%")[0] ?? "");
-  if (isHedged || new Set(percentages).size !== 1 || at(percentages, 0) > 100) throw unreadable("a percentage", text);
-  return at(percentages, 0) / 100;
+  const stated = confidenceIn(afterThinking(text) ?? "");
+  if (typeof stated !== "number") throw unreadable("a percentage", text);
+  return stated;
 }
 
 /** The question has an answer by now, so any confidence given for it would be made up, even 0. */

@@ -15,7 +15,7 @@ import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
 import { requestFor } from "./round.js";
 
-type Vote = Pick<Evidence, "reading" | "problem">;
+type Vote = Pick<Evidence, "reading" | "problem"> & { unit?: string };
 
 export const MAX_TOKENS = { short: 64, reasoned: 1024, json: 2048 };
 const ANSWER_LINE_DONE = String.raw`\W*answer\W*:[ *]*[^\s*].*\n`;
@@ -70,13 +70,17 @@ export function readVote(reply: Reply, question: Question, variant: Variant, rea
   // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
   const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "", variant)) : visible;
   // A model may state a confidence unasked, which must not be taken for the answer. In JSON, it may be a field.
-  const answer = answerType(question).fromReply(
-    question.schema ? usable : splitConfidence(usable).rest,
-    variant,
-    question,
-  );
-  if (answer !== undefined) return { reading: [{ answer, probability: 1 }] };
+  const text = question.schema ? usable : splitConfidence(usable).rest;
+  const { fromReply, unitIn } = answerType(question);
+  const answer = fromReply(text, { ...variant, question: inputOf(question) }, question);
+  const unit = unitIn?.(text, question);
+  if (answer !== undefined) return { reading: [{ answer, probability: 1 }], ...(unit && { unit }) };
   return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
+}
+
+/** The text that the model was asked about, which may hold lines that pose as an answer. */
+export function inputOf({ text, context = "", attachedText = "" }: Question): string {
+  return `${text}\n${context}\n${attachedText}`;
 }
 
 function readCalls(calls: NonNullable<Reply["toolCalls"]>, isCutOff: boolean, question: Question): Vote {

@@ -25,13 +25,13 @@ describe("several labels", () => {
   test.each([
     ["Answer: A, B, and C", ["billing", "shipping", "login"]],
     ["Answer: c and a,", ["billing", "login"]],
-    ["Answer: B (5 V DC)", ["shipping"]],
-    ["Answer: A and C, but not D", ["billing", "login"]],
+    ["Answer: B (5 V DC)", null],
+    ["Answer: A and C, but not D", null],
     ['["login", "billing", "login"]', ["billing", "login"]],
     ["[shipping, billing]", ["billing", "shipping"]],
     ["Labels: terms and conditions and login", ["login", "terms and conditions"]],
     ["Answer:\n- B. shipping\n- C. login\n\nBoth are named.", ["shipping", "login"]],
-    ["Answer: A because it is about money", ["billing"]],
+    ["Answer: A because it is about money", null],
     ["Answer: None", []],
     ["[]", []],
     ["Answer: billing, weather", null],
@@ -82,7 +82,7 @@ describe("several labels", () => {
 
 describe("a scale", () => {
   test.each([
-    ["On a scale of 1 to 5, I give it 4.", 4],
+    ["On a scale of 1 to 5, I give it 4.", null],
     ["Answer: 3/5", 3],
     ["Rating: [[5]]", 5],
     ["It has 3 flaws. Score: 2 out of 5", 2],
@@ -189,13 +189,13 @@ test("a label that reads like a refusal is that label", async () => {
 });
 
 test.each([
-  [{ choices: ["billing", "login"], multiple: true }, "Answer:\n- [ ] billing\n- [x] login", ["login"]],
-  [{ choices: ["billing", "login"], multiple: true }, "Answer: billing (no), login (yes)", ["login"]],
+  [{ choices: ["billing", "login"], multiple: true }, "Answer:\n- [ ] billing\n- [x] login", null],
+  [{ choices: ["billing", "login"], multiple: true }, "Answer: billing (no), login (yes)", null],
   [{ choices: ["billing", "login"], multiple: true }, "Answer: billing (n/a), login", null],
   [{ scale: "1-5" }, "Answer: 4 (actually 2)", null],
   [{ scale: "1-5" }, "Answer: 4%", null],
   [{ type: "number" }, "Answer: 12 (thousand)", null],
-])("a mark or a remark that changes the answer is read with it: %j %j", async (form, reply, answer) => {
+])("a mark or a remark that changes the answer leaves it unread: %j %j", async (form, reply, answer) => {
   const result = await ask({ model: () => reply, question: "What is it?", ...form, method: "sampling" });
   expect(result.answer).toEqual(answer);
 });

@@ -19,7 +19,7 @@ describe("a number is read whole or not at all", () => {
     ["Answer: $\\displaystyle - \\frac{1}{8}$", -0.125],
     ["Answer: 6.02 \\cdot 10^{23}", 6.02e23],
     ["Answer: 5 × 10⁻³", 0.005],
-    ["The answer is 6 + 7, which equals 13.", 13],
+    ["The answer is 6 + 7, which equals 13.", null],
     ["Answer: $1.5 \\text{ billion}$", 1.5e9],
     ["Answer: -EUR 12", -12],
     ["Answer: negative £3", -3],
@@ -139,14 +139,11 @@ describe("a number is read whole or not at all", () => {
 
 describe("a choice", () => {
   test.each([
-    "I'd go with option B",
     "Risposta: B",
     "答案：B",
     "Die Antwort ist B.",
-    "For a pie the answer is C. This is different.\nSo the answer for this fruit is B.",
     "Classification: Banana\nWhy: it is no plum.",
     "It is long.\nVerdict: banana",
-    "The banana is yellow and bent.",
     "<reasoning>The answer is A.</reasoning>B",
     "<|channel|>analysis<|message|>Answer: A<|end|><|channel|>final<|message|>B",
   ])("%j is the second", async (reply) => expect(await vote(reply)).toBe("Banana"));
@@ -154,6 +151,9 @@ describe("a choice", () => {
   test.each([
     "Answer: B；D",
     "Answer: B oder D",
+    "I'd go with option B",
+    "For a pie the answer is C. This is different.\nSo the answer for this fruit is B.",
+    "The banana is yellow and bent.",
     "Answer: B (Banana) and D (Lime)",
     "Answer:\nB. Banana\nD. Lime",
     "We can exclude the lime.",
@@ -212,8 +212,8 @@ describe("a choice", () => {
   test("has the probability of where it was made, and not of where it was repeated", async () => {
     expect(
       await letters(
-        "I",
-        " pick",
+        "So",
+        " the answer is",
         [
           [" B", 0.6],
           [" D", 0.4],
@@ -249,7 +249,7 @@ describe("free text", () => {
     ["Answer: D*", "D*"],
     ["Answer: *args", "*args"],
     ["**Answer: Oslo**", "Oslo"],
-    ["First \\boxed{Bergen}, but no: \\boxed{Oslo}, in {Norway}.", "Oslo"],
+    ["First \\boxed{Bergen}. No, wait: \\boxed{Oslo}, in {Norway}.", "Oslo"],
     ["\\boxed{\\frac{a}{b}}", "\\frac{a}{b}"],
     ["◁think▷Bergen?◁/think▷Oslo", "Oslo"],
   ])("%j is %j", async (reply, answer) => expect(await vote(reply, TEXT)).toBe(answer));

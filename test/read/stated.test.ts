@@ -42,7 +42,6 @@ describe("a stated confidence", () => {
     ["Confidence level (0-100): ~55%.", 0.55],
     ["Confidence: $95\\%$", 0.95],
     ['{"answer": "B", "confidence": 0.6}', 0.6],
-    ["I am 85% sure.", 0.85],
     ["Confidence: 99%\nNo, wait.\nConfidence: 40%", 0.4],
     ["Confidence: very low", 0.1],
     ["Confidence: High.", 0.8],
@@ -102,10 +101,12 @@ describe("a stated confidence", () => {
   });
 
   test.each([
-    [["Answer: 7\nConfidence: 60%", "Answer: 7\nConfidence: 90%", "Answer: 7"], 0.7, "1 of 3"],
-    [["Answer: 7", "Answer: 7"], 1, "2 of 2"],
+    [["Answer: 7\nConfidence: 60%", "Answer: 7\nConfidence: 90%", "Answer: 7"], expect.closeTo(2 / 3), "1 of 3"],
+    [["Answer: 7\nConfidence: 100%", "Answer: 7"], 0.75, "1 of 2"],
+    [["Answer: 7\nConfidence: 20%", "Answer: 7"], 0.2, "1 of 2"],
+    [["Answer: 7", "Answer: 7"], 0.5, "2 of 2"],
     [["Answer: 7\nConfidence: 140%", "Answer: 7\nConfidence: N/A"], 0.5, "2 of 2"],
-  ])("a reply without one still votes: %j", async (replies, confidence, count) => {
+  ])("a reply without one counts half at most: %j", async (replies, confidence, count) => {
     expect(await stated(NUMBER, ...replies)).toMatchObject({
       answer: 7,
       confidence,

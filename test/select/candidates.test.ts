@@ -309,7 +309,7 @@ describe("a given answer", () => {
       confidence: 0.25,
     });
     const model = replying("1200", "7", "7", "7", "1,200");
-    expect(await ask({ question, type: "number", model, n: 5, answer: "$1,200" })).toMatchObject({
+    expect(await ask({ question, type: "number", model, method: "sampling", n: 5, answer: "$1,200" })).toMatchObject({
       answer: "$1,200",
       confidence: 0.4,
     });
