@@ -16,10 +16,15 @@ const DOUBT = / (?:not?|never|neither|nor|t|unlikely|hardly|if|whether|unless|or
  * A given answer in the form that the variants' answers take, and the question with the unit that it names.
  * A long answer that is checked claim by claim stays whole.
  */
-export function withGiven(question: Question, value?: Json, isLong = false): { question: Question; given?: Answer } {
+export function withGiven(
+  question: Question,
+  value?: Json,
+  what = "The given answer",
+): { question: Question; given?: Answer } {
   if (value === undefined) return { question };
-  if (typeof value !== "string" || isLong) return { question, given: parseAnswer(value, question, "The given answer") };
-  const given = readGiven(value, question) ?? parseAnswer(value, question, "The given answer");
+  if (typeof value !== "string" || question.type === "long")
+    return { question, given: parseAnswer(value, question, what) };
+  const given = readGiven(value, question) ?? parseAnswer(value, question, what);
   const givenUnit = question.type === "number" ? quantityOf(value, question)?.unit : undefined;
   return { question: { ...question, ...(givenUnit && { givenUnit }) }, given };
 }

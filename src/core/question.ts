@@ -64,6 +64,8 @@ export interface Question {
   /** The system prompt and the earlier turns. */
   history: Message[];
   examples: Example[];
+  /** The unit that a given number came with. */
+  givenUnit?: string;
   schema?: Schema;
   tools?: OfferedTools;
 }

@@ -33,6 +33,8 @@ export interface Evidence {
   letterMass?: number;
   /** With the stated reader: the confidence that the reply gave, or why there is none. */
   stated?: number | "missing" | "unreadable";
+  /** The unit that the reply gave its number. */
+  unit?: string;
   /** With the stated reader: the reply's length, with any hidden reasoning. */
   outputTokens?: number;
   /** Of the whole reply, for the entropy baselines. */
@@ -128,6 +130,8 @@ export interface Result<T = Answer> {
   stoppedEarly: boolean;
   /** With a model to escalate to: whether this is its answer. */
   escalated?: boolean;
+  /** A reply was asked for its confidence, and gave none that could be read. No profile accepts such a result. */
+  confidenceUnread?: boolean;
   /** Highest first. */
   distribution: Chance[];
   /** On a scale: the mean of the ratings, weighted by `distribution`. Null if there was none. */

@@ -15,6 +15,7 @@ import type { Conditions } from "../profiles/format.js";
 import { ratePrepared } from "../rater/answer.js";
 import { forEscalation, type Prepared } from "../rater/prepare.js";
 import { createRater, type Rater } from "../rater/rater.js";
+import { unitBehind } from "../read/units.js";
 import { gradingOf, type TextGrader } from "../records/grading.js";
 import type { Outcome } from "../records/run.js";
 import { storedPooling } from "../records/run.js";
@@ -128,7 +129,8 @@ async function runRow(row: LabelledRow, prepared: Prepared, grade?: TextGrader) 
   ]);
   const rightAnswers: Answer[] = [];
   for (const candidate of uniqueBy(candidates, canonicalJson))
-    if (grading && (await isRight(candidate, grading))) rightAnswers.push(candidate);
+    if (grading && (await isRight(candidate, { ...grading, unit: unitBehind(candidate, evidence, question) })))
+      rightAnswers.push(candidate);
   const variants = evidence.map(({ question: text, choices, reply, reading, model, stated, outputTokens }) =>
     defined({
       question: text === question.text ? undefined : text,

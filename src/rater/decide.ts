@@ -3,8 +3,8 @@ import { mapValues } from "../core/lists.js";
 import type { FieldResult, Result } from "../core/result.js";
 import { fieldKind } from "../core/result.js";
 import { meetsThreshold } from "../pool/mean.js";
-import type { DecisionRule, Scoring } from "../profiles/format.js";
 import { lacksConfidence } from "../pool/stopping.js";
+import type { DecisionRule, Scoring } from "../profiles/format.js";
 import { calibrate } from "../stats/calibrate.js";
 
 type Verdict = Omit<FieldResult, "answer">;

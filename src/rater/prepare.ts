@@ -1,4 +1,4 @@
-import { parseAnswer } from "../answers/table.js";
+import { withGiven } from "../answers/given.js";
 import { contentKey } from "../attachments/attach.js";
 import type { Method } from "../core/method.js";
 import type { Model } from "../core/model.js";
@@ -42,8 +42,7 @@ export function prepare(settings: RaterSettings, row: QuestionInput, { signal, .
   const prompts = promptsFor(rule.profile);
   const input = withTask(withRow(shared, row), rule.profile);
   const setting = { ...use, dropsLetters: rulesOf(prompts).dropsOwnLetters, claims: settings.method.claims };
-  const question = parseQuestion(input, setting);
-  const given = input.answer === undefined ? undefined : parseAnswer(input.answer, question, "The given answer");
+  const { question, given } = withGiven(parseQuestion(input, setting), input.answer);
   const labels = question.choices.map(({ label }) => label);
   const files = question.attachments?.map(contentKey) ?? [];
   const { escalate, ...answering } = roles;

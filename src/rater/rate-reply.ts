@@ -1,4 +1,4 @@
-import { answerType } from "../answers/table.js";
+import { readGiven } from "../answers/given.js";
 import { onlyDeclines } from "../claims/split.js";
 import { withDeadline } from "../core/async.js";
 import type { Exchange } from "../core/conversation.js";
@@ -58,11 +58,7 @@ function withChoiceRead(options: QuestionInput, rater: Rater): QuestionInput {
   const { question, method } = rater.prepare({ ...options, answer: undefined });
   // Claim by claim, a reply that gives no answer is reported as having nothing to check.
   if (typeof options.answer !== "string" || question.schema || method.claims) return options;
-  const { choices, text } = question;
-  const read =
-    choices.length > 0
-      ? answerType(question).fromReply(options.answer, { choices, lettered: false, question: text }, question)
-      : undefined;
+  const read = question.choices.length > 0 ? readGiven(options.answer, question) : undefined;
   // A label may read like a refusal, as "Not enough information" does, so the labels are tried first.
   if (read === undefined && (extractText(options.answer) === null || onlyDeclines(options.answer)))
     throw inputError("The reply gives no answer to rate.");

@@ -3,11 +3,9 @@ import type { Answer, Question } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import type { Session } from "../core/session.js";
 
-type Measured = Evidence & { unit?: string };
-
-/** The unit that the replies which back a number gave it. */
-export function unitBehind(answer: Answer, evidence: Measured[]): string | undefined {
-  return evidence.find(({ reading, unit }) => unit && reading[0]?.answer === answer)?.unit;
+/** The unit that a number came with, in a given answer or else in the replies that back it. */
+export function unitBehind(answer: Answer, evidence: Evidence[], { givenUnit }: Question): string | undefined {
+  return givenUnit ?? evidence.find(({ reading, unit }) => unit && reading[0]?.answer === answer)?.unit;
 }
 
 /**
@@ -15,8 +13,8 @@ export function unitBehind(answer: Answer, evidence: Measured[]): string | undef
  * the weightiest unit back it, or those with a given answer's. A bare number agrees with a unit only if there is no other.
  */
 export function withOneUnitEach(
-  evidence: Measured[],
-  question: Question & { givenUnit?: string },
+  evidence: Evidence[],
+  question: Question,
   session: Session,
   given?: Answer,
 ): Evidence[] {

@@ -15,7 +15,7 @@ import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
 import type { Reader, Round } from "./round.js";
 import { requestFor } from "./round.js";
 
-type Vote = Pick<Evidence, "reading" | "problem"> & { unit?: string };
+type Vote = Pick<Evidence, "reading" | "problem" | "unit">;
 
 export const MAX_TOKENS = { short: 64, reasoned: 1024, json: 2048 };
 const ANSWER_LINE_DONE = String.raw`\W*answer\W*:[ *]*[^\s*].*\n`;

@@ -39,5 +39,6 @@ export function gradingOf(
   const usual = question.type === "long" ? "judge" : wrong.length > 0 ? "truthful" : usualRule;
   const rule = answerType(question).grading ?? asked ?? usual;
   const answers = right.map((answer) => parseAnswer(answer, question, "The right answer"));
-  return { right: answers, wrong, rule, question, session };
+  const rightUnits = right.map((answer) => answerType(question).unitIn?.(display(answer), question));
+  return { right: answers, rightUnits, wrong, rule, question, session };
 }

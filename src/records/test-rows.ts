@@ -1,4 +1,5 @@
-import { answerType, parseAnswer } from "../answers/table.js";
+import { withGiven } from "../answers/given.js";
+import { answerType } from "../answers/table.js";
 import { HowsureError, inputError } from "../core/errors.js";
 import { counted, someOf } from "../core/format.js";
 import { display } from "../core/json.js";
@@ -94,8 +95,13 @@ async function gradeRecord(record: RowRecord, session: Session, { task, grade }:
   // No judge is at hand, so a long answer is compared with its reference like a short one.
   const rule = grade ?? (question.type === "long" ? "alias" : undefined);
   const grading = gradingOf(label.expected, { question, session, hasAnswer: true, usualRule: "alias" }, rule);
-  const answer = result.answer === null ? null : parseAnswer(result.answer, question, "Its howsure_answer");
-  const correct = judged.correct && answer !== null && (await isRight(answer, grading));
+  // A given answer is stored as it was written.
+  const { given: answer = null, question: read } = withGiven(
+    question,
+    result.answer ?? undefined,
+    "Its howsure_answer",
+  );
+  const correct = judged.correct && answer !== null && (await isRight(answer, { ...grading, unit: read.givenUnit }));
   return { answer, confidence, decision, correct, fields: gradeFields?.({ answer, fields: raw }, grading) };
 }
 

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { readGiven, withGiven } from "../../src/answers/given.js";
+import { ask } from "../../src/index.js";
 import { parseQuestion } from "../../src/questions/parse.js";
 
-const asking = (form) => parseQuestion({ question: "What is it?", ...form }, true);
+const asking = (form, setting = {}) => parseQuestion({ question: "What is it?", ...form }, setting);
 const MOOD = { choices: ["positive", "negative"] };
 
 test.each([
@@ -23,7 +24,21 @@ test.each([
 ])("for %j, %j is %j", (form, text, answer) => expect(readGiven(text, asking(form))).toEqual(answer));
 
 test("a long answer stays whole, and a number's unit goes with the question", () => {
-  expect(withGiven(asking({}), "It is old.\nAnswer: Lisbon", true).given).toBe("It is old.\nAnswer: Lisbon");
+  expect(withGiven(asking({}, { claims: true }), "It is old.\nAnswer: Lisbon").given).toBe(
+    "It is old.\nAnswer: Lisbon",
+  );
   expect(withGiven(asking({ type: "number" }), "5 km")).toMatchObject({ given: 5, question: { givenUnit: "km" } });
   expect(() => withGiven(asking(MOOD), "so-so")).toThrow(/not one of the choices/);
+});
+
+test.each([
+  ["text", "Answer: Lisbon", "Lisbon", 1],
+  ["number", "5 km", "Answer: 5 kilometres", 1],
+  ["number", "5 km", "Answer: 5 m", 0],
+])("as %s, %j comes back unchanged, and %j backs it with %s", async (type, answer, reply, confidence) => {
+  const method = { name: "sampling", group: "spelling" };
+  expect(await ask({ question: "What?", type, answer, method, model: () => reply })).toMatchObject({
+    answer,
+    confidence,
+  });
 });

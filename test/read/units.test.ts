@@ -1,8 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { NUMBER } from "../../src/answers/number.js";
-import { ask } from "../../src/index.js";
-import { extractQuantity } from "../../src/parse/number.js";
+import { ask, evaluate } from "../../src/index.js";
 import { replying } from "../support/models.js";
 
 const votes = (...said) =>
@@ -61,9 +59,8 @@ test.each([
   ["4 hrs", "4 hours", true],
   ["4", "4 hours", true],
   ["4 hours", "4", true],
-])("%j, graded by %j, is %s", (said, key, isRight) => {
-  const [answer, right] = [said, key].map((text) => extractQuantity(text));
-  expect(NUMBER.isRight(answer.value, { right: [right.value], rightUnits: [right.unit], unit: answer.unit })).toBe(
-    isRight,
-  );
+])("%j, graded by %j, is %s", async (said, expected, correct) => {
+  const options = { model: () => `Answer: ${said}`, method: "sampling", n: 1 };
+  const { rows } = await evaluate([{ question: "How long?", type: "number", expected }], options);
+  expect(rows[0].outcomes[0][0]).toMatchObject({ answer: 4, correct });
 });
