@@ -38,6 +38,8 @@ export function readGiven(text: string, question: Question): Answer | undefined 
   const { fromUser, fromReply } = answerType(question);
   const exact = type === "text" ? undefined : fromUser(text, choices);
   const reply = schema ? text : splitConfidence(text).rest;
+  // Free text without labels is the answer as it stands.
+  if (type === "text" && reply === text && statedAnswer(text, () => true) === undefined) return text;
   // It saw none of our letters, and its question's own words are no reason to doubt it.
   const read = exact ?? fromReply(reply, { choices, lettered: false, question: "" }, question);
   if (read != null || type === "text" || schema) return read ?? undefined;
