@@ -14,6 +14,7 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   sharing: async () => (await import("./cost/sharing.js")).sameResults,
   orders: async () => (await import("./cost/fewer-orders.js")).run,
   strong: async () => (await import("./strong/main.js")).run,
+  choose: async () => (await import("./strong/choose.js")).run,
   grounded: async () => (await import("./judged/claims.js")).againstPassages,
   biographies: async () => (await import("./judged/claims.js")).againstSamples,
   meanings: async () => (await import("./judged/meanings.js")).run,

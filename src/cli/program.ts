@@ -5,7 +5,7 @@ import { SEARCHES } from "../core/names.js";
 import { columnFlags, gradingFlags, labelledFlags, methodFlags, questionFlags, tableFlags } from "./flags.js";
 import { shortenHelp } from "./help.js";
 import { modelFlags } from "./model-flags.js";
-import { age, decimal, positive, repeated, share, whole } from "./values.js";
+import { age, decimal, list, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */
 function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>) {
@@ -86,6 +86,18 @@ export function createProgram(): Command {
     )
     .option("--dry-run", "estimate the calls and tokens, and call nothing");
   asking(labelledFlags(limits(evaluate)), true).action(lazily(() => import("./commands/eval.js")));
+
+  const choose = command("choose <file>", "ask several models a sample of the rows, and rank the ways to use them")
+    .requiredOption("--models <names>", "the candidates, parted by commas, each named as for --model", list)
+    .option("--max-error <share>", "the error at which the share that passes is given", share, 0.1)
+    .option("--limit <rows>", "ask a seeded sample of this many rows", positive, 200)
+    .option("--seed <number>", "fixes that sample and every prompt (default: 0)", whole)
+    .option("-o, --output <file>", "also write the ranking as one HTML page")
+    .option("--dry-run", "estimate the calls and tokens, and call nothing")
+    .option("--json", "print every set-up as JSON");
+  modelFlags(questionFlags(gradingFlags(columnFlags(choose)))).action(lazily(() => import("./commands/choose.js")));
+  for (const option of choose.options)
+    if (["--model", "--panel", "--escalate", "--answer-column"].includes(option.long ?? "")) option.hideHelp().conflicts("models");
 
   const report = command(
     "report <file>",

@@ -70,7 +70,7 @@ async function scoreAnswer({ question, plan, session }: Prepared) {
 }
 
 /** The pool stage. It calls no model, so a saved run can be pooled again. */
-function poolFindings(findings: Findings, question: Question, plan: PoolPlan): Score | Promise<Score> {
+export function poolFindings(findings: Findings, question: Question, plan: PoolPlan): Score | Promise<Score> {
   if (findings.checked) return poolClaims(findings);
   if (plan.kind !== "mean") return poolBaseline(findings, plan);
   const readings = findings.evidence.map(({ reading }) => reading);
