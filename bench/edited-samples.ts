@@ -71,7 +71,7 @@ export async function certifiedAfterEdits(maxError: number, draws: number, path:
   const table: Table = { name: "scored", columns: Object.keys(at(file, 0)), count: size, rows };
   const shares = Object.keys(EDITS).map((edit) => ({ edit, certified: 0, refused: 0 }));
   for (const seed of range(draws)) {
-    const sample = (await drawSample(table, SAMPLE, seed)).rows;
+    const sample = (await drawSample(table, SAMPLE, seed)).rows.map(({ values }) => values);
     for (const [index, edit] of Object.values(EDITS).entries()) {
       writeFileSync(path, (await edit(sample, file)).map((row) => `${JSON.stringify(row)}\n`).join(""));
       const tuned = await tuneRecords(await readRecords(await openInput(path), {}), { maxError }).catch((error) => {

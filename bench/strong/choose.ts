@@ -23,14 +23,26 @@ export async function run(folder: string): Promise<object[]> {
     writeFileSync(input, asRows(recording, choices).replace(/,"expected":"[^"]*"/g, ""));
     const trials: Record<"chosen" | "atRandom" | "best", number>[] = [];
     for (const seed of range(draws)) {
-      const models = shuffled(seededRandom("candidates", seed), Object.keys(at(recording, 0).models)).slice(0, candidates);
-      const all = models.flatMap((one, index) => models.slice(index + 1).map((other) => passes(recording, [one, other])));
+      const models = shuffled(seededRandom("candidates", seed), Object.keys(at(recording, 0).models)).slice(
+        0,
+        candidates,
+      );
+      const all = models.flatMap((one, index) =>
+        models.slice(index + 1).map((other) => passes(recording, [one, other])),
+      );
       const chosen = passes(recording, await chosenPair(recording, input, models, seed));
       trials.push({ chosen, atRandom: mean(all), best: Math.max(...all) });
     }
     const average = (key: keyof (typeof trials)[number]) => rounded(mean(trials.map((trial) => trial[key])), 3);
     const error = rounded(standardError(trials.map(({ chosen }) => chosen)), 3);
-    lines.push({ data: name, draws, chosen: average("chosen"), "standard error": error, "at random": average("atRandom"), best: average("best") });
+    lines.push({
+      data: name,
+      draws,
+      chosen: average("chosen"),
+      "standard error": error,
+      "at random": average("atRandom"),
+      best: average("best"),
+    });
   }
   return lines;
 }
@@ -47,8 +59,13 @@ async function chosenPair(recording: Recorded[], input: string, models: string[]
 function passes(recording: Recorded[], pair: string[]): number {
   const rows = recording.map(({ gold, models }) => {
     const samples = pair.map((model) => at(models[model] ?? [], 0));
-    const pooled = pool(samples.map(({ answer, confidence = 0.5 }) => (answer ? [{ answer, probability: confidence }] : [])));
-    const confidence = breakTie(pooled.confidence, samples.map(({ tokens }) => ({ outputTokens: tokens })));
+    const pooled = pool(
+      samples.map(({ answer, confidence = 0.5 }) => (answer ? [{ answer, probability: confidence }] : [])),
+    );
+    const confidence = breakTie(
+      pooled.confidence,
+      samples.map(({ tokens }) => ({ outputTokens: tokens })),
+    );
     return { confidence, correct: pooled.answer === gold };
   });
   return riskCoverage(rows).findLast(({ risk }) => risk <= ERROR)?.coverage ?? 0;

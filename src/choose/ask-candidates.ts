@@ -29,7 +29,11 @@ export interface Replies {
 }
 
 /** Asks each candidate each row once, as one large panel, so that answers which mean the same are merged across them. */
-export async function askCandidates(rows: LabelledRow[], candidates: Model[], given: LabelledRunOptions): Promise<Replies> {
+export async function askCandidates(
+  rows: LabelledRow[],
+  candidates: Model[],
+  given: LabelledRunOptions,
+): Promise<Replies> {
   const costs: Replies["costs"] = candidates.map(() => 0);
   const [model, ...panel] = candidates.map((one, index) =>
     metered(one, (dollars) => {
@@ -68,7 +72,11 @@ export async function askCandidates(rows: LabelledRow[], candidates: Model[], gi
 }
 
 /** Variant number i went to candidate number i. */
-function scorer({ evidence: all }: Result, { question, plan }: Prepared, isRight: (answer: Answer) => boolean | Promise<boolean>) {
+function scorer(
+  { evidence: all }: Result,
+  { question, plan }: Prepared,
+  isRight: (answer: Answer) => boolean | Promise<boolean>,
+) {
   const verdicts = new Map<string, boolean | Promise<boolean>>();
   return async (members: number[]): Promise<Scored> => {
     const evidence = members.map((member) => at(all, member));

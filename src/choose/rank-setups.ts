@@ -45,7 +45,11 @@ export async function rankSetups(replies: Replies, names: string[], maxError: nu
       alone
         .filter((dear) => isWorthEscalating(first, dear, alone, replies.costs))
         .map(({ members: [dear], rows }) =>
-          trialOf({ members: first.members, dear, rows: first.rows.map((row, index) => ({ ...row, second: rows[index] })) }),
+          trialOf({
+            members: first.members,
+            dear,
+            rows: first.rows.map((row, index) => ({ ...row, second: rows[index] })),
+          }),
         ),
     );
   const priceOf = ({ cost, calls }: RankedSetup) => (replies.costs.includes(null) ? calls : (cost ?? 0));
@@ -64,7 +68,10 @@ export async function rankSetups(replies: Replies, names: string[], maxError: nu
 
 function subsets(items: number[], most: number): number[][] {
   if (most === 0) return [];
-  return items.flatMap((item, index) => [[item], ...subsets(items.slice(index + 1), most - 1).map((rest) => [item, ...rest])]);
+  return items.flatMap((item, index) => [
+    [item],
+    ...subsets(items.slice(index + 1), most - 1).map((rest) => [item, ...rest]),
+  ]);
 }
 
 function trialOf(trial: Omit<Trial, "curve" | "meanRisk">): Trial {
@@ -75,7 +82,8 @@ function trialOf(trial: Omit<Trial, "curve" | "meanRisk">): Trial {
 
 /** A model is escalated to only if it is better than each of the first ones, and dearer than all of them together. */
 function isWorthEscalating({ members }: Trial, dear: Trial, alone: Trial[], costs: Replies["costs"]): boolean {
-  const isDearer = costs.includes(null) || (costs[at(dear.members, 0)] ?? 0) > sum(members.map((one) => costs[one] ?? 0));
+  const isDearer =
+    costs.includes(null) || (costs[at(dear.members, 0)] ?? 0) > sum(members.map((one) => costs[one] ?? 0));
   return isDearer && members.every((member) => dear.meanRisk < at(alone, member).meanRisk);
 }
 
@@ -96,7 +104,9 @@ function describe(trial: Trial, { costs, isLabelled }: Replies, names: string[],
     // Further digits only order replies by their length, which a threshold of four digits ignores.
     ...(threshold !== undefined && { threshold: Number(threshold.toFixed(4)) }),
     calls: sum(used.map(shareOf)),
-    cost: used.some((model) => costs[model] === null) ? null : sum(used.map((model) => shareOf(model) * (costs[model] ?? 0))),
+    cost: used.some((model) => costs[model] === null)
+      ? null
+      : sum(used.map((model) => shareOf(model) * (costs[model] ?? 0))),
     isBestAtItsCost: false,
     ...(isLabelled && { accuracy, passes: loosest?.coverage ?? 0, meanRisk }),
   };

@@ -1,7 +1,8 @@
 import { inputError } from "../core/errors.js";
 import { counted } from "../core/format.js";
-import type { Model, Models } from "../core/model.js";
+import type { Model } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
+import type { Models } from "../core/roles.js";
 import { readProfile } from "../files/stored.js";
 import { Account } from "../models/account.js";
 import type { BatchProgress } from "../models/batch/queue.js";

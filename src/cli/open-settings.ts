@@ -1,3 +1,4 @@
+import { concealed } from "../core/addresses.js";
 import { inputError } from "../core/errors.js";
 import { withoutAddress } from "../core/model.js";
 import { modelsIn } from "../core/roles.js";
@@ -24,9 +25,9 @@ export function checkModelIsNamed(settings: Settings, { model }: AskingFlags, ea
 }
 
 function flagsFor(id: string): string {
-  const [, name, address] = /^(.*)@(https?:\/\/[^#]*)/.exec(id) ?? [];
+  const [, name, address] = /^(.*)@(https?:\/\/[^#]*)/.exec(concealed(id)) ?? [];
   if (!name) return id.startsWith("hf:") ? `-m ${id}` : `-m, to name ${withoutAddress(id)}`;
   const named = ["openai", "anthropic", "google", "openrouter", "ollama", "lmstudio"].map((one) => `${one}:${name}`);
   const known = named.find((one) => findServer(one, undefined, {}, false)?.baseURL === address);
-  return known ? `-m ${known}` : `-m ${name} --base-url ${address}`;
+  return known ? `-m ${known}` : `-m ${name} --base-url ${address?.replace(/~\w+$/, "PATH")}`;
 }

@@ -97,7 +97,8 @@ export function createProgram(): Command {
     .option("--json", "print every set-up as JSON");
   modelFlags(questionFlags(gradingFlags(columnFlags(choose)))).action(lazily(() => import("./commands/choose.js")));
   for (const option of choose.options)
-    if (["--model", "--panel", "--escalate", "--answer-column"].includes(option.long ?? "")) option.hideHelp().conflicts("models");
+    if (["--model", "--panel", "--escalate", "--answer-column"].includes(option.long ?? ""))
+      option.hideHelp().conflicts("models");
 
   const report = command(
     "report <file>",

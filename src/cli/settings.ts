@@ -5,8 +5,8 @@ import { type JsonSchema, tryParseJson } from "../core/json.js";
 import { defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { methodSchema } from "../core/method.js";
-import type { Models } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
+import { type Models, mapRoles } from "../core/roles.js";
 import { openInput, readJson, readText } from "../files/input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { readProfile } from "../files/stored.js";
@@ -19,27 +19,23 @@ import type { ModelFlags } from "./model-flags.js";
 import { say, sayWarning } from "./terminal.js";
 
 export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;
-export type Settings = Omit<AskOptions, "method"> & Models & { method: Partial<Method> };
+export type Settings = Omit<AskOptions, "method" | keyof Models> & Models & { method: Partial<Method> };
 
 /** Everything that the flags say about how and what to ask, with their files read. */
-export async function readSettings(
-  flags: AskingFlags & { dryRun?: boolean },
-  { model, panel, escalate, judge, rewriter }: Models,
-): Promise<Settings> {
+export async function readSettings(flags: AskingFlags & { dryRun?: boolean }, models: Models): Promise<Settings> {
   const { threshold, seed } = flags;
   if (flags.stopEarly && (threshold === undefined || flags.profile))
     throw inputError(
       "--stop-early needs --threshold and no profile. To put a stop in a profile, give the flag to tune.",
     );
-  const method = defined({ ...(await readMethod(flags)), templates: await readTemplates(flags, rewriter ?? model) });
+  const method = defined({
+    ...(await readMethod(flags)),
+    templates: await readTemplates(flags, models.rewriter ?? models.model),
+  });
   const profile = flags.profile === undefined ? undefined : await readProfile(flags.profile);
   return defined({
     ...(await readQuestionParts(flags)),
-    model,
-    panel,
-    escalate,
-    judge,
-    rewriter,
+    ...mapRoles(models),
     method,
     profile,
     threshold,

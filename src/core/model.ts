@@ -208,15 +208,6 @@ export const DEFAULT_CONCURRENCY = 8;
 /** For each try of a call to a server. */
 export const DEFAULT_TIMEOUT_MS = 120_000;
 
-/** The model that answers, and those that help it. */
-export interface Models {
-  model: Model;
-  panel?: Model[];
-  escalate?: Model;
-  judge?: Model;
-  rewriter?: Model;
-}
-
 export type ModelFunction = (
   request: GenerateRequest,
   options: { signal?: AbortSignal },

@@ -16,11 +16,14 @@ export interface Roles<M = Model | ModelFunction> {
   rewriter?: M;
 }
 
+/** The same, once each is a full model. */
+export type Models = Roles<Model>;
+
 export const ROLES = ["model", "panel", "escalate", "judge", "rewriter"] as const;
 export type Role = (typeof ROLES)[number];
 
 /** The roles alone, with `change` applied to each model. A function that judges is no model, and stays as it is. */
-export function mapRoles(roles: Roles, change: (model: Model, role: Role) => Model = (model) => model): Roles<Model> {
+export function mapRoles(roles: Roles, change: (model: Model, role: Role) => Model = (model) => model): Models {
   const { model, panel, escalate, judge, rewriter } = roles;
   if (panel !== undefined && !Array.isArray(panel)) throw inputError("The panel must be a list of models.");
   return {
@@ -40,4 +43,8 @@ export function modelsIn(roles: Roles): { model: Model; role: Role }[] {
     return model;
   });
   return all;
+}
+
+export function withoutRoles<T extends Roles>(options: T): Omit<T, Role> {
+  return Object.fromEntries(Object.entries(options).filter(([name]) => !ROLES.includes(name as Role))) as Omit<T, Role>;
 }

@@ -1,16 +1,15 @@
-import { extname } from "node:path";
-import { stringify } from "csv-stringify/sync";
-import { inputError } from "../core/errors.js";
-import { display, type Json, own } from "../core/json.js";
+import type { JsonObject } from "../core/json.js";
+import { mapValues } from "../core/lists.js";
 import { brief, type Result } from "../core/result.js";
 import type { Row } from "./row.js";
+import { formatOf } from "./write-table.js";
 
-type Outcome = { result: Result; trace?: string } | { error: Error };
+type Written = ({ result: Result } | { error: Error }) & { trace?: string };
 
-/** How scored rows are written. */
+/** What scored rows are written as. */
 export interface ResultFormat {
-  header: string;
-  line(row: Row, outcome: Outcome): string;
+  columns: string[];
+  valuesOf(row: Row, outcome: Written): JsonObject;
 }
 
 interface Extras {
@@ -21,32 +20,20 @@ interface Extras {
 }
 
 export function resultFormat(path: string | undefined, columns: string[], extras: Extras): ResultFormat {
-  const delimiter = delimiterFor(path);
-  return delimiter ? tableFormat(columns, delimiter, extras) : { header: "", line: jsonLine };
+  return formatOf(path) === "jsonl" ? { columns, valuesOf: nested } : tableFormat(columns, extras);
 }
 
-/** The separator that an output's name asks for. Undefined for JSON Lines. */
-export function delimiterFor(path: string | undefined): string | undefined {
-  const extension = extname(path ?? "").toLowerCase();
-  if (extension === ".csv" || extension === ".tsv") return extension === ".tsv" ? "\t" : ",";
-  if (["", ".jsonl", ".ndjson"].includes(extension)) return undefined;
-  throw inputError(`Can't write a ${extension} file. End the name in .csv, .tsv or .jsonl.`);
+function nested({ values }: Row, outcome: Written): JsonObject {
+  const howsure = "error" in outcome ? { error: outcome.error.message } : brief(outcome.result);
+  return { ...values, howsure: { ...howsure, trace: outcome.trace } } as JsonObject;
 }
 
-function jsonLine({ values, source }: Row, outcome: Outcome): string {
-  const howsure =
-    "error" in outcome ? { error: outcome.error.message } : { ...brief(outcome.result), trace: outcome.trace };
-  // The line's own text goes out again, so that 1.0 and long ids keep their spelling.
-  const canExtend = source && Object.keys(values).length > 0 && !Object.hasOwn(values, "howsure");
-  return `${canExtend ? `${source.slice(0, -1)},"howsure":${JSON.stringify(howsure)}}` : JSON.stringify({ ...values, howsure })}\n`;
-}
-
-function tableFormat(inputColumns: string[], delimiter: string, extras: Extras): ResultFormat {
+function tableFormat(inputColumns: string[], extras: Extras): ResultFormat {
   const added: Record<string, (result: Result, trace?: string) => unknown> = {
     howsure_answer: ({ answer }) => answer,
     howsure_confidence: ({ confidence }) => confidence,
     howsure_decision: ({ decision }) => decision,
-    howsure_error: () => "",
+    howsure_error: () => null,
     ...(extras.fields && { howsure_fields: ({ fields }) => fields }),
     ...(extras.claims && { howsure_claims: ({ claims }) => claims }),
     ...(extras.mean && { howsure_mean: ({ mean }) => mean }),
@@ -55,27 +42,14 @@ function tableFormat(inputColumns: string[], delimiter: string, extras: Extras):
   };
   // A file that was scored before gets new results, not a second set.
   const kept = inputColumns.filter((column) => !column.startsWith("howsure_") && column !== "howsure");
-  const write = (cells: string[]) => stringify([cells], { delimiter });
   return {
-    header: write([...kept, ...Object.keys(added)]),
-    line(row, outcome) {
-      const results = Object.entries(added).map(([name, pick]) => {
-        if ("result" in outcome) return asText(pick(outcome.result, outcome.trace));
-        return name === "howsure_error" ? asText(outcome.error.message) : "";
+    columns: [...kept, ...Object.keys(added)],
+    valuesOf({ values }, outcome) {
+      const results = mapValues(added, (pick, name) => {
+        if ("result" in outcome) return pick(outcome.result, outcome.trace) ?? null;
+        return name === "howsure_error" ? outcome.error.message : (name === "howsure_trace" && outcome.trace) || null;
       });
-      return write([...kept.map((column) => cellOf(own(row.values, column))), ...results]);
+      return { ...values, ...results } as JsonObject;
     },
   };
-}
-
-export function cellOf(value: unknown): string {
-  return value === undefined || value === null ? "" : display(value as Json);
-}
-
-/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. A number is left as it is. */
-export function asText(value: unknown): string {
-  const text = cellOf(value);
-  return /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !/^[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?$/.test(text)
-    ? `'${text}`
-    : text;
 }

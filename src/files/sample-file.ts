@@ -10,12 +10,13 @@ import { drawOrder } from "../records/draw.js";
 import type { Setup } from "../records/setup.js";
 import { packSetup, traceText } from "../records/trace.js";
 import { cellText } from "./items.js";
+import type { Row } from "./row.js";
 import { openScoreOutput, setupFinder, type TracedRow, tracedRows } from "./score-output.js";
 import type { Table } from "./table.js";
 
 export interface Sample {
   /** In the order drawn. Each has its whole trace, so that it can be moved. */
-  rows: JsonObject[];
+  rows: Row[];
   setup?: Setup;
   /** How many kept the labels that they had in the earlier sample. */
   kept: number;
@@ -41,7 +42,7 @@ export async function drawSample(table: Table, n: number, seed = 0, earlier?: st
     if (place !== undefined) drawn[place] = row;
   }
   const packed = new Map<Setup | undefined, object | undefined>();
-  const rows = drawn.map(({ values, trace }, place): JsonObject => {
+  const rows = drawn.map(({ values, trace, ...rest }, place): Row => {
     const setup = setups.of(trace);
     if (!packed.has(setup)) packed.set(setup, setup && packSetup(setup));
     const row = trace?.staleVerdict ? withoutVerdict(values) : values;
@@ -53,9 +54,14 @@ export async function drawSample(table: Table, n: number, seed = 0, earlier?: st
       labels: labelsPrint(row),
       draw: { id: id.slice(0, 8), place: place + 1 },
     };
-    return { ...row, howsure_trace: traceText(facts) };
+    return { ...rest, values: { ...row, howsure_trace: traceText(facts) } };
   });
-  const lost = keepEarlier(rows, saved, id.slice(0, 8), table.columns);
+  const lost = keepEarlier(
+    rows.map(({ values }) => values),
+    saved,
+    id.slice(0, 8),
+    table.columns,
+  );
   if (lost > 0)
     throw inputError(
       `${earlier} holds labels on ${counted(lost, "row")} of another draw, which would be lost. Give -o another name.`,

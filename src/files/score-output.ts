@@ -11,7 +11,7 @@ import { findColumn, USUAL_NAMES } from "./columns.js";
 import type { Input } from "./input.js";
 import { cellText } from "./items.js";
 import { type LabelledOptions, readLabelled } from "./labelled.js";
-import { columnKey } from "./row.js";
+import { columnKey, type Row } from "./row.js";
 import { CORRECT, isScored, toConfidence, toVerdict } from "./scored.js";
 import { openTable, type Table, type TableOptions } from "./table.js";
 
@@ -30,21 +30,18 @@ export function hasAnswers({ columns }: Table): boolean {
 }
 
 /** One row of such a table, with its trace read. */
-export interface TracedRow {
-  place: string;
-  values: JsonObject;
-  problem?: string;
+export interface TracedRow extends Row {
   trace?: Trace;
 }
 
 export async function* tracedRows(table: Table): AsyncGenerator<TracedRow> {
-  for await (const { values: written, place, problem } of table.rows()) {
+  for await (const { values: written, place, ...rest } of table.rows()) {
     const values = flattened(written);
     const text = cellsOf(values)("howsure_trace");
     const trace = parseTrace(text);
     if (text && !trace)
       throw inputError(`${table.name}, ${place}: its howsure_trace was changed. Copy it back from score's output.`);
-    yield { place, values, problem, trace };
+    yield { ...rest, place, values, trace };
   }
 }
 

@@ -1,8 +1,7 @@
 import { inputError, option } from "../core/errors.js";
-import type { Model, ModelFunction } from "../core/model.js";
+import type { Model } from "../core/model.js";
 import { type Price, pricingAt } from "../core/price.js";
-import type { JudgeFunction } from "../core/session.js";
-import { toModel } from "../core/to-model.js";
+import { mapRoles, modelsIn, type Role, type Roles } from "../core/roles.js";
 import { Account } from "./account.js";
 
 export interface SpendingOptions {
@@ -12,40 +11,23 @@ export interface SpendingOptions {
   maxCost?: number;
 }
 
-type AnyModel = Model | ModelFunction;
-
-interface WithModels extends SpendingOptions {
-  model: AnyModel;
-  panel?: readonly AnyModel[];
-  escalate?: AnyModel;
-  judge?: Model | JudgeFunction;
-  rewriter?: AnyModel;
-}
-
 /** The same options, with `price` and `maxCost` built into their models. All of those pay from the one account. */
-export async function withSpending<T extends WithModels>(given: T, account?: Account): Promise<T> {
-  const { price, maxCost, model, panel, escalate, judge, rewriter } = given;
+export async function withSpending<T extends Roles & SpendingOptions>(given: T, account?: Account): Promise<T> {
+  const { price, maxCost } = given;
   if (price === undefined && maxCost === undefined && !account) return given;
   const payer = account ?? new Account(maxCost);
   const usersPricing = price === undefined ? undefined : pricingAt(price);
-  async function metered(any: AnyModel): Promise<Model> {
-    const one = toModel(any);
+  async function metered(one: Model, role: Role): Promise<Model> {
     // An entailment model is free, and its verdicts are not counted as calls.
     if (one.capabilities?.entailment) return one;
-    const pricing = (any === model && (await usersPricing?.())) || (await one.pricing?.()) || (await usersPricing?.());
+    const pricing =
+      (role === "model" && (await usersPricing?.())) || (await one.pricing?.()) || (await usersPricing?.());
     if (!pricing && maxCost !== undefined)
       throw inputError(`The price of ${one.id} is unknown, so ${option("maxCost")} needs ${option("price")}.`);
     const wrap = (inner: Model) => payer.paying(inner, pricing ?? null);
     return one.beneathCache?.(wrap) ?? wrap(one);
   }
-  return {
-    ...given,
-    price: undefined,
-    maxCost: undefined,
-    model: await metered(model),
-    panel: Array.isArray(panel) ? await Promise.all(panel.map(metered)) : panel,
-    escalate: escalate && (await metered(escalate)),
-    judge: typeof judge === "object" ? await metered(judge) : judge,
-    rewriter: rewriter && (await metered(rewriter)),
-  };
+  const paying = new Map<Model, Model>();
+  for (const { model, role } of modelsIn(given)) if (!paying.has(model)) paying.set(model, await metered(model, role));
+  return { ...given, price: undefined, maxCost: undefined, ...mapRoles(given, (model) => paying.get(model) ?? model) };
 }

@@ -1,3 +1,4 @@
+import { concealed } from "../core/addresses.js";
 import { canonicalJson } from "../core/json.js";
 import { at, defined, mapValues } from "../core/lists.js";
 import { withoutAddress } from "../core/model.js";
@@ -35,7 +36,8 @@ export function mergeConditions(a: Conditions, b: Conditions): Conditions {
 export function differences(certified: Conditions | null, now: Conditions, isEscalated = false): string[] {
   if (!certified) return ["the source of the scores (it was made from a table)"];
   const [panel, panelNow] = [certified.panel ?? [], now.panel ?? []];
-  const names = (models: (ModelUsed | undefined)[]) => models.map((model) => model?.id).join(", ") || "none";
+  const names = (models: (ModelUsed | undefined)[]) =>
+    models.map((model) => model && concealed(model.id)).join(", ") || "none";
   // A profile that knows of no escalation still holds for the answers that were not escalated.
   const escalations = [certified.escalate, now.escalate].map((model) => model && withoutAddress(model.id));
   const unrecorded = mapValues(rulesOf({ version: certified.promptsVersion }).unrecorded, fingerprintOf);
@@ -61,8 +63,8 @@ export function differences(certified: Conditions | null, now: Conditions, isEsc
 
 function modelDifference(certified: ModelUsed, now: ModelUsed): string | false {
   // Another address or client counts as the same model only if the server there says so.
-  const isSame = certified.id === now.id || (isSameModel(certified.id, now.id) && now.servedBy.length > 0);
-  if (!isSame) return `the model (${now.id}, not ${certified.id})`;
+  const isSame = concealed(certified.id) === now.id || (isSameModel(certified.id, now.id) && now.servedBy.length > 0);
+  if (!isSame) return `the model (${now.id}, not ${concealed(certified.id)})`;
   const others = now.servedBy.filter((name) => !certified.servedBy.includes(name));
   return others.length > 0 && `the served model (${others.join(", ")}, not ${certified.servedBy.join(", ")})`;
 }

@@ -1,7 +1,8 @@
 import type { Exchange } from "../core/conversation.js";
 import { unsupported } from "../core/errors.js";
 import { defined } from "../core/lists.js";
-import type { GenerateRequest, Model, ModelFunction } from "../core/model.js";
+import type { GenerateRequest, Model } from "../core/model.js";
+import { mapRoles } from "../core/roles.js";
 import { toModel } from "../core/to-model.js";
 import { wrapModel } from "../core/wrap-model.js";
 import type { AskOptions } from "./options.js";
@@ -14,20 +15,12 @@ const serverOf = ({ id }: Model) => /@https?:\/\/[^#]*|^[^:@]+:/.exec(id)?.[0];
 
 /** The options with `change` applied to their model, and to each of the others that is on the same server. */
 export function mapNeighbours(options: AskOptions, change: (model: Model, isMain: boolean) => Model): AskOptions {
-  const { panel, escalate, judge, rewriter } = options;
   const main = toModel(options.model);
-  const other = (any: Model | ModelFunction) => {
-    const model = toModel(any);
-    return serverOf(main) && serverOf(model) === serverOf(main) ? change(model, model.id === main.id) : model;
-  };
-  return {
-    ...options,
-    model: change(main, true),
-    panel: panel?.map(other),
-    escalate: escalate && other(escalate),
-    judge: typeof judge === "object" ? other(judge) : judge,
-    rewriter: rewriter && other(rewriter),
-  };
+  const roles = mapRoles(options, (model, role) => {
+    const isNeighbour = role === "model" || (serverOf(main) && serverOf(model) === serverOf(main));
+    return isNeighbour ? change(model, model.id === main.id) : model;
+  });
+  return { ...options, ...roles };
 }
 
 /** The same model, with `change` applied to each request for a reply. */

@@ -1,4 +1,5 @@
 import { contentKey } from "../attachments/attach.js";
+import { wholeId } from "../core/addresses.js";
 import { canonicalJson } from "../core/json.js";
 import { defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
@@ -38,9 +39,9 @@ export function conditionsOf(prepared: Prepared, result: Result): Conditions {
     }),
     schema: question.schema?.json,
     ...((plan.select.group !== "spelling" || question.type === "long") && {
-      judge: typeof judge === "function" ? String(judge) : judge?.id,
+      judge: typeof judge === "function" ? String(judge) : judge && wholeId(judge.id),
     }),
-    ...(plan.vary.wording?.rewrites && { rewriter: rewriter?.id }),
+    ...(plan.vary.wording?.rewrites && { rewriter: rewriter && wholeId(rewriter.id) }),
     // Where each row has its own instruction or context, all that can be checked is that a new question has one too.
     "use of an instruction": Boolean(question.instruction),
     "use of a context": Boolean(question.context),

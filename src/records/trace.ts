@@ -2,6 +2,7 @@
 // "t2:FACTS" or "t2:FACTS:SETUP", in base64url. Version 1, "t1:TAG:RAW SCORE:SETUP", has no other facts.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { z } from "zod";
+import { concealed } from "../core/addresses.js";
 import { tryParseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { share } from "../core/method.js";
@@ -47,11 +48,15 @@ export function packSetup(setup: Setup): Required<Pick<Trace, "tag" | "packed">>
   return { tag: fingerprint(json), packed: deflateRawSync(json).toString("base64url") };
 }
 
+/** Version 1 holds the models' whole addresses, which must not go on to a sample or a profile. */
+const concealingIds = (key: string, value: unknown) =>
+  (key === "model" || key === "id") && typeof value === "string" && value.includes("@http") ? concealed(value) : value;
+
 /** Undefined if it was changed or cut short. */
 export function unpackSetup({ tag, packed = "" }: Trace): Setup | undefined {
   try {
     const json = inflateRawSync(Buffer.from(packed, "base64url"), { maxOutputLength: 2 * LIMITS.size }).toString();
-    return fingerprint(json) === tag ? setupSchema.parse(JSON.parse(json)) : undefined;
+    return fingerprint(json) === tag ? setupSchema.parse(JSON.parse(json, concealingIds)) : undefined;
   } catch {
     return undefined;
   }

@@ -20,7 +20,10 @@ function nameOf({ kind, models }: RankedSetup): string {
   return kind === "cascade" ? `${models.slice(0, -1).join(" + ")}, then ${models.at(-1)}` : models.join(" + ");
 }
 
-function gridOf({ setups, labelled, maxError }: Choice, isShown: (setup: RankedSetup, rank: number) => boolean): string[][] {
+function gridOf(
+  { setups, labelled, maxError }: Choice,
+  isShown: (setup: RankedSetup, rank: number) => boolean,
+): string[][] {
   const header = ["set-up", "rank", ...(labelled ? [`passes at ${percent(maxError, 3)}`, "right", "mean risk"] : [])];
   const lines = setups.flatMap((setup, index) => {
     const { passes = 0, accuracy = 0, meanRisk = 0, calls, cost } = setup;
@@ -38,7 +41,10 @@ function shortList(choice: Choice): string[][] {
 }
 
 function notesOn({ rows, failedRows, labelled, setups }: Choice): string[] {
-  const failed = failedRows > 0 ? ` Another ${counted(failedRows, "row")} failed, and ${failedRows > 1 ? "are" : "is"} left out.` : "";
+  const failed =
+    failedRows > 0
+      ? ` Another ${counted(failedRows, "row")} failed, and ${failedRows > 1 ? "are" : "is"} left out.`
+      : "";
   return [
     `${counted(setups.length, "set-up")}, compared on ${counted(rows, "row")}.${failed} These are the best at each cost, and of each kind.`,
     labelled
@@ -91,7 +97,10 @@ ${notesOn(choice).map((note) => html`<p class="muted">${note}</p>`)}
 <h2>The flags to use</h2>
 ${picksOf(choice).map(([name, flags]) => html`<h3>${name}</h3><p class="reply">${flags}</p>`)}
 <h2>${choice.setups.length > PAGE_ROWS ? `The first ${PAGE_ROWS} set-ups` : "Every set-up"}</h2>
-${tableOf(gridOf(choice, (_, rank) => rank < PAGE_ROWS), "All set-ups")}
+${tableOf(
+  gridOf(choice, (_, rank) => rank < PAGE_ROWS),
+  "All set-ups",
+)}
 </main>
 </body>
 </html>

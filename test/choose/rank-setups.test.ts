@@ -41,6 +41,10 @@ test("each set-up's figures, worked out by hand", async () => {
 
 test("without labels there is an order, and no accuracy", async () => {
   const setups = await ranked(rows.map(({ question }) => ({ question })));
-  expect(setups.filter(({ kind }) => kind === "single").map(({ models }) => models[0])).toEqual(["dear", "cheap", "cocky"]);
+  expect(setups.filter(({ kind }) => kind === "single").map(({ models }) => models[0])).toEqual([
+    "dear",
+    "cheap",
+    "cocky",
+  ]);
   expect(setups.flatMap(({ accuracy, passes, meanRisk }) => accuracy ?? passes ?? meanRisk ?? [])).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { askCandidates } from "../../choose/ask-candidates.js";
 import { type RankedSetup, rankSetups } from "../../choose/rank-setups.js";
+import { concealed } from "../../core/addresses.js";
 import { inputError } from "../../core/errors.js";
 import { writingTo } from "../../files/output-file.js";
 import { sampleRows } from "../../records/draw.js";
@@ -67,8 +68,8 @@ function flagsFor({ kind, models, threshold }: RankedSetup, { baseUrl }: ChooseF
   return [
     `--model ${first}`,
     ...panel.map((name) => `--panel ${name}`),
-    // The address may hold a key, so it is not repeated.
-    baseUrl && "--base-url URL",
+    // An address that may hold a key is not repeated.
+    baseUrl && `--base-url ${concealed(baseUrl) === baseUrl ? quoted(baseUrl) : "URL"}`,
     `--read stated${panel.length > 0 ? "" : " -n 1"}`,
     kind === "cascade" && `--escalate ${quoted(models.at(-1) ?? "")} --threshold ${threshold}`,
   ]

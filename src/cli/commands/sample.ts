@@ -1,13 +1,9 @@
-import { stringify } from "csv-stringify/sync";
 import { counted, percent } from "../../core/format.js";
-import type { JsonObject } from "../../core/json.js";
-import { own } from "../../core/json.js";
 import { findColumn } from "../../files/columns.js";
-import { writingTo } from "../../files/output-file.js";
-import { asText, cellOf, delimiterFor } from "../../files/result-lines.js";
 import { drawSample } from "../../files/sample-file.js";
 import { openScoreOutput } from "../../files/score-output.js";
 import type { TableOptions } from "../../files/table.js";
+import { writeTable } from "../../files/write-table.js";
 import { labelsNeeded } from "../../stats/guarantee.js";
 import { print, printJson, sayWarning } from "../terminal.js";
 
@@ -27,20 +23,18 @@ export async function run(file: string, flags: SampleFlags): Promise<void> {
   const { n, seed, output, certainty } = flags;
   const bounds = flags.maxError === undefined ? USUAL_BOUNDS : [flags.maxError];
   const needs = bounds.map((maxError) => labelsNeeded({ maxError, certainty }));
-  const delimiter = delimiterFor(output);
   const table = await openScoreOutput(file, { ...flags, onNotice: sayWarning });
   const { rows, setup, kept } = await drawSample(table, n, seed, output);
   // Nobody can write out the one right long answer, but anybody can say whether this one is right.
   const name = setup?.method.claims ? "correct" : "expected";
   const label = findColumn(table, undefined, [name]) ?? name;
-  const records = rows.map((values) => ({ ...values, [label]: values[label] ?? "" }));
-  await writingTo(output, [file], (out) =>
-    out.write(
-      delimiter
-        ? tableText(records, label, delimiter)
-        : records.map((record) => `${JSON.stringify(record)}\n`).join(""),
-    ),
-  );
+  const records = rows.map((row) => ({ ...row, values: { ...row.values, [label]: row.values[label] ?? "" } }));
+  const others = new Set(rows.flatMap(({ values }) => Object.keys(values)).filter((column) => column !== label));
+  await writeTable(output, records, {
+    columns: [...others, label],
+    from: { ...table, rows: () => rows },
+    inputs: [file],
+  });
   if (flags.json) return printJson({ rows: rows.length, from: table.count, keptLabels: kept, needs });
   const keeping = kept > 0 ? `, and kept the labels of ${kept}` : "";
   const how = name === "correct" ? " with yes or no" : "";
@@ -51,15 +45,4 @@ export async function run(file: string, flags: SampleFlags): Promise<void> {
     print(
       `A bound of ${percent(maxError, 3)} needs at least ${fewestRows} labelled rows that pass, with no error among them, and about ${likelyRows} if ${percent(maxError / 2, 3)} of them are wrong.`,
     );
-}
-
-function tableText(records: JsonObject[], label: string, delimiter: string): string {
-  const columns = [...new Set(records.flatMap(Object.keys))].filter((column) => column !== label).concat(label);
-  const cell = (record: JsonObject, column: string) =>
-    (column.startsWith("howsure_") ? asText : cellOf)(own(record, column));
-  const text = stringify([columns, ...records.map((record) => columns.map((column) => cell(record, column)))], {
-    delimiter,
-  });
-  // Without this mark, Excel takes UTF-8 for the local code page.
-  return /\P{ASCII}/u.test(text) ? `\uFEFF${text}` : text;
 }

@@ -1,17 +1,14 @@
 import { resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { counted } from "../../core/format.js";
-import type { Result } from "../../core/result.js";
 import type { ColumnOptions } from "../../files/items.js";
 import { openQuestions } from "../../files/items.js";
-import { type Output, openOutput } from "../../files/output-file.js";
 import { type ResultFormat, resultFormat } from "../../files/result-lines.js";
 import type { Row } from "../../files/row.js";
+import { openTableWriter, type TableWriter } from "../../files/write-table.js";
 import { type RatedRow, rateRows } from "../../jobs/score.js";
 import { watchDrift } from "../../profiles/drift.js";
 import type { Profile } from "../../profiles/format.js";
-import { withRow } from "../../questions/row.js";
-import type { Rated } from "../../records/record.js";
 import { traceWriter } from "../../records/trace-writer.js";
 import { flagsToKeep } from "../kept-flags.js";
 import { openSettings } from "../open-settings.js";
@@ -52,8 +49,9 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
 
   // The trace names the columns that were guessed, so that tune and audit read the rows alike, with no file at hand.
   const kept = { ...flags, attachColumn: table.attachColumn, answerColumn: flags.answerColumn ?? table.answerColumn };
-  const write = async (scored: Scored) =>
-    writeAll(scored, await openOutput(flags.output, [file, ...inputFiles(flags)]), format, table.count, kept, profile);
+  const inputs = [file, ...inputFiles(flags)];
+  const output = await openTableWriter(flags.output, { columns: format.columns, from: table, inputs });
+  const write = (scored: Scored) => writeAll(scored, output, format, table.count, kept, profile);
   if (!flags.queue) return write(rateRows(table.rows(), settings, questionOf));
 
   const { openQueue, QUEUE_WIDTH, QUEUE_WIDTH_WITH_FILES } = await import("../../jobs/queue/producer.js");
@@ -63,14 +61,7 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   const concurrency = settings.attach || table.attachColumn ? QUEUE_WIDTH_WITH_FILES : QUEUE_WIDTH;
   let finished = false;
   try {
-    await write(
-      rateRows(table.rows(), { ...settings, concurrency }, questionOf, async (row, extras) => {
-        const question = withRow(settings, row);
-        const { setup, readings, ...result } = (await queue.ask({ ...settings, ...question, ...extras })) as Result &
-          Rated;
-        return { question, result, setup, readings };
-      }),
-    );
+    await write(rateRows(table.rows(), { ...settings, concurrency }, questionOf, queue.rate));
     finished = true;
   } finally {
     await queue.close(finished);
@@ -87,7 +78,7 @@ async function estimate(scored: Scored, rows: number, { json }: ScoreFlags): Pro
 
 async function writeAll(
   scored: Scored,
-  output: Output,
+  output: TableWriter,
   format: ResultFormat,
   rows: number,
   flags: ScoreFlags,
@@ -96,12 +87,10 @@ async function writeAll(
   const [traceOf, drift] = [traceWriter(flagsToKeep(flags)), watchDrift(profile)];
   const tally = new Tally("Scoring", rows);
   try {
-    await output.write(format.header);
     for await (const done of scored) {
       const { row } = done;
-      await output.write(
-        format.line(row, { ...done, trace: traceOf("error" in done ? undefined : done.record, row.values) }),
-      );
+      const trace = traceOf("error" in done ? undefined : done.record, row.values);
+      await output.write(format.valuesOf(row, { ...done, trace }), row.source);
       if ("error" in done) tally.add({ place: row.place, error: done.error });
       else
         tally.add({

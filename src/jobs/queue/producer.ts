@@ -3,9 +3,10 @@ import { Queue, QueueEvents } from "bullmq";
 import { toAttachments } from "../../attachments/attach.js";
 import { abortable } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
-import type { Models } from "../../core/model.js";
-import type { Result } from "../../core/result.js";
+import { withoutRoles } from "../../core/roles.js";
+import { questionIn, withRow } from "../../questions/row.js";
 import type { AskOptions } from "../../rater/options.js";
+import type { Rater } from "../../rater/rater.js";
 import {
   connect,
   describeModels,
@@ -20,7 +21,7 @@ import {
 
 interface RemoteAsker {
   /** Has a worker ask the question. */
-  ask(options: AskOptions): Promise<Result>;
+  rate: Rater["rate"];
   /** `finished` removes the run's rows from the server. Otherwise they stay, for the same command to pick up. */
   close(finished: boolean): Promise<void>;
 }
@@ -49,9 +50,12 @@ interface Waiting {
  * A row's job is named by its content, so adding it twice is harmless, and a rerun finds it done. Events bring the
  * results quickly; a sweep catches what they missed, and adds again whatever a restarted server lost.
  */
-export async function openQueue(models: Models, { url, run, onNoWorkers }: ProducerOptions): Promise<RemoteAsker> {
+export async function openQueue(
+  settings: AskOptions,
+  { url, run, onNoWorkers }: ProducerOptions,
+): Promise<RemoteAsker> {
   const connection = await connect(url);
-  const wanted = describeModels(models);
+  const wanted = describeModels(settings);
   const queue = new Queue<RowJob, RowReport>(queueName(wanted), {
     connection,
     defaultJobOptions: { removeOnComplete: KEEP, removeOnFail: KEEP },
@@ -117,14 +121,16 @@ export async function openQueue(models: Models, { url, run, onNoWorkers }: Produ
   }
 
   return {
-    async ask({ model: _m, panel: _p, escalate: _e, judge: _j, rewriter: _r, signal, attach, ...options }) {
+    async rate(row, { signal } = {}) {
+      const question = withRow(questionIn(settings), row);
+      const { attach, ...options } = { ...withoutRoles(settings), ...question };
       const files = toAttachments(attach).map((one) => {
         if (!("base64" in one)) throw inputError("A queue takes only files whose bytes are at hand.");
         return { name: one.name, base64: one.base64() };
       });
       const job: RowJob = { version: JOB_VERSION, models: wanted, options, files };
       const report = await abortable(submit(job), signal);
-      if ("result" in report) return report.result;
+      if ("record" in report) return { ...report.record, question };
       const { code, message, usage } = report.error;
       throw Object.assign(new HowsureError(code, message), { usage });
     },

@@ -1,35 +1,32 @@
 import { Redis } from "ioredis";
 import { type ErrorCode, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
-import { type Model, type Models, withoutAddress } from "../../core/model.js";
+import { withoutAddress } from "../../core/model.js";
 import { fingerprint } from "../../core/random.js";
-import type { Result, Usage } from "../../core/result.js";
+import type { Usage } from "../../core/result.js";
+import { modelsIn, type Role, type Roles } from "../../core/roles.js";
 import type { AskOptions } from "../../rater/options.js";
+import type { Rated } from "../../records/record.js";
 
-export const JOB_VERSION = 2;
+export const JOB_VERSION = 3;
 
 /** One row on the queue. It holds no key and no address. */
 export interface RowJob {
   version: typeof JOB_VERSION;
   models: string;
-  options: Omit<AskOptions, keyof Models | "signal" | "attach">;
+  options: Omit<AskOptions, Role | "signal" | "attach">;
   /** The files themselves, since a worker may be on another machine, and must open no path that a job names. */
   files: { name?: string; base64: string }[];
 }
 
-export type RowReport = { result: Result } | { error: { code: ErrorCode; message: string; usage?: Usage } };
+export type RowReport =
+  { record: Omit<Rated, "question"> } | { error: { code: ErrorCode; message: string; usage?: Usage } };
 
 /** What a worker must run to take a job. Addresses are left out, since each worker may have its own server. */
-export function describeModels({ model, panel = [], escalate, judge, rewriter }: Models): string {
-  const name = ({ id }: Model) => withoutAddress(id);
-  return [
-    name(model),
-    ...panel.map((one) => `panel ${name(one)}`),
-    escalate && `escalate ${name(escalate)}`,
-    judge && `judge ${name(judge)}`,
-    rewriter && `rewriter ${name(rewriter)}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+export function describeModels(roles: Roles): string {
+  const named = modelsIn(roles).map(
+    ({ model, role }) => `${role === "model" ? "" : `${role} `}${withoutAddress(model.id)}`,
+  );
+  return named.join(", ");
 }
 
 /** Each model has its own queue, so that workers of several can share one server. */

@@ -1,10 +1,12 @@
 import { DelayedError, type Job, Worker } from "bullmq";
 import { attachBytes } from "../../attachments/attach.js";
 import { codeOf, messageOf } from "../../core/errors.js";
-import { DEFAULT_CONCURRENCY, type Models } from "../../core/model.js";
+import { DEFAULT_CONCURRENCY } from "../../core/model.js";
+import type { Models } from "../../core/roles.js";
+import { mapRoles } from "../../core/roles.js";
 import { Account } from "../../models/account.js";
 import { withSpending } from "../../models/spending.js";
-import { askTraced } from "../setups.js";
+import { createRater } from "../../rater/rater.js";
 import {
   connect,
   describeModels,
@@ -44,19 +46,14 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
     // What this row spends, in case it fails.
     const account = new Account();
     try {
-      const result = await askTraced({
-        ...options,
-        attach: files?.map(({ base64, name }) => attachBytes(base64, name)),
-        panel: undefined,
-        escalate: undefined,
-        judge: undefined,
-        rewriter: undefined,
-        ...(await withSpending(models, account)),
-      });
+      const asked = { ...options, attach: files?.map(({ base64, name }) => attachBytes(base64, name)) };
+      // Every role is set here, so that no job can name a model.
+      const rater = createRater({ ...asked, ...mapRoles(await withSpending(models, account)) });
+      const { result, setup, readings } = await rater.rate(asked);
       // The prompts and replies stay here. Only their problems are needed, to notice a run that is mostly cut off.
       const blank = { question: "", choices: [], messages: [], reply: null, reading: [] };
       const evidence = result.evidence.map(({ problem }) => ({ ...blank, problem }));
-      return { result: { ...result, evidence, steps: [] } };
+      return { record: { result: { ...result, evidence, steps: [] }, setup, readings } };
     } catch (error) {
       const code = codeOf(error);
       if (code !== "model-unavailable" && code !== "limit")

@@ -1,3 +1,4 @@
+import { wholeId } from "../../core/addresses.js";
 import { abortable, allFinished } from "../../core/async.js";
 import { codeOf, HowsureError, inputError, option } from "../../core/errors.js";
 import { isObject, tryParseJson } from "../../core/json.js";
@@ -136,7 +137,7 @@ export function inBatches(
         requests.map(async (request, index) => {
           if (request.carried || !isCacheable(request))
             throw inputError("A batch takes neither an application's own call nor a file by its URL or id.");
-          const key = cacheKey(cacheName(model), "generate", request);
+          const key = cacheKey(cacheName(model, wholeId(model.id)), "generate", request);
           const reply = await replyTo(request, key, { signal, meter }).catch((error) => {
             // A call that failed by itself is sent anew next time. After any other stop, its result may still come.
             if (error instanceof HowsureError && (codeOf(error) === "call-failed" || error.cause instanceof Failure))

@@ -5,8 +5,9 @@ import { factsOf } from "../../core/model-facts.js";
 
 type Request = Pick<GenerateRequest, "messages" | "purpose" | "schema" | "strict" | "tools" | "carried">;
 
-export function cacheName(model: Model): string {
-  return model.id + (factsOf(model).cacheScope ?? "");
+/** With `id`, it is the name that the keys are hashed from. Without, it is the one that may be stored. */
+export function cacheName(model: Model, id = model.id): string {
+  return id + (factsOf(model).cacheScope ?? "");
 }
 
 /** What stands behind a URL or a file's id can change unseen. */

@@ -1,3 +1,4 @@
+import { wholeId } from "../../core/addresses.js";
 import { abortable } from "../../core/async.js";
 import { advice, inputError, limitError, messageOf } from "../../core/errors.js";
 import { at } from "../../core/lists.js";
@@ -75,7 +76,7 @@ function caching(model: Model, cache: Cache, settings: CacheOptions, inFlight: M
 
   const cached = wrapModel(model, async <T extends Receipt>({ kind, requests, options, send }: Batch<T>) => {
     if (!requests.every(isCacheable)) return send(requests, options);
-    const keys = requests.map((request) => cacheKey(cacheName(model), kind, request));
+    const keys = requests.map((request) => cacheKey(cacheName(model, wholeId(model.id)), kind, request));
     // A repeated row waits for the first one's calls instead of paying for them again.
     const pending = () => keys.flatMap((key) => inFlight.get(key) ?? []);
     const results = new Map<string, T | undefined>();

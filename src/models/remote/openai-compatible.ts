@@ -1,3 +1,4 @@
+import { concealed } from "../../core/addresses.js";
 import { allFinished } from "../../core/async.js";
 import { inputError, option } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
@@ -68,7 +69,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
   const endpoint = createEndpoint({ ...options, fetch: options.fetch ?? fetchFor(options.timeoutMs) });
   const host = new URL(endpoint.name).hostname;
   // The API is no part of the id, since the model is the same through each.
-  const id = `${name}@${endpoint.name}${reasoningEffort ? `#effort=${reasoningEffort}` : ""}`;
+  const id = concealed(`${name}@${endpoint.name}${reasoningEffort ? `#effort=${reasoningEffort}` : ""}`);
   const caller = new Caller(id, options);
   const dialectOf = createDialects(options, knownOf(host, name));
   const firstAlone = createFirstAlone(options.timeoutMs);

@@ -12,7 +12,19 @@ const replying = (body) => {
   return completion(stating(promptOf(body), isOff ? "blue" : "red", 90), body, body.model);
 };
 const choose = (server, ...flags) =>
-  cli(["choose", file, "--labels", "red,blue", "--models", "one,<weak>,two", "--base-url", server.url, "--price", "1,1", ...flags]);
+  cli([
+    "choose",
+    file,
+    "--labels",
+    "red,blue",
+    "--models",
+    "one,<weak>,two",
+    "--base-url",
+    server.url,
+    "--price",
+    "1,1",
+    ...flags,
+  ]);
 
 test("it ends with flags that work, and writes a page", async () => {
   const [server, page] = [await serve(replying), join(scratch(), "choice.html")];
@@ -20,9 +32,11 @@ test("it ends with flags that work, and writes a page", async () => {
   expect(server.requests).toHaveLength(60);
   expect(stdout).toMatch(/only an order/);
   expect(read(page)).toContain("&#60;weak&#62;");
-  const flags = stdout.trim().split("\n").at(-1).trim().replace("URL", server.url).split(" ");
+  const flags = stdout.trim().split("\n").at(-1).trim().split(" ");
   expect(flags.slice(0, 2)).toEqual(["--model", "one"]);
-  expect((await cli(["ask", "Row 1", "--labels", "red,blue", "--json", ...flags])).stdout).toContain('"confidence": 0.9');
+  expect((await cli(["ask", "Row 1", "--labels", "red,blue", "--json", ...flags])).stdout).toContain(
+    '"confidence": 0.9',
+  );
 });
 
 test("a dry run calls nothing, and a budget stops it", async () => {

@@ -1,5 +1,8 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { read } from "../../support/files.js";
+import { parseTrace, unpackSetup } from "../../../src/records/trace.js";
+import { read, scratch } from "../../support/files.js";
 import {
   at,
   label,
@@ -113,4 +116,19 @@ test("long answers are labelled yes or no, in either column", async () => {
       metrics: { accuracy: 0.75 },
     });
   }
+});
+
+test("a key in the address's path reaches no result, trace or cache", async () => {
+  const [server, cache] = [await serve(leaning), scratch()];
+  const flags = [...TASK, "-m", "test", "--base-url", server.url.replace("/v1", "/sesame/v1"), "--cache-dir", cache];
+  const { stdout, stderr } = await cli(["score", ticketsFile(2), ...flags]);
+  const setup = unpackSetup(parseTrace(JSON.parse(stdout.split("\n")[0]).howsure.trace));
+  const stored = readdirSync(cache, { withFileTypes: true }).flatMap((one) =>
+    one.isFile() ? read(join(cache, one.name)) : [],
+  );
+  expect([server.requests[0].url, setup.pins.model]).toEqual([
+    "/sesame/v1/chat/completions",
+    expect.stringMatching(/^test@http/),
+  ]);
+  expect(JSON.stringify([stdout, stderr, setup, stored])).not.toContain("sesame");
 });
