@@ -17,7 +17,7 @@ import {
 } from "../../support/loop.js";
 import { cli } from "../../support/programs.js";
 import { serve } from "../../support/serve-for-test.js";
-import { completion, promptOf } from "../../support/server.js";
+import { completion, leaning, promptOf } from "../../support/server.js";
 
 scoreAndSample();
 
