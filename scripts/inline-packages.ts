@@ -10,7 +10,7 @@ const FILES = [
   "serve/telemetry",
   "models/local/gguf-header",
   "models/entailment/onnx-graph",
-  "models/entailment/classifier",
+  "models/onnx/tokenizer",
 ];
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));

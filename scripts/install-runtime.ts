@@ -2,6 +2,6 @@
 import { join } from "node:path";
 import { installRuntime } from "../src/cli/install-runtime.js";
 import { defaultCacheDir } from "../src/models/cache/cache-dir.js";
-import { loadRuntime } from "../src/models/entailment/runtime.js";
+import { loadRuntime } from "../src/models/onnx/runtime.js";
 
 await loadRuntime(join(defaultCacheDir(), "models"), { installRuntime });

@@ -1,8 +1,8 @@
 import { exec } from "node:child_process";
 import { promisify } from "node:util";
 import { messageOf, unavailable } from "../core/errors.js";
-import { RUNTIME } from "../models/entailment/runtime.js";
 import { buildOnce, type Preparation } from "../models/local/prepare.js";
+import { RUNTIME } from "../models/onnx/runtime.js";
 
 /** Has npm install ONNX Runtime into a folder. It belongs to the command line, since the library installs nothing. */
 export function installRuntime(folder: string, preparation: Preparation): Promise<string> {

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { abortable, createSerialQueue } from "../../core/async.js";
-import { HowsureError, messageOf, unavailable, unsupported } from "../../core/errors.js";
+import { unsupported } from "../../core/errors.js";
 import { at } from "../../core/lists.js";
 import type { Model, Scores } from "../../core/model.js";
 import { defaultCacheDir } from "../cache/cache-dir.js";
 import type { LocalModelOptions } from "../local/local-model.js";
+import { onFirstUse } from "../onnx/on-first-use.js";
+import { loadRuntime, type RuntimeOptions } from "../onnx/runtime.js";
 import type { Classifier } from "./classifier.js";
-import { loadRuntime, type RuntimeOptions } from "./runtime.js";
 import { DEFAULT_JUDGE, findJudge } from "./source.js";
 
 export type NliJudgeOptions = Pick<LocalModelOptions, "modelsDir" | "onProgress" | "threads"> & RuntimeOptions;
@@ -24,33 +24,12 @@ export interface NliJudge extends Model {
 export async function nliJudge(name = DEFAULT_JUDGE, options: NliJudgeOptions = {}): Promise<NliJudge> {
   const { modelsDir = join(defaultCacheDir(), "models"), onProgress, threads, installRuntime } = options;
   const source = await findJudge(name, modelsDir);
-  const inTurn = createSerialQueue();
-  let loaded: Classifier | undefined;
-
-  async function open(signal?: AbortSignal): Promise<Classifier> {
-    try {
-      // The runtime comes first, so that nobody waits for a download only to hear that it can't run.
-      const onnx = await loadRuntime(modelsDir, { signal, onProgress, installRuntime });
-      const path = await source.fetch({ signal, onProgress });
-      return await (await import("./classifier.js")).openClassifier(onnx, path, name, threads);
-    } catch (error) {
-      signal?.throwIfAborted();
-      throw unavailable(
-        error instanceof HowsureError ? error.message : `Can't load ${name}: ${messageOf(error)}`,
-        error,
-      );
-    }
-  }
-
-  // One pair takes every core, so pairs take turns.
-  function withClassifier<T>(signal: AbortSignal | undefined, task: (classifier: Classifier) => T | Promise<T>) {
-    const work = inTurn(async () => {
-      signal?.throwIfAborted();
-      loaded ??= await open(signal);
-      return task(loaded);
-    });
-    return abortable(work, signal);
-  }
+  const { use, load, close } = onFirstUse(name, async (signal) => {
+    // The runtime comes first, so that nobody waits for a download only to hear that it can't run.
+    const onnx = await loadRuntime(modelsDir, { signal, onProgress, installRuntime });
+    const path = await source.fetch({ signal, onProgress });
+    return (await import("./classifier.js")).openClassifier(onnx, path, name, threads);
+  });
 
   return {
     version: 1,
@@ -62,17 +41,13 @@ export async function nliJudge(name = DEFAULT_JUDGE, options: NliJudgeOptions = 
       const results: Scores[] = [];
       for (const [index, { messages }] of requests.entries()) {
         const pair = { premise: at(messages, 0).content, claim: at(messages, 1).content };
-        results.push({ logLikelihoods: (await withClassifier(signal, (one) => one.classify(pair))).map(Math.log) });
+        results.push({ logLikelihoods: (await use(signal, (one) => one.classify(pair))).map(Math.log) });
         onResult?.(index, at(results, index));
       }
       return results;
     },
-    classifier: (signal) => withClassifier(signal, (one) => one),
-    load: (signal) => withClassifier(signal, () => {}),
-    close: () =>
-      inTurn(async () => {
-        await loaded?.close();
-        loaded = undefined;
-      }),
+    classifier: (signal) => use(signal, (one) => one),
+    load,
+    close,
   };
 }

@@ -68,10 +68,13 @@ export class Graph {
     return this.constant(Float32Array.of(value));
   }
 
-  /** Writes the graph, which takes whole numbers as `input` and gives floats as `output`. */
-  save(path: string, input: string, output: string): void {
-    const value = (name: string, type: number) => [{ name, type: { tensor: { type } } }];
-    const ends = { inputs: value(input, TYPES.I64), outputs: value(output, TYPES.F32) };
+  /** Writes the graph, which takes whole numbers as `inputs` and gives floats as `output`. */
+  save(path: string, inputs: string | string[], output: string): void {
+    const value = (name: string, type: number) => ({ name, type: { tensor: { type } } });
+    const ends = {
+      inputs: [inputs].flat().map((input) => value(input, TYPES.I64)),
+      outputs: [value(output, TYPES.F32)],
+    };
     const graph = { name: basename(path), nodes: this.#nodes, constants: this.#constants, ...ends };
     const model = protobuf.parse(FORMAT).root.lookupType("Model");
     writeFileSync(path, model.encode({ irVersion: 9, opsets: [{ version: 20 }], graph }).finish());

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { nliJudge } from "../../../src/local.js";
-import { loadRuntime, RUNTIME } from "../../../src/models/entailment/runtime.js";
 import { buildOnce } from "../../../src/models/local/prepare.js";
+import { loadRuntime, RUNTIME } from "../../../src/models/onnx/runtime.js";
 import { scratch, write } from "../../support/files.js";
 
 const withoutOwnCopy = test.skipIf(existsSync("node_modules/onnxruntime-node"));

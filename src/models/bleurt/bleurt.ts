@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import type { TextMetric } from "../../compare/metric.js";
+import { inputError } from "../../core/errors.js";
+import { defaultCacheDir } from "../cache/cache-dir.js";
+import type { LocalModelOptions } from "../local/local-model.js";
+import { onFirstUse } from "../onnx/on-first-use.js";
+import { loadRuntime, type RuntimeOptions } from "../onnx/runtime.js";
+import { findOnnx, type OnnxKind } from "../onnx/source.js";
+
+export type BleurtOptions = Pick<LocalModelOptions, "modelsDir" | "onProgress" | "threads"> & RuntimeOptions;
+
+export interface Bleurt extends TextMetric {
+  /** Downloads and loads the model now, not at its first use. */
+  load(signal?: AbortSignal): Promise<void>;
+  /** Frees its memory. A later use loads it again. */
+  close(): Promise<void>;
+}
+
+const BLEURT: OnnxKind = {
+  prefix: "bleurt",
+  noun: "BLEURT model",
+  optionalFiles: ["tokenizer_config.json", "bleurt_config.json"],
+  check({ id2label, num_labels = 2 }, name) {
+    // transformers leaves both settings out where a model has its default of two outputs.
+    if ((id2label ? Object.keys(id2label).length : num_labels) !== 1)
+      throw inputError(`${name} is not a model with one score as its output (see id2label in its config.json).`);
+  },
+  writer: async (config, name) => (await import("../onnx/bert.js")).bertWriter(config, name),
+};
+
+/** A learned metric that runs in this process, for the option `grade`. Its name is `OWNER/REPO[@REVISION]` or a folder. */
+export async function bleurt(name: string, options: BleurtOptions = {}): Promise<Bleurt> {
+  const { modelsDir = join(defaultCacheDir(), "models"), onProgress, threads, installRuntime } = options;
+  const source = await findOnnx(BLEURT, name, modelsDir);
+  const { use, load, close } = onFirstUse(name, async (signal) => {
+    const onnx = await loadRuntime(modelsDir, { signal, onProgress, installRuntime });
+    const path = await source.fetch({ signal, onProgress });
+    return (await import("./scorer.js")).openScorer(onnx, path, source.id, threads);
+  });
+  return {
+    id: source.id,
+    score: (reference, candidate, signal) => use(signal, (scorer) => scorer.score(reference, candidate)),
+    load,
+    close,
+  };
+}

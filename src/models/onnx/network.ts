@@ -1,0 +1,37 @@
+import { availableParallelism } from "node:os";
+import type * as Onnx from "onnxruntime-common";
+import { at } from "../../core/lists.js";
+
+export interface Tokens {
+  ids: number[];
+  /** In a pair of texts, 0 for each token of the first and 1 for each of the second. */
+  token_type_ids?: number[];
+}
+
+/** A loaded ONNX file. */
+export interface Network {
+  /** The values of its first output. */
+  run(tokens: Tokens): Promise<number[]>;
+  close(): Promise<void>;
+}
+
+export async function openNetwork(onnx: typeof Onnx, path: string, threads = Infinity): Promise<Network> {
+  const session = await onnx.InferenceSession.create(path, {
+    intraOpNumThreads: Math.min(threads, availableParallelism()),
+    // Threads that spin while they wait would take the cores from the chat model.
+    extra: { session: { force_spinning_stop: "1" } },
+  });
+  return {
+    async run({ ids, token_type_ids }) {
+      const inputs: Record<string, number[] | undefined> = {
+        input_ids: ids,
+        attention_mask: ids.map(() => 1),
+        token_type_ids,
+      };
+      const tensor = (input: string) => new onnx.Tensor("int64", inputs[input] ?? ids.map(() => 0), [1, ids.length]);
+      const outputs = await session.run(Object.fromEntries(session.inputNames.map((input) => [input, tensor(input)])));
+      return [...(outputs[at([...session.outputNames], 0)]?.data ?? [])].map(Number);
+    },
+    close: () => session.release(),
+  };
+}
