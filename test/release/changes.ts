@@ -23,3 +23,8 @@ export function unlistedChanges(release, part, then, today) {
     .filter((name) => today[name]?.[part] !== then[name][part] && !isListed(name))
     .map((name) => `${name}: was ${then[name][part]}, is ${today[name]?.[part]}`);
 }
+
+/** Every call to Chat Completions now says `store: false`. That one field is taken out, so that all else is still compared. */
+export function asReleased(request) {
+  return request.includes('"messages":') ? request.replace(',"store":false', "") : request;
+}

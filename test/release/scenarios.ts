@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { byWeights, shownChoices } from "../support/models.js";
 import { completion } from "../support/server.js";
 import { apiAt, wholePrompt, wireReply } from "../support/wire.js";
+import { asReleased } from "./changes.js";
 
 const digest = (text) => createHash("sha256").update(text).digest("hex").slice(0, 16);
 const draw = (text, below) => Number.parseInt(digest(text).slice(0, 6), 16) % below;
@@ -140,7 +141,7 @@ export async function requestsOf(library) {
       for (const [methodName, method] of Object.entries(METHODS)) {
         const [name, sent] = [`${modelName} / ${questionName} / ${methodName}`, []];
         const outcome = await outcomeOf(library.ask({ ...question, method, model: open(library, sent) }));
-        found[name] = `${digest(sent.sort().join("\n"))} ${sent.length} ${JSON.stringify(outcome)}`;
+        found[name] = `${digest(sent.map(asReleased).sort().join("\n"))} ${sent.length} ${JSON.stringify(outcome)}`;
       }
     }
   }

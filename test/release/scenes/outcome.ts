@@ -1,3 +1,4 @@
+import { asReleased } from "../changes.js";
 import { digest } from "./script.js";
 
 const pick = (value, keys) => Object.fromEntries(keys.map((key) => [key, value[key]]));
@@ -20,6 +21,6 @@ export const settled = (asking) => asking.then(outcomeOf, outcomeOf);
 
 /** A digest of the requests and one of the result, each beside a figure that hints at what moved. */
 export const digestsOf = (sent, outcome) => ({
-  requests: `${digest(sent.toSorted().join("\n"))} ${sent.length}`,
+  requests: `${digest(sent.map(asReleased).toSorted().join("\n"))} ${sent.length}`,
   result: `${digest(JSON.stringify(outcome))} ${outcome.error ?? outcome.confidence}`,
 });
