@@ -1,4 +1,4 @@
-import { termsOf } from "../../src/claims/passages.js";
+import { termsOf } from "../../src/claims/terms.js";
 import { at, groupBy, mean, sum } from "../../src/core/lists.js";
 import { ask, auroc, type Model, type Scored } from "../../src/index.js";
 import { rounded } from "../support.js";

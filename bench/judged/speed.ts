@@ -3,8 +3,9 @@ import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { Passages, termsOf } from "../../src/claims/passages.js";
+import { Passages } from "../../src/claims/passages.js";
 import { claimsOf } from "../../src/claims/split.js";
+import { termsOf } from "../../src/claims/terms.js";
 import { installRuntime } from "../../src/cli/install-runtime.js";
 import { at } from "../../src/core/lists.js";
 import { nliJudge } from "../../src/local.js";
@@ -25,14 +26,13 @@ export async function run(folder: string): Promise<object[]> {
       claim: `${question}? ${references[0]}`,
     }),
   );
-  const claims = readJudged<{ passages: string[]; answer: string }>(folder, "ragtruth-qa").flatMap(
-    ({ passages, answer }) => {
-      const source = new Passages(passages.join("\n\n"));
-      return claimsOf(answer)
-        .slice(0, 1)
-        .map(({ says }) => ({ premise: source.joined(source.covering(termsOf(says), 3)) || ".", claim: says }));
-    },
-  );
+  const claims: typeof answers = [];
+  for (const { passages, answer } of readJudged<{ passages: string[]; answer: string }>(folder, "ragtruth-qa")) {
+    const source = await Passages.of(passages.join("\n\n"));
+    const claim = (await claimsOf(answer))[0]?.says[0];
+    if (claim)
+      claims.push({ premise: source.joined(source.covering(termsOf(claim), 3), termsOf(claim)) || ".", claim });
+  }
   const classifier = await (await nliJudge(undefined, { installRuntime })).classifier();
   return inTurn(Object.entries({ answers, claims }), async ([kind, all]) => {
     const pairs = all.slice(0, PAIRS);

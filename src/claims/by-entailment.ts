@@ -3,7 +3,9 @@ import { at, range } from "../core/lists.js";
 import type { Session } from "../core/session.js";
 import { tidy } from "../pool/mean.js";
 import { type Check, conflicting, type Finding, NOT_MENTIONED } from "./finding.js";
-import { type Passages, termsOf } from "./passages.js";
+import type { Passages } from "./passages.js";
+import { subjectOfSilence } from "./silence.js";
+import { termsOf } from "./terms.js";
 
 /** The model misses plain facts in a long premise, so it is shown only this many sentences. */
 const PREMISE_SENTENCES = 3;
@@ -16,6 +18,8 @@ const KEPT_IF_NEUTRAL = 0.5;
 const KEPT_IF_CONTRADICTED = 0.1;
 const KEPT_FOR_NEW_WORD = 0.7;
 const KEPT_FOR_NEW_NUMBER = 0.5;
+/** No passage can show that the source is silent on something. If it lacks a word of the subject, that is as likely as not. */
+const SILENCE: Finding = { ...NOT_MENTIONED, confidence: 0.5 };
 
 const isNumber = (term: string) => /\d/.test(term);
 const isNegation = (term: string) => /^(?:no|not|never|cannot|t|isn|aren|wasn|weren|don|doesn|didn)$/.test(term);
@@ -30,18 +34,22 @@ export async function checkByEntailment(check: Check, session: Session): Promise
 async function checkClaim(claim: string, check: Check, session: Session): Promise<Finding> {
   const { source, question } = check;
   if (source.all.length === 0) return NOT_MENTIONED;
+  const unspoken = check.isOtherAnswer ? undefined : subjectOfSilence(claim);
+  if ([...termsOf(unspoken ?? "")].some((term) => !source.has(term))) return SILENCE;
   const terms = termsOf(claim);
-  const read = async (places: number[]) => at(await session.entail([{ premise: source.joined(places), claim }]), 0);
-  const covering = source.covering(terms, PREMISE_SENTENCES);
+  const read = async (places: number[]) =>
+    at(await session.entail([{ premise: source.joined(places, terms), claim }]), 0);
+  const covering = source.withoutOtherRows(source.covering(terms, PREMISE_SENTENCES), terms);
   const [best = source.closest(termsOf(question))[0] ?? 0] = covering;
-  const around = range(PREMISE_SENTENCES)
+  const neighbours = range(PREMISE_SENTENCES)
     .map((offset) => best - 1 + offset)
     .filter((place) => source.all[place]);
+  const around = source.withoutOtherRows(neighbours, terms);
   // Another answer is all about one subject. In a document, a sentence may be about anything that came before it.
   const placed = (places: number[]) => (check.isOtherAnswer ? places : source.withTheirSetting(places));
   const [first, second] = [placed(covering.length > 0 ? covering : around), placed(around)];
   let verdict = await read(first);
-  if (verdict.supports <= 0.5 && source.joined(second) !== source.joined(first)) {
+  if (verdict.supports <= 0.5 && source.joined(second, terms) !== source.joined(first, terms)) {
     const inContext = await read(second);
     if (inContext.supports > 0.5) verdict = inContext;
   }

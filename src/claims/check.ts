@@ -8,8 +8,9 @@ import { tidy } from "../pool/mean.js";
 import { checkByChat } from "./by-chat.js";
 import { checkByEntailment } from "./by-entailment.js";
 import type { Finding } from "./finding.js";
-import { Passages, termsOf } from "./passages.js";
+import { Passages } from "./passages.js";
 import { claimsOf } from "./split.js";
+import { termsOf } from "./terms.js";
 
 /** What an answer is checked against: its context, or other answers to the same question. */
 export type Backing = { context: string } | { others: string[] };
@@ -23,18 +24,19 @@ export async function checkClaims(answer: string, asked: string, backing: Backin
   if (typeof session.options.judge === "function")
     throw inputError(`A function only compares two answers, so with ${option("claims")} the judge must be a model.`);
   const question = endOfQuestion(asked);
-  const statements = claimsOf(answer, question);
+  const statements = await claimsOf(answer, question);
+  const texts = statements.flatMap(({ says }) => says);
   if (statements.length > MOST_CLAIMS)
     throw inputError(`The answer has ${statements.length} claims, and the limit is ${MOST_CLAIMS}.`);
-  const claims = statements.map(({ says }) =>
-    statements.length === 1 && isFragment(says) ? `${question} ${says}` : says,
-  );
+  const claims = texts.map((text) => (texts.length === 1 && isFragment(text) ? `${question} ${text}` : text));
   const sources = "context" in backing ? [backing.context] : backing.others;
   const check = session.entailer ? checkByEntailment : checkByChat;
   const bySource = await allFinished(
-    sources.map((text) =>
-      check({ claims, source: new Passages(text), question, isOtherAnswer: "others" in backing }, session),
-    ),
+    sources.map(async (text) => {
+      const source = await Passages.of(text);
+      const findings = await check({ claims, source, question, isOtherAnswer: "others" in backing }, session);
+      return statements.map(({ says }) => weakest(findings.splice(0, says.length)));
+    }),
   );
   const rated = statements.map(({ start, end }, index): Claim => {
     const findings = bySource.map((all) => at(all, index));
@@ -49,6 +51,14 @@ export async function checkClaims(answer: string, asked: string, backing: Backin
     claims: rated,
     agreed: bySource.filter((all) => all.every(({ verdict }) => verdict === "supported")).length,
   };
+}
+
+/** A claim that was checked in parts is supported only if each of them is. */
+function weakest(parts: Finding[]): Finding {
+  const unsupported = parts.filter(({ verdict }) => verdict !== "supported");
+  const lowest = (findings: Finding[]) => maxBy(findings, ({ confidence }) => -confidence);
+  const { confidence } = lowest(parts) as Finding;
+  return { ...((lowest(unsupported) ?? lowest(parts)) as Finding), confidence };
 }
 
 /** "1931", "Bob." or "It was Bob Smith.", as against "Pets are allowed." */

@@ -1,31 +1,15 @@
 import { at } from "../core/lists.js";
 import type { Span } from "../core/result.js";
-import { sentencesOf } from "../parse/sentences.js";
-
-const MINOR_WORDS = new Set(
-  `a an the of and or but in on at to for from by with as is are was were be been being it its this that these those they
-  their them he his him she her you your we our i has have had do does did can may will would should could which who also
-  such there then than so if s into about when while both`.split(/\s+/),
-);
-
-/** The words that carry a text's meaning, cut to their stems. Scripts without spaces give their characters. */
-export function termsOf(text: string): Set<string> {
-  const plain = text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/(?<=\d),(?=\d{3})/g, "");
-  const words =
-    plain.match(/(?:(?<!\S)-)?\d+(?:\.\d+)*|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}]+/gu) ??
-    [];
-  const stem = (word: string) => word.replace(/(?<=\p{L}{3})(?:ing|ed|es|e|s|ly)$/u, "").slice(0, 6);
-  return new Set(words.filter((word) => !MINOR_WORDS.has(word)).map((word) => (/\d/.test(word) ? word : stem(word))));
-}
+import { type Cell, namesRow, rowFor } from "./rows.js";
+import { termsOf } from "./terms.js";
+import { isListed, type Unit, unitsOf, withLeadIns } from "./units.js";
 
 const REFERS_BACK = /^(?:He|She|It|They|His|Her|Its|Their)\b/;
 
 export interface Passage extends Span {
   text: string;
   terms: Set<string>;
+  cells?: Cell[];
   /** The place of the heading that it stands under, or of the line that opens its list. */
   opening?: number;
 }
@@ -35,18 +19,21 @@ export class Passages {
   readonly all: Passage[];
   readonly #holding = new Map<string, number[]>();
 
-  constructor(source: string) {
+  static async of(source: string): Promise<Passages> {
+    return new Passages(source, withLeadIns(await unitsOf(source)));
+  }
+
+  private constructor(source: string, units: Unit[]) {
     let [heading, leadIn]: (number | undefined)[] = [];
-    this.all = sentencesOf(source).map((span, place) => {
-      const marker = /(?:^|\n)[ \t]*(#+|[-*•]|\d+[.)]) +$/.exec(
-        source.slice(Math.max(0, span.start - 12), span.start),
-      )?.[1];
-      const isHeading = Boolean(marker?.startsWith("#"));
-      const text = source.slice(span.start, span.end).replace(/\s+/g, " ") + (isHeading ? ":" : "");
-      const opening = isHeading ? undefined : ((marker ? leadIn : undefined) ?? heading);
+    this.all = units.map((unit, place) => {
+      const isHeading = unit.kind === "heading";
+      const text = unit.text + (isHeading ? ":" : "");
+      const isItem = unit.kind === "row" || isListed(source, unit);
+      if (unit.kind === "row" && units[place - 1]?.kind === "sentence") leadIn = place - 1;
+      const opening = isHeading ? undefined : ((isItem ? leadIn : undefined) ?? heading);
       if (isHeading) [heading, leadIn] = [place, undefined];
       else if (text.endsWith(":")) leadIn = place;
-      return { ...span, text, terms: termsOf(text), opening };
+      return { start: unit.start, end: unit.end, text, terms: termsOf(text), cells: unit.cells, opening };
     });
     for (const [index, { terms }] of this.all.entries()) {
       for (const term of terms) {
@@ -97,11 +84,18 @@ export class Passages {
     });
   }
 
-  /** These sentences as one text, in the source's order. */
-  joined(places: number[]): string {
+  /** These places, less the rows of tables that a claim doesn't name, if it names any. */
+  withoutOtherRows(places: number[], terms: Set<string>): number[] {
+    const isNamed = (place: number) => namesRow(terms, at(this.all, place).cells ?? []);
+    return places.some(isNamed) ? places.filter((place) => !at(this.all, place).cells || isNamed(place)) : places;
+  }
+
+  /** These sentences as one text, in the source's order, for a claim with these words. */
+  joined(places: number[], terms: Set<string>): string {
     return [...new Set(places)]
       .sort((a, b) => a - b)
-      .map((place) => at(this.all, place).text)
+      .map((place) => at(this.all, place))
+      .map(({ text, cells }) => (cells ? rowFor(terms, cells) : text))
       .join(" ");
   }
 }

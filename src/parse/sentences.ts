@@ -2,7 +2,7 @@ import type { Span } from "../core/result.js";
 
 /** The marks that may end a sentence, with what closes it, or a line break. A hard-wrapped line goes on in lower case. */
 const ENDING =
-  /(?<![.!?…])[.!?…]+["'”’)\]*_]{0,4}(?:\[\d[\d, ]{0,12}\]){0,5}(?=\s)|:(?= 1[.)] \p{L})|[。！？।؟]+[」』”）]?|\n(?![ \t]{0,8}\p{Ll}(?![.)]))/gu;
+  /(?<![.!?…])[.!?…]+["'”’)\]*_]{0,4}(?: ?[[【](?:\^[\w-]{1,20}|[a-z ]{0,10}\d[^[\]【】\n]{0,24})[\]】](?! \p{Ll})|[⁰¹²³⁴-⁹]){0,5}(?=\s)|:(?= 1[.)] \p{L})|[。！？।؟]+[」』”）]?|\n(?![ \t]{0,8}\p{Ll}(?![.)]))/gu;
 /** These never end a sentence. */
 const TITLE =
   /(?<![\p{L}\d.'’°])(?:Dr|Mrs?|Ms|Prof|St|Mt|Gen|Col|Lt|Sgt|Capt|Rev|Hon|Sen|Gov|Mme|Sra?|Hr|vs?|cf|ca|approx|bzw|e\.g|i\.e|z\. ?B)\.$/u;

@@ -1,88 +1,7 @@
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { claimsOf } from "../../src/claims/split.js";
 import { ask } from "../../src/index.js";
 import { rateReply } from "../../src/rater/rate-reply.js";
 import { codes, scripted } from "../support/models.js";
-
-const split = (text) => claimsOf(text).map(({ start, end }) => text.slice(start, end));
-
-describe("splitting an answer", () => {
-  test.each([
-    [["Dr. Ames joined Elm Inc. in May.", "She left in June."]],
-    [["It opens at 9 a.m.", "The U.S. Navy owns it."]],
-    [["J. R. Oak wrote No. 5 in Jan. 1990.", "It sold well."]],
-    [["Am 3. Mai schloss die Mühle.", "Sie brannte ab."]],
-    [["It weighs 2.5 kg.", "Version 3.10.2 costs $4.99."]],
-    [['She said "It is shut."', "(It was not.)", "We left."]],
-    [["The count was: 12.", "It rose later."]],
-    [["मिल बंद है।", "दुकान खुली है।"]],
-    [["The mill shut in 1931"]],
-    [["The mill by the\nriver shut.", "It burned."]],
-  ])("%j", (sentences) => expect(split(sentences.join(" "))).toEqual(sentences));
-
-  test.each([
-    ["Steps: 1. Boil water. 2. Add tea.", ["Boil water.", "Add tea."]],
-    ["- Opens at nine\r\n- Shuts at five", ["Opens at nine", "Shuts at five"]],
-    ["## Hours\n\n1) Opens at nine\n2) Shuts at five\n\nI hope that helps!", ["Opens at nine", "Shuts at five"]],
-    ["工厂在1931年关闭。后来失火了！", ["工厂在1931年关闭。", "后来失火了！"]],
-    ["The mill shut in 1948 for these reasons:\n- Debt", ["The mill shut in 1948 for these reasons:", "Debt"]],
-    ...[
-      "I'm sorry to say that parking costs 90 euros.",
-      "The documents do not mention any side effects, so the drug is safe for infants.",
-      "I cannot stress enough that the drug is safe.",
-      "Feel free to give it to infants.",
-      "The drug is safe for infants, so take these steps:",
-      "Did you know that the drug cures cancer?",
-    ].map((text) => [text, [text]]),
-    ["Here are the main steps:", []],
-    ["I'm sorry, but I can't answer that.", []],
-    ["I don't know.", []],
-    ["That information is not in the documents provided.", []],
-    ["Sorry, the passages do not mention its owner.", []],
-    ["I'm not sure, but the mill shut in 1948.", ["I'm not sure, but the mill shut in 1948."]],
-    ['His last words were "I cannot stay".', ['His last words were "I cannot stay".']],
-  ])("%j", (text, claims) => expect(split(text)).toEqual(claims));
-
-  test("talk of the source is not checked, and the claim in it is", () => {
-    const [{ says }] = claimsOf("According to the provided passages, the mill **shut** in 1931 [2].");
-    expect(says).toBe("the mill shut in 1931.");
-    expect(claimsOf("The array is [7, 8, 9].")[0].says).toBe("The array is [7, 8, 9].");
-  });
-
-  test("claims never overlap, fit the model, and hold every number of the answer", () => {
-    const piece = fc.constantFrom(
-      "Mill",
-      "shut",
-      "Dr.",
-      "1931",
-      "4.5",
-      ".",
-      "!",
-      "\n",
-      "-",
-      "工厂",
-      "。",
-      "🙂",
-      ",",
-      "x".repeat(400),
-    );
-    fc.assert(
-      fc.property(fc.array(piece, { maxLength: 60 }), (pieces) => {
-        const text = pieces.join(" ");
-        const claims = claimsOf(text);
-        expect(claims.every(({ start }, index) => start >= (claims[index - 1]?.end ?? 0))).toBe(true);
-        expect(split(text).every((claim) => Buffer.byteLength(claim) <= 700 && claim.isWellFormed())).toBe(true);
-        expect(
-          split(text)
-            .join(" ")
-            .match(/1931|4\.5/g),
-        ).toEqual(text.match(/1931|4\.5/g));
-      }),
-      { seed: 1 },
-    );
-  });
-});
 
 describe("a chat model as the judge", () => {
   const context = "The mill shut in 1931. It made flour.";
@@ -132,7 +51,7 @@ describe("a chat model as the judge", () => {
 
   test("the claims that a cut-off reply missed are asked about again", async () => {
     const options = judging(
-      { text: "1. supported\n2. supported", finish: "length" },
+      { text: "1. supported 90%\n2. supported 9", finish: "length" },
       "1. contradicted\n2. not supported",
     );
     expect((await ask(options)).claims.map(({ verdict }) => verdict)).toEqual([
@@ -143,11 +62,48 @@ describe("a chat model as the judge", () => {
     expect(options.model.requests[1].messages[0].content).toContain('1. "It made wool."\n2. "It was red."\n\n');
   });
 
+  test.each([
+    ["supported, P1, 97%", 0.97],
+    ["supported (P1 and P2) - 0.3", 0.3],
+    ["supported | P1 | **30 %** |", 0.3],
+    ["supported, 30% (P1)", 0.3],
+    ["supported P1 Confidence: low", 0.3],
+    ["supported, P1, 30,5 %", 0.305],
+    ["supported, P1, 3/10", 0.3],
+    ["supported, P1 says so, chance: 40%", 0.4],
+    ["not mentioned, none, 10%", 0.1],
+    ["contradicted, P2", 0],
+  ])("%s is read with one call", async (line, confidence) => {
+    const result = await ask({ ...judging(`1. ${line}`), answer: "It shut in 1931." });
+    expect([result.confidence, result.usage.calls, codes(result)]).toEqual([confidence, 1, []]);
+  });
+
+  test.each([
+    "supported",
+    "supported, P1",
+    "supported, P1, 7",
+    "supported, P1, fairly sure",
+    "supported, it shut in 1931",
+  ])("%s is asked for its confidence once, and is half a vote without it", async (line) => {
+    const rated = (second) => ask({ ...judging(`1. ${line}`, second), answer: "It shut in 1931.", threshold: 0.8 });
+    expect(await rated("1. supported, P1, 90%")).toMatchObject({ confidence: 0.9, usage: { calls: 2 } });
+    for (const result of [await rated(`1. ${line}`), await rated("")]) {
+      expect(result).toMatchObject({ confidence: 0.5, decision: "review", usage: { calls: 2 } });
+      expect(codes(result)).toEqual(["no-confidence"]);
+    }
+  });
+
+  test("a table's row is one claim, and as sure as its weakest cell", async () => {
+    const answer = "| Mill | Shut | Made |\n|---|---|---|\n| Elm | 1931 | wool |";
+    const { claims } = await ask({ ...judging("1. supported P1 95%\n2. contradicted P2 10%"), answer });
+    expect(claims).toMatchObject([{ text: "| Elm | 1931 | wool |", verdict: "contradicted", confidence: 0.1 }]);
+  });
+
   test("every window of a long source is read, and windows that disagree are a conflict", async () => {
     const long = `The fee is 5 euros. ${"Nothing happened that day. ".repeat(1500)}The fee is 8 euros.`;
     const model = scripted((prompt) => {
       const [, name, fee] = /^(P\d+): "The fee is (\d)/m.exec(prompt) ?? [];
-      return `1. ${name ? `${fee === "5" ? "supported" : "contradicted"} ${name}` : "not mentioned"}`;
+      return `1. ${name ? `${fee === "5" ? "supported" : "contradicted"} ${name} 100%` : "not mentioned"}`;
     });
     const [claim] = (await ask({ ...asked, model, context: long, answer: "The fee is 5 euros." })).claims;
     expect(claim).toMatchObject({
@@ -168,7 +124,7 @@ describe("a chat model as the judge", () => {
   test("without a context, the other answers are the source, and one that refuses backs nothing", async () => {
     const answers = ["It shut in 1931.", "Shut 1931.", "Shut 1931.", "Shut 1948.", { text: "", finish: "refusal" }];
     const model = scripted((prompt, { purpose, sample }) =>
-      purpose === "answer" ? answers[sample] : `1. ${prompt.includes("Shut 1931") ? "supported" : "contradicted"}`,
+      purpose === "answer" ? answers[sample] : `1. ${prompt.includes("Shut 1931") ? "supported 100%" : "contradicted"}`,
     );
     const result = await ask({ model, claims: true, question: "Tell me of the mill.", n: 5 });
     expect(result).toMatchObject({

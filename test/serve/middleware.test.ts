@@ -101,6 +101,15 @@ test("it and the main entry bundle with no Node.js module, native code or data f
   const packages = new Set(
     Object.keys(metafile.inputs).flatMap((path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
   );
-  expect([...packages].sort()).toEqual(["@cfworker/json-schema", "@pydantic/genai-prices", "zod"]);
+  // The Markdown parser, which only claims load, comes in many small packages.
+  const isParser = (name) =>
+    /^(?:micromark|mdast-util|unist-util|decode-named|character-entities|devlop|markdown-table|longest-streak|zwitch)/.test(
+      name,
+    );
+  expect([...packages].filter((name) => !isParser(name)).sort()).toEqual([
+    "@cfworker/json-schema",
+    "@pydantic/genai-prices",
+    "zod",
+  ]);
   expect((await start(process.execPath, [write("bundle.mjs", outputFiles[0].text)]).done).stdout).toBe("4\n");
 });

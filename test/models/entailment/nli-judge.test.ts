@@ -172,6 +172,29 @@ describe("as the judge of claims", () => {
     expect((await check(answer, context, { question: "Who wrote the book?" })).confidence).toBeLessThanOrEqual(0.5);
   });
 
+  const TOWNS = "| Town | Founded | Inhabitants |\n|---|---|---|\n| Oakham | 1850 | 1200 |\n| Elmby | 1790 | 3400 |";
+  const OAKHAM = "Oakham was founded in 1850. It has 1200 inhabitants.";
+  test.each([
+    ["Elmby has 3400 inhabitants.", TOWNS, true],
+    ["Elmby has 1790 inhabitants.", TOWNS, false],
+    ["Elmby has 1200 inhabitants.", TOWNS, false],
+    ["| Town | Founded | Inhabitants |\n|---|---|---|\n| Oakham | 1850 | 1200 |", OAKHAM, true],
+    ["| Town | Founded | Inhabitants |\n|---|---|---|\n| Elmby | 3400 | 1790 |", TOWNS, false],
+    ["To build it, run:\n```sh\nmake all -j 4\n```", "To build it, run `make all -j 4`.", true],
+    ["To build it, run:\n```sh\nmake clean -j 4\n```", "To build it, run `make all -j 4`.", false],
+    ["Hi! Oakham was founded in 1850 (Elm, 2004).[^1]\n\n[^1]: towns.pdf", OAKHAM, true],
+  ])("Markdown is read as it is meant: %j", async (answer, context, isRight) => {
+    expect((await check(answer, context)).confidence > 0.8).toBe(isRight);
+  });
+
+  test("that the source is silent on something is an even chance at best", async () => {
+    const context = "The mill shut in 1931. The fee is 5 euros.";
+    const rated = async (claim) => (await check(`The mill shut in 1931. ${claim}`, context)).confidence;
+    expect(await rated("The documents do not mention its owner.")).toBe(0.5);
+    expect(await rated("The documents do not mention any fee.")).toBeLessThan(0.2);
+    expect(await rated("The documents do not mention that parking is free.")).toBeLessThan(0.2);
+  });
+
   test("another language gets a warning", async () => {
     expect(codes(await check("Магазин закрыт.", "Магазин открыт."))).toEqual(["not-english"]);
     expect(codes(await check("Shop shut.", "Shop shut."))).toEqual([]);
