@@ -18,7 +18,7 @@ const KEPT_IF_NEUTRAL = 0.5;
 const KEPT_IF_CONTRADICTED = 0.1;
 const KEPT_FOR_NEW_WORD = 0.7;
 const KEPT_FOR_NEW_NUMBER = 0.5;
-/** No passage can show that the source is silent on something. If it lacks a word of the subject, that is as likely as not. */
+/** No passage can show that the source is silent on something. If none holds all the subject's words, that is as likely as not. */
 const SILENCE: Finding = { ...NOT_MENTIONED, confidence: 0.5 };
 
 const isNumber = (term: string) => /\d/.test(term);
@@ -35,7 +35,7 @@ async function checkClaim(claim: string, check: Check, session: Session): Promis
   const { source, question } = check;
   if (source.all.length === 0) return NOT_MENTIONED;
   const unspoken = check.isOtherAnswer ? undefined : subjectOfSilence(claim);
-  if ([...termsOf(unspoken ?? "")].some((term) => !source.has(term))) return SILENCE;
+  if (unspoken !== undefined && !source.holdsTogether(termsOf(unspoken))) return SILENCE;
   const terms = termsOf(claim);
   const read = async (places: number[]) =>
     at(await session.entail([{ premise: source.joined(places, terms), claim }]), 0);

@@ -52,6 +52,12 @@ export class Passages {
     return this.#holding.has(term);
   }
 
+  /** Whether one sentence has all of these words. */
+  holdsTogether(terms: Set<string>): boolean {
+    const wanted = [...terms];
+    return this.all.some((passage) => wanted.every((term) => passage.terms.has(term)));
+  }
+
   /** The places of the sentences that share any of these words, closest first. A rare word counts for more. */
   closest(terms: Iterable<string>): number[] {
     const scores = new Map<number, number>();

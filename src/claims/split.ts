@@ -4,6 +4,7 @@ import { isReference, withoutCitations, withoutReferences } from "./citations.js
 import { isCourtesy } from "./courtesy.js";
 import { onlyDeclines } from "./declines.js";
 import { cellTexts } from "./rows.js";
+import { apartFromSilence } from "./silence.js";
 import { termsOf } from "./terms.js";
 import { isListed, type Unit, unitsOf, withLeadIns } from "./units.js";
 
@@ -11,7 +12,7 @@ export { onlyDeclines };
 
 /** A part of an answer that says something which could be false. */
 export interface Statement extends Span {
-  /** What is checked, without Markdown, citations and talk of the source. It is one text, or one for each cell of a row. */
+  /** What is checked, without Markdown, citations and talk of the source. It is one text, or several, as for the cells of a row. */
   says: string[];
 }
 
@@ -68,11 +69,15 @@ function withLabels(units: Unit[], answer: string, asked: Set<string>): Statemen
     statements.push({
       start,
       end,
-      says: (unit.cells ? cellTexts(unit.cells) : [text]).flatMap((one) => fitting(label + one)),
+      says: (unit.cells ? cellTexts(unit.cells) : partsToCheck(text)).flatMap((one) => fitting(label + one)),
     });
     isUsed = true;
   }
   return statements;
+}
+
+function partsToCheck(text: string): string[] {
+  return apartFromSilence(text).filter((part, index) => index === 0 || !isCourtesy(part));
 }
 
 function fitting(text: string): string[] {

@@ -94,10 +94,20 @@ describe("courtesies and refusals", () => {
   test.each([
     "We are unable to provide refunds by post.",
     "I'm not sure, but the mill shut in 1948.",
-    "The documents do not mention any side effects, so the drug is safe for infants.",
     "I cannot stress enough that the drug is safe.",
     'His last words were "I cannot say".',
   ])("%s does more", async (text) => expect([onlyDeclines(text), await checked(text)]).toEqual([false, [text]]));
+});
+
+test("what follows a word on the source's silence is checked by itself", async () => {
+  const text = "The documents do not mention any side effects, so the drug is safe for infants.";
+  expect(await claimsOf(text)).toEqual([
+    {
+      start: 0,
+      end: text.length,
+      says: ["The documents do not mention any side effects", "the drug is safe for infants."],
+    },
+  ]);
 });
 
 describe("citations", () => {
