@@ -72,6 +72,8 @@ function withLabels(units: Unit[], answer: string, asked: Set<string>): Statemen
       says: (unit.cells ? cellTexts(unit.cells) : partsToCheck(text)).flatMap((one) => fitting(label + one)),
     });
     isUsed = true;
+    // A whole sentence before each item leads the entailment model astray, so it is checked once, unless it forbids them.
+    if (label.split(" ").length > 5 && !/\b(?:not?|never|avoid)\b|n['’]t\b/i.test(label)) label = "";
   }
   return statements;
 }
