@@ -202,7 +202,17 @@ test("the command runs the small size on a server, and says what that can't do",
   const run = (...args) =>
     start(
       process.execPath,
-      ["--import", "tsx", "reproduce/main.ts", ...args, ...server.flags, "--cache-dir", scratch()],
+      [
+        "--import",
+        "tsx",
+        "--import",
+        "./scripts/install-runtime.ts",
+        "reproduce/main.ts",
+        ...args,
+        ...server.flags,
+        "--cache-dir",
+        scratch(),
+      ],
       { cwd: ROOT },
     ).done;
   const { status, stdout } = await run(dataFolder());
