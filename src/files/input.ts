@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { TextDecoderStream } from "node:stream/web";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { inputError, messageOf, option } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 
@@ -38,8 +39,9 @@ function* chunksOf(whole: Buffer): Generator<Buffer> {
   for (let start = 0; start < whole.length; start += CHUNK_BYTES) yield whole.subarray(start, start + CHUNK_BYTES);
 }
 
-/** The input's text in chunks. No encoding is guessed, since a wrong guess would change the questions in silence. */
-export async function* textOf(input: Input, encoding = "utf-8"): AsyncGenerator<string> {
+/** The input's text in chunks. A code page is never guessed, since a wrong guess would change the questions in silence. */
+export async function* textOf(input: Input, named?: string): AsyncGenerator<string> {
+  const encoding = getBOMEncoding(await buffer(input.bytes().take(1))) ?? named ?? "utf-8";
   try {
     yield* Readable.toWeb(input.bytes()).pipeThrough(new TextDecoderStream(encoding, { fatal: true }));
   } catch (error) {

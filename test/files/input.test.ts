@@ -13,11 +13,15 @@ test.each([
   ["shift_jis", table("928d95b6"), "注文"],
   ["gbk", table("b6a9b5a5"), "订单"],
   ["euc-kr", table("c1d6b9ae"), "주문"],
-  ["utf-16", Buffer.from("\uFEFFquestion\ncafé", "utf16le"), "café"],
   ["utf-16", Buffer.from("question\nplain", "utf16le"), "plain"],
 ])("%s is read when it is named, and refused otherwise", async (encoding, bytes, text) => {
   expect(await last(bytes, encoding)).toBe(text);
   await expect(last(bytes)).rejects.toThrow(/is not UTF-8 text.*`encoding`/);
+});
+
+test("a byte-order mark names the encoding", async () => {
+  const bytes = Buffer.from("\uFEFFquestion\ncafé", "utf16le");
+  expect([await last(bytes), await last(Buffer.from(bytes).swap16())]).toEqual(["café", "café"]);
 });
 
 test("UTF-8 needs no name, however late its first accent comes", async () =>

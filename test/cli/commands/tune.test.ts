@@ -43,7 +43,7 @@ describe("tune, on a labelled sample", () => {
       .reverse();
     const german = stringify(rows, { header: true, delimiter: ";", record_delimiter: "\r\n" });
     await writeWorkbook([Object.keys(rows[0]), ...rows.map(Object.values)]).toFile(at("labelled.xlsx"));
-    for (const file of [write("labelled.csv", Buffer.from(german, "latin1")), at("labelled.xlsx")])
+    for (const file of [write("labelled.csv", Buffer.from(`\uFEFF${german}`, "utf16le")), at("labelled.xlsx")])
       expect(JSON.parse((await tuneFile(file)).stdout).profile.guarantee).toEqual(loop.tuned.profile.guarantee);
   });
 
