@@ -61,7 +61,7 @@ describe("the official client", () => {
       (await serve((body) => completion(isVariant(body) ? '{"a": 1, "b": 3}' : '{"a": 1, "b": 2}'))).flags,
     );
     const { howsure } = await client.chat.completions.create({ ...chat, response_format: { type: "json_object" } });
-    expect(howsure.fields).toMatchObject({ a: { confidence: 1 }, b: { confidence: 0 } });
+    expect(howsure.fields).toMatchObject({ a: { confidence: 0.5 }, b: { confidence: 0 } });
   });
 
   test("gets a choice read from a sentence", async () => {

@@ -32,7 +32,7 @@ test("objects get a confidence for each field", async () => {
     prompt: "Go",
     output: Output.object({ schema: z.object({ a: z.number(), b: z.number() }) }),
   });
-  expect(object.providerMetadata.howsure.fields).toMatchObject({ a: { confidence: 1 }, b: { confidence: 0 } });
+  expect(object.providerMetadata.howsure.fields).toMatchObject({ a: { confidence: 0.5 }, b: { confidence: 0 } });
 });
 
 function onResponses(upstream) {
