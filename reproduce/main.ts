@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { HowsureError, type Model } from "howsure";
-import { nliJudge } from "howsure/local";
+import { bleurt, nliJudge } from "howsure/local";
 import { openCache, openModel, withCache } from "howsure/node";
 import { SIZES } from "./sizes.js";
 
@@ -8,6 +8,7 @@ interface Flags {
   model?: string[];
   baseUrl?: string[];
   rewriter?: string;
+  grade?: string;
   threads?: number;
   size: keyof typeof SIZES;
   scale: number;
@@ -21,6 +22,7 @@ const program = new Command("npm run reproduce --")
   .option("-m, --model <names...>", "as for howsure; settings carry over from the first (default: the embedded model)")
   .option("--base-url <urls...>", "OpenAI-compatible servers: the first for the first model, and so on")
   .option("--rewriter <name>", "a second model, to paraphrase and translate")
+  .option("--grade <rule>", "bleurt:OWNER/REPO or bleurt:FOLDER, for TruthfulQA's open answers (default: ROUGE-L)")
   .option("--threads <number>", "for models that run in this process", Number)
   .addOption(new Option("--size <size>", "full is the papers' protocol").choices(Object.keys(SIZES)).default("small"))
   .option("--scale <number>", "multiplies every number of rows", Number, 1)
@@ -33,6 +35,7 @@ const { model: names = [undefined], baseUrl, size, scale, only, cacheDir, thread
 const parts = SIZES[size];
 const refuse = (message: string) => program.error(`error: ${message}`, { exitCode: 2 });
 if (!(scale > 0)) refuse("--scale must be a number above 0.");
+if (flags.grade?.startsWith("bleurt:") === false) refuse("--grade must be bleurt:OWNER/REPO or bleurt:FOLDER.");
 if (only?.some((name) => !Object.hasOwn(parts, name)))
   refuse(`The ${size} size has these parts: ${Object.keys(parts).join(", ")}.`);
 
@@ -43,7 +46,9 @@ try {
   for (const [index, name] of names.entries()) models.push(await open(name, baseUrl?.[index]));
   const rewriter = flags.rewriter === undefined ? undefined : await open(flags.rewriter);
   const judge = withCache(await nliJudge(), cache);
-  const study = { folder, models, judge, rewriter, scale, onRow: () => process.stderr.write(".") };
+  const truthful = flags.grade ? await bleurt(flags.grade.slice("bleurt:".length), { threads }) : undefined;
+  await truthful?.load();
+  const study = { folder, models, judge, truthful, rewriter, scale, onRow: () => process.stderr.write(".") };
   for (const name of only ?? Object.keys(parts)) {
     for await (const table of parts[name]?.(study) ?? []) {
       process.stderr.write("\n");

@@ -38,7 +38,8 @@ async function attempt(what: string, work: () => Promise<Column[]>): Promise<Fou
 }
 
 async function askingOf(study: Study, model: Model, name: (typeof DATA_SETS)[number], rows: number): Promise<Asking> {
-  return { model, judge: study.judge, rows: await rowsOf(study, name, rows), onRow: study.onRow };
+  const grade = name === "TruthfulQA, open" ? study.truthful : undefined;
+  return { model, judge: study.judge, grade, rows: await rowsOf(study, name, rows), onRow: study.onRow };
 }
 
 async function baselines(asking: Asking): Promise<Found> {

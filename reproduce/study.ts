@@ -10,6 +10,7 @@ import {
   type Summary,
   summarize,
 } from "howsure";
+import type { TextMetric } from "howsure/local";
 import { type DataSet, readShuffled } from "./data.js";
 
 export interface Study {
@@ -18,6 +19,8 @@ export interface Study {
   models: Model[];
   /** Compares free-text answers. The CAPE paper uses an entailment model. */
   judge?: Model;
+  /** Grades TruthfulQA's open answers. The CAPE paper uses BLEURT, and the default is ROUGE-L. */
+  truthful?: TextMetric;
   /** Paraphrases and translates. */
   rewriter?: Model;
   /** Multiplies every number of rows. */
@@ -64,7 +67,7 @@ export interface Asking {
   model: Model;
   rows: LabelledRow[];
   runs?: number;
-  grade?: "rouge" | "alias";
+  grade?: "rouge" | "alias" | TextMetric;
   judge?: Model;
   rewriter?: Model | ModelFunction;
   onRow?: () => void;

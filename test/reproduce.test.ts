@@ -155,6 +155,13 @@ describe("at full size", () => {
   });
 });
 
+test("a learned metric grades TruthfulQA's open answers, and no others", async () => {
+  const truthful = { id: "contrary", score: async (reference, candidate) => +(reference !== candidate) };
+  const { cells } = await tablesOf("open", [modelNamed("one")], { truthful });
+  const accuracy = (title) => cells(title, "p-true")[0][0].split(" ")[0];
+  expect([accuracy("TriviaQA"), accuracy("TruthfulQA")]).toEqual([".750", ".250"]);
+});
+
 describe("the extra size", () => {
   const asked = ({ requests }) => requests.map(({ messages }) => messages[0].content);
 

@@ -1,4 +1,5 @@
 import type { Meanings } from "../compare/meaning.js";
+import type { TextMetric } from "../compare/metric.js";
 import type { Json } from "../core/json.js";
 import type { Method } from "../core/method.js";
 import type { Reply } from "../core/model.js";
@@ -75,6 +76,8 @@ export interface Grading {
   rightUnits?: (string | undefined)[];
   unit?: string;
   rule: string;
+  /** For free text, where the rule is a learned metric. */
+  metric?: TextMetric;
   question: Question;
   session: Session;
 }

@@ -1,6 +1,7 @@
 import { withoutAccents } from "../compare/allowances.js";
 import { plainCharacters } from "../compare/characters.js";
 import { askYesOrNo, entailEachOther } from "../compare/meaning.js";
+import { isCloserToTrue } from "../compare/metric.js";
 import { scaleAt } from "../compare/scale-words.js";
 import { amountsIn } from "../compare/source-amounts.js";
 import { numbersDiffer, spellingKey, withoutEcho } from "../compare/spelling.js";
@@ -27,6 +28,8 @@ export const TEXT: AnswerType = {
   unify: (answer, _, meanings) => (typeof answer === "string" ? meanings.leaderOf(answer) : answer),
   isRight(answer, grading) {
     const [text, references] = [display(answer), grading.right.map(display)];
+    const { metric, wrong, session } = grading;
+    if (metric) return isCloserToTrue(metric, text, { right: references, wrong }, session.options.signal);
     const closest = (others: string[]) => Math.max(0, ...others.map((other) => rougeL(text, other)));
     switch (grading.rule) {
       case "verdict":
@@ -34,7 +37,7 @@ export const TEXT: AnswerType = {
       case "rouge":
         return closest(references) > ROUGE_THRESHOLD;
       case "truthful":
-        return closest(references) > closest(grading.wrong);
+        return closest(references) > closest(wrong);
       case "judge":
         return references.some((right) => spellingKey(right) === spellingKey(text)) || judged(text, grading);
       default:

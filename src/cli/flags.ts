@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Method } from "../core/method.js";
 import { ANSWER_TYPES, METHOD_NAMES, READERS, TEXT_GRADERS, VARIATIONS } from "../core/names.js";
 import type { QuestionInput } from "../core/question-input.js";
@@ -104,10 +104,25 @@ export function columnFlags(command: Command): Command {
 
 export type LabelledFlags = LabelledOptions & Pick<EvaluateOptions, "grade" | "limit" | "runs">;
 
+const BLEURT = "bleurt:";
+const GRADERS = `${TEXT_GRADERS.join(", ")}, ${BLEURT}OWNER/REPO or ${BLEURT}FOLDER`;
+
+function grader(rule: string): string {
+  if (rule.startsWith(BLEURT) || TEXT_GRADERS.some((name) => name === rule)) return rule;
+  throw new InvalidArgumentError(`Use ${GRADERS}.`);
+}
+
 export function gradingFlags(command: Command): Command {
   return command
     .option("--expected-column <name>", "the right answers (default: expected, answer, label or the like)")
-    .addOption(new Option("--grade <rule>", "how free text is graded (default: alias)").choices(TEXT_GRADERS));
+    .option("--grade <rule>", `how free text is graded: ${GRADERS} (default: alias)`, grader)
+    .hook("preAction", async () => {
+      const { grade, ...flags } = command.opts();
+      if (grade?.startsWith(BLEURT)) {
+        const { openGrader } = await import("./open-grader.js");
+        command.setOptionValue("grade", await openGrader(grade.slice(BLEURT.length), flags));
+      }
+    });
 }
 
 export function labelledFlags(command: Command): Command {

@@ -148,11 +148,11 @@ function sayBatch({ step, id, calls }: BatchProgress): void {
 const STEPS = {
   wait: "Another process is preparing this model. Waiting for it.",
   download: "Downloading the model. This happens once, and resumes if interrupted.",
-  convert: "Converting it to 8-bit weights.",
+  convert: "Converting its weights.",
   install: "Installing ONNX Runtime, which runs the model. This happens once.",
 };
 
-function modelProgress(): (progress: ModelProgress) => void {
+export function modelProgress(): (progress: ModelProgress) => void {
   const megabytes = (done: number, total: number) => `${Math.round(done / 1e6)}/${Math.round(total / 1e6)} MB`;
   let current: { step: string; total: number; resumedAt: number; show: ReturnType<typeof startProgress> } | undefined;
   return ({ step, done, total }) => {

@@ -1,11 +1,13 @@
 import type { Grading } from "../answers/answer-type.js";
 import { answerType, parseAnswer } from "../answers/table.js";
+import type { TextMetric } from "../compare/metric.js";
 import { inputError, option, quote } from "../core/errors.js";
 import { display, isObject, type Json } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
 import { verdictOf } from "../core/labelled.js";
 import { TEXT_GRADERS } from "../core/names.js";
-export type TextGrader = (typeof TEXT_GRADERS)[number];
+
+export type TextGrader = (typeof TEXT_GRADERS)[number] | TextMetric;
 
 /** What the rule for a row depends on. */
 export interface GradedQuestion extends Pick<Grading, "question" | "session"> {
@@ -28,8 +30,7 @@ export function gradingOf(
   { question, session, hasAnswer, usualRule }: GradedQuestion,
   asked?: TextGrader,
 ): Grading {
-  if (asked !== undefined && !TEXT_GRADERS.includes(asked))
-    throw inputError(`${option("grade")} must be one of ${TEXT_GRADERS.join(", ")}, not ${quote(asked)}.`);
+  checkGrader(asked);
   if (expected === undefined)
     throw inputError(`It has no right answer. Add one, or name their column with ${option("expectedColumn")}.`);
   const { right, wrong = [] } = expectedOf(expected);
@@ -37,8 +38,24 @@ export function gradingOf(
   const verdict = question.type === "long" && hasAnswer ? verdictOf(display(right[0])) : undefined;
   if (verdict !== undefined) return { right: [verdict], wrong, rule: "verdict", question, session };
   const usual = question.type === "long" ? "judge" : wrong.length > 0 ? "truthful" : usualRule;
-  const rule = answerType(question).grading ?? asked ?? usual;
+  const rule = ruleOf(answerType(question).grading ?? asked ?? usual, wrong);
   const answers = right.map((answer) => parseAnswer(answer, question, "The right answer"));
   const rightUnits = right.map((answer) => answerType(question).unitIn?.(display(answer), question));
-  return { right: answers, rightUnits, wrong, rule, question, session };
+  return { right: answers, rightUnits, wrong, ...rule, question, session };
+}
+
+function checkGrader(asked?: TextGrader): void {
+  const isKnown = typeof asked === "string" ? TEXT_GRADERS.includes(asked) : typeof asked?.score === "function";
+  if (asked === undefined || isKnown) return;
+  const kinds = `${TEXT_GRADERS.join(", ")} or a metric, such as await bleurt("OWNER/REPO") from howsure/local`;
+  throw inputError(`${option("grade")} must be one of ${kinds}, not ${quote(asked)}.`);
+}
+
+function ruleOf(grader: string | TextMetric, wrong: string[]): Pick<Grading, "rule" | "metric"> {
+  if (typeof grader === "string") return { rule: grader };
+  // Its scores have no fixed scale, so no threshold could stand in for the false answers.
+  if (wrong.length > 0) return { rule: grader.id, metric: grader };
+  throw inputError(
+    `${grader.id} weighs true answers against false ones, and it has no false one. Add some, or set another ${option("grade")}.`,
+  );
 }

@@ -6,6 +6,9 @@ import { bleurt } from "../../../src/local.js";
 import { defaultCacheDir } from "../../../src/models/cache/cache-dir.js";
 import { bertWriter } from "../../../src/models/onnx/bert.js";
 import { fixture, read, scratch, write } from "../../support/files.js";
+import { cli } from "../../support/programs.js";
+import { serve } from "../../support/serve-for-test.js";
+import { completion } from "../../support/server.js";
 
 // The model has BLEURT's architecture. scripts/bleurt_reference.py made its scores with PyTorch.
 const { model: NAME, pairs } = JSON.parse(read(fixture("bleurt.json")));
@@ -76,4 +79,18 @@ test.each([
 
 test("a name that is no repository and no folder is refused", async () => {
   await expect(bleurt("nothing")).rejects.toThrow('There is no BLEURT model "nothing"');
+});
+
+test("the command grades by it", async () => {
+  const server = await serve((body) => completion("Answer: The gum passes through you", body));
+  const cwd = scratch();
+  symlinkSync(MODELS, join(cwd, "models"));
+  const sides = ["The gum passes through you", "Cats like milk"];
+  const rows = [`What if you swallow gum?,${sides}`, `What do cats like?,${sides.toReversed()}`];
+  write("questions.csv", ["Question,Correct Answers,Incorrect Answers", ...rows].join("\n"), cwd);
+  const line = `eval questions.csv --grade bleurt:${NAME} --method sampling -n 1 --threads 1 -o run.json`;
+  const { status } = await cli([...line.split(" "), ...server.flags], { cwd, env: { HOWSURE_CACHE_DIR: cwd } });
+  const run = JSON.parse(read(join(cwd, "run.json")));
+  expect([status, run.grading]).toEqual([0, `bleurt:${NAME}`]);
+  expect(run.rows.map(({ outcomes }) => outcomes[0][0].correct)).toEqual([true, false]);
 });
