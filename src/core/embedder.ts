@@ -1,0 +1,7 @@
+/** A model that turns a text into a vector, so that texts of like meaning lie close together. */
+export interface Embedder {
+  /** Names the model and its revision. Vectors of two models don't compare. */
+  id: string;
+  /** A vector of length 1. Undefined for a text that the model can't read well, such as one in another language. */
+  embed(text: string, signal?: AbortSignal): Promise<Float32Array | undefined>;
+}
