@@ -49,7 +49,7 @@ function statedIn(rest: string): Stated {
   const last = [...rest.matchAll(PASSAGE_NAME)].at(-1);
   const [before, after] = last ? [rest.slice(0, last.index), rest.slice(last.index + last[0].length)] : ["", rest];
   const value = /\d/.test(before.replace(PASSAGE_NAME, "")) ? before.replace(PASSAGE_NAME, "") + after : after;
-  const bare = value.replace(/^(?:[\s,;:|()[\]*"]|[-–—.] )+/, "");
+  const bare = value.replace(/^(?:[\s,;:|()[\]*"]|[-–—.] )+/, "").replace(/\|\s*$/, "");
   const stated = confidenceIn(bare);
   return stated === "unreadable" ? confidenceIn(bare.replace(/^\D*[,;:|] /, "")) : stated;
 }
