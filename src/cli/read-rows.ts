@@ -12,13 +12,6 @@ import { say, sayWarning } from "./terminal.js";
 
 const PLAIN_KEYS = { boolean: /^(?:true|false|yes|no)$/i, number: /^-?[\d,.]+$/ };
 
-/** The labels that the flags or the profile give every row. */
-export function sharedLabels({ choices, profile }: Pick<Settings, "choices" | "profile">): string[] {
-  return (choices ?? profile?.task?.choices ?? []).map((choice) =>
-    typeof choice === "string" ? choice : choice.label,
-  );
-}
-
 /** The labelled rows of `eval` and `tune`. */
 export async function readRows(
   source: string | Input,
@@ -32,7 +25,6 @@ export async function readRows(
   const rows = await readLabelled(source, {
     ...flags,
     ...fileOptions(settings),
-    knownLabels: sharedLabels(settings),
     onLabels,
   });
   for (const { attach, place } of rows)

@@ -86,13 +86,14 @@ async function readTemplates(
 
 async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
   const { instruction, system, labels, context, examples, schema } = flags;
+  const choices = labels === undefined ? undefined : await (await import("../files/labels.js")).readLabels(labels);
   return {
     type: flags.type,
     multiple: flags.multiple,
     scale: flags.scale,
     instruction,
     system,
-    choices: labels === undefined ? undefined : await (await import("../files/labels.js")).readLabels(labels),
+    choices,
     sharedChoices: labels !== undefined || undefined,
     context: context === undefined ? undefined : await readContext(context),
     attach: flags.attach && (await readAttached(flags.attach)),
@@ -102,11 +103,14 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
         : await (await import("../files/labelled.js")).readExamples(examples, {
             documents: schema !== undefined,
             multiple: flags.multiple,
+            knownLabels: choices?.map(labelOf) ?? (flags.type === "text" ? [] : undefined),
             onNotice: sayWarning,
           }),
     schema: schema === undefined ? undefined : ((await readJson(schema)) as JsonSchema),
   };
 }
+
+const labelOf = (choice: string | { label: string }) => (typeof choice === "string" ? choice : choice.label);
 
 async function readContext(path: string): Promise<string> {
   const input = await openInput(path);
@@ -143,6 +147,7 @@ export function fileOptions(settings: Settings): LabelledOptions {
   const { schema, multiple, profile } = settings;
   return {
     ignoreChoices: hasSharedForm(settings),
+    knownLabels: (settings.choices ?? profile?.task?.choices ?? []).map(labelOf),
     documents: Boolean(schema ?? profile?.task?.schema),
     multiple: multiple ?? profile?.task?.type === "multiple",
     claims: settingsOf(settings).claims,
