@@ -18,14 +18,18 @@ const LOOK_MS = 50;
 /** The requests that runs on one cache are sending right now, so that a second run waits and doesn't pay again. */
 export class Claims {
   readonly #run = randomUUID();
+  readonly #takeFree: Statement;
   readonly #take: Statement;
   readonly #release: Statement;
   readonly #heartbeat: ReturnType<typeof setInterval>;
+  readonly #done = new Set<string>();
+  #releasing?: ReturnType<typeof setTimeout>;
   #look?: SharedWork<Set<string>>;
   #lookMs = 0;
 
   constructor(private readonly database: Database) {
     database.exec(TABLES);
+    this.#takeFree = database.prepare("INSERT INTO claims SELECT value, ? FROM json_each(?)");
     this.#take = database.prepare(`INSERT OR REPLACE INTO claims SELECT value, :run FROM json_each(:keys)
       WHERE NOT EXISTS (SELECT 1 FROM claims WHERE ${LISTED} AND run != :run)`);
     this.#release = database.prepare(`DELETE FROM claims WHERE ${LISTED} AND run = :run`);
@@ -36,11 +40,25 @@ export class Claims {
 
   /** Takes all of them or none, so that two runs never wait for each other. */
   take(keys: string[]): boolean {
-    return this.#take.run({ keys: JSON.stringify(keys), run: this.#run }).changes > 0;
+    const listed = JSON.stringify(keys);
+    try {
+      // Nearly always no one has any, and this is much the quicker statement. It fails whole if one is taken.
+      return this.#takeFree.run(this.#run, listed).changes > 0;
+    } catch {
+      const isTaken = this.#take.run({ keys: listed, run: this.#run }).changes > 0;
+      if (isTaken) for (const key of keys) this.#done.delete(key);
+      return isTaken;
+    }
   }
 
+  /** A moment later, so that one write serves many calls. */
   release(keys: string[]): void {
-    quietly(() => this.#release.run({ keys: JSON.stringify(keys), run: this.#run }));
+    for (const key of keys) this.#done.add(key);
+    this.#releasing ??= setTimeout(() => {
+      quietly(() => this.#release.run({ keys: JSON.stringify([...this.#done]), run: this.#run }));
+      this.#done.clear();
+      this.#releasing = undefined;
+    }, LOOK_MS).unref();
   }
 
   /** Resolves when no other run has any of them. Thousands of rows may wait, so they share each look at the file. */
@@ -54,6 +72,7 @@ export class Claims {
 
   close(): void {
     clearInterval(this.#heartbeat);
+    clearTimeout(this.#releasing);
     quietly(() => this.database.prepare("DELETE FROM runs WHERE run = ?").run(this.#run));
   }
 
