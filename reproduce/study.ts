@@ -30,7 +30,7 @@ export interface Study {
 
 export type Settings = Partial<Method>;
 type Attempt = Run["rows"][number]["outcomes"][number][number];
-export type Outcome = Exclude<Attempt, { error: string }>;
+export type Answered = Exclude<Attempt, { error: string }>;
 
 /** One method's outcomes: for each row, one for each run. */
 export interface Column {
@@ -108,8 +108,8 @@ export function replayed(name: string, column: Column, ways: Parameters<typeof r
   return { name, scale: column.scale, rows: column.rows.map((attempts) => attempts.flatMap(again)) };
 }
 
-export function scoredOutcomes({ rows }: Column): Outcome[] {
-  return rows.flat().filter((attempt): attempt is Outcome => !("error" in attempt));
+export function scoredOutcomes({ rows }: Column): Answered[] {
+  return rows.flat().filter((attempt): attempt is Answered => !("error" in attempt));
 }
 
 export function mean(values: number[]): number {

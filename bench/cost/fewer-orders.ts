@@ -1,7 +1,7 @@
 import { at, mean, range } from "../../src/core/lists.js";
 import { replay, type Scored } from "../../src/index.js";
 import { softmax } from "../../src/pool/mean.js";
-import type { Outcome } from "../../src/records/run.js";
+import type { GradedAnswer } from "../../src/records/run.js";
 import { courseOf, findStop, readingsUntil } from "../../src/tuning/stop-rule.js";
 import { rounded } from "../support.js";
 import { ARC_DEV, cached, defaultModel, difference, EVERY_ORDER, quality, runSide, sample } from "./trial.js";
@@ -50,7 +50,7 @@ export async function run(folder: string): Promise<object[]> {
 }
 
 /** PriDe (Zheng et al. 2024): over a row's rotations, the mean log-probability of a letter is the model's bias for it. */
-function letterBias(outcomes: Outcome[]): number[] {
+function letterBias(outcomes: GradedAnswer[]): number[] {
   const byRow = outcomes.map(({ variants = [] }) =>
     softmax(
       range(CHOICES).map((letter) => mean(variants.map(({ reading }) => Math.log(at(reading, letter).probability)))),
@@ -59,7 +59,7 @@ function letterBias(outcomes: Outcome[]): number[] {
   return range(CHOICES).map((letter) => mean(byRow.map((bias) => at(bias, letter))));
 }
 
-function withoutBias(outcome: Outcome, bias: number[]): Outcome {
+function withoutBias(outcome: GradedAnswer, bias: number[]): GradedAnswer {
   const variants = outcome.variants?.map((variant) => {
     const shares = softmax(variant.reading.map(({ probability }, letter) => Math.log(probability / at(bias, letter))));
     return {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { mean } from "../../src/core/lists.js";
 import { type Model, openaiCompatible, replay } from "../../src/index.js";
-import type { Outcome } from "../../src/records/run.js";
+import type { GradedAnswer } from "../../src/records/run.js";
 import { rounded } from "../support.js";
 import { CAPABILITIES, serveModel } from "./llama-server.js";
 import {
@@ -43,7 +43,7 @@ export async function run(folder: string): Promise<object[]> {
     "panel, stated": { model: plain, panel: [small], method: STATED },
   };
   const table: object[] = [];
-  const found = new Map<string, Outcome[]>();
+  const found = new Map<string, GradedAnswer[]>();
   const of = (method: string) => found.get(method) ?? [];
   for (const [method, side] of Object.entries(sides)) {
     const trial = await runSide(rows, side);
@@ -64,8 +64,8 @@ export async function run(folder: string): Promise<object[]> {
 }
 
 /** One member's own replies in the panel, and how often its answer was taken where the two differed. */
-function memberOf(outcomes: Outcome[], name: string, member: number) {
-  const answerOf = ({ variants = [] }: Outcome, place: number) => variants[place]?.reading[0]?.answer;
+function memberOf(outcomes: GradedAnswer[], name: string, member: number) {
+  const answerOf = ({ variants = [] }: GradedAnswer, place: number) => variants[place]?.reading[0]?.answer;
   const split = outcomes.filter((one) => answerOf(one, 0) !== answerOf(one, 1));
   return {
     method: `${name} in the stated panel`,
@@ -76,7 +76,7 @@ function memberOf(outcomes: Outcome[], name: string, member: number) {
 }
 
 /** The shares of the replies that gave an answer, and that stated a confidence. */
-function repliesOf(outcomes: Outcome[]) {
+function repliesOf(outcomes: GradedAnswer[]) {
   const replies = outcomes.flatMap(({ variants = [] }) => variants);
   return {
     answered: rounded(mean(replies.map(({ reading }) => +(reading.length > 0))), 3),

@@ -14,7 +14,7 @@ import {
 import { type LocalModel, localModel } from "../../src/local.js";
 import { openCache, readLabelled, withCache } from "../../src/node.js";
 import { sampleRows } from "../../src/records/draw.js";
-import type { Outcome } from "../../src/records/run.js";
+import type { GradedAnswer } from "../../src/records/run.js";
 import { rounded } from "../support.js";
 
 export const ARC_TEST = "arc-challenge/ARC-Challenge-Test.jsonl";
@@ -32,7 +32,7 @@ export interface Side {
 }
 
 export interface Trial {
-  outcomes: Outcome[];
+  outcomes: GradedAnswer[];
   /** One for each row. */
   usages: Usage[];
   seconds: number;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { at, mean, sum } from "../../src/core/lists.js";
 import { metrics, riskCoverage, type Scored } from "../../src/index.js";
 import { readRun } from "../../src/node.js";
-import type { Outcome } from "../../src/records/run.js";
+import type { GradedAnswer } from "../../src/records/run.js";
 import { rounded, scratch, timeCli } from "../support.js";
 import { asRows, type Recorded, readRecording, replayServer } from "./recordings.js";
 
@@ -61,7 +61,7 @@ async function evaluated({ recording, choices }: Data, flags: string[]): Promise
   writeFileSync(input, asRows(recording, choices));
   await timeCli(["eval", input, "-o", output, "--base-url", server.url, "--no-cache", ...flags]);
   server.close();
-  const rows = (await readRun(output)).rows.map(({ outcomes }) => at(at(outcomes, 0), 0) as Outcome);
+  const rows = (await readRun(output)).rows.map(({ outcomes }) => at(at(outcomes, 0), 0) as GradedAnswer);
   const dearCalls = server.calls[DEAR] ?? 0;
   return {
     rows,

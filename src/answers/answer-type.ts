@@ -1,7 +1,6 @@
 import type { Meanings } from "../compare/meaning.js";
 import type { TextMetric } from "../compare/metric.js";
 import type { Json } from "../core/json.js";
-import type { Method } from "../core/method.js";
 import type { Reply } from "../core/model.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Answer, Choice, Question } from "../core/question.js";
@@ -10,16 +9,12 @@ import type { Session } from "../core/session.js";
 import type { Shown } from "../parse/choice.js";
 import type { Score } from "../pool/mean.js";
 import type { Prompts } from "../prompts/versions.js";
-import type { Outcome } from "../records/run.js";
 /** Everything that differs between the kinds of answer: how to ask for one, parse it, compare two and grade one. */
 export interface AnswerType {
   /** The part of a question that implies this type, and that it can't do without. */
   needs?: "choices" | "schema" | "scale";
   /** The choices of a type that always has the same ones. */
   choices?: Choice[];
-  /** What `auto` does, and the methods that `tune` races against it. */
-  auto: Partial<Method>;
-  rivals: Record<string, Partial<Method>>;
 
   /** Its built-in templates. By default, those for a question with or without choices. */
   templates?(prompts: Prompts): string[];
@@ -57,7 +52,10 @@ export interface AnswerType {
   /** The name of the rule that grades it. Free text has several, and the user chooses. */
   grading?: string;
   isRight(answer: Answer, grading: Grading): boolean | Promise<boolean>;
-  gradeFields?(result: Pick<Result, "answer" | "fields">, grading: Grading): Outcome["fields"];
+  gradeFields?(
+    result: Pick<Result, "answer" | "fields">,
+    grading: Grading,
+  ): Record<string, { confidence: number; correct: boolean }> | undefined;
 }
 
 export interface Asking {
@@ -87,12 +85,3 @@ export function replyWith(form: string, { reasoning, stated, prompts }: Asking):
   if (stated) return reasoning ? prompts.reasonedStated(form) : prompts.shortStated(form);
   return reasoning ? prompts.reasonedReply(form) : prompts.shortReply(form);
 }
-
-/** At temperature 1, log-probabilities are the same whether or not a server applies the temperature to them. */
-export const BY_LETTERS: Partial<Method> = { read: "letters", reasoning: false, temperature: 1 };
-export const BY_ROTATIONS: Partial<Method> = {
-  ...BY_LETTERS,
-  read: "auto",
-  n: "balanced",
-  vary: ["rotation", "template"],
-};

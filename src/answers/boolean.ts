@@ -1,7 +1,6 @@
 import { display } from "../core/json.js";
 import { labelKey } from "../core/labels.js";
 import type { AnswerType } from "./answer-type.js";
-import { BY_ROTATIONS } from "./answer-type.js";
 import { CHOICE } from "./choice.js";
 
 /** With the words that spreadsheets in other languages save a boolean as. */
@@ -14,7 +13,6 @@ export const BOOLEAN: AnswerType = {
     { label: "Yes", answer: true },
     { label: "No", answer: false },
   ],
-  auto: BY_ROTATIONS,
   fromUser(value) {
     const match = SPELLINGS.exec(labelKey(display(value)));
     return match && match[1] !== undefined;

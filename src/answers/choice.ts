@@ -4,15 +4,9 @@ import { findLabel } from "../core/labels.js";
 import type { Choice } from "../core/question.js";
 import { extractChoice } from "../parse/choice.js";
 import type { AnswerType } from "./answer-type.js";
-import { BY_ROTATIONS, replyWith } from "./answer-type.js";
+import { replyWith } from "./answer-type.js";
 export const CHOICE: AnswerType = {
   needs: "choices",
-  auto: { ...BY_ROTATIONS, shortlistAbove: 10 },
-  rivals: {
-    single: { name: "single" },
-    cape: { name: "cape", read: "auto" },
-    "delete, short": { name: "delete", reasoning: false, englishOnly: true },
-  },
   format: (asking) => replyWith(asking.lettered ? asking.prompts.letterForm : asking.prompts.labelForm, asking),
   fromReply: (text, variant) => extractChoice(text, variant)?.answer,
   fromUser: (value, choices) => findChoice(display(value).trim(), choices)?.answer,

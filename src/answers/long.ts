@@ -4,8 +4,6 @@ import { TEXT } from "./text.js";
 
 /** An answer in whole sentences, each of which is checked as a claim. Nothing in it is decoration. */
 export const LONG: AnswerType = {
-  auto: {},
-  rivals: {},
   format: ({ prompts }) => prompts.longReply,
   fromReply: (text) => text.trim() || undefined,
   fromUser: display,

@@ -28,8 +28,6 @@ function holds(list: unknown, label: Json): boolean {
 /** Any number of the labels may apply. Each label gets a confidence, and so does the set. */
 export const MULTIPLE: AnswerType = {
   needs: "choices",
-  auto: { vary: ["rotation", "template"], reasoning: false },
-  rivals: { sampling: { name: "sampling" } },
   templates: (prompts) => prompts.labelsTemplates,
   fitsOneToken: () => false,
   show(answer, choices, lettered) {

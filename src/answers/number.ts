@@ -8,9 +8,6 @@ import { replyWith } from "./answer-type.js";
 const taskOf = ({ instruction = "", text }: Question) => `${instruction} ${text}`;
 
 export const NUMBER: AnswerType = {
-  // Synonyms are left out because they need WordNet's file, which a serverless bundle lacks.
-  auto: { vary: ["delete", "template"], magnitude: 0.1, englishOnly: true },
-  rivals: { sampling: { name: "sampling" }, "sampling, short": { name: "sampling", reasoning: false } },
   format: (asking) => replyWith(asking.prompts.numberForm, asking),
   candidates: { form: (prompts) => prompts.numberCandidate, parse: parseNumber },
   fromReply: (text, shown, question) => extractQuantity(text, taskOf(question), shown.question)?.value,

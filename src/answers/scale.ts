@@ -4,7 +4,7 @@ import { range, sum } from "../core/lists.js";
 import type { Choice } from "../core/question.js";
 import { extractQuantity } from "../parse/number.js";
 import type { AnswerType } from "./answer-type.js";
-import { BY_LETTERS, replyWith } from "./answer-type.js";
+import { replyWith } from "./answer-type.js";
 
 const MOST_RATINGS = 101;
 
@@ -45,8 +45,6 @@ function ratingIn(text: string, choices: Choice[], input = ""): number | undefin
 /** A whole-number rating, such as a model gives when it is used as a judge. */
 export const SCALE: AnswerType = {
   needs: "scale",
-  auto: { ...BY_LETTERS, read: "auto", n: 4, vary: ["template"] },
-  rivals: { single: { name: "single" }, sampling: { name: "sampling" } },
   templates: (prompts) => prompts.openTemplates,
   hidesChoices: true,
   // Many tokenizers write 10 as 1 and 0, whose first token would pass for a rating of 1.

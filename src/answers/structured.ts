@@ -15,9 +15,6 @@ const schemaOf = ({ schema }: Question) => schema as Schema;
 /** JSON that follows a schema. Each of its fields gets a confidence. */
 export const STRUCTURED: AnswerType = {
   needs: "schema",
-  // No word is edited, because the fields are copied from the very words that an edit would change.
-  auto: { vary: ["template"], reasoning: false },
-  rivals: { sampling: { name: "sampling" } },
   format: ({ question, stated, prompts }) =>
     (stated ? prompts.jsonStated : prompts.jsonReply)(JSON.stringify(schemaOf(question).json)),
   fromReply: (text, shown) => extractJson(text, shown.question) ?? undefined,

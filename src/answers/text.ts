@@ -11,15 +11,13 @@ import type { Answer } from "../core/question.js";
 import { extractText } from "../parse/text.js";
 import { rougeL } from "../stats/rouge.js";
 import type { AnswerType, Grading } from "./answer-type.js";
-import { BY_ROTATIONS, replyWith } from "./answer-type.js";
+import { replyWith } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 
 const ROUGE_THRESHOLD = 0.3;
 const MOST_REFERENCES = 20;
 
 export const TEXT: AnswerType = {
-  auto: { ...BY_ROTATIONS, propose: "distinct", group: "overlapping" },
-  rivals: { "sampling, short": { name: "sampling", reasoning: false }, "p-true": { name: "p-true" } },
   format: (asking) => replyWith(asking.prompts.textForm, asking),
   candidates: { form: (prompts) => prompts.textCandidate, parse: (text) => text },
   fromReply: (text, shown) => extractText(text, shown.question) ?? undefined,

@@ -27,8 +27,6 @@ export function sameTools(a: string[], b: string[]): boolean {
 
 /** The list of calls that a reply makes, which is empty where it answers in words. */
 export const TOOL_CALLS: AnswerType = {
-  auto: {},
-  rivals: {},
   templates: () => TOOL_TEMPLATES,
   format: () => withTools(),
   fromReply: (text) => (text.trim() ? [] : undefined),
@@ -36,10 +34,16 @@ export const TOOL_CALLS: AnswerType = {
     const parsed = parseCalls(calls);
     return parsed && inOrder(parsed);
   },
-  fromUser: (value) => value,
-  expected: "a list of calls",
+  fromUser(value) {
+    const calls = [typeof value === "string" ? tryParseJson(keepLongIntegers(value)) : value].flat();
+    const isCall = (call: unknown) => isObject(call) && typeof call.name === "string" && isObject(call.arguments);
+    return calls.every(isCall) ? (calls as Call[]) : undefined;
+  },
+  expected: 'a list of calls, each {"name": ..., "arguments": {...}}',
   pool: async (readings, { tools }, { given }) => poolCalls(readings, given as Call[], tools?.misfit),
-  isRight: () => false,
+  grading: "calls",
+  isRight: (answer, { right }) =>
+    right.some((calls) => poolCalls([[{ answer: calls, probability: 1 }]], answer as Call[]).confidence === 1),
 };
 
 /** Another type of answer, asked for while tools are on offer. A variant that calls one then backs no answer. */

@@ -13,7 +13,7 @@ export interface PdfTask {
  * The text is absent if it wasn't wanted, or is past the limit on a question. `textless` numbers the pages that have
  * none, such as scans. A problem follows the file's name.
  */
-export type PdfOutcome = { pages: number; text?: string; textless?: number[] } | { problem: string };
+export type PdfContent = { pages: number; text?: string; textless?: number[] } | { problem: string };
 
 // The reader is written for Node.js 24. These two are what it lacks in Node.js 20 to read text.
 Object(globalThis).Iterator ??= { prototype: Object.getPrototypeOf(Object.getPrototypeOf([].values())) };
@@ -21,7 +21,7 @@ Object(ArrayBuffer.prototype).transferToFixedLength ??= function (this: ArrayBuf
   return this.slice(0, length);
 };
 
-async function readPdf({ base64, wantsText }: PdfTask): Promise<PdfOutcome> {
+async function readPdf({ base64, wantsText }: PdfTask): Promise<PdfContent> {
   // It would print its warnings on standard output, among the results.
   const pdf = await getDocumentProxy(new Uint8Array(Buffer.from(base64, "base64")), { verbosity: 0 });
   try {
@@ -43,7 +43,7 @@ async function readPdf({ base64, wantsText }: PdfTask): Promise<PdfOutcome> {
   }
 }
 
-function failure(error: unknown): PdfOutcome {
+function failure(error: unknown): PdfContent {
   if (Object(error).name === "PasswordException") return { problem: "needs a password" };
   return { problem: `can't be read as a PDF (${messageOf(error).replace(/\.$/, "")})` };
 }

@@ -1,7 +1,7 @@
 import type { Worker } from "node:worker_threads";
 import { createSerialQueue } from "../core/async.js";
 import { LIMITS } from "../core/limits.js";
-import type { PdfOutcome, PdfTask } from "./pdf-worker.js";
+import type { PdfContent, PdfTask } from "./pdf-worker.js";
 
 const inTurn = createSerialQueue();
 let worker: Worker | undefined;
@@ -19,7 +19,7 @@ function startWorker(): Worker | undefined {
 }
 
 /** A PDF's number of pages and its text, or what is wrong with it. Undefined where there is no reader. */
-export function readPdf(task: () => PdfTask): Promise<PdfOutcome | undefined> {
+export function readPdf(task: () => PdfTask): Promise<PdfContent | undefined> {
   return inTurn(async () => {
     const message = task();
     worker ??= startWorker();

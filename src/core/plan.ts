@@ -71,15 +71,15 @@ export interface ReadPlan extends Pick<Method, "temperature" | "softmaxTemperatu
    * Asks again for a missing answer, counts a choice's word as its letter, and trusts letters less where they hold
    * little. Published methods and older profiles do none of that.
    */
-  isCareful: boolean;
+  recoversAnswers: boolean;
   /** For the text reader, as in a `ScoreRequest`. */
   scoring?: { end: boolean; skipBelow?: number };
   /** Whether the pooling prefers to have the likelihood of each whole reply, needs it, or rests on it alone. */
   likelihoods?: "wanted" | "needed" | "alone";
   /** The last calls: a baseline's model rates the answer itself, or a judge checks its claims. */
   check?: { kind: "stated" | "claims" } | ({ kind: "p-true" } & Pass);
-  /** If the model has no log-probabilities, the reader gives up, so that another plan can run. */
-  givesWay?: boolean;
+  /** Another plan can run if the model has no log-probabilities, so the reader then gives up. */
+  hasFallback?: boolean;
   /** With `threshold`, reading stops once that threshold's decision is settled. */
   stop?: Exclude<Method["stop"], "decided"> | { threshold: number };
 }

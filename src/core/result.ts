@@ -134,6 +134,8 @@ export interface Result<T = Answer> {
   confidenceUnread?: boolean;
   /** Highest first. */
   distribution: Chance[];
+  /** The unit that the replies gave a number, if any did. */
+  unit?: string;
   /** On a scale: the mean of the ratings, weighted by `distribution`. Null if there was none. */
   mean?: number | null;
   /** With a schema: each field, by its path. With several labels: whether each applies. */

@@ -97,6 +97,8 @@ function recordOf({ place, values, trace }: TracedRow, setup: Setup | undefined,
     decision: (["accept", "review"] as const).find((one) => one === text("howsure_decision", "decision").toLowerCase()),
     fields: isObject(fields) ? (fields as unknown as KeptResult["fields"]) : undefined,
     escalated: trace?.escalated,
+    confidenceUnread: trace?.confidenceUnread,
+    unit: trace?.unit,
   };
   const error = text("howsure_error") || undefined;
   const verdict = hasVerdicts && !trace?.staleVerdict ? toVerdict(text(...CORRECT), `${name}, ${place}`) : undefined;

@@ -1,12 +1,12 @@
 import { clip } from "../core/format.js";
 import type { Result, Span } from "../core/result.js";
-import type { Outcome } from "../records/run.js";
+import type { GradedAnswer } from "../records/run.js";
 
 /** How much of the source is kept on each side of a field's value. */
 const MARGIN = 30;
 
 /** A result's claims, or the places of its fields, with their passages quoted, since a saved run holds no context. */
-export function checksOf({ claims, fields = {} }: Result, source = ""): Outcome["checks"] {
+export function checksOf({ claims, fields = {} }: Result, source = ""): GradedAnswer["checks"] {
   const quoted = (spans: (Span | null | undefined)[], margin: number) =>
     spans.flatMap((span) => (span ? clip(source.slice(Math.max(0, span.start - margin), span.end + margin), 400) : []));
   if (claims)

@@ -17,7 +17,7 @@ import { forEscalation, type Prepared } from "../rater/prepare.js";
 import { createRater, type Rater } from "../rater/rater.js";
 import { unitBehind } from "../read/units.js";
 import { gradingOf, type TextGrader } from "../records/grading.js";
-import type { Outcome } from "../records/run.js";
+import type { GradedAnswer } from "../records/run.js";
 import { storedPooling } from "../records/run.js";
 import type { TestRow } from "../records/test-rows.js";
 import { checksOf } from "./checks.js";
@@ -118,7 +118,7 @@ async function runRow(row: LabelledRow, prepared: Prepared, grade?: TextGrader) 
   const { question, method, plan, session } = ran;
   // The cost is copied before grading, because a grader's calls are no part of the method's cost.
   const cost = { ...session.ledger.cost };
-  const { answer, confidence, decision, certified, ambiguity, escalated, evidence } = result;
+  const { answer, confidence, decision, certified, ambiguity, escalated, confidenceUnread, evidence } = result;
 
   const { isRight, gradeFields } = answerType(question);
   const grading = row.expected === undefined ? undefined : gradingFor(row, prepared, grade);
@@ -143,11 +143,11 @@ async function runRow(row: LabelledRow, prepared: Prepared, grade?: TextGrader) 
     }),
   );
   const correct = rightAnswers.some((right) => sameAnswer(right, answer));
-  const verdict = { answer, confidence, correct, decision, certified, ambiguity, escalated };
+  const verdict = { answer, confidence, correct, decision, certified, ambiguity, escalated, confidenceUnread };
   const fields = grading && gradeFields?.(result, grading);
   const checks = checksOf(result, searchedText(question, plan.pool) ?? question.context);
   // The confidence of claims is no mean of the readings, so those must not be pooled again.
   const replayable = !result.claims && { ...storedPooling(plan.pool), rightAnswers, variants };
-  const outcome: Outcome = defined({ ...verdict, ...replayable, fields, checks, cost });
+  const outcome: GradedAnswer = defined({ ...verdict, ...replayable, fields, checks, cost });
   return { result, outcome, method, conditions: record.setup.pins };
 }

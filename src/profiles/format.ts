@@ -75,6 +75,8 @@ const profileSchema = scoringSchema.extend({
   escalation: scoringSchema.pick({ calibrator: true }).optional(),
   /** How many test rows got each label as their answer, for noticing drift. */
   answers: z.record(z.string(), z.int()).optional(),
+  /** Most of its rows had no stated confidence, so its threshold covers such rows too. */
+  coversUnstated: z.boolean().optional(),
   /** A short hash of each row that it was made from, parted by spaces, so that an audit can leave those out. */
   tunedOn: z.string().optional(),
   /** A set holds every choice with at least this raw probability. */

@@ -15,8 +15,3 @@ export function promptsFor(profile?: { pins: { promptsVersion: number } | null }
   const version = profile?.pins?.promptsVersion ?? 0;
   return VERSIONS.has(version) ? { ...LATEST_PROMPTS, ...VERSIONS.get(version), version } : LATEST_PROMPTS;
 }
-
-/** False for the profiles of version 3. They were certified without the safeguards that came later, and stay so. */
-export function isCurrent({ version }: Prompts): boolean {
-  return version > 3;
-}

@@ -19,7 +19,7 @@ export interface PlanInputs {
   session: Session;
   rule?: DecisionRule;
   /** Another method takes over if the model turns out to have no log-probabilities. */
-  givesWay?: boolean;
+  hasFallback?: boolean;
 }
 
 const REDRAWS = 8;
@@ -52,7 +52,7 @@ export function compile(method: Method, inputs: PlanInputs): Plan {
     vary,
     read: {
       ...read,
-      isCareful: read.isCareful && !likelihoods,
+      recoversAnswers: read.recoversAnswers && !likelihoods,
       likelihoods,
       check: checkOf(method, inputs),
       stop: stopOf(method, inputs, propose),
@@ -70,7 +70,7 @@ export function compile(method: Method, inputs: PlanInputs): Plan {
 
 function passOf(method: Method, hasChoices: boolean, inputs: PlanInputs, purpose: Purpose = "answer"): Pass {
   const { n, vary, templateCount, shots, temperature, maxTokens, asPublished } = method;
-  const { question, session, givesWay } = inputs;
+  const { question, session, hasFallback } = inputs;
   const kind = answerType(purpose === "p-true" ? { type: "boolean" } : question);
   const reader = readerFor(method.read).reads && kind.fitsOneToken?.(question) === false ? "vote" : method.read;
   const { reads, stated = false } = readerFor(reader);
@@ -90,9 +90,9 @@ function passOf(method: Method, hasChoices: boolean, inputs: PlanInputs, purpose
     vary: { n, vary, templates, templateCount, shots, wording: wordingOf(method), ...shown },
     read: {
       reader: question.type === "long" ? "whole" : reader,
-      isCareful: !asPublished && rulesOf(session.prompts).recoversAnswers,
+      recoversAnswers: !asPublished && rulesOf(session.prompts).recoversAnswers,
       purpose,
-      givesWay,
+      hasFallback,
       temperature,
       maxTokens,
       reasoning,
@@ -170,7 +170,7 @@ function proposalOf(method: Method, inputs: PlanInputs): SelectPlan["propose"] {
   const n = Math.max(method.shortlist, method.n === "balanced" ? 0 : method.n);
   const read = reads && choices.length > LETTERS.length ? "vote" : method.read;
   const voting = pass(prompts.labelTemplate, { vary: ["rotation"], n, read });
-  return { ...shortlist, ...voting, seeksRivals: read !== method.read && voting.read.isCareful };
+  return { ...shortlist, ...voting, seeksRivals: read !== method.read && voting.read.recoversAnswers };
 }
 
 function checkOf(method: Method, inputs: PlanInputs): ReadPlan["check"] {

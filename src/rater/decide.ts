@@ -20,7 +20,7 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
   const isVoid = lacksSource || result.claims?.length === 0;
   const confidenceUnread = result.evidence.some(lacksConfidence);
   // A profile's threshold and calibrator were fitted to confidences that were stated, so they say nothing of this one.
-  const isUncovered = confidenceUnread && profile !== undefined;
+  const isUncovered = confidenceUnread && profile !== undefined && !profile.coversUnstated;
   const breaksTies = result.method.read === "stated" && !valid?.calibrator;
   const meets = (confidence: number, level: number) => meetsThreshold(confidence, level, breaksTies);
   const mustDecide = threshold !== undefined || Boolean(profile?.guarantee) || differences.length > 0;

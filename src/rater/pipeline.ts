@@ -14,6 +14,7 @@ import { checkSourced } from "../pool/sources.js";
 import { nextRound } from "../pool/stopping.js";
 import { answersToWrite } from "../read/long-answers.js";
 import { readVariants } from "../read/read.js";
+import { unitBehind } from "../read/units.js";
 import { select } from "../select/select.js";
 import { makeVariants } from "../vary/variants.js";
 import type { Prepared } from "./prepare.js";
@@ -33,8 +34,10 @@ export async function runPipeline(prepared: Prepared): Promise<Result> {
     const fix = `Raise ${advice("`n`", "-n")}.`;
     session.warn("one-vote", `One vote always agrees with itself, so this confidence says nothing. ${fix}`);
   }
+  const unit = answer === null ? undefined : unitBehind(answer, evidence, question);
   return {
     answer,
+    ...(unit && { unit }),
     confidence: breakTie(confidence, evidence),
     scale,
     ...pooled,

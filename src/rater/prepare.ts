@@ -60,7 +60,7 @@ export function prepare(settings: RaterSettings, row: QuestionInput, { signal, .
   };
   function planned(chosen: Partial<Method>, fallback?: Partial<Method>): Prepared {
     const method = resolveMethod(chosen, asked, rule.profile);
-    const plan = compile(method, { question, given, session, rule, givesWay: fallback && true });
+    const plan = compile(method, { question, given, session, rule, hasFallback: fallback && true });
     return {
       input,
       question,

@@ -24,7 +24,9 @@ export async function readOrAskAgain<T extends Pick<Evidence, "reading" | "probl
   const found = asked.map(({ reply, variant }) => read(reply, variant));
   const unread = [...asked.keys()].filter((place) => {
     const said = afterThinking(at(asked, place).reply.text)?.trim();
-    return plan.isCareful && at(found, place).problem === "unreadable" && said && !NO_VALUE.test(withoutQuoted(said));
+    return (
+      plan.recoversAnswers && at(found, place).problem === "unreadable" && said && !NO_VALUE.test(withoutQuoted(said))
+    );
   });
   const requests = unread.map((place) => {
     const { lettered } = at(asked, place).variant;

@@ -37,9 +37,9 @@ function isReal(logprob: number | null): boolean {
 
 /** The chances of the choices at the token where the reply gives one. */
 export function readLetters(reply: Reply, variant: Variant, { question, plan }: Round): LetterReading {
-  const { softmaxTemperature, isCareful } = plan;
+  const { softmaxTemperature, recoversAnswers } = plan;
   if (reply.finish === "refusal") return { reading: [], problem: "refusal" };
-  const placeOf = (token: string) => choiceOfToken(token, variant, isCareful);
+  const placeOf = (token: string) => choiceOfToken(token, variant, recoversAnswers);
   const said = () => answerType(question).fromReply(afterThinking(reply.text) ?? "", variant, question);
   const token = decidingToken(reply, variant, placeOf, said);
   const masses = token ? massesAt(token, variant, placeOf) : [];
@@ -49,7 +49,7 @@ export function readLetters(reply: Reply, variant: Variant, { question, plan }: 
     return { reading: [], problem: isCutOff ? "cut-off" : "unreadable", letterMass };
   }
   // Where the model would mostly write something else, such as a refusal, the letters' shares are not scaled up to 1.
-  const whole = Math.max(letterMass, isCareful ? MOSTLY : 0);
+  const whole = Math.max(letterMass, recoversAnswers ? MOSTLY : 0);
   const reading = variant.choices.map(({ answer }, index) => {
     const mass = at(masses, index);
     return { answer, probability: mass / whole, ...(mass > 0 && { logLikelihood: Math.log(mass) }) };

@@ -32,7 +32,7 @@ export const LETTER_READER: Reader = {
     const problem = asked
       .map(({ reply }) => !(hasReal && reply.tokens?.length) && logprobsProblem(reply))
       .find(Boolean);
-    if (problem && plan.givesWay) throw new NoLogprobs();
+    if (problem && plan.hasFallback) throw new NoLogprobs();
     if (problem && plan.reader === "letters") throw cannotRead(problem);
     if (problem && capabilities?.replyStart && capabilities.logprobs)
       throw cannotRead(`${problem}, though it declares them`);

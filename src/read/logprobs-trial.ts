@@ -14,7 +14,7 @@ export class NoLogprobs extends Error {}
 export async function askAfterTrial(round: Round, requests: GenerateRequest[]) {
   const { variants, plan, session } = round;
   const facts = factsOf(session.model);
-  if (!plan.givesWay || facts.logprobs !== undefined) return askVariants(round, requests);
+  if (!plan.hasFallback || facts.logprobs !== undefined) return askVariants(round, requests);
   const first = at(await askVariants(round, [{ logprobs: 1, ...at(requests, 0) }]), 0);
   if (first.reply.tokens?.length) facts.logprobs = true;
   // A blank or a refusal has no such problem, and shows nothing either way.

@@ -40,7 +40,7 @@ export const STATED_READER: Reader = {
     });
     if (evidence.some(({ stated }) => typeof stated === "number")) factsOf(session.model).statesConfidence = true;
     const lacking = [...asked.keys()].filter(
-      (place) => plan.isCareful && lacksConfidence(at(evidence, place)) && !askedTwice.has(at(variants, place)),
+      (place) => plan.recoversAnswers && lacksConfidence(at(evidence, place)) && !askedTwice.has(at(variants, place)),
     );
     const chances = await askConfidences(
       lacking.map((place) => confidenceRequest(at(asked, place), session)),

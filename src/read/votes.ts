@@ -8,7 +8,7 @@ import type { Evidence } from "../core/result.js";
 import { startingWith } from "../core/session.js";
 import { afterThinking } from "../core/thinking.js";
 import { splitConfidence } from "../parse/confidence.js";
-import { isCurrent } from "../prompts/versions.js";
+import { rulesOf } from "../profiles/versions.js";
 import { readOrAskAgain } from "./ask-again.js";
 import { logprobsProblem, tokensAfterThinking } from "./letter-chances.js";
 import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
@@ -40,7 +40,7 @@ function refuseIfNeeded({ plan, session }: Round): void {
   if (plan.likelihoods === "needed")
     throw unsupported(`${cause}, which this entropy needs. Use semantic-entropy or a vote method.`);
   if (plan.likelihoods !== "alone") return;
-  throw plan.givesWay
+  throw plan.hasFallback
     ? new NoLogprobs()
     : unsupported(`${cause} that can be trusted. Set ${option("read")} to stated.`);
 }
@@ -49,7 +49,7 @@ function voteRequest(round: Round, variant: Variant): GenerateRequest {
   const { question, plan, session } = round;
   const request = { ...requestFor(round, variant), maxTokens: plan.maxTokens ?? MAX_TOKENS[replyKind(round)] };
   // Profiles of the first release were certified on schemas that no provider was told to enforce.
-  const loose = !isCurrent(session.prompts) && { strict: false };
+  const loose = !rulesOf(session.prompts).enforcesSchema && { strict: false };
   if (question.schema) return { ...request, schema: question.schema.json, ...loose, [LIKELY_REPLY]: "{}" };
   if (plan.reasoning) return { ...request, completeWhen: `\\n${ANSWER_LINE_DONE}` };
   const { lettered, choices } = variant;

@@ -10,7 +10,15 @@ import { fieldRows } from "./field-rows.js";
 import type { RowRecord } from "./record.js";
 import { questionPrint } from "./repeats.js";
 import { type Setup, setupOfAll } from "./setup.js";
-import { type GradeOptions, gradeRecords, isSkipped, isTested, type Tested, type TestRow } from "./test-rows.js";
+import {
+  asDecided,
+  type GradeOptions,
+  gradeRecords,
+  isSkipped,
+  isTested,
+  type Tested,
+  type TestRow,
+} from "./test-rows.js";
 
 /** One bound, tested. */
 export interface BoundTest {
@@ -47,7 +55,7 @@ export async function audit(all: RowRecord[], profile: Profile, options: GradeOp
   const counting = rowsThatCount(all);
   const fresh = withoutTuningRows(counting.records, profile);
   const { rows, warnings } = await gradeRecords(fresh, { ...options, task });
-  const [tested, skipped] = [rows.filter(isTested), rows.filter(isSkipped)];
+  const [tested, skipped] = [rows.filter(isTested).map((row) => asDecided(row, profile)), rows.filter(isSkipped)];
   const byField = fieldRows(tested);
   // Nothing is known of a skipped row's fields, so each of their thresholds may accept it.
   const unknown = skipped.map((row) => ({ ...row, confidence: 1 }));

@@ -4,7 +4,10 @@ import type { Reading, Result } from "../core/result.js";
 import type { Setup } from "./setup.js";
 
 /** The part of a result that is kept wherever a record is stored. */
-export type KeptResult = Pick<Result, "answer" | "confidence" | "rawConfidence" | "decision" | "fields" | "escalated">;
+export type KeptResult = Pick<
+  Result,
+  "answer" | "confidence" | "rawConfidence" | "decision" | "fields" | "escalated" | "confidenceUnread" | "unit"
+>;
 
 export interface ModelReading {
   model: string;

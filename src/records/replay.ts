@@ -1,6 +1,6 @@
 import { atTemperature, breakTie, poolAsPlanned, sameAnswer } from "../pool/mean.js";
 import type { Scored } from "../stats/levels.js";
-import type { Outcome } from "./run.js";
+import type { GradedAnswer } from "./run.js";
 import { poolingOf } from "./run.js";
 
 /** The softmax temperatures that the CAPE paper tries. */
@@ -14,7 +14,10 @@ interface Replay {
 }
 
 /** What a saved outcome would have been with other variants or another temperature. It needs no call. */
-export function replay(outcome: Outcome, { from, to, softmaxTemperature }: Replay): Scored & { ambiguity: number } {
+export function replay(
+  outcome: GradedAnswer,
+  { from, to, softmaxTemperature }: Replay,
+): Scored & { ambiguity: number } {
   const { variants = [], rightAnswers = [] } = outcome;
   const kept = variants.slice(from, to);
   const readings = kept.map(({ reading }) =>

@@ -30,6 +30,8 @@ const outcomeSchema = z.object({
   certified: z.boolean().optional(),
   ambiguity: z.number().optional(),
   escalated: z.boolean().optional(),
+  /** A reply gave no confidence that could be read. */
+  confidenceUnread: z.boolean().optional(),
   /** The answer was the user's, so it stays when the readings are pooled again. */
   given: z.boolean().optional(),
   /** A none-of-these choice that wins keeps its probability. */
@@ -94,14 +96,14 @@ const runSchema = z.object({
 
 /** What `eval` saves: the settings and every reading. */
 export type Run = z.infer<typeof runSchema>;
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type GradedAnswer = z.infer<typeof outcomeSchema>;
 
 /** What an outcome must store of its plan, so that `poolingOf` can pool its readings again. */
-export function storedPooling({ given, ratesRejection, sharpen }: PoolPlan): Partial<Outcome> {
+export function storedPooling({ given, ratesRejection, sharpen }: PoolPlan): Partial<GradedAnswer> {
   return { given: given !== undefined || undefined, asPublished: ratesRejection || undefined, sharpen };
 }
 
-export function poolingOf({ answer, given, asPublished, sharpen }: Outcome): Omit<PoolPlan, "kind"> {
+export function poolingOf({ answer, given, asPublished, sharpen }: GradedAnswer): Omit<PoolPlan, "kind"> {
   return { given: given ? (answer as Answer) : undefined, ratesRejection: asPublished, sharpen };
 }
 

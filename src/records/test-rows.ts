@@ -8,28 +8,37 @@ import { at, mapValues, uniqueBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { Session } from "../core/session.js";
 import { toModel } from "../core/to-model.js";
+import type { Profile } from "../profiles/format.js";
 import { LATEST_PROMPTS } from "../prompts/versions.js";
 import { parseQuestion } from "../questions/parse.js";
 import { type Task, withTask } from "../questions/task.js";
 import { gradingOf, type TextGrader } from "./grading.js";
 import { type RowRecord, rawScoreOf } from "./record.js";
 import { findRepeats } from "./repeats.js";
-import type { Outcome } from "./run.js";
+import type { GradedAnswer } from "./run.js";
 
 /** A row with a verdict, on its raw score, and on the dearer model's answer too where that was asked. */
-export type Tested = Outcome & { second?: Outcome; isRepeat?: boolean };
+export type Tested = GradedAnswer & { second?: GradedAnswer; isRepeat?: boolean };
 
 /** A row without one, because its calls failed or because it was skipped. Only a skipped row has a score. */
 export type Untested = { error: string; confidence?: number; isRepeat?: boolean };
 
 export type TestRow = Tested | Untested;
 
-export function isTested<T extends Outcome>(row: T | Untested): row is T {
+export function isTested<T extends GradedAnswer>(row: T | Untested): row is T {
   return !("error" in row);
 }
 
 export function isSkipped(row: TestRow): boolean {
   return !isTested(row) && row.confidence !== undefined;
+}
+
+/** A row whose confidence was not read goes to review, so a threshold is tested as if it had no answer. */
+export function asDecided(row: Tested, { coversUnstated }: Pick<Profile, "coversUnstated">): Tested {
+  const second = row.second && { second: asDecided(row.second, { coversUnstated }) };
+  if (!row.confidenceUnread || coversUnstated) return { ...row, ...second };
+  const none = { confidence: 0, correct: false };
+  return { ...row, ...none, ...second, answer: null, fields: row.fields && mapValues(row.fields, () => none) };
 }
 
 export interface GradeOptions {
@@ -59,7 +68,8 @@ export async function gradeRecords(records: RowRecord[], options: GradeOptions) 
     const graded = await gradeRecord(record, session, options).catch((error) => {
       throw error instanceof HowsureError ? inputError(`${record.place}: ${error.message}`) : error;
     });
-    rows.push({ ...graded, isRepeat: at(repeats.standsFor, index) !== index });
+    const unread = record.result?.confidenceUnread && { confidenceUnread: true };
+    rows.push({ ...graded, ...unread, isRepeat: at(repeats.standsFor, index) !== index });
   }
   if (rows.some(isSkipped) && rows.filter(isTested).every(({ correct }) => !correct))
     throw inputError(
@@ -101,7 +111,8 @@ async function gradeRecord(record: RowRecord, session: Session, { task, grade }:
     result.answer ?? undefined,
     "Its howsure_answer",
   );
-  const correct = judged.correct && answer !== null && (await isRight(answer, { ...grading, unit: read.givenUnit }));
+  const correct =
+    judged.correct && answer !== null && (await isRight(answer, { ...grading, unit: read.givenUnit ?? result.unit }));
   return { answer, confidence, decision, correct, fields: gradeFields?.({ answer, fields: raw }, grading) };
 }
 

@@ -41,6 +41,8 @@ export function traceWriter(origin: Pick<Setup, "flags" | "columns">) {
       question: questionPrint(question),
       answer,
       escalated: result.escalated || undefined,
+      confidenceUnread: result.confidenceUnread,
+      unit: result.unit,
       members: membersOf(record, setup),
       staleVerdict: (hasVerdict(row) && !wasJudged) || undefined,
       ...kept,

@@ -20,6 +20,8 @@ const factsSchema = z.object({
   /** Its verdict is older than its answer, so it is about another one. */
   staleVerdict: z.boolean().optional(),
   escalated: z.boolean().optional(),
+  confidenceUnread: z.boolean().optional(),
+  unit: z.string().optional(),
   /** With a panel: each member's likeliest answers, with their shares. */
   members: z.array(z.array(z.tuple([z.json(), share]))).optional(),
   draw: z.object({ id: z.string(), place: z.int().min(1) }).optional(),

@@ -1,7 +1,7 @@
 import { clip, counted, percent } from "../core/format.js";
 import { LETTERS } from "../core/limits.js";
 import { maxBy } from "../core/lists.js";
-import type { Outcome } from "../records/run.js";
+import type { GradedAnswer } from "../records/run.js";
 import { html, type Markup } from "./html.js";
 import type { MethodView } from "./views.js";
 
@@ -40,12 +40,12 @@ export function weakAnswersList({ weak }: MethodView, redact: boolean): Markup |
   );
 }
 
-function summaryOf(row: MethodView["mistakes"][number]["row"], { confidence }: Outcome): Markup {
+function summaryOf(row: MethodView["mistakes"][number]["row"], { confidence }: GradedAnswer): Markup {
   const title = (row.question ?? row.place).replace(/^(.{110})...+/su, "$1…");
   return html`<summary><b>${percent(confidence, 1)}</b> <bdi>${title}</bdi></summary>`;
 }
 
-function checksList({ checks }: Outcome): Markup | undefined {
+function checksList({ checks }: GradedAnswer): Markup | undefined {
   const weakestFirst = checks?.toSorted((a, b) => a.confidence - b.confidence).slice(0, MOST_VARIANTS);
   const items = weakestFirst?.map(
     ({ text, confidence, verdict, passages }) => html`<li>
@@ -56,7 +56,7 @@ function checksList({ checks }: Outcome): Markup | undefined {
   return items && html`<ul>${items}</ul>`;
 }
 
-function variantItem({ question, choices, reply, reading }: NonNullable<Outcome["variants"]>[number]): Markup {
+function variantItem({ question, choices, reply, reading }: NonNullable<GradedAnswer["variants"]>[number]): Markup {
   const top = maxBy(reading, ({ probability }) => probability);
   const read = top ? `${clip(top.answer ?? "none of these", 200)} (${percent(top.probability)})` : "no answer";
   const isLettered = reply !== null && choices.length <= LETTERS.length;

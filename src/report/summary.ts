@@ -2,7 +2,7 @@ import { failedCall } from "../core/errors.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
 import { addCost } from "../core/price.js";
 import { replay } from "../records/replay.js";
-import type { Outcome, Run } from "../records/run.js";
+import type { GradedAnswer, Run } from "../records/run.js";
 import type { BoundVerdict } from "../stats/audit.js";
 import { testBothWays } from "../stats/audit.js";
 import type { Intervals } from "../stats/bootstrap.js";
@@ -49,7 +49,7 @@ export interface Summary {
   runnerUp?: { winner: string; name: string; difference: Intervals };
 }
 
-export type ScoredRow = Omit<Run["rows"][number], "outcomes"> & { outcomes: Outcome[][] };
+export type ScoredRow = Omit<Run["rows"][number], "outcomes"> & { outcomes: GradedAnswer[][] };
 
 const MOST_REPLAYED = 5000;
 const NOT_FOR_RANKS = { ece: null, eceEqualWidth: null, overconfidence: null, brier: null };
@@ -65,14 +65,14 @@ export function scoredRows(run: Run): ScoredRow[] {
 }
 
 /** One method's outcomes, once for each seed. */
-export function runsOf(rows: ScoredRow[], method: number): Outcome[][] {
+export function runsOf(rows: ScoredRow[], method: number): GradedAnswer[][] {
   return range(at(at(rows, 0).outcomes, method).length).map((seed) =>
     rows.map(({ outcomes }) => at(at(outcomes, method), seed)),
   );
 }
 
 /** Whether the saved readings alone give the method's score, so that parts of them can be pooled again. */
-export function canReplay({ settings, scale }: Run["methods"][number], runs: Outcome[][]): boolean {
+export function canReplay({ settings, scale }: Run["methods"][number], runs: GradedAnswer[][]): boolean {
   return (
     settings?.pool === "mean" &&
     scale === "raw" &&
@@ -141,20 +141,20 @@ export function summarize(run: Run): Summary {
   };
 }
 
-export function ensembleSize(runs: Outcome[][]): number {
+export function ensembleSize(runs: GradedAnswer[][]): number {
   return runs.flat().reduce((most, { variants = [] }) => Math.max(most, variants.length), 0);
 }
 
 /** Pooling again is slow, so of a very large run it takes evenly spaced rows. */
-export function rowsToReplay(runs: Outcome[][]): Outcome[][] {
+export function rowsToReplay(runs: GradedAnswer[][]): GradedAnswer[][] {
   return runs.map((all) => all.filter((_, row) => row % Math.ceil(all.length / MOST_REPLAYED) === 0));
 }
 
-function ensembleFigures(runs: Outcome[][]): Pick<MethodSummary, "members" | "ambiguity"> {
+function ensembleFigures(runs: GradedAnswer[][]): Pick<MethodSummary, "members" | "ambiguity"> {
   const size = ensembleSize(runs);
   if (size < 2) return {};
   // A question with fewer variants goes round them again, so that every member is measured on every row.
-  const member = (outcome: Outcome, index: number) => {
+  const member = (outcome: GradedAnswer, index: number) => {
     const from = index % Math.max(1, outcome.variants?.length ?? 0);
     return replay(outcome, { from, to: from + 1 });
   };
@@ -164,7 +164,7 @@ function ensembleFigures(runs: Outcome[][]): Pick<MethodSummary, "members" | "am
   return { members: meanMetrics(members), ambiguity: mean(runs.flat().map(({ ambiguity = 0 }) => ambiguity)) };
 }
 
-function costOf(outcomes: Outcome[]): Pick<MethodSummary, "calls" | "tokens" | "cost" | "escalated"> {
+function costOf(outcomes: GradedAnswer[]): Pick<MethodSummary, "calls" | "tokens" | "cost" | "escalated"> {
   if (!outcomes[0]?.cost) return {};
   const dollars = outcomes.reduce<number | null>((all, { cost }) => addCost(all, cost?.dollars), 0);
   return {
@@ -177,7 +177,7 @@ function costOf(outcomes: Outcome[]): Pick<MethodSummary, "calls" | "tokens" | "
   };
 }
 
-function decisionsOf(outcomes: Outcome[]): Pick<MethodSummary, "accepted"> {
+function decisionsOf(outcomes: GradedAnswer[]): Pick<MethodSummary, "accepted"> {
   if (!outcomes[0]?.decision) return {};
   const accepted = outcomes.filter(({ decision }) => decision === "accept");
   const error = accepted.length > 0 ? mean(accepted.map(({ correct }) => +!correct)) : null;
@@ -193,7 +193,7 @@ function decisionsOf(outcomes: Outcome[]): Pick<MethodSummary, "accepted"> {
 /** Tests the profile's bound. Other seeds ask the same questions again, so they add no evidence. */
 function withVerdict(
   { accepted }: Pick<MethodSummary, "accepted">,
-  rows: (Outcome & { isRepeat?: boolean })[],
+  rows: (GradedAnswer & { isRepeat?: boolean })[],
   { bound }: Run,
 ): Pick<MethodSummary, "accepted"> {
   if (!accepted || !bound) return accepted ? { accepted } : {};

@@ -2,7 +2,7 @@ import { display } from "../core/json.js";
 import { at, groupBy, mean, range } from "../core/lists.js";
 import { fieldKind } from "../core/result.js";
 import { replay, TEMPERATURES } from "../records/replay.js";
-import type { Outcome, Run } from "../records/run.js";
+import type { GradedAnswer, Run } from "../records/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
@@ -36,7 +36,7 @@ export interface MethodView {
   hasClaims: boolean;
   /** The answers with a claim or a value that the source doesn't bear out, and the weakest of them. */
   weak: { count: number; shown: MethodView["mistakes"] };
-  mistakes: { row: ScoredRow; outcome: Outcome }[];
+  mistakes: { row: ScoredRow; outcome: GradedAnswer }[];
 }
 
 const MOST_STEPS = 200;
@@ -163,14 +163,14 @@ function groupTallies(
   return { kind, shown: ranked.slice(0, MOST_GROUPS).map(({ name, group }) => tally(name, group)), count: groups.size };
 }
 
-function bySize(runs: Outcome[][]): MethodView["sizes"] {
+function bySize(runs: GradedAnswer[][]): MethodView["sizes"] {
   const outcomes = runs.flat();
   const sizes = range(ensembleSize(runs))
     .map((index) => index + 1)
     .filter((size, _, all) => size <= 16 || size === all.length);
   return sizes.map((size) => {
     const replayed = runs.map((all) => all.map((outcome) => replay(outcome, { to: size })));
-    const unread = ({ variants = [] }: Outcome) => Math.max(0, variants.length - size);
+    const unread = ({ variants = [] }: GradedAnswer) => Math.max(0, variants.length - size);
     return {
       ...meanMetrics(replayed.map(metrics)),
       size,
@@ -180,7 +180,7 @@ function bySize(runs: Outcome[][]): MethodView["sizes"] {
   });
 }
 
-function byTemperature(runs: Outcome[][]): MethodView["temperatures"] {
+function byTemperature(runs: GradedAnswer[][]): MethodView["temperatures"] {
   const isSoft = runs.flat().some(({ variants }) => variants?.[0]?.reading[0]?.logLikelihood !== undefined);
   return (isSoft ? TEMPERATURES : []).map((temperature) => ({
     ...meanMetrics(

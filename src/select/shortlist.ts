@@ -32,7 +32,7 @@ export async function shortlist(
 /** Votes that all agree name no runner-up, so the model is asked again without the winner, which is then read against those. */
 async function rivalsOf(winner: Answer, question: Question, plan: Propose, session: Session): Promise<Answer[]> {
   const choices = question.choices.filter(({ answer }) => answer !== winner);
-  const pass = { vary: { ...plan.vary, n: plan.most - 1 }, read: { ...plan.read, isCareful: false } };
+  const pass = { vary: { ...plan.vary, n: plan.most - 1 }, read: { ...plan.read, recoversAnswers: false } };
   const { evidence } = await runPass({ ...question, choices }, pass, session);
   for (const { messages, reply } of evidence)
     session.ledger.steps.push({ purpose: "runner-up", messages, reply: reply ?? "" });

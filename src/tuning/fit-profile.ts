@@ -1,14 +1,14 @@
 import { advice, unsupported } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { display } from "../core/json.js";
-import { groupBy, mapValues } from "../core/lists.js";
+import { defined, groupBy, mapValues } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { chanceOf, poolAsPlanned } from "../pool/mean.js";
 import type { Conditions, Profile } from "../profiles/format.js";
 import { fieldRows } from "../records/field-rows.js";
 import { poolingOf } from "../records/run.js";
 import type { Setup } from "../records/setup.js";
-import { isSkipped, isTested, type Tested, type TestRow, type Untested } from "../records/test-rows.js";
+import { asDecided, isSkipped, isTested, type Tested, type TestRow, type Untested } from "../records/test-rows.js";
 import { fitCalibrator } from "../stats/calibrate.js";
 import type { ErrorBound } from "../stats/guarantee.js";
 import { answerSetCutoff } from "../stats/guarantee.js";
@@ -75,9 +75,11 @@ export function fitProfile(measured: Measured, options: Partial<ErrorBound> & { 
   const good = requireSome(measured.rows);
   const untested = measured.rows.filter((row): row is Untested => !isTested(row));
   const failedRows = untested.filter((row) => !isSkipped(row)).length;
-  const { scoring, finding } = fitScoring(good, untested, boundOf(options), isRank);
+  const coversUnstated = good.filter((row) => row.confidenceUnread).length * 2 > good.length || undefined;
+  const decided = good.map((row) => asDecided(row, { coversUnstated }));
+  const { scoring, finding } = fitScoring(decided, untested, boundOf(options), isRank);
   const tunedOn = measured.prints.toSorted().join(" ");
-  const profile: Profile = { ...BARE, method, task, pins, ...scoring, tunedOn };
+  const profile: Profile = { ...BARE, method, task, pins, ...scoring, ...defined({ coversUnstated }), tunedOn };
   const final = afterEscalation(good, scoring.guarantee?.rawThreshold ?? null);
   const labels =
     task.choices?.map(({ label }) => label) ??
@@ -107,7 +109,9 @@ export function fitProfile(measured: Measured, options: Partial<ErrorBound> & { 
   }
   // A skipped row's score is that of its weakest field, and says nothing of the others.
   const unknown = untested.map(({ confidence: _, ...row }) => row);
-  const fields = mapValues(Object.fromEntries(fieldRows(good)), (rows) => fitScoring(rows, unknown, boundOf(options)));
+  const fields = mapValues(Object.fromEntries(fieldRows(decided)), (rows) =>
+    fitScoring(rows, unknown, boundOf(options)),
+  );
   if (Object.keys(fields).length === 0) return tuned;
   profile.fields = mapValues(fields, (field) => field.scoring);
   return { ...tuned, fields: mapValues(fields, (field) => field.finding) };

@@ -6,7 +6,7 @@ import type { SEARCHES } from "../core/names.js";
 import { seededRandom } from "../core/random.js";
 import { type LabelledRunOptions, runLabelled } from "../jobs/run-labelled.js";
 import { replay, TEMPERATURES } from "../records/replay.js";
-import type { Outcome } from "../records/run.js";
+import type { GradedAnswer } from "../records/run.js";
 import { isTested, type Untested } from "../records/test-rows.js";
 import { ece } from "../stats/metrics.js";
 import { nextPoint, type Trial } from "../stats/parzen.js";
@@ -58,8 +58,8 @@ export function paperSearch(name: SearchName, base: Settings): Search {
 }
 
 /** The outcomes under each seed. */
-async function outcomesOf(rows: LabelledRow[], settings: Settings, options: SearchOptions): Promise<Outcome[][]> {
-  const runs: Outcome[][] = [];
+async function outcomesOf(rows: LabelledRow[], settings: Settings, options: SearchOptions): Promise<GradedAnswer[][]> {
+  const runs: GradedAnswer[][] = [];
   for (const run of range(options.runs ?? 1)) {
     const { outcomes } = await runLabelled(rows, settings, { ...options, seed: (options.seed ?? 0) + run });
     runs.push(requireSome(outcomes));
@@ -67,7 +67,7 @@ async function outcomesOf(rows: LabelledRow[], settings: Settings, options: Sear
   return runs;
 }
 
-export function requireSome<T extends Outcome>(outcomes: (T | Untested)[]): T[] {
+export function requireSome<T extends GradedAnswer>(outcomes: (T | Untested)[]): T[] {
   const good = outcomes.filter(isTested);
   if (good.length === 0) throw failedCall(`Every row failed. The first: ${(outcomes[0] as { error: string }).error}`);
   return good;
@@ -80,7 +80,7 @@ function named(base: Settings, point: Settings): Entrant {
 }
 
 const lowest = (trials: SearchResult["trials"]) => maxBy(trials, ({ score }) => -score)?.settings ?? {};
-const meanEce = (runs: Outcome[][]) => mean(runs.map(ece));
+const meanEce = (runs: GradedAnswer[][]) => mean(runs.map(ece));
 
 /** Tries each in turn, and takes the lowest ECE or the highest ambiguity. */
 function gridSearch(grid: Entrant[], criterion: "ECE" | "ambiguity" = "ECE"): Search {

@@ -2,7 +2,7 @@ import { at, maxBy, mean, range, standardError } from "../core/lists.js";
 import type { StopRule } from "../core/method.js";
 import { meetsStop } from "../pool/mean.js";
 import { replay } from "../records/replay.js";
-import type { Outcome } from "../records/run.js";
+import type { GradedAnswer } from "../records/run.js";
 import type { Scored } from "../stats/levels.js";
 import { aurc } from "../stats/metrics.js";
 
@@ -23,7 +23,7 @@ const TOLERANCE = 0.005;
 const FEWEST_MISTAKES = 5;
 
 /** The rule that saves most readings and costs next to nothing on these outcomes, which were read in full. */
-export function findStop(outcomes: Outcome[]): CheckedStop | undefined {
+export function findStop(outcomes: GradedAnswer[]): CheckedStop | undefined {
   const courses = outcomes.map(courseOf);
   const sizes = courses.map(({ length }) => length - 1);
   const full = courses.map((course) => at(course, course.length - 1));
@@ -46,7 +46,7 @@ export function findStop(outcomes: Outcome[]): CheckedStop | undefined {
 }
 
 /** The row as it stands after no reading, after one, and so on up to all of them. */
-export function courseOf(outcome: Outcome): Scored[] {
+export function courseOf(outcome: GradedAnswer): Scored[] {
   return range((outcome.variants?.length ?? 0) + 1).map((to) => replay(outcome, { to }));
 }
 

@@ -48,3 +48,25 @@ test("rows whose instruction changed halfway are refused", async () => {
   const mixed = rows.map((row, index) => ({ ...row, instruction: index ? "Guess." : "Which?" }));
   await expect(audit(await recordsOf(mixed, { model, profile }), profile)).rejects.toThrow(/differs: the instruction/);
 });
+
+test("a row without a stated confidence is never accepted, unless most tuning rows had none", async () => {
+  const rows = (name) => rowsOf(80, (index) => ({ question: `${name} ${index}?` }));
+  const mute = (pattern) =>
+    scripted((_prompt, { messages }) =>
+      pattern.test(messages[0].content) ? "Answer: red" : "Answer: red\nConfidence: 40%",
+    );
+  for (const [model, accepted] of [
+    [mute(/ \d*[05]\?/), 64],
+    [mute(/./), 80],
+  ]) {
+    const { profile, coverage } = await tune(rows("Old"), {
+      model,
+      choices,
+      method: { name: "auto", read: "stated" },
+      maxError: 0.1,
+    });
+    const records = await recordsOf(rows("New"), { model, profile });
+    expect(records.filter(({ result }) => result.decision === "accept")).toHaveLength(accepted);
+    expect([coverage * 80, (await audit(records, profile)).accepted]).toEqual([accepted, accepted]);
+  }
+});

@@ -4,7 +4,7 @@ import { listOf } from "../../protocols/whole-reply.js";
 import { Caller } from "../remote/caller.js";
 import { Failure, verdictOn } from "../remote/failure.js";
 import type { Remote } from "../remote/openai-compatible.js";
-import { jsonLines, type Outcome, type RemoteBatch, type Service, serviceFor } from "./services.js";
+import { type BatchResult, jsonLines, type RemoteBatch, type Service, serviceFor } from "./services.js";
 
 /** A file of requests or results can hold 200 MB. */
 const TRANSFER_MS = 900_000;
@@ -21,7 +21,7 @@ export interface Ticket {
 
 export interface Results {
   /** By each request's place. */
-  outcomes: Map<number, Outcome>;
+  outcomes: Map<number, BatchResult>;
   problem?: string;
 }
 
@@ -101,7 +101,7 @@ export class BatchClient {
       await sleep(wait, signal);
       batch = await this.#caller.call(look, signal);
     }
-    const outcomes = new Map<number, Outcome>();
+    const outcomes = new Map<number, BatchResult>();
     const read = async (response: Response) => {
       for await (const line of jsonLines(response)) {
         const [owner, place] = String(line.custom_id).split("-");

@@ -8,7 +8,7 @@ import { failureWith } from "../remote/caller.js";
 import type { Lessons } from "../remote/lessons.js";
 import type { BatchClient, Results, Ticket } from "./client.js";
 import { isTooLarge, Room } from "./room.js";
-import type { Outcome } from "./services.js";
+import type { BatchResult } from "./services.js";
 
 /** Within both providers' limits. */
 const MOST_REQUESTS = 50_000;
@@ -58,7 +58,7 @@ export class BatchQueue {
 
   constructor(private readonly around: Surroundings) {}
 
-  async send(key: string, body: JsonObject, signal?: AbortSignal): Promise<Outcome> {
+  async send(key: string, body: JsonObject, signal?: AbortSignal): Promise<BatchResult> {
     signal?.throwIfAborted();
     const bytes = Buffer.byteLength(JSON.stringify(body));
     const refusedBefore = this.#room.refusal;
@@ -86,7 +86,7 @@ export class BatchQueue {
   }
 
   /** The outcome of a request that an earlier run sent. Undefined if the provider never took its batch. */
-  async resume({ batch, place }: Place, signal?: AbortSignal): Promise<Outcome | undefined> {
+  async resume({ batch, place }: Place, signal?: AbortSignal): Promise<BatchResult | undefined> {
     let followed = this.#followed.get(batch.tag);
     if (!followed || followed.isAbandoned) {
       followed = new SharedWork(async (stop) => {
@@ -195,7 +195,7 @@ function resumable(error: unknown): never {
   throw unavailable(`${error.message} The batch is not lost: the next run picks it up.`);
 }
 
-function outcomeAt(place: number, { outcomes, problem }: Results): Outcome {
+function outcomeAt(place: number, { outcomes, problem }: Results): BatchResult {
   const outcome = outcomes.get(place);
   if (!outcome) throw withoutResult(problem);
   return outcome;

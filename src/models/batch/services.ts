@@ -5,7 +5,7 @@ import { type Endpoint, ROUTES } from "../remote/endpoint.js";
 import { Failure } from "../remote/failure.js";
 
 /** What became of one request: the status and the body that a live call would have had. */
-export interface Outcome {
+export interface BatchResult {
   status: number;
   body: string;
 }
@@ -32,11 +32,11 @@ export interface Service {
   describe(batch: JsonObject): RemoteBatch;
   /** The name of the parameter that asks for the next page of the list. */
   after: string;
-  outcome(line: JsonObject): Outcome;
+  outcome(line: JsonObject): BatchResult;
 }
 
 /** A request that was not run gets a status that nothing is learned from. */
-const notRun = (error: unknown): Outcome => ({ status: 500, body: JSON.stringify({ error }) });
+const notRun = (error: unknown): BatchResult => ({ status: 500, body: JSON.stringify({ error }) });
 
 export function serviceFor(api: Api, endpoint: Endpoint): Service {
   return api === "messages" ? ANTHROPIC : openai(`/v1${ROUTES[api]}`, endpoint);
