@@ -90,8 +90,7 @@ function recordOf({ place, values, trace }: TracedRow, setup: Setup | undefined,
   const cell = values.howsure_answer ?? text("howsure_answer");
   const fields = tryParseJson(text("howsure_fields"));
   const result: KeptResult = {
-    // The apostrophe that keeps an answer from running as a formula is no part of it.
-    answer: typeof cell === "string" ? cell.trim().replace(/^'(?=[=+\-@])/, "") || null : cell,
+    answer: typeof cell === "string" ? cell.trim() || null : cell,
     confidence: toConfidence(text("howsure_confidence", "confidence")),
     rawConfidence: trace?.raw,
     decision: (["accept", "review"] as const).find((one) => one === text("howsure_decision", "decision").toLowerCase()),
@@ -139,6 +138,7 @@ export async function withQuestions(
   const rows = await readLabelled(input, {
     ...columns,
     claims: undefined,
+    knownLabels: task?.choices?.map(({ label }) => label) ?? [],
     leavesFilesUnread: true,
     // Another tool's table may hold no questions. Its ids then tell its repeats, and any column will do to read its labels.
     ...(!hasQuestions && { questionColumn: id ?? table.columns[0] }),

@@ -18,7 +18,9 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
   const lacksSource = Object.values(result.fields ?? {}).some(isMissing);
   // These go to review whatever the threshold, and no calibrator lifts them from 0.
   const isVoid = lacksSource || result.claims?.length === 0;
-  const confidenceUnread = result.evidence.some(lacksConfidence);
+  const confidenceUnread = result.claims
+    ? result.warnings.some(({ code }) => code === "no-confidence")
+    : result.evidence.some(lacksConfidence);
   // A profile's threshold and calibrator were fitted to confidences that were stated, so they say nothing of this one.
   const isUncovered = confidenceUnread && profile !== undefined && !profile.coversUnstated;
   const breaksTies = result.method.read === "stated" && !valid?.calibrator;

@@ -63,9 +63,8 @@ export async function runPipeline(prepared: Prepared): Promise<Result> {
 
 async function scoreAnswer({ question, plan, session }: Prepared) {
   const selection = await select(question, plan.select, session);
-  const n = question.type === "long" ? answersToWrite(selection, plan.vary.n) : plan.vary.n;
-  const variants =
-    selection.settled || n === 0 ? [] : await makeVariants(selection.question, { ...plan.vary, n }, session);
+  const vary = question.type === "long" ? answersToWrite(selection, plan.vary) : plan.vary;
+  const variants = selection.settled || vary.n === 0 ? [] : await makeVariants(selection.question, vary, session);
   const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, answerType(question).same);
   const findings = selection.settled ?? (await readVariants(selection, variants, plan.read, session, more));
   const score = await poolFindings(findings, question, plan.pool);

@@ -16,14 +16,14 @@ const MAX_TOKENS = 1024;
 const contextOf = (question: Question) => sourceOf(question) ?? question.context;
 
 /** With a context, one answer is enough. Without one, the other answers take its place. */
-export function answersToWrite({ question, given }: Selected, n: VaryPlan["n"]): VaryPlan["n"] {
+export function answersToWrite({ question, given }: Selected, plan: VaryPlan): VaryPlan {
   const context = contextOf(question);
   if (context?.trim() === "")
     throw inputError("The context is empty, so there is nothing to check the claims against.");
-  if (context !== undefined) return given === undefined ? 1 : 0;
-  if (n === 1 && given === undefined)
+  if (context !== undefined) return { ...plan, n: given === undefined ? 1 : 0, members: 1 };
+  if (plan.n === 1 && plan.members === 1 && given === undefined)
     throw inputError(`Without a context, claims are checked against other answers. Raise ${option("n")}.`);
-  return n;
+  return plan;
 }
 
 /** Reads each reply whole, as one long answer. Results and profiles list that among the readers of written replies, as "vote". */
