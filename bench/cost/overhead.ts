@@ -1,24 +1,48 @@
 import { spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { at, range } from "../../src/core/lists.js";
-import { openaiCompatible, score, variants } from "../../src/index.js";
-import { openCache, withCache } from "../../src/node.js";
+import * as library from "../../src/index.js";
+import * as node from "../../src/node.js";
 import { CLI, rounded, scratch, startUpstream } from "../support.js";
 import { ratio } from "./trial.js";
 
 const AT_ONCE = 64;
 const ROWS = 3200;
+const TURNS = 3;
 const CHOICES = ["red", "green", "blue", "grey"];
 const questionOf = (row: number) => `Ticket ${row}. Say red. ${"Some more words of a message. ".repeat(8)}`;
 
-/** `score` with auto and the cache on, against a loop that only sends as many requests and parses the replies. */
-export async function callsPerSecond(): Promise<object[]> {
+type Library = typeof library & typeof node;
+
+/**
+ * `score` with auto and the cache on, against a loop that only sends as many requests and parses the replies. A built
+ * clone of another commit takes its turns beside them.
+ */
+export async function callsPerSecond(clone?: string): Promise<object[]> {
   const baseURL = at(await startUpstream(100), 3);
-  const bare = await rateOf(() => bareLoop(baseURL));
-  const mine = await rateOf(() => scoreRows(baseURL));
-  return [
-    { client: "a bare fetch loop", "calls a second": rounded(bare) },
-    { client: "score", "calls a second": rounded(mine), share: ratio(mine, bare) },
-  ];
+  const load = (name: string) => import(pathToFileURL(resolve(clone ?? "", "dist", name)).href);
+  const other = clone && { ...(await load("index.js")), ...(await load("node.js")) };
+  const clients = Object.entries<() => Promise<number>>({
+    "a bare fetch loop": () => bareLoop(baseURL),
+    score: () => scoreRows(baseURL, { ...library, ...node }),
+    ...(other && { "score, in the other clone": () => scoreRows(baseURL, other) }),
+  });
+  const rates = clients.map((): number[] => []);
+  for (const _ of range(TURNS))
+    for (const [index, [, run]] of clients.entries()) at(rates, index).push(await rateOf(run));
+  const medians = rates.map((all) =>
+    at(
+      all.toSorted((a, b) => a - b),
+      TURNS >> 1,
+    ),
+  );
+  return clients.map(([client], index) => ({
+    client,
+    "calls a second": rounded(at(medians, index)),
+    share: ratio(at(medians, index), at(medians, 0)),
+  }));
 }
 
 async function rateOf(makeCalls: () => Promise<number>): Promise<number> {
@@ -27,7 +51,7 @@ async function rateOf(makeCalls: () => Promise<number>): Promise<number> {
 }
 
 async function bareLoop(baseURL: string): Promise<number> {
-  const { messages } = at((await variants({ question: questionOf(0), choices: CHOICES })).variants, 0);
+  const { messages } = at((await library.variants({ question: questionOf(0), choices: CHOICES })).variants, 0);
   let sent = 0;
   await Promise.all(
     range(AT_ONCE).map(async () => {
@@ -41,9 +65,9 @@ async function bareLoop(baseURL: string): Promise<number> {
   return sent;
 }
 
-async function scoreRows(baseURL: string): Promise<number> {
+async function scoreRows(baseURL: string, { openaiCompatible, openCache, score, withCache }: Library): Promise<number> {
   const hosted = openaiCompatible({ model: "scripted", baseURL, concurrency: AT_ONCE });
-  const model = withCache(hosted, await openCache(scratch("cache")));
+  const model = withCache(hosted, await openCache(scratch(`cache-${randomUUID()}`)));
   let calls = 0;
   for await (const row of score(range(ROWS).map(questionOf), { model, choices: CHOICES })) {
     if ("error" in row) throw row.error;

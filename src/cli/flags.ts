@@ -115,7 +115,14 @@ function grader(rule: string): string {
 export function gradingFlags(command: Command): Command {
   return command
     .option("--expected-column <name>", "the right answers (default: expected, answer, label or the like)")
-    .option("--grade <rule>", `how free text is graded: ${GRADERS} (default: alias)`, grader)
+    .addOption(
+      new Option(
+        "--grade <rule>",
+        `how free text is graded, by default alias; also ${BLEURT}OWNER/REPO or ${BLEURT}FOLDER`,
+      )
+        .choices(TEXT_GRADERS)
+        .argParser(grader),
+    )
     .hook("preAction", async () => {
       const { grade, ...flags } = command.opts();
       if (grade?.startsWith(BLEURT)) {

@@ -30,7 +30,6 @@ export class Tally {
 
   add({ usage, error, warnings = [], place }: RowEvent): void {
     this.done++;
-    // A worker sends what a failed row had spent with its error.
     addUsage(this.usage, usage ?? Object(error).usage ?? { cost: 0 });
     if (usage?.calls === 0) this.#free++;
     if (error && ++this.failed <= FAILURES_SHOWN) say(`${place ?? "A row"} failed: ${error.message}`);

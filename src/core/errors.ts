@@ -1,3 +1,5 @@
+import type { Usage } from "./result.js";
+
 export type ErrorCode =
   /** The question, a setting or a file is wrong. */
   | "input"
@@ -13,6 +15,8 @@ export type ErrorCode =
 /** An expected failure. Its message gives the cause and the fix. */
 export class HowsureError extends Error {
   override readonly name = "HowsureError";
+  /** What the question's calls had used by the time that it failed. */
+  declare usage?: Usage;
 
   constructor(
     readonly code: ErrorCode,

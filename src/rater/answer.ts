@@ -1,6 +1,6 @@
 import { readAttachments } from "../attachments/text.js";
 import { abortable, settledOrLate } from "../core/async.js";
-import { codeOf, messageOf } from "../core/errors.js";
+import { codeOf, HowsureError, messageOf } from "../core/errors.js";
 import { DEFAULT_TIMEOUT_MS, type Model } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
 import type { Result } from "../core/result.js";
@@ -16,9 +16,17 @@ import { forEscalation, type Prepared } from "./prepare.js";
 /** One question from its plan to its record. `ran` is the plan that gave the first answer. */
 export async function ratePrepared(prepared: Prepared): Promise<{ record: Rated; ran: Prepared }> {
   const { question, input } = prepared;
+  // A question that fails may have paid for calls, which a job's totals must still count.
+  const withUsage = (error: unknown): never => {
+    throw error instanceof HowsureError
+      ? Object.assign(new HowsureError(error.code, error.message, { cause: error.cause }), {
+          usage: prepared.session.ledger.usage,
+        })
+      : error;
+  };
   await readAttachments(question, Boolean(question.schema) || question.type === "long");
-  const { raw, ran } = await firstAnswer(prepared);
-  const result = await decided(raw, ran);
+  const { raw, ran } = await firstAnswer(prepared).catch(withUsage);
+  const result = await decided(raw, ran).catch(withUsage);
   const record: Rated = {
     question: input,
     result,

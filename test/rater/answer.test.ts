@@ -21,3 +21,13 @@ test("where the dearer model fails, the first answer stands and goes to review",
   expect(result).toMatchObject({ answer: "red", decision: "review", escalated: false, usage: { calls: 2 } });
   expect(codes(result)).toContain("escalation-failed");
 });
+
+test("a question that fails says what its calls used", async () => {
+  const model = scripted((_, { sample }) =>
+    sample < 2 ? `Answer: A\nConfidence: 60%` : Promise.reject(new Error("down")),
+  );
+  await expect(ask({ ...asked, model })).rejects.toMatchObject({
+    code: "call-failed",
+    usage: { calls: 2, inputTokens: 20 },
+  });
+});
