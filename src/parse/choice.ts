@@ -1,5 +1,5 @@
 import { LETTERS } from "../core/limits.js";
-import { at } from "../core/lists.js";
+import { at, groupBy } from "../core/lists.js";
 import type { Choice, Variant } from "../core/question.js";
 import { answerIn } from "./answer-line.js";
 import { DECLINES } from "./declines.js";
@@ -71,12 +71,26 @@ function isDoubted(choice: Choice, remark: string, { choices, lettered }: Shown)
   return OBJECTS.test(remark) || DECLINES.test(clause) || choices.some(isRival);
 }
 
+/** A list of labels is read piece by piece, so the choices' spellings are worked out once and looked up. */
+const indexes = new WeakMap<Choice[], Record<"exact" | "loose", Map<string, [string, Choice][]>>>();
+
+function indexOf(choices: Choice[]) {
+  const by = (textsOf: (choice: Choice) => string[]) =>
+    groupBy(
+      choices.flatMap((choice) => [...new Set(textsOf(choice))].map((text): [string, Choice] => [text, choice])),
+      ([text]) => text,
+    );
+  const index = indexes.get(choices) ?? { exact: by(({ label }) => [label, `${label}.`]), loose: by(spellings) };
+  indexes.set(choices, index);
+  return index;
+}
+
 function byText(text: string, choices: Choice[]): Choice | null {
-  // Every character first: "Co" and "CO" can both be choices, and so can "A" and "A*".
-  const exact = choices.find(({ label }) => label === text || `${label}.` === text);
+  const { exact, loose } = indexOf(choices);
   const key = keyOf(text);
-  const matching = exact ? [exact] : choices.filter((choice) => key && spellings(choice).includes(key));
-  return matching.length === 1 ? at(matching, 0) : null;
+  // Every character first: "Co" and "CO" can both be choices, and so can "A" and "A*".
+  const matching = exact.get(text)?.slice(0, 1) ?? ((key && loose.get(key)) || []);
+  return matching.length === 1 ? at(matching, 0)[1] : null;
 }
 
 function spellings({ label, description, answer }: Choice): string[] {
