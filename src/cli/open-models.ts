@@ -28,10 +28,13 @@ interface OpenFlags extends ModelFlags {
   profile?: string;
   /** The models are only named, for an estimate or for workers, so they need no key. */
   keyless?: boolean;
+  /** More models that may answer in place of `model`, within the same budget. */
+  alternatives?: string[];
 }
 
 interface OpenedModels extends Models {
   bare: Model;
+  alternatives: { bare: Model; model: Model }[];
   /** For a command that waits for work: its first request shouldn't wait for a download. */
   loadNow(): Promise<void>;
 }
@@ -88,10 +91,20 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
   const account = new Account(dryRun ? Infinity : maxCost);
   if (!dryRun && !flags.keyless) trackSpending(account);
   const { price: _, maxCost: __, ...metered } = await withSpending({ ...models, price, maxCost }, account);
+  const alternatives: OpenedModels["alternatives"] = [];
+  for (const name of flags.alternatives ?? []) {
+    const header = flags.baseUrl === undefined ? headerFor(name) : flags.header;
+    const live = await openNamed(name, flags.baseUrl, { ...flags, header });
+    embedded.push(live);
+    alternatives.push({
+      bare: live,
+      model: (await withSpending({ model: wrap(live), price, maxCost }, account)).model,
+    });
+  }
   const loadNow = async () => {
     for (const model of embedded) await model.load?.();
   };
-  return { bare, loadNow, ...metered };
+  return { bare, alternatives, loadNow, ...metered };
 }
 
 /** The embedded chat model is a poor judge of claims, and checking a given answer should not download it. */
@@ -100,12 +113,12 @@ async function defaultJudge({ model, claims, profile }: OpenFlags): Promise<stri
   return claims || (profile !== undefined && (await readProfile(profile)).method?.claims) ? "nli" : undefined;
 }
 
-function checkNames({ model, panel = [], escalate, judge, rewriter, price = [] }: OpenFlags): void {
+function checkNames({ model, panel = [], escalate, judge, rewriter, price = [], alternatives = [] }: OpenFlags): void {
   const answering = [model, ...panel];
   const repeat = answering.find((name, index) => answering.indexOf(name) < index);
   if (repeat) throw inputError(`${repeat} is in the panel twice. --model is a member already.`);
   const stray = price.find(
-    (one) => one.model !== undefined && ![...answering, escalate, judge, rewriter].includes(one.model),
+    (one) => one.model !== undefined && ![...answering, ...alternatives, escalate, judge, rewriter].includes(one.model),
   );
   if (model && price.some((one) => one.model === model) && price.some((one) => one.model === undefined))
     throw inputError(`--price gives ${model} two prices, since one without a name is its price too. Name each model.`);

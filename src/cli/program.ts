@@ -129,6 +129,11 @@ export function createProgram(): Command {
     "serve",
     "a proxy for Chat Completions, Responses and Messages that adds confidence to each reply",
   )
+    .addOption(
+      new Option("--models <names>", "serve each of these, parted by commas, to the requests that name it")
+        .argParser(list)
+        .conflicts("model"),
+    )
     .option("--port <number>", "0 takes any free one", whole, 8787)
     .option("--host <address>", "any but loopback needs HOWSURE_SERVER_KEY", "127.0.0.1")
     .option(
@@ -147,6 +152,8 @@ export function createProgram(): Command {
   modelFlags(methodFlags(questionFlags(serve)), { cacheByDefault: false }).action(
     lazily(() => import("./commands/serve.js")),
   );
+  const profiles = serve.options.find(({ long }) => long === "--profile")?.argParser(repeated) as Option;
+  profiles.description = "a profile from tune; repeat it, and each request gets the one whose conditions it meets";
 
   const worker = command("worker", "score rows from a queue").requiredOption(
     "--queue <url>",

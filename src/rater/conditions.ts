@@ -1,12 +1,14 @@
 import { contentKey } from "../attachments/attach.js";
+import { judgingModel } from "../compare/meaning.js";
 import { wholeId } from "../core/addresses.js";
 import { canonicalJson } from "../core/json.js";
 import { defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
+import type { Model } from "../core/model.js";
 import { storedType } from "../core/question.js";
 import type { Result } from "../core/result.js";
-import { fingerprintOf } from "../profiles/conditions.js";
+import { differences, fingerprintOf, isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { taskOf } from "../questions/task.js";
 import type { Setup } from "../records/setup.js";
@@ -15,7 +17,38 @@ import type { Prepared } from "./prepare.js";
 
 /** What one result was measured on: everything that its plan used, and that a calibrator or a guarantee depends on. */
 export function conditionsOf(prepared: Prepared, result: Result): Conditions {
-  const { question, plan, session, escalate } = prepared;
+  const { session, escalate } = prepared;
+  return {
+    model: result.model.id,
+    servedBy: result.model.servedBy,
+    ...defined({ panel: result.model.panel, escalate: escalate && session.used(escalate) }),
+    readers: [String(result.method.read)],
+    ...plannedConditions(prepared),
+  };
+}
+
+/** How a question differs from its profile's conditions, as far as that shows before any call. */
+export function differencesAhead(prepared: Prepared): string[] {
+  const { question, session, escalate, rule, withoutLogprobs } = prepared;
+  const pins = rule.profile?.pins ?? null;
+  // Only the replies will show who serves a model and how it is read, so those are taken to be as they were.
+  const asPinned = ({ id }: Model, pinned?: { servedBy: string[] }) => ({ id, servedBy: pinned?.servedBy ?? [] });
+  // A given answer that is checked against its context may rest on the judge alone.
+  const judge = question.type === "long" && question.context ? judgingModel(session) : undefined;
+  const model = judge && pins && isSameModel(pins.model, judge.id) ? judge : session.model;
+  const changed = differences(pins, {
+    model: model.id,
+    servedBy: pins?.servedBy ?? [],
+    panel: session.members.slice(1).map((member, index) => asPinned(member, pins?.panel?.[index])),
+    escalate: escalate && asPinned(escalate, pins?.escalate),
+    readers: [],
+    ...plannedConditions(prepared),
+  });
+  return changed.length > 0 && withoutLogprobs && differencesAhead(withoutLogprobs()).length === 0 ? [] : changed;
+}
+
+function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "promptsVersion" | "fingerprints"> {
+  const { question, plan, session } = prepared;
   const { judge, rewriter } = session.options;
   const system = question.history.filter(({ role }) => role === "system");
   const attached = [...question.history, question].flatMap(({ attachments = [] }) => attachments);
@@ -53,10 +86,6 @@ export function conditionsOf(prepared: Prepared, result: Result): Conditions {
     }),
   };
   return {
-    model: result.model.id,
-    servedBy: result.model.servedBy,
-    ...defined({ panel: result.model.panel, escalate: escalate && session.used(escalate) }),
-    readers: [String(result.method.read)],
     answers: plan.pool.given === undefined ? "own" : "given",
     promptsVersion: session.prompts.version,
     fingerprints: mapValues<unknown, string>(parts, fingerprintOf),

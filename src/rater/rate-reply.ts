@@ -9,11 +9,18 @@ import { extractText } from "../parse/text.js";
 import { withCarried } from "./carry.js";
 import { questionOf } from "./exchange-question.js";
 import type { AskOptions } from "./options.js";
+import type { Prepared } from "./prepare.js";
 import { createRater, type Rater } from "./rater.js";
 import { type ToolChoice, withToolUse } from "./tool-use.js";
 
 /** A score, or the reason in place of one. */
-export type Rating = (BriefResult & { toolChoice?: ToolChoice }) | { error: string; code: string };
+export type Rating = (BriefResult & ReplyFacts) | { error: string; code: string };
+
+interface ReplyFacts {
+  toolChoice?: ToolChoice;
+  /** From a proxy that has profiles: the name of the one that the request got, or null if it met none. */
+  profile?: string | null;
+}
 
 export interface RateOptions extends AskOptions {
   /** How long the confidence may hold the reply back. By default 30 seconds, or five times what the reply took if that is longer. */
@@ -42,15 +49,22 @@ export function failedRating(error: unknown): Rating {
 }
 
 async function rate(exchange: Exchange, shared: AskOptions): Promise<Rating> {
-  const rater = createRater(withCarried(shared, exchange));
-  const { question, warnings, extras, ...use } = await withToolUse(
-    questionOf(exchange, shared),
-    exchange,
-    rater,
-    shared,
-  );
-  const { result } = await rater.rate(use.ratesCalls ? question : withChoiceRead(question, rater), use);
+  const { rater, question, use, warnings, extras } = await askingAbout(exchange, shared);
+  const { result } = await rater.rate(question, use);
   return { ...brief(result), ...extras?.(result), warnings: [...result.warnings, ...warnings] };
+}
+
+/** Checks and plans the rating of a reply, and calls nothing. */
+export async function prepareReply(exchange: Exchange, shared: AskOptions): Promise<Prepared> {
+  const { rater, question, use } = await askingAbout(exchange, shared);
+  return rater.prepare(question, use);
+}
+
+async function askingAbout(exchange: Exchange, shared: AskOptions) {
+  const rater = createRater(withCarried(shared, exchange));
+  const asked = questionOf(exchange, shared);
+  const { question, warnings, extras, ...use } = await withToolUse(asked, exchange, rater, shared);
+  return { rater, question: use.ratesCalls ? question : withChoiceRead(question, rater), use, warnings, extras };
 }
 
 /** A model wrote the given answer, so its choice is read as any reply's is: "The sentiment is **positive**." */

@@ -43,6 +43,11 @@ function frameOf(text: string): Frame {
 const isError = (event?: JsonObject) =>
   Boolean(event?.error) || event?.type === "error" || event?.type === "response.failed";
 
+/** A stream that is not rated, event by event. */
+export async function* redactedEvents(body: AsyncIterable<Uint8Array>, redact: (text: string) => string) {
+  for await (const { text } of framesOf(body)) yield redact(text);
+}
+
 interface Streaming {
   format: Format;
   redact(text: string): string;

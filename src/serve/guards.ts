@@ -25,9 +25,18 @@ export function accessGuard(key: string | undefined): MiddlewareHandler {
   return async (c, next) => {
     const { req } = c;
     if (key !== undefined) {
-      const offered = [req.header("authorization")?.replace(/^Bearer /i, ""), req.header("x-api-key")];
+      const offered = [
+        req.header("authorization")?.replace(/^Bearer /i, ""),
+        req.header("x-api-key"),
+        req.header("api-key"),
+      ];
       if (!offered.some((one = "") => timingSafeEqual(digest(one), digest(key))))
-        return errorResponse(c, 401, "invalid_api_key", "Send this server's key as a bearer token, or as x-api-key.");
+        return errorResponse(
+          c,
+          401,
+          "invalid_api_key",
+          "Send this server's key as a bearer token, x-api-key or api-key.",
+        );
     } else if (req.header("origin") !== undefined || !isLoopback((req.header("host") ?? "").replace(/:\d+$/, ""))) {
       return errorResponse(
         c,
@@ -36,8 +45,9 @@ export function accessGuard(key: string | undefined): MiddlewareHandler {
         "Without a key, this server answers only programs on its own machine, and no web page.",
       );
     }
-    // A page can post a form anywhere without asking, but not JSON.
-    if (req.method === "POST" && !/^application\/json\b/i.test(req.header("content-type") ?? "")) {
+    // A page can post a form anywhere without asking, but not JSON. Cancelling takes no body, and an id that no page knows.
+    const hasBody = req.method === "POST" && !/^\/v1\/responses\/[^/]+\/cancel$/.test(req.path);
+    if (hasBody && !/^application\/json\b/i.test(req.header("content-type") ?? "")) {
       return errorResponse(c, 415, "unsupported_media_type", "Send the body as application/json.");
     }
     await next();

@@ -25,7 +25,9 @@ export function createMetrics(backlog: () => number = () => 0) {
   });
   return {
     registry,
-    drifting: new Gauge(about("drift", "1 while the traffic clearly differs from what the profile saw.")),
+    drifting: new Gauge(
+      about("drift", "1 while the traffic clearly differs from what the profile saw.", "profile", "model"),
+    ),
     /** Returns the function to call when the request is over. */
     startRequest(route: string): (status: number) => void {
       const stopTimer = seconds.startTimer({ route });

@@ -12,6 +12,7 @@ const resultSchema = z.looseObject({
   scale: z.enum(["raw", "calibrated", "rank"]),
   decision,
   certified: z.boolean().optional(),
+  profile: z.string().nullable().optional().describe("The profile that the request got, or null if it met none."),
   mean: z.number().nullable().optional(),
   escalated: z.boolean().optional(),
   answerSet: z.array(z.unknown()).optional(),
@@ -42,6 +43,7 @@ const errorSchema = z.object({ error: z.object({ message: z.string(), type: z.st
 const ERRORS = {
   400: "The request is not valid.",
   401: "The key is missing or wrong.",
+  404: "The model is not one of those that are served.",
   413: "The body is too large.",
   429: "The server is busy.",
   502: "The model failed.",

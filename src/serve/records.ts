@@ -1,26 +1,51 @@
+import type { Warning } from "../core/model.js";
 import { watchDrift } from "../profiles/drift.js";
-import type { Profile } from "../profiles/format.js";
 import type { Rating } from "../rater/rate-reply.js";
 import type { Metrics } from "./metrics.js";
+import type { NamedProfile } from "./profiles.js";
 import type { Rated } from "./telemetry.js";
 
-const DRIFT_REMINDER_MS = 3_600_000;
+type Score = Exclude<Rating, { error: string }>;
 
-/** Returns a function that adds a warning to each rating while the traffic differs from what the profile saw. */
-export function driftWatch(profile: Profile | undefined, metrics: Metrics, onDrift: (message: string) => void) {
-  const drift = watchDrift(profile);
+const REMINDER_MS = 3_600_000;
+
+/** Says a message, and then keeps quiet for a while. */
+function reminder(say: (message: string) => void): (message: string) => void {
   let lastSaid = -Infinity;
-  return <T extends Rating>(rating: T): T => {
+  return (message) => {
+    if (Date.now() - lastSaid <= REMINDER_MS) return;
+    lastSaid = Date.now();
+    say(message);
+  };
+}
+
+/** Returns a function that adds a warning to each rating while its model's traffic differs from what its profile saw. */
+export function trafficWatch(
+  profiles: NamedProfile[],
+  models: string[],
+  metrics: Metrics,
+  say: (text: string) => void,
+) {
+  const isLone = profiles.length <= 1 && models.length === 1;
+  if (isLone) metrics.drifting.set(0);
+  function driftOf({ name, profile }: NamedProfile, model: string) {
+    const [drift, remind] = [watchDrift(profile), reminder(say)];
+    return (score: Score): Warning | undefined => {
+      if (!score.certified) return undefined;
+      const warning = drift(score);
+      metrics.drifting.set(isLone ? {} : { profile: name, model }, warning ? 1 : 0);
+      if (warning) remind(isLone ? warning.message : `${name} on ${model}: ${warning.message}`);
+      return warning;
+    };
+  }
+  const drifts = new Map(
+    models.map((model) => [model, new Map(profiles.map((one) => [one.name, driftOf(one, model)]))]),
+  );
+  return <T extends Rating>(rating: T, model: string): T => {
     const plain: Rating = rating;
-    if ("error" in plain || !plain.certified) return rating;
-    const warning = drift(plain);
-    metrics.drifting.set(warning ? 1 : 0);
-    if (!warning) return rating;
-    if (Date.now() - lastSaid > DRIFT_REMINDER_MS) {
-      lastSaid = Date.now();
-      onDrift(warning.message);
-    }
-    return { ...rating, warnings: [...plain.warnings, warning] };
+    if ("error" in plain) return rating;
+    const warning = drifts.get(model)?.get(plain.profile ?? "")?.(plain);
+    return warning ? { ...rating, warnings: [...plain.warnings, warning] } : rating;
   };
 }
 
@@ -28,7 +53,7 @@ export function driftWatch(profile: Profile | undefined, metrics: Metrics, onDri
 export function logLine(rating: Rating, about: Rated): string {
   const time = new Date().toISOString();
   if ("error" in rating) return JSON.stringify({ time, ...about, code: rating.code });
-  const { confidence, decision, certified, toolChoice, usage, warnings } = rating;
-  const score = { confidence, decision, certified, toolChoice, calls: usage.calls, cost: usage.cost };
+  const { confidence, decision, certified, profile, toolChoice, usage, warnings } = rating;
+  const score = { confidence, decision, certified, profile, toolChoice, calls: usage.calls, cost: usage.cost };
   return JSON.stringify({ time, ...about, ...score, warnings: warnings.map(({ code }) => code) });
 }

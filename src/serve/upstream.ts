@@ -2,6 +2,7 @@ import { failedCall, networkCause, unsupported } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Api, Model } from "../core/model.js";
 import { withFacts } from "../core/model-facts.js";
+import { ROUTES } from "../models/remote/endpoint.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
 import { changingRequests, mapNeighbours } from "../rater/carry.js";
 import type { AskOptions } from "../rater/options.js";
@@ -12,9 +13,22 @@ export interface ClientRequest {
   headers: Record<string, string>;
 }
 
+/** A client's request to a route that is not rated. Without a body, it is a GET. */
+export interface Forwarded {
+  /** It decides how the key is sent. By default, the model's own. */
+  api?: Api;
+  path: string;
+  body?: string;
+  headers: Record<string, string>;
+}
+
 /** Answers a client's own request. */
 export interface Upstream {
   name: string;
+  /** Its address, which several models may share. */
+  server: string;
+  hasDeployments?: boolean;
+  forward(request: Forwarded, signal: AbortSignal): Promise<Response>;
   send(api: Api, request: ClientRequest, signal: AbortSignal): Promise<Response>;
   /** The settings, with the upstream's models called through this API, as the client's own request is. */
   speaking(api: Api, settings: AskOptions): AskOptions;
@@ -38,16 +52,19 @@ export function upstreamOf(model: Model): Upstream {
   const remote = upstreams.get(model);
   if (!remote) return embedded(model);
   const { endpoint, model: name } = remote;
+  const forward = ({ api = remote.api, path, body, headers }: Forwarded, signal: AbortSignal) =>
+    endpoint.send(body, signal, { api, path, headers: sentHeaders(headers) }).catch((error) => {
+      throw failedCall(`The upstream can't be reached (${endpoint.redact(networkCause(error))}).`);
+    });
   return {
     name,
+    server: endpoint.name,
+    hasDeployments: endpoint.deployment !== undefined,
     redact: endpoint.redact,
-    send(api, { body, headers: all }, signal) {
-      const headers = sentHeaders(all);
-      // The request always goes to the server's own model, because the confidence is worked out on that one.
-      return endpoint.send(JSON.stringify({ ...body, model: name }), signal, { api, headers }).catch((error) => {
-        throw failedCall(`The upstream can't be reached (${endpoint.redact(networkCause(error))}).`);
-      });
-    },
+    forward,
+    // The request always goes to the server's own model, because the confidence is worked out on that one.
+    send: (api, { body, headers }, signal) =>
+      forward({ api, path: ROUTES[api], body: JSON.stringify({ ...body, model: name }), headers }, signal),
     speaking: (api, settings) => (api === remote.api ? settings : mapNeighbours(settings, (one) => through(api, one))),
   };
 }
@@ -59,12 +76,14 @@ function through(api: Api, model: Model): Model {
 }
 
 function embedded(model: Model): Upstream {
+  const refuse = async () => {
+    throw unsupported("The embedded model answers only /v1/chat/completions. This route needs a server that has it.");
+  };
   return {
     name: model.id,
-    async send(api, { body }, signal) {
-      if (api === "chat") return answerWith(model, body as never, signal);
-      throw unsupported("The embedded model answers only /v1/chat/completions. This route needs a server that has it.");
-    },
+    server: "embedded",
+    forward: refuse,
+    send: async (api, { body }, signal) => (api === "chat" ? answerWith(model, body as never, signal) : refuse()),
     speaking: (_, settings) => settings,
     redact: (text) => text,
   };

@@ -197,8 +197,11 @@ export async function provider(reply, variants = [reply]) {
 export async function proxyTo(upstream, settings = {}, options = {}) {
   const model = openaiCompatible({ model: "test", baseURL: upstream.url, apiKey: "upstream-key", retries: 0 });
   const limits = { timeoutMs: 60_000, maxN: 16, maxRequests: 512, maxBodyBytes: 4e6 };
-  const quiet = { onRating() {}, onDrift() {}, log() {} };
-  const app = createApp({ settings: { model, ...settings }, upstream: model, ...limits, ...quiet, ...options });
+  const quiet = { onRating() {}, onWarning() {}, log() {} };
+  const { profile, ...shared } = settings;
+  const models = [{ settings: { model, ...shared }, bare: model }];
+  const profiles = profile ? [{ name: "profile.json", profile }] : [];
+  const app = createApp({ models, profiles, ...limits, ...quiet, ...options });
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false })).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());

@@ -4,18 +4,15 @@ import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { inputError, messageOf } from "../../core/errors.js";
-import { createRater } from "../../rater/rater.js";
 import { createApp } from "../../serve/app.js";
 import { createBackground } from "../../serve/background.js";
 import { isLoopback } from "../../serve/guards.js";
 import { createTelemetry } from "../../serve/telemetry.js";
-import { openModels } from "../open-models.js";
-import { checkModelIsNamed } from "../open-settings.js";
-import { type AskingFlags, readSettings } from "../settings.js";
+import { openService, type ServiceFlags } from "../open-service.js";
 import { stopSignal } from "../stop-signal.js";
 import { say, sayWarning } from "../terminal.js";
 
-interface ServeFlags extends AskingFlags {
+interface ServeFlags extends ServiceFlags {
   port: number;
   host: string;
   deadline?: number;
@@ -38,25 +35,17 @@ export async function run(flags: ServeFlags): Promise<void> {
     throw inputError(
       `Anyone who can reach ${host} could spend your model's key. Set HOWSURE_SERVER_KEY, which clients then send as theirs.`,
     );
-  const models = await openModels({ concurrency: CONCURRENCY, ...flags });
-  const settings = checkModelIsNamed(await readSettings(flags, models), flags);
-  createRater(settings).check();
-  if (settings.profile?.pins?.answers === "own") {
-    say(
-      "warning: The profile was tuned on its method's own answers, so it holds for /v1/ask and sends every proxied reply to review. For those, tune with --answer-column.",
-    );
-  }
-  await models.loadNow();
+  const { models, profiles } = await openService({ concurrency: CONCURRENCY, ...flags });
 
   const background = flags.background === undefined ? undefined : createBackground(flags.background, flags.seed);
   const telemetry = createTelemetry(process.env, sayWarning);
   const app = createApp({
-    settings,
-    upstream: models.bare,
+    models,
+    profiles,
     key,
     background,
     onRating: telemetry.report,
-    onDrift: sayWarning,
+    onWarning: sayWarning,
     log: say,
     maxN,
     maxRequests,
@@ -74,7 +63,7 @@ export async function run(flags: ServeFlags): Promise<void> {
     );
   });
   say(
-    `Listening on http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/v1 for ${models.bare.id}`,
+    `Listening on http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/v1 for ${models.map(({ bare }) => bare.id).join(", ")}`,
   );
 
   if (!stop.aborted) await once(stop, "abort");

@@ -82,7 +82,7 @@ export function createEndpoint({
       // Of the routes that are used here, Azure has only Chat Completions beneath a deployment.
       const root = pathname === ROUTES.chat ? base : (resource ?? base);
       const target = Object.assign(new URL(url), { pathname: root + pathname });
-      for (const [name, value] of new URLSearchParams(query)) target.searchParams.set(name, value);
+      for (const [name, value] of new URLSearchParams(query)) target.searchParams.append(name, value);
       const usual = {
         ...(typeof body === "string" && { "content-type": "application/json" }),
         ...(api === "messages" && { "anthropic-version": ANTHROPIC_VERSION }),

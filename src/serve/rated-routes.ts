@@ -1,0 +1,95 @@
+import type { Context } from "hono";
+import { withDeadline } from "../core/async.js";
+import type { Exchange } from "../core/conversation.js";
+import type { JsonObject } from "../core/json.js";
+import { validate } from "../core/validate.js";
+import { ask } from "../rater/ask.js";
+import type { AskOptions } from "../rater/options.js";
+import { prepareReply, type Rating, rateReply } from "../rater/rate-reply.js";
+import { createRater } from "../rater/rater.js";
+import type { Env } from "./admission.js";
+import type { Background } from "./background.js";
+import type { Format } from "./formats/format.js";
+import { modelNamed } from "./paths.js";
+import { chooseProfile, type NamedProfile, withProfile } from "./profiles.js";
+import { proxy } from "./proxy.js";
+import { askRequestSchema, bodyOf, checkN, proxiedSchema, replyOptionsSchema, withRequest } from "./requests.js";
+import type { ServedModels } from "./served.js";
+import type { Rated } from "./telemetry.js";
+import { variantHeaders } from "./upstream.js";
+import { wordingFor } from "./wording.js";
+
+export interface RatingOptions {
+  /** Each request gets the one whose conditions it meets. */
+  profiles: NamedProfile[];
+  deadlineMs?: number;
+  /** How long a client may take over its upload, and how long the upstream may be silent. */
+  timeoutMs: number;
+  /** With this, no reply waits for its score. */
+  background?: Background;
+  maxN: number;
+}
+
+/** Every rating passes through this, on its way to the client or in the background. */
+export type Watch = <T extends Rating>(rating: T, about: Rated) => T;
+
+/** Where no reply is held back, the default leaves room for a model that reasons for long. */
+const LONG_DEADLINE_MS = 300_000;
+
+const DROPPED = { code: "dropped", error: "The backlog of ratings is full." };
+
+/** Passes a request on to its model, and rates the reply. */
+export function proxyRoute(route: string, format: Format, models: ServedModels, options: RatingOptions, watch: Watch) {
+  const { profiles, deadlineMs, timeoutMs, background, maxN } = options;
+  const schema = proxiedSchema(format);
+  const forProxy = wordingFor(Object.keys(replyOptionsSchema.shape), "howsure.");
+  const shared = new Map(
+    models.all.map(({ upstream, settings }) => [upstream, upstream.speaking(format.api, settings)]),
+  );
+  return async (c: Context<Env>) => {
+    const whole = await bodyOf(c.req);
+    const { howsure: own = {} } = validate(schema, whole, "The request");
+    const { howsure: _, ...body } = whole as JsonObject;
+    checkN(body.n, maxN);
+    const { upstream } = models.named(modelNamed(c.req.raw, body));
+    const [asked, start] = [forProxy(() => withRequest(shared.get(upstream) as AskOptions, own, maxN)), Date.now()];
+    const request = { body, headers: c.req.header() };
+    async function rate(read: () => Exchange, id?: string) {
+      const about = { route, id, model: upstream.name };
+      const rated = (signal: AbortSignal, ms?: number) =>
+        forProxy(async () => {
+          let known: Exchange | undefined;
+          const exchange = () => (known ??= { ...read(), headers: variantHeaders(request) });
+          const choice = await chooseProfile(profiles, asked, (its) => prepareReply(exchange(), its));
+          const rating = await rateReply(exchange, { ...choice.options, deadlineMs: ms, signal }, Date.now() - start);
+          return watch(choice.stamp(rating), about);
+        });
+      if (!background) return rated(c.var.signal, deadlineMs);
+      const later = () =>
+        background.add((signal) => rated(signal, deadlineMs ?? LONG_DEADLINE_MS)) || watch(DROPPED, about);
+      if (!background.draws()) return undefined;
+      // Even reading the request takes time, so nothing starts before the reply's last byte has gone.
+      if (!c.var.signal.aborted) c.var.signal.addEventListener("abort", later);
+      return undefined;
+    }
+    return proxy({ format, request, upstream, waits: !background, rate, signal: c.var.signal, timeoutMs });
+  };
+}
+
+/** Asks a question, as the library's `ask` does. */
+export function askRoute(models: ServedModels, { profiles, deadlineMs, maxN }: RatingOptions, watch: Watch) {
+  const ms = deadlineMs ?? LONG_DEADLINE_MS;
+  const late = () => new DOMException(`No result within the deadline of ${ms / 1000} s.`, "TimeoutError");
+  // A lone profile also says what is asked, so a question gets it whether or not it holds.
+  const lone = profiles.length === 1 ? profiles[0] : undefined;
+  return async (c: Context<Env>) => {
+    const { model, ...request } = validate(askRequestSchema, await bodyOf(c.req), "The request");
+    const { upstream, settings } = models.chosen(model);
+    const asked = withRequest(settings, request, maxN);
+    const { options, stamp } = lone
+      ? withProfile(asked, lone)
+      : await chooseProfile(profiles, asked, (its) => createRater(its).prepare(its));
+    const result = await withDeadline({ ms, late, signal: c.var.signal }, (signal) => ask({ ...options, signal }));
+    return Response.json(watch(stamp(result), { route: c.req.path, model: upstream.name }));
+  };
+}
