@@ -5,6 +5,8 @@ import { linesOf, withoutQuoted } from "./own-words.js";
 /** Code, a list, or a line that leads up to one. Its first line alone would agree with answers that differ. */
 const BLOCK = /^\s*(?:[*_]+\s+)?(?:```|(?:[-*•]|1[.)]) |.*:[*_]*\n)/;
 
+const LABELLED = /^[^\p{L}\p{N}\n]{0,8}answer:/imu;
+
 export function extractText(text: string, input = ""): string | null {
   const stated = statedAnswer(
     text,
@@ -13,7 +15,7 @@ export function extractText(text: string, input = ""): string | null {
   );
   if (stated !== undefined) return stated;
   // An answer that is only quoted is not the model's own, and neither is the text around it.
-  return /^[\s>"'“]{0,8}answer:/im.test(text) && withoutQuoted(text) !== text ? null : wholeText(text);
+  return LABELLED.test(text) && !LABELLED.test(withoutQuoted(text)) ? null : wholeText(text);
 }
 
 function wholeText(text: string): string | null {

@@ -173,7 +173,7 @@ describe("a scale", () => {
     const [profile, output] = ["profile.json", "out.csv"].map((name) => join(scratch(), name));
     await cli(["tune", file, "--scale", "1-5", "--max-error", "20%", "-o", profile, ...server.flags]);
     await cli(["score", file, "--profile", profile, "-o", output, ...server.flags]);
-    expect(read(output)).toMatch(/howsure_mean,howsure_trace\n.*\n1 is worth 2,2.0,2,[\d.]+,accept,,2,t1:/);
+    expect(read(output)).toMatch(/howsure_mean,howsure_trace\n.*\n1 is worth 2,2.0,2,[\d.]+,accept,,2,t2:/);
   });
 });
 

@@ -5,6 +5,7 @@ import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../src/core/random.js";
 import { score } from "../../src/index.js";
+import { parseTrace } from "../../src/records/trace.js";
 import { parseLines, read, scratch, write } from "../support/files.js";
 import { byLeaning, scripted } from "../support/models.js";
 import { cli, startCli } from "../support/programs.js";
@@ -50,7 +51,7 @@ function job(server, count, ...flags) {
         howsure_confidence: String(item.weight),
         howsure_decision: "",
         howsure_error: "",
-        howsure_trace: expect.stringMatching(`^t1:\\w+:${item.weight}(:|$)`),
+        howsure_trace: expect.toSatisfy((text) => parseTrace(text).raw === Number(item.weight)),
       })),
     );
   return { input, output, args, expectAllRight };
@@ -194,7 +195,7 @@ describe("the command", () => {
 
   test("given answers and schemas work on files", async () => {
     const server = await serve((body) =>
-      promptOf(body).includes("JSON Schema") ? completion('{"total": 5}') : leaning(body),
+      promptOf(body).includes("JSON Schema") ? completion('{"total": 5}\nConfidence: 100%') : leaning(body),
     );
     const input = write("in.csv", 'text,mine,parsed\nleans red by 0.8,blue,"{""total"": 6}"\n');
     const run = async (...flags) =>
@@ -220,7 +221,7 @@ describe("the command", () => {
       ["-o", input],
       ["-o", link],
       ["-o", "missing/out.csv"],
-      ["-o", "out.xlsx"],
+      ["-o", "out.docx"],
       ["--method", "nope"],
       ["-n", "999"],
       ["--labels", "red,"],

@@ -141,7 +141,7 @@ test("each field is certified on its own, one document to a row", async () => {
     expected: JSON.stringify({ total: 5, date: index % 2 ? "x" : "y", tags: ["a", "b"] }),
   }));
   const options = {
-    model: scripted(() => '{"total": 5, "date": "x", "tags": ["a", "b"]}'),
+    model: scripted(() => '{"total": 5, "date": "x", "tags": ["a", "b"]}\nConfidence: 100%'),
     schema: { type: "object" },
   };
   const { profile, threshold, fields } = await tune(rows, { ...options, method: "auto", maxError: 0.05 });

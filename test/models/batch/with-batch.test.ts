@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { sleep } from "../../../src/core/async.js";
 import { METHOD_NAMES } from "../../../src/core/names.js";
 import { ask, openaiCompatible, score } from "../../../src/index.js";
 import { openCache, withBatch } from "../../../src/node.js";
@@ -125,6 +126,8 @@ test("a run that is cancelled leaves its batch for the next, which also recalls 
     scored(rowsOf(3), { model: await batched(server, "messages", folder), signal: stop.signal }),
   ).rejects.toThrow(/abort/);
   server.isHeld = false;
+  // The first run gives up its claims on the cache a moment after it ends.
+  await sleep(500);
   const results = await scored(rowsOf(4), { model: await batched(server, "messages", folder) });
   expect(results.map(({ warnings }) => warnings[0].code)).toEqual(Array(4).fill("fixed-temperature"));
   expect([server.live.length, server.batches.map(({ requests }) => requests.length)]).toEqual([2, [5, 2]]);

@@ -59,7 +59,7 @@ test("it holds no prompt, only its owner can read it, and clearing removes the r
   const folder = scratch();
   const cache = await openCache(folder);
   await vote(
-    scripted(() => "Secretly, the answer is B"),
+    scripted(() => "Secretly, it is so.\nAnswer: B"),
     cache,
   );
   const contents = () =>

@@ -74,7 +74,8 @@ describe("it learns what a model offers, once", () => {
   ])("that log-probabilities are %s", async (_, script) => {
     const server = await serve(script);
     const result = await askAt(server);
-    expect(result).toMatchObject({ answer: "red", confidence: 1, method: { read: "stated" }, usage: { calls: 3 } });
+    // The trial, two replies, and two requests for the confidence that the script never gives.
+    expect(result).toMatchObject({ answer: "red", confidence: 0.5, method: { read: "stated" }, usage: { calls: 5 } });
     expect(codes(result)).toEqual(["no-confidence"]);
     await expect(askAt(server, {}, { method: "cape" })).rejects.toThrow(/returned no log-probabilities/);
   });
