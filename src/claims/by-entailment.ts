@@ -21,6 +21,10 @@ const KEPT_FOR_NEW_NUMBER = 0.5;
 /** No passage can show that the source is silent on something. If none holds all the subject's words, that is as likely as not. */
 const SILENCE: Finding = { ...NOT_MENTIONED, confidence: 0.5 };
 
+/** These link sentences or point into the source. They add no fact, so it is no sign of an invention that the source lacks them. */
+const SIGNPOSTS =
+  /\b(?:however|therefore|thus|additionally|alternatively|finally|overall|furthermore|moreover|in (?:addition|summary|conclusion)|on the other hand|for (?:example|instance)|(?:please |it(?: is|['’]s) (?:important|worth) (?:to )?)?not(?:e|ing) that|(?:(?:provided|given|first|second|third) )?passages?(?: \d(?:(?:,| and) \d)*)?(?: (?:provides?|suggests?|recommends?|mentions?|states?|describes?|repeats?))?)\b/gi;
+
 const isNumber = (term: string) => /\d/.test(term);
 const isNegation = (term: string) => /^(?:no|not|never|cannot|t|isn|aren|wasn|weren|don|doesn|didn)$/.test(term);
 
@@ -54,7 +58,7 @@ async function checkClaim(claim: string, check: Check, session: Session): Promis
     if (inContext.supports > 0.5) verdict = inContext;
   }
 
-  const confidence = confidenceOf(verdict, terms, check);
+  const confidence = confidenceOf(verdict, claim, check);
   if (verdict.supports <= 0.5)
     return verdict.contradicts > 0.5
       ? { verdict: "contradicted", confidence, source: source.span(best) }
@@ -65,7 +69,8 @@ async function checkClaim(claim: string, check: Check, session: Session): Promis
   return supported;
 }
 
-function confidenceOf({ supports, contradicts }: Entailment, terms: Set<string>, check: Check): number {
+function confidenceOf({ supports, contradicts }: Entailment, claim: string, check: Check): number {
+  const terms = termsOf(check.isOtherAnswer ? claim : claim.replace(SIGNPOSTS, " "));
   const asked = termsOf(check.question);
   const newTerms = [...terms].filter((term) => !check.source.has(term) && !asked.has(term));
   const ifNeutral = KEPT_IF_NEUTRAL * (1 - supports - contradicts);
