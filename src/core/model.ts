@@ -20,9 +20,16 @@ export interface Message {
   content: string;
   /** They stand before `content`. */
   attachments?: Attachment[];
+  /** @internal What `content` tells in words, for an API that has a form of its own for that. */
+  tool?: ToolTurn;
   /** @internal Places in `content`, in rising order, up to which other requests will have the same prompt. */
   [CACHE_MARKS]?: number[];
 }
+
+/** A reply that called tools, or what those returned. */
+export type ToolTurn =
+  | { text: string; calls: { id: string; name: string; arguments: string }[] }
+  | { results: { id: string; text: string }[] };
 
 export interface Tool {
   name: string;

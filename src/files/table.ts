@@ -1,12 +1,14 @@
 import { inputError } from "../core/errors.js";
 import { someOf } from "../core/format.js";
 import { isObject, tryParseJson } from "../core/json.js";
+import type { Selection } from "../records/selection.js";
+import { isStoreFile } from "../records/store-file.js";
 import { csvRows } from "./csv.js";
 import { type Input, joinChunks, notText, openInput, textOf } from "./input.js";
 import { jsonLineRows, jsonRows } from "./json-rows.js";
 import type { Rows } from "./row.js";
 
-export interface TableOptions {
+export interface TableOptions extends Selection {
   /** By default UTF-8. */
   encoding?: string;
   sheet?: string;
@@ -24,7 +26,7 @@ export interface Table extends Rows {
 const START_LENGTH = 60_000;
 
 /**
- * Opens CSV, TSV, JSON, JSON Lines, xlsx or Parquet, telling them apart by content. The header is the row that names one of
+ * Opens CSV, TSV, JSON, JSON Lines, xlsx, Parquet or a store of exchanges, telling them apart by content. The header is the row that names one of
  * the `wanted` columns. It reads the file through once, so that a broken one is refused before anything is paid for.
  */
 export async function openTable(source: string | Input, wanted: string[], options: TableOptions = {}): Promise<Table> {
@@ -46,7 +48,8 @@ export async function openTable(source: string | Input, wanted: string[], option
   return { ...table, name: input.name, columns: [...columns], count };
 }
 
-async function rowsOf(input: Input, wanted: string[], { encoding, sheet }: TableOptions): Promise<Rows> {
+async function rowsOf(input: Input, wanted: string[], options: TableOptions): Promise<Rows> {
+  const { encoding, sheet } = options;
   const [signature = ""] = await input
     .bytes()
     .take(1)
@@ -54,6 +57,8 @@ async function rowsOf(input: Input, wanted: string[], { encoding, sheet }: Table
     .toArray();
   if (signature === "504b0304") return (await import("./xlsx.js")).xlsxRows(input, wanted, sheet);
   if (signature === "50415231") return (await import("./parquet.js")).parquetRows(input);
+  if (signature === "53514c69" && isStoreFile(input.name))
+    return (await import("./store-rows.js")).storeRows(input.name, options);
   if (signature === "d0cf11e0")
     throw inputError(`${input.name} is an old or locked Excel file. Save it as xlsx or CSV, without a password.`);
   if (signature.startsWith("1f8b")) throw inputError(`${input.name} is compressed. Unpack it first.`);

@@ -15,6 +15,7 @@ import {
   turnsOf,
   urlOf,
 } from "./call.js";
+import { chatToolTurn } from "./tool-turns.js";
 
 /** A call as the body of a request to Chat Completions. */
 export function chatBody(call: Call, { model, reasoningEffort }: Target): JsonObject {
@@ -23,7 +24,7 @@ export function chatBody(call: Call, { model, reasoningEffort }: Target): JsonOb
   const isClaude = /claude/i.test(model);
   const mark = directsCache && (isClaude ? ANTHROPIC_MARK : OPENAI_MARK);
   return merged(
-    { model, messages: turnsOf(call).map((message) => chatMessage(message, mark)) },
+    { model, messages: turnsOf(call).flatMap((one) => (one.tool ? chatToolTurn(one.tool) : chatMessage(one, mark))) },
     { [call.lengthField]: call.maxTokens, temperature, seed, ...call.untrimmed },
     logprobs !== undefined && (call.logprobsAsCount ? { logprobs } : { logprobs: true, top_logprobs: logprobs }),
     schema && {

@@ -2,6 +2,7 @@ import type { JsonObject } from "../core/json.js";
 import type { Attachment, Tool } from "../core/model.js";
 import { ANTHROPIC_MARK, type Call, carriedBy, contentOf, isImage, merged, type Target, turnsOf } from "./call.js";
 import { enforceable } from "./messages-schema.js";
+import { messagesToolTurn } from "./tool-turns.js";
 
 const HIGHEST_TEMPERATURE = 1;
 
@@ -12,7 +13,10 @@ export function messagesBody(call: Call, { model, reasoningEffort }: Target): Js
   const writer = { text, file: fileBlock, mark: call.directsCache && ANTHROPIC_MARK };
   const turns = turnsOf(call)
     .filter(({ content, attachments }) => content.trim() || attachments?.length)
-    .map((message) => ({ role: message.role, content: contentOf(message, writer) }));
+    .map((message) => ({
+      role: message.role,
+      content: message.tool ? messagesToolTurn(message.tool) : contentOf(message, writer),
+    }));
   const system = turns.filter(({ role }) => role === "system").map(({ content }) => content);
   const carried = carriedBy(call);
   return merged(

@@ -13,6 +13,7 @@ import {
   turnsOf,
   urlOf,
 } from "./call.js";
+import { responsesToolTurn } from "./tool-turns.js";
 
 const FEWEST_TOKENS = 16;
 
@@ -31,11 +32,11 @@ export function responsesBody(call: Call, { model, reasoningEffort }: Target): J
   return merged(
     {
       model,
-      input: turnsOf(call).map((message) => ({
-        type: "message",
-        role: message.role,
-        content: contentOf(message, writer),
-      })),
+      input: turnsOf(call).flatMap((message) =>
+        message.tool
+          ? responsesToolTurn(message.tool)
+          : { type: "message", role: message.role, content: contentOf(message, writer) },
+      ),
     },
     // Unless it is told not to, OpenAI keeps what this API is sent.
     { store: false, max_output_tokens: outputLimit(call), temperature, ...call.untrimmed },

@@ -36,6 +36,8 @@ export function withTask<T extends QuestionInput>(input: T, profile: Pick<Profil
   const kind = form.type === "multiple" && input.choices && !input.type && { multiple: true };
   const hasOwnForm =
     input.choices ?? input.schema ?? input.scale ?? (input.type !== form.type ? input.type : undefined);
+  // A profile of tool calls has no form for a reply in words.
+  const shared = form.type === "json" && !form.schema ? {} : form;
   const hasOwnSystem = input.messages?.some?.(({ role }) => role === "system");
-  return { instruction, ...(!hasOwnSystem && { system }), ...(hasOwnForm ? kind : form), ...defined(input) };
+  return { instruction, ...(!hasOwnSystem && { system }), ...(hasOwnForm ? kind : shared), ...defined(input) };
 }

@@ -8,7 +8,7 @@ import { promptsFor } from "../prompts/versions.js";
 import type { AskOptions } from "./options.js";
 
 /** An application's conversation as a question, with the text of the reply as its given answer. */
-export function questionOf(exchange: Exchange, shared: AskOptions): QuestionInput {
+export function questionOf(exchange: Exchange, shared: Omit<AskOptions, "model">): QuestionInput {
   const { schema, reply, isComplete, providerRuns = [] } = exchange;
   if (!isComplete) throw inputError("The reply was cut off or refused, so there is no answer to rate.");
   const prompts = promptsFor(shared.profile);

@@ -6,6 +6,7 @@ import { codeOf, inputError, messageOf } from "../core/errors.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { type BriefResult, brief } from "../core/result.js";
 import { extractText } from "../parse/text.js";
+import type { Rated } from "../records/record.js";
 import { withCarried } from "./carry.js";
 import { questionOf } from "./exchange-question.js";
 import type { AskOptions } from "./options.js";
@@ -14,7 +15,10 @@ import { createRater, type Rater } from "./rater.js";
 import { type ToolChoice, withToolUse } from "./tool-use.js";
 
 /** A score, or the reason in place of one. */
-export type Rating = (BriefResult & ReplyFacts) | { error: string; code: string };
+export type Rating = ((BriefResult & ReplyFacts) | { error: string; code: string }) & {
+  /** Where exchanges are recorded: this one's id, by which labels are joined to it. */
+  id?: string;
+};
 
 interface ReplyFacts {
   toolChoice?: ToolChoice;
@@ -32,13 +36,18 @@ export async function rateReply(
   exchange: () => Exchange,
   { deadlineMs: asked, ...options }: RateOptions,
   replyMs = 0,
+  onRecord?: (record: Rated) => void,
 ): Promise<Rating> {
   // A model that reasons for long takes as long over each variant, and some of those go one after another.
   const deadlineMs = asked ?? Math.max(30_000, 5 * replyMs);
   const late = new Error(`The confidence was not ready within the deadline of ${deadlineMs / 1000} s.`);
   try {
     const deadline = { ms: deadlineMs, late: () => late, signal: options.signal };
-    return await withDeadline(deadline, (signal) => rate(exchange(), { ...options, signal }));
+    const { rating, record } = await withDeadline(deadline, (signal) =>
+      rateExchange(exchange(), { ...options, signal }),
+    );
+    onRecord?.(record);
+    return rating;
   } catch (error) {
     return { ...failedRating(error), ...(error === late && { code: "deadline" }) };
   }
@@ -48,10 +57,11 @@ export function failedRating(error: unknown): Rating {
   return { error: messageOf(error), code: codeOf(error) };
 }
 
-async function rate(exchange: Exchange, shared: AskOptions): Promise<Rating> {
+export async function rateExchange(exchange: Exchange, shared: AskOptions) {
   const { rater, question, use, warnings, extras } = await askingAbout(exchange, shared);
-  const { result } = await rater.rate(question, use);
-  return { ...brief(result), ...extras?.(result), warnings: [...result.warnings, ...warnings] };
+  const record = await rater.rate(question, use);
+  const { result } = record;
+  return { record, rating: { ...brief(result), ...extras?.(result), warnings: [...result.warnings, ...warnings] } };
 }
 
 /** Checks and plans the rating of a reply, and calls nothing. */

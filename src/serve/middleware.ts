@@ -1,3 +1,4 @@
+import type { Exchange } from "../core/conversation.js";
 import { Account } from "../models/account.js";
 import {
   type AiSdkLanguageModel,
@@ -8,11 +9,14 @@ import {
 import { withSpending } from "../models/spending.js";
 import type { SdkPart } from "../protocols/ai-sdk.js";
 import { type SdkCall, sdkExchange } from "../protocols/ai-sdk-exchange.js";
+import { settingsInSdk } from "../protocols/own-settings.js";
 import { failedRating, type RateOptions, rateReply } from "../rater/rate-reply.js";
+import { createRecorder, type RecordOptions } from "./recorder.js";
 
 export interface ConfidenceOptions
   extends Omit<RateOptions, "model" | "question" | "messages" | "answer" | "tools" | "signal">,
-    AiSdkModelOptions {}
+    AiSdkModelOptions,
+    RecordOptions {}
 
 interface StreamPart extends SdkPart {
   id?: string;
@@ -33,7 +37,9 @@ export interface ConfidenceMiddleware {
 
 /** AI SDK middleware that puts each reply's confidence in `providerMetadata.howsure`. */
 export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddleware {
-  const { id, providerOptions, concurrency, timeoutMs, retries, reasoningTokens, ...settings } = options;
+  const { id, providerOptions, concurrency, timeoutMs, retries, reasoningTokens, ...rest } = options;
+  const { record: _, recordDays: __, recordMegabytes: ___, ...settings } = rest;
+  const recorder = createRecorder(options, (message) => console.warn(`howsure: ${message}`));
   // Models are kept, so that what is learned about one and its rate limit lasts between calls.
   const models = new WeakMap<object, Promise<RateOptions>>();
   const account = options.maxCost === undefined ? undefined : new Account(options.maxCost);
@@ -55,12 +61,20 @@ export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddlewar
     const ready = models.get(wrapping.model) ?? withModel(wrapping.model);
     models.set(wrapping.model, ready);
     const call = wrapping.params as SdkCall;
+    let known: Exchange | undefined;
     const exchange = () =>
-      sdkExchange(call, { provider: wrapping.model.provider, content, finishReason: ending.finishReason });
-    const howsure = await ready.then(
-      (rating) => rateReply(exchange, { ...rating, signal: call.abortSignal }, Date.now() - start),
-      failedRating,
-    );
+      (known ??= sdkExchange(call, { provider: wrapping.model.provider, content, finishReason: ending.finishReason }));
+    const howsure = await ready.then(async (its) => {
+      const recording = recorder?.begin({ route: "middleware", options: its });
+      const rating = await rateReply(
+        exchange,
+        { ...its, signal: call.abortSignal },
+        Date.now() - start,
+        recording?.rated,
+      );
+      const seen = known && (() => ({ exchange: known, settings: settingsInSdk(call, known as Exchange) }));
+      return recording?.end(rating, seen) ?? rating;
+    }, failedRating);
     return { ...ending, providerMetadata: { ...ending.providerMetadata, howsure } };
   }
 

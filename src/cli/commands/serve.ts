@@ -7,12 +7,13 @@ import { inputError, messageOf } from "../../core/errors.js";
 import { createApp } from "../../serve/app.js";
 import { createBackground } from "../../serve/background.js";
 import { isLoopback } from "../../serve/guards.js";
+import { createRecorder, type RecordOptions } from "../../serve/recorder.js";
 import { createTelemetry } from "../../serve/telemetry.js";
 import { openService, type ServiceFlags } from "../open-service.js";
 import { stopSignal } from "../stop-signal.js";
 import { say, sayWarning } from "../terminal.js";
 
-interface ServeFlags extends ServiceFlags {
+interface ServeFlags extends ServiceFlags, RecordOptions {
   port: number;
   host: string;
   deadline?: number;
@@ -35,7 +36,9 @@ export async function run(flags: ServeFlags): Promise<void> {
     throw inputError(
       `Anyone who can reach ${host} could spend your model's key. Set HOWSURE_SERVER_KEY, which clients then send as theirs.`,
     );
+  const recorder = createRecorder(flags, sayWarning);
   const { models, profiles } = await openService({ concurrency: CONCURRENCY, ...flags });
+  await recorder?.check();
 
   const background = flags.background === undefined ? undefined : createBackground(flags.background, flags.seed);
   const telemetry = createTelemetry(process.env, sayWarning);
@@ -44,6 +47,7 @@ export async function run(flags: ServeFlags): Promise<void> {
     profiles,
     key,
     background,
+    recorder,
     onRating: telemetry.report,
     onWarning: sayWarning,
     log: say,
@@ -76,5 +80,6 @@ export async function run(flags: ServeFlags): Promise<void> {
   // The server closes just before its last connections do, and those may still add a rating.
   await setImmediate();
   await background?.drain(AbortSignal.timeout(GRACE_MS));
+  await recorder?.close();
   await telemetry.flush();
 }

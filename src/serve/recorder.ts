@@ -1,0 +1,91 @@
+import { HowsureError, inputError, messageOf, option } from "../core/errors.js";
+import type { Rating } from "../rater/rate-reply.js";
+import { type Seen, toRecorded } from "../records/recorded.js";
+import { STORE_LIMITS, StoreWriter } from "../records/store-writer.js";
+
+export interface RecordOptions {
+  /** A file that keeps each rated exchange, for `sample`, `review`, `tune` and `audit`. Each result then has an `id`. */
+  record?: string;
+  /** The oldest exchanges are deleted past this age, by default 30 days. */
+  recordDays?: number;
+  /** They are also deleted past this size, by default 1,000 MB. */
+  recordMegabytes?: number;
+}
+
+export interface Recorder {
+  /** Refuses a store that can never be written. A full disk may pass, so that only warns. */
+  check(): Promise<void>;
+  begin(about: Pick<Seen, "route" | "replyId" | "options">, id?: string): Recording;
+  close(): Promise<void>;
+}
+
+interface Recording {
+  rated(record: Seen["record"]): void;
+  /** Resolves to the rating with its id. It never rejects, so the reply always goes out. */
+  end<T extends Rating>(rating: T, read?: () => Pick<Seen, "exchange" | "settings">): Promise<T>;
+}
+
+/** The cause may name the server's files, so it goes only to the log. */
+const NOT_RECORDED = { code: "not-recorded", message: "This exchange could not be recorded. The log says why." };
+
+const REMINDER_MS = 3_600_000;
+const REOPEN_MS = 5000;
+
+export function createRecorder(options: RecordOptions, warn: (message: string) => void): Recorder | undefined {
+  const { record: path, recordDays: days = STORE_LIMITS.days } = options;
+  const { recordMegabytes: megabytes = STORE_LIMITS.megabytes } = options;
+  if (path === undefined) {
+    if (options.recordDays === undefined && options.recordMegabytes === undefined) return undefined;
+    throw inputError(`A limit on what is recorded needs ${option("record")}.`);
+  }
+  if (typeof path !== "string" || !path) throw inputError(`${option("record")} takes the path of a file.`);
+  if (!(days > 0)) throw inputError(`${option("recordDays")} must be above 0.`);
+  if (!(megabytes >= 1)) throw inputError(`${option("recordMegabytes")} must be 1 or more.`);
+
+  let lastSaid = -Infinity;
+  function tell(error: unknown): void {
+    if (Date.now() - lastSaid < REMINDER_MS) return;
+    lastSaid = Date.now();
+    warn(`Can't record to ${path} (${messageOf(error).replace(/\.$/, "")}). Replies still go out.`);
+  }
+  let opening: Promise<StoreWriter> | undefined;
+  let failedAt = Infinity;
+  function open(): Promise<StoreWriter> {
+    if (Date.now() - failedAt > REOPEN_MS) [opening, failedAt] = [undefined, Infinity];
+    opening ??= StoreWriter.open(path as string, { days, megabytes }, tell).catch((error) => {
+      failedAt = Date.now();
+      throw error;
+    });
+    return opening;
+  }
+
+  return {
+    async check() {
+      await open().catch((error) => {
+        if (error instanceof HowsureError) throw error;
+        if (/ENOSPC|EDQUOT|disk is full|disk I\/O/.test(messageOf(error))) return tell(error);
+        const cause = error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error);
+        throw inputError(`Can't record to ${path}: ${cause}.`);
+      });
+    },
+    begin(about, id = crypto.randomUUID()) {
+      let record: Seen["record"];
+      return {
+        rated(its) {
+          record = its;
+        },
+        async end(rating, read) {
+          const plain: Rating = rating;
+          try {
+            await (await open()).add(toRecorded({ ...about, ...read?.(), id, rating, record }));
+            return { ...rating, id };
+          } catch (error) {
+            tell(error);
+            return { ...rating, id, ...("warnings" in plain && { warnings: [...plain.warnings, NOT_RECORDED] }) };
+          }
+        },
+      };
+    },
+    close: async () => opening?.then((store) => store.close()).catch(() => undefined),
+  };
+}
