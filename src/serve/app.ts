@@ -1,10 +1,9 @@
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { HowsureError, messageOf } from "../core/errors.js";
 import type { Rating } from "../rater/rate-reply.js";
 import { admission, type Env } from "./admission.js";
 import { PROXIED } from "./formats/routes.js";
-import { accessGuard, errorResponse } from "./guards.js";
+import { accessGuard, errorResponse, sizeGuard } from "./guards.js";
 import { createMetrics } from "./metrics.js";
 import { openApiDescription } from "./openapi.js";
 import { PASSED_ON, passOn } from "./passed-on.js";
@@ -54,8 +53,7 @@ export function createApp(options: ServerOptions): Hono<Env> {
   const admitted = admission(options.maxRequests, timeoutMs, metrics);
   for (const path of ["/v1/ask", ...Object.keys(PROXIED)]) app.post(path, admitted(path));
   for (const { method, path } of PASSED_ON) app.on(method, path, admitted(path.replace(/\{.*\}/, "")));
-  const tooLarge = `The body is over this server's limit of ${maxBodyBytes} bytes.`;
-  app.use(bodyLimit({ maxSize: maxBodyBytes, onError: (c) => errorResponse(c, 413, "too_large", tooLarge) }));
+  app.post("*", sizeGuard(maxBodyBytes));
 
   const forAsk = wordingFor(Object.keys(askRequestSchema.shape));
   app.post("/v1/ask", (_, next) => forAsk(next), askRoute(models, options, watch));

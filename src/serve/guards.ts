@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { Context, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { errorBody } from "./formats/routes.js";
 
 export function errorResponse(
@@ -10,6 +11,19 @@ export function errorResponse(
   headers?: HeadersInit,
 ): Response {
   return Response.json(errorBody(c.req.path, status, code, message), { status, headers });
+}
+
+export function sizeGuard(maxSize: number): MiddlewareHandler {
+  const message = `The body is over this server's limit of ${maxSize} bytes.`;
+  const limit = bodyLimit({ maxSize, onError: (c) => errorResponse(c, 413, "too_large", message) });
+  return (c, next) => {
+    // A body without a length is counted and put in a copy of the request, and Node's adapter gives one that can't be copied.
+    if (c.req.header("content-length") === undefined) {
+      const { url, method, headers, body } = c.req.raw;
+      c.req.raw = new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
+    }
+    return limit(c, next);
+  };
 }
 
 export function isLoopback(host: string): boolean {
