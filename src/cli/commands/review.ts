@@ -1,0 +1,107 @@
+import { once } from "node:events";
+import { inputError, option } from "../../core/errors.js";
+import { counted, percent } from "../../core/format.js";
+import { readLabels } from "../../files/labels.js";
+import { backgroundPlanner } from "../../review/background.js";
+import type { Known } from "../../review/file/form.js";
+import { type FileOptions, openFile } from "../../review/file/open.js";
+import { type Bound, toBound } from "../../review/job.js";
+import { storeFor } from "../../review/open-store.js";
+import type { Outcome } from "../../review/outcome.js";
+import { checkOutput } from "../../review/output.js";
+import { servePage } from "../../review/server.js";
+import { Session } from "../../review/session.js";
+import { jobOf } from "../../review/source.js";
+import { openBrowser } from "../open-browser.js";
+import { stopSignal } from "../stop-signal.js";
+import { plain, print, printJson, say, sayWarning } from "../terminal.js";
+
+interface ReviewFlags
+  extends Omit<FileOptions, "known" | "hasBound">,
+    Partial<Bound>,
+    Pick<Known, "type" | "scale" | "instruction"> {
+  output: string;
+  labels?: string;
+  seed?: number;
+  similar: boolean;
+  port?: number;
+  open: boolean;
+  json?: boolean;
+}
+
+/** With no terminal, nobody may be there to end a finished review, so it ends once its page has been quiet this long. */
+const LINGER_MS = 4000;
+const MOST_SHARES = 12;
+
+export async function run(file: string, flags: ReviewFlags): Promise<void> {
+  const { output, labels, type, scale, multiple, instruction, similar } = flags;
+  if (output === "-") throw inputError("A review keeps its labels beside its output. Give -o a file's name.");
+  if (flags.maxError === undefined && flags.certainty !== undefined)
+    throw inputError(`${option("certainty")} needs ${option("maxError")}.`);
+  const bound = flags.maxError === undefined ? undefined : toBound(flags);
+  const known = { choices: labels ? await readLabels(labels) : undefined, type, scale, multiple, instruction };
+  const source = await openFile(file, { ...flags, known, hasBound: bound !== undefined, onNotice: sayWarning });
+  await source.write(output);
+  const store = storeFor(source, output, flags.seed, sayWarning);
+  const job = jobOf(source, { seed: store.header.seed, similar });
+  const isFrozen = store.entries.some(({ type }) => type === "freeze");
+  const planner = bound && backgroundPlanner({ ...job, similar: similar && !isFrozen }, bound);
+  try {
+    await checkOutput({ source, store, output });
+    const session = new Session({ source, job, store, output, goal: bound && planner && { bound, plan: planner.plan } });
+    await showPage(session, flags);
+    report(session, flags);
+  } finally {
+    await planner?.close();
+    store.close();
+  }
+}
+
+/** Serves the page until the person stops. */
+async function showPage(session: Session, { port, open, output }: ReviewFlags): Promise<void> {
+  const stop = () => void session.act({ type: "stop" });
+  const atTerminal = Boolean(process.stderr.isTTY);
+  const quiet = setTimeout(() => !atTerminal && session.isFinished && stop(), LINGER_MS);
+  const page = await servePage(session, { port, onRequest: () => void quiet.refresh() });
+  const stopped = once(session, "stop");
+  stopSignal().addEventListener("abort", stop);
+  session.on("written", () => {
+    quiet.refresh();
+    say(`Wrote ${output}.${atTerminal ? " Close the review on its page, or press Ctrl-C." : ""}`);
+  });
+  const { labelled } = session.view();
+  say(`${labelled > 0 ? `Going on after ${counted(labelled, "row")}` : "Review the rows"} at ${page.address}`);
+  if (atTerminal && open) openBrowser(page.address);
+  void session.ready();
+  await stopped;
+  clearTimeout(quiet);
+  await page.close();
+}
+
+function report(session: Session, { output, json }: ReviewFlags): void {
+  const { outcome, parts, isFinished } = session;
+  const { problem, outcome: written } = session.view();
+  if (problem) throw new Error(`${problem} Your labels are safe in ${parts.store.path}.`);
+  if (!isFinished)
+    say(`Your labels are in ${parts.store.path}${written ? ` and ${output}` : ""}. The same command goes on.`);
+  if (parts.goal && !outcome.certified) process.exitCode = 1;
+  if (json) printJson({ finished: isFinished, ...outcome });
+  else print(plain([outcome.summary, ...sharesText(outcome)].join("\n")));
+}
+
+function sharesText({ shares, certainty = 0 }: Outcome): string[] {
+  if (shares.length === 0) return [];
+  const rows = shares
+    .slice(0, MOST_SHARES)
+    .map(({ label, share, low, high, modelShare }) => [
+      label,
+      percent(share, 1),
+      `${percent(Math.floor(low * 1000) / 1000, 1)} to ${percent(Math.ceil(high * 1000) / 1000, 1)}`,
+      percent(modelShare, 1),
+    ]);
+  const table = [["Label", "Share", `${percent(certainty, 3)} interval`, "By the model"], ...rows];
+  const widthOf = (column: number) => Math.max(...table.map((row) => row[column]?.length ?? 0));
+  const lines = table.map((row) => row.map((cell, at) => cell[at ? "padStart" : "padEnd"](widthOf(at))).join("   "));
+  const more = shares.length - rows.length;
+  return ["", ...lines, ...(more > 0 ? [`${option("json")} gives the other ${counted(more, "label")} too.`] : [])];
+}

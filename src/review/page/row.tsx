@@ -1,0 +1,24 @@
+import { useLayoutEffect } from "preact/hooks";
+import type { Json } from "../../core/json.js";
+import type { RowView } from "../view.js";
+import { Choices } from "./choices.js";
+import { Claims } from "./claims.js";
+import { Fields } from "./fields.js";
+import { FreeText } from "./free-text.js";
+
+export interface FormProps {
+  row: RowView;
+  onLabel(answer: Json): void;
+}
+
+const FORMS = { choice: Choices, multiple: Choices, text: FreeText, number: FreeText, fields: Fields, claims: Claims };
+
+export function Row(props: FormProps) {
+  const Form = FORMS[props.row.form.kind];
+  useLayoutEffect(() => scrollTo(0, 0), []);
+  return (
+    <div class="row" data-row={props.row.index}>
+      <Form {...props} />
+    </div>
+  );
+}
