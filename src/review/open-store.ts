@@ -5,7 +5,10 @@ import { openStore, type Store } from "./store.js";
 
 /** The store lies beside the output and is named after the input, so another output's name goes on with the same review. */
 export function storeFor(source: Source, output: string, seed?: number, onNotice?: (message: string) => void): Store {
-  const store = openStore(join(dirname(output), `${basename(source.name)}.review`), { seed: seed ?? 0, ...source.digests });
+  const store = openStore(join(dirname(output), `${basename(source.name)}.review`), {
+    seed: seed ?? 0,
+    ...source.digests,
+  });
   const { header, path } = store;
   const refusal =
     header.questions !== source.digests.questions
@@ -17,6 +20,8 @@ export function storeFor(source: Source, output: string, seed?: number, onNotice
     throw inputError(refusal);
   }
   if (header.cells !== source.digests.cells)
-    onNotice?.(`${source.name} has changed since its review began. Its questions and answers have not, so the labels stand.`);
+    onNotice?.(
+      `${source.name} has changed since its review began. Its questions and answers have not, so the labels stand.`,
+    );
   return store;
 }

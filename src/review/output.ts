@@ -28,7 +28,9 @@ export async function checkOutput({ source, store, output }: Target): Promise<vo
   if (own.length === 0) return refuseToLoseLabels(output, source.name);
   // An entry with no digest was made just before a write that may have ended or not.
   if (own.at(-1)?.digest !== undefined && !own.some((entry) => entry.digest === digest))
-    throw inputError(`${output} was changed after the review wrote it. Give -o another name, and your labels go there.`);
+    throw inputError(
+      `${output} was changed after the review wrote it. Give -o another name, and your labels go there.`,
+    );
 }
 
 export async function writeOutput(target: Target, state: State): Promise<void> {

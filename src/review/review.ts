@@ -42,7 +42,9 @@ export interface Reviewed<Row extends ReviewRow = ReviewRow> extends Outcome {
 }
 
 const rowsSchema = z
-  .array(z.object({ question: z.string(), answer: z.json().optional(), confidence: z.number().min(0).max(1).nullish() }))
+  .array(
+    z.object({ question: z.string(), answer: z.json().optional(), confidence: z.number().min(0).max(1).nullish() }),
+  )
   .min(1, "there are no rows");
 const optionsSchema = z.object({
   reviewer: z.custom((value) => typeof value === "function", "expected a function"),

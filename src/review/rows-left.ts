@@ -10,7 +10,9 @@ const BLOCK = 20;
 export function rowsLeft(job: Job, bound: Bound, state: State, { phase, due }: Progress): number {
   if (phase === "finish" || phase === "done") return due.length;
   const { freeze, rounds, labels } = state;
-  const unread = freeze ? byCheck(job, bound, state, freeze) : (rounds.at(-1)?.unread ?? byFirstRows(job, bound, state));
+  const unread = freeze
+    ? byCheck(job, bound, state, freeze)
+    : (rounds.at(-1)?.unread ?? byFirstRows(job, bound, state));
   return Math.max(due.length, Math.round(job.answers.length - labels.size - unread));
 }
 

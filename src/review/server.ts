@@ -45,7 +45,8 @@ function guard(token: string): MiddlewareHandler {
   return async (c, next) => {
     const [host = "", origin] = [c.req.header("host"), c.req.header("origin")];
     const offered = Buffer.from(c.req.path.split("/")[1] ?? "");
-    const isOwn = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/.test(host) && (origin ?? `http://${host}`) === `http://${host}`;
+    const isOwn =
+      /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/.test(host) && (origin ?? `http://${host}`) === `http://${host}`;
     if (!isOwn || offered.length !== token.length || !timingSafeEqual(offered, Buffer.from(token)))
       return c.text("Open the whole address that howsure review printed.", 403);
     for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);

@@ -71,7 +71,11 @@ export class Session extends EventEmitter {
         this.#save({ ...action, answer: checkLabel(action.answer, formFor(source, action.row, this.#state)) });
       } else if (action.type === "undo") this.#save(...(this.#state.labels.has(action.row) ? [action] : []));
       else if (action.type === "unskip")
-        this.#save(...skippedRows(this.#state).toReversed().map((row) => ({ type: "undo" as const, row })));
+        this.#save(
+          ...skippedRows(this.#state)
+            .toReversed()
+            .map((row) => ({ type: "undo" as const, row })),
+        );
       else if (action.type === "write") this.#save();
       else {
         // A sample or a queue is of use before its end. A file that doesn't meet its bound yet is not.
@@ -88,7 +92,8 @@ export class Session extends EventEmitter {
     const [state, progress] = [this.#state, this.#progress];
     const [next] = progress.due;
     const measures = (row: number) =>
-      source.queue?.kind === "sample" || [state.freeze?.check, state.rounds[0]?.rows].some((rows) => rows?.includes(row));
+      source.queue?.kind === "sample" ||
+      [state.freeze?.check, state.rounds[0]?.rows].some((rows) => rows?.includes(row));
     const recent = [...state.labels].slice(-RECENT).reverse();
     return {
       name: basename(source.name),

@@ -77,12 +77,14 @@ export function showDecision({ items, form }: Source, row: number, label: Label,
   return {
     row,
     text: clip(question || context || (files?.[0]?.startsWith("data:") ? place : (files?.[0] ?? place)), 200),
-    answer: label.key === null || ["fields", "claims"].includes(form.kind) ? "" : clip(named(label.answer, choices), 200),
+    answer:
+      label.key === null || ["fields", "claims"].includes(form.kind) ? "" : clip(named(label.answer, choices), 200),
     verdict: measures && choices && label.key !== null ? undefined : verdict,
   };
 }
 
 function named(answer: Json, choices: Choice[] = []): string {
-  const labelOf = (one: Json) => choices.find(({ value }) => answerKey(value) === answerKey(one))?.label ?? display(one);
+  const labelOf = (one: Json) =>
+    choices.find(({ value }) => answerKey(value) === answerKey(one))?.label ?? display(one);
   return [answer].flat().map(labelOf).join(", ") || "none";
 }

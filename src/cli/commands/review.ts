@@ -11,6 +11,7 @@ import type { Outcome } from "../../review/outcome.js";
 import { checkOutput } from "../../review/output.js";
 import { servePage } from "../../review/server.js";
 import { Session } from "../../review/session.js";
+import { intervalText } from "../../review/share-text.js";
 import { jobOf } from "../../review/source.js";
 import { openBrowser } from "../open-browser.js";
 import { stopSignal } from "../stop-signal.js";
@@ -48,7 +49,13 @@ export async function run(file: string, flags: ReviewFlags): Promise<void> {
   const planner = bound && backgroundPlanner({ ...job, similar: similar && !isFrozen }, bound);
   try {
     await checkOutput({ source, store, output });
-    const session = new Session({ source, job, store, output, goal: bound && planner && { bound, plan: planner.plan } });
+    const session = new Session({
+      source,
+      job,
+      store,
+      output,
+      goal: bound && planner && { bound, plan: planner.plan },
+    });
     await showPage(session, flags);
     report(session, flags);
   } finally {
@@ -93,12 +100,7 @@ function sharesText({ shares, certainty = 0 }: Outcome): string[] {
   if (shares.length === 0) return [];
   const rows = shares
     .slice(0, MOST_SHARES)
-    .map(({ label, share, low, high, modelShare }) => [
-      label,
-      percent(share, 1),
-      `${percent(Math.floor(low * 1000) / 1000, 1)} to ${percent(Math.ceil(high * 1000) / 1000, 1)}`,
-      percent(modelShare, 1),
-    ]);
+    .map((one) => [one.label, percent(one.share, 1), intervalText(one), percent(one.modelShare, 1)]);
   const table = [["Label", "Share", `${percent(certainty, 3)} interval`, "By the model"], ...rows];
   const widthOf = (column: number) => Math.max(...table.map((row) => row[column]?.length ?? 0));
   const lines = table.map((row) => row.map((cell, at) => cell[at ? "padStart" : "padEnd"](widthOf(at))).join("   "));

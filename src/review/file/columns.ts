@@ -34,6 +34,7 @@ export function confidencesOf(cells: Json[], onNotice?: (message: string) => voi
   const scale = numbers.some((value) => value > 1 && value <= 100) ? 100 : 1;
   const confidences = numbers.map((value) => (value / scale <= 1 ? value / scale : undefined));
   const unread = cells.filter((cell, row) => cellText(cell) && confidences[row] === undefined).length;
-  if (unread > 0) onNotice?.(`${counted(unread, "confidence is", "confidences are")} no share or percentage, and went unused.`);
+  if (unread > 0)
+    onNotice?.(`${counted(unread, "confidence is", "confidences are")} no share or percentage, and went unused.`);
   return confidences;
 }

@@ -71,7 +71,8 @@ export function ownChoices(asked: Asked[], cells: Json[], name: string): (Choice
     cellText(key) && resolve(key, item) !== key ? (item.positions ?? []).indexOf(cellText(resolve(key, item))) : -1;
   const keyed = entries.find((entry) => placeOf(entry) >= 0);
   const first = keyed && Number(keyed.key) - placeOf(keyed);
-  const keyAt = (place: number) => (first === undefined ? undefined : Number.isNaN(first) ? LETTERS[place] : first + place);
+  const keyAt = (place: number) =>
+    first === undefined ? undefined : Number.isNaN(first) ? LETTERS[place] : first + place;
   return asked.map(({ input, positions = [] }) =>
     input.choices?.map((choice) => toChoice(choice, keyAt(positions.indexOf(toChoice(choice).label)))),
   );

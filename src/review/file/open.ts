@@ -88,12 +88,20 @@ export async function openFile(path: string, options: FileOptions): Promise<Sour
   const [read, confidences] = [answerReader(form), confidencesOf(column("confidence"), onNotice)];
   const questions = createHash("sha256");
   for (const [row, item] of items.entries()) {
-    Object.assign(item, { answer: read(at(written, row), choices[row]), choices: choices[row], confidence: confidences[row] });
-    questions.update(JSON.stringify([item.question, item.context, item.history, item.files, item.choices, item.answer]));
+    Object.assign(item, {
+      answer: read(at(written, row), choices[row]),
+      choices: choices[row],
+      confidence: confidences[row],
+    });
+    questions.update(
+      JSON.stringify([item.question, item.context, item.history, item.files, item.choices, item.answer]),
+    );
   }
   const unanswered = items.filter(({ answer }) => answer === null).map(({ place }) => place);
   if (hasBound && unanswered.length > 0)
-    onNotice?.(`${counted(unanswered.length, "row has", "rows have")} no valid answer, and must be read: ${someOf(unanswered, 3)}.`);
+    onNotice?.(
+      `${counted(unanswered.length, "row has", "rows have")} no valid answer, and must be read: ${someOf(unanswered, 3)}.`,
+    );
 
   const queue = hasBound ? undefined : queueOf(table.name, header.columns, column("waiting"), items);
   const labelColumn = queue?.kind === "sample" ? labelColumnOf(header.columns, form.kind === "claims") : undefined;

@@ -48,7 +48,12 @@ export async function writeReviewed(layout: Layout, output: string, state?: Stat
   }
 }
 
-function addedCells({ labelColumn, answerColumn = "" }: Layout, values: JsonObject, item?: Item, label?: Label): JsonObject {
+function addedCells(
+  { labelColumn, answerColumn = "" }: Layout,
+  values: JsonObject,
+  item?: Item,
+  label?: Label,
+): JsonObject {
   const [given, answer] = [label?.answer ?? null, item?.answer ?? null];
   if (labelColumn === undefined)
     return {

@@ -42,12 +42,13 @@ function Body({ view, act }: { view: View; act: Act }) {
       <section class="card message" role="status">
         <h2>Stopped for now</h2>
         <p>
-          {counted(view.labelled, "label is", "labels are")} saved{outcome ? `, and in ${view.output}` : ""}. Run the same
-          command to go on.
+          {counted(view.labelled, "label is", "labels are")} saved{outcome ? `, and in ${view.output}` : ""}. Run the
+          same command to go on.
         </p>
       </section>
     );
-  if (row) return <Row key={row.index} row={row} onLabel={(answer) => act({ type: "label", row: row.index, answer })} />;
+  if (row)
+    return <Row key={row.index} row={row} onLabel={(answer) => act({ type: "label", row: row.index, answer })} />;
   return (
     <section class="card message" role="status">
       <h2>{phase === "done" ? `Writing ${view.output}…` : "Choosing the next rows…"}</h2>

@@ -89,7 +89,14 @@ export function Choices({ row, onLabel }: FormProps) {
           value={query}
           onInput={(event) => type(event.currentTarget.value)}
         />
-        <div id="choices" class={isFew ? "choices" : "choices many"} role="listbox" aria-labelledby="ask" aria-multiselectable={isMultiple} tabIndex={-1}>
+        <div
+          id="choices"
+          class={isFew ? "choices" : "choices many"}
+          role="listbox"
+          aria-labelledby="ask"
+          aria-multiselectable={isMultiple}
+          tabIndex={-1}
+        >
           {shown.map((choice, place) => (
             <button
               type="button"
@@ -117,7 +124,9 @@ export function Choices({ row, onLabel }: FormProps) {
         </p>
         {isMultiple && (
           <button type="button" class="primary" onClick={() => onLabel(ticked)}>
-            {ticked.length > 0 ? `Save ${ticked.length === 1 ? "this label" : `these ${ticked.length}`}` : "None applies"}
+            {ticked.length > 0
+              ? `Save ${ticked.length === 1 ? "this label" : `these ${ticked.length}`}`
+              : "None applies"}
             <Key>{current < 0 ? "Enter" : undefined}</Key>
           </button>
         )}

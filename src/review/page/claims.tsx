@@ -28,12 +28,18 @@ export function Claims({ row, onLabel }: FormProps) {
 
 function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: string): void }) {
   const { claims = [], context = "" } = row;
-  const weakest = claims.reduce((low, claim, place) => (claim.confidence < (claims[low]?.confidence ?? 0) ? place : low), 0);
+  const weakest = claims.reduce(
+    (low, claim, place) => (claim.confidence < (claims[low]?.confidence ?? 0) ? place : low),
+    0,
+  );
   const [current, setCurrent] = useState(weakest);
   const [struck, setStruck] = useState<number[]>([]);
   const list = useFocus<HTMLDivElement>();
   const whole = display(row.suggestion);
-  const answer = without(whole, claims.filter((_, place) => struck.includes(place)));
+  const answer = without(
+    whole,
+    claims.filter((_, place) => struck.includes(place)),
+  );
   function toggle(place: number): void {
     setCurrent(place);
     setStruck(struck.includes(place) ? struck.filter((one) => one !== place) : [...struck, place]);
@@ -50,12 +56,17 @@ function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: st
     return true;
   });
   useLayoutEffect(() => {
-    if (document.activeElement === list.current) document.getElementById(`claim-${current}`)?.scrollIntoView({ block: "nearest" });
+    if (document.activeElement === list.current)
+      document.getElementById(`claim-${current}`)?.scrollIntoView({ block: "nearest" });
   }, [current]);
 
   const passagesOf = ({ source, conflict }: Claim) => (context ? [source ?? [], conflict ?? []].flat() : []);
   const marks = claims.flatMap((claim, place) =>
-    passagesOf(claim).map((span) => ({ ...span, isCurrent: place === current, isDoubtful: claim.verdict !== "supported" })),
+    passagesOf(claim).map((span) => ({
+      ...span,
+      isCurrent: place === current,
+      isDoubtful: claim.verdict !== "supported",
+    })),
   );
   return (
     <>
@@ -100,7 +111,10 @@ function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: st
         )}
         <div class="buttons">
           <button type="button" class="primary" onClick={() => onLabel(answer)}>
-            {struck.length > 0 ? `Save without ${struck.length === 1 ? "that claim" : "those claims"}` : "All are right"} <Key>Enter</Key>
+            {struck.length > 0
+              ? `Save without ${struck.length === 1 ? "that claim" : "those claims"}`
+              : "All are right"}{" "}
+            <Key>Enter</Key>
           </button>
           <button type="button" aria-keyshortcuts="E" onClick={() => onRewrite(answer)}>
             Edit the text <Key>E</Key>

@@ -11,7 +11,8 @@ export function Done({ view, outcome, act }: { view: View; outcome: Outcome; act
   const { goal, output, isStopped } = view;
   const { certified, summary, total, read, corrected, skipped } = outcome;
   const heading = useFocus<HTMLHeadingElement>();
-  const title = typeof goal === "string" ? "No rows are left" : certified ? "The file is finished" : "Too many rows were skipped";
+  const title =
+    typeof goal === "string" ? "No rows are left" : certified ? "The file is finished" : "Too many rows were skipped";
   const figures = [
     [read.toLocaleString("en"), "read"],
     [corrected.toLocaleString("en"), "corrected"],
@@ -31,7 +32,8 @@ export function Done({ view, outcome, act }: { view: View; outcome: Outcome; act
         ))}
       </ul>
       <p>
-        It is saved as <code>{output}</code>. {typeof goal === "string" && NEXT[goal]} {isStopped && "You can close this tab."}
+        It is saved as <code>{output}</code>. {typeof goal === "string" && NEXT[goal]}{" "}
+        {isStopped && "You can close this tab."}
       </p>
       {skipped > 0 && !isStopped && (
         <button type="button" onClick={() => act({ type: "unskip" })}>

@@ -28,7 +28,10 @@ export function Fields({ row, onLabel }: FormProps) {
   // The first field gets the focus, and then that of each item that is added.
   const known = useRef<string[]>([]);
   useLayoutEffect(() => {
-    const place = Math.max(0, fields.findIndex(({ id }) => !known.current.includes(id)));
+    const place = Math.max(
+      0,
+      fields.findIndex(({ id }) => !known.current.includes(id)),
+    );
     known.current = fields.map(({ id }) => id);
     const field = box.current?.querySelectorAll<HTMLTextAreaElement>("textarea, select")[place];
     if (!matchMedia("(pointer: coarse)").matches) field?.focus();
@@ -45,9 +48,20 @@ export function Fields({ row, onLabel }: FormProps) {
       <Answer row={row} title="Are these fields right? Correct any that are not.">
         <div class="fields" ref={box}>
           {fields.map((part, place) => (
-            <Field key={part.id} {...{ part, edits, onText }} isFirst={place === 0} note={notes.get(part.id)} onFocus={setFocused} />
+            <Field
+              key={part.id}
+              {...{ part, edits, onText }}
+              isFirst={place === 0}
+              note={notes.get(part.id)}
+              onFocus={setFocused}
+            />
           ))}
-          {parts.map((part) => part.items && <List key={part.id} part={part} isDoubtful={trust(part) < SURE} edits={edits} onEdits={setEdits} />)}
+          {parts.map(
+            (part) =>
+              part.items && (
+                <List key={part.id} part={part} isDoubtful={trust(part) < SURE} edits={edits} onEdits={setEdits} />
+              ),
+          )}
         </div>
         <button type="button" class="primary" disabled={!isValid} onClick={save}>
           {canonicalJson(edited) === canonicalJson(row.suggestion) ? "All are right" : "Save"} <Key>Enter</Key>
@@ -69,7 +83,10 @@ interface FieldProps {
 function Field({ part, note, edits, isFirst, onText, onFocus }: FieldProps) {
   const [start, options] = [textOf(part.value), optionsOf(part)];
   const isInvalid = editedValue(part, edits) === undefined;
-  const remarks = [isMissing(part, note) && "not in the source", note?.confidence !== undefined && percent(note.confidence)];
+  const remarks = [
+    isMissing(part, note) && "not in the source",
+    note?.confidence !== undefined && percent(note.confidence),
+  ];
   const edit = isInvalid ? "must be a number, such as 1234.5" : `was ${start || "empty"}`;
   const id = `field${encodeURIComponent(part.id)}`;
   const control = {

@@ -16,7 +16,10 @@ export function FreeText({ row, onLabel }: FormProps) {
   return (
     <>
       <Source row={row} />
-      <Answer row={row} title={suggestion === undefined ? "What is the answer?" : "Is this answer right? If not, correct it."}>
+      <Answer
+        row={row}
+        title={suggestion === undefined ? "What is the answer?" : "Is this answer right? If not, correct it."}
+      >
         <textarea
           ref={field}
           dir="auto"

@@ -46,7 +46,11 @@ export function Header({ view: { name, goal, phase, total, labelled, skipped, le
           {phase !== "done" && `, ${remaining}`}
         </p>
       </div>
-      <progress aria-label="Progress" max={Math.max(1, labelled + left)} value={phase === "done" ? labelled || 1 : labelled} />
+      <progress
+        aria-label="Progress"
+        max={Math.max(1, labelled + left)}
+        value={phase === "done" ? labelled || 1 : labelled}
+      />
       <p class="hint" aria-live="polite">
         {hint}
       </p>

@@ -46,7 +46,11 @@ export function optionsOf({ shape, value }: Part): Json[] | undefined {
 }
 
 /** Walks an answer, and gives its fields and lists, and the answer as edited. What nobody touched stays as it was. */
-export function walk(answer: Json | undefined, shape: Shape, edits: Edits): { parts: Part[]; edited: Json | undefined } {
+export function walk(
+  answer: Json | undefined,
+  shape: Shape,
+  edits: Edits,
+): { parts: Part[]; edited: Json | undefined } {
   const parts: Part[] = [];
   function visit(value: Json | undefined, shape: Shape, steps: Steps): Json | undefined {
     const name = steps.map((step) => (typeof step === "number" ? step + 1 : step)).join(" › ") || "answer";

@@ -24,7 +24,10 @@ export function search(choices: Choice[], query: string): Choice[] {
       words.join("").startsWith(whole),
       starts(words),
       words.join("").includes(whole),
-      words.map(([first]) => first).join("").startsWith(whole),
+      words
+        .map(([first]) => first)
+        .join("")
+        .startsWith(whole),
       starts([...words, ...wordsOf(description)]),
     ].indexOf(true);
   }

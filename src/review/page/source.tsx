@@ -45,7 +45,12 @@ export function Source({ row, marks = [] }: { row: RowView; marks?: Mark[] }) {
       {files.map(({ name, address, isPdf, problem }) => (
         <figure>
           {problem && <p class="notice">{problem}</p>}
-          {address && (isPdf ? <iframe src={`${address}#navpanes=0&view=FitH`} title={name} /> : <img src={address} alt={name} />)}
+          {address &&
+            (isPdf ? (
+              <iframe src={`${address}#navpanes=0&view=FitH`} title={name} />
+            ) : (
+              <img src={address} alt={name} />
+            ))}
           <figcaption>
             <a href={address} target="_blank" rel="noopener">
               {name}
