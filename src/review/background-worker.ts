@@ -1,5 +1,5 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { openPlanner } from "./planner.js";
+import { createPlanner } from "./planner.js";
 
-const plan = await openPlanner(workerData.job, workerData.bound);
+const plan = createPlanner(workerData.job, workerData.bound);
 parentPort?.on("message", async (lesson) => parentPort?.postMessage(await plan(lesson)));

@@ -2,7 +2,7 @@ import { range } from "../core/lists.js";
 import { forecast } from "./forecast.js";
 import type { Bound, Job } from "./job.js";
 import { drawLots, type Lots, lowest } from "./lots.js";
-import { openRanking, type Ranking, type Taught } from "./ranking.js";
+import { createRanking, type Ranking, type Taught } from "./ranking.js";
 import { allowedWrong } from "./rule.js";
 import type { Freeze, Round, State } from "./state.js";
 
@@ -66,8 +66,8 @@ function laterStep(job: Job, bound: Bound, lesson: Lesson, lots: Lots, ranking: 
   return { type: "freeze", order, check: lowest(order, lots.check, size), unread };
 }
 
-export async function openPlanner(job: Job, bound: Bound, ranking?: Ranking): Promise<Planner> {
-  const [lots, rank] = [drawLots(job), ranking ?? (await openRanking(job))];
+export function createPlanner(job: Job, bound: Bound, ranking = createRanking(job)): Planner {
+  const lots = drawLots(job);
   return async (lesson) =>
-    lesson.rounds === 0 ? firstRound(job, bound, lesson, lots) : laterStep(job, bound, lesson, lots, rank);
+    lesson.rounds === 0 ? firstRound(job, bound, lesson, lots) : laterStep(job, bound, lesson, lots, ranking);
 }

@@ -8,7 +8,7 @@ import type { ChoiceInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
 import { answerKey, type Job, looksLikeLabels, toBound } from "./job.js";
 import { type Outcome, outcomeOf } from "./outcome.js";
-import { openPlanner } from "./planner.js";
+import { createPlanner } from "./planner.js";
 import { runReview } from "./run.js";
 
 export interface ReviewRow {
@@ -81,7 +81,7 @@ export async function review<Row extends ReviewRow>(
       throw inputError(`The reviewer's answer to row ${index}, ${quote(written)}, is not one of the choices.`);
     return answer;
   }
-  const state = await runReview(job, bound, await openPlanner(job, bound), (due) => inTurn(due, concurrency, ask));
+  const state = await runReview(job, bound, createPlanner(job, bound), (due) => inTurn(due, concurrency, ask));
   const finished = rows.map((row, index) => {
     const label = state.labels.get(index)?.answer ?? null;
     const answeredBy = label === null ? ("model" as const) : ("reviewer" as const);

@@ -24,7 +24,7 @@ interface ReviewFlags
   output: string;
   labels?: string;
   seed?: number;
-  similar: boolean;
+  similar?: boolean;
   port?: number;
   open: boolean;
   json?: boolean;
@@ -35,7 +35,7 @@ const LINGER_MS = 4000;
 const MOST_SHARES = 12;
 
 export async function run(file: string, flags: ReviewFlags): Promise<void> {
-  const { output, labels, type, scale, multiple, instruction, similar } = flags;
+  const { output, labels, type, scale, multiple, instruction, similar = true } = flags;
   if (output === "-") throw inputError("A review keeps its labels beside its output. Give -o a file's name.");
   if (flags.maxError === undefined && flags.certainty !== undefined)
     throw inputError(`${option("certainty")} needs ${option("maxError")}.`);

@@ -44,5 +44,6 @@ export function useFocus<T extends HTMLElement>() {
 }
 
 export function Key({ children }: { children?: string }) {
+  // biome-ignore lint/a11y/noAriaHiddenOnFocusable: it takes no focus, and its control names the key itself
   return children ? <kbd aria-hidden="true">{children}</kbd> : null;
 }

@@ -1,0 +1,32 @@
+import { type Command, Option } from "commander";
+import { tableFlags } from "./flags.js";
+import { list, share, whole } from "./values.js";
+
+export function reviewFlags(command: Command): Command {
+  command
+    .requiredOption("-o, --output <file>", "a .csv, .tsv, .jsonl, .xlsx or .parquet file")
+    .option(
+      "--max-error <share>",
+      "finish the file with at most this share wrong; without it, label a sample or the rows sent to review",
+      share,
+    )
+    .option("--certainty <share>", "how surely the bound holds (default: 90%)", share)
+    .option("--labels <list|file>", "the choices: a,b,c or a file (default: those that the answers use)")
+    .option("--multiple", "any number of the labels may apply")
+    .option("--scale <range>", "the answer is a whole-number rating, as in 1-5")
+    .addOption(new Option("--type <type>", "the kind of answer (default: guessed)").choices(["text", "number", "boolean"]))
+    .option("--instruction <text>", "what the page asks about each row")
+    .option("--similar", "similar rows help to find the doubtful ones (the default)")
+    .option("--no-similar", "rank the rows without comparing their texts")
+    .option("--seed <number>", "fixes the draw, once and for all (default: 0)", whole)
+    .option("--port <number>", "the page's port (default: any free one)", whole)
+    .option("--no-open", "don't open a browser")
+    .option("--json", "print the outcome as JSON");
+  return tableFlags(command)
+    .option("--question-column <name>", "default: question, prompt, text or the like")
+    .option("--answer-column <name>", "the model's answers (default: howsure_answer, answer, label or the like)")
+    .option("--confidence-column <name>", "the model's confidence, if it gave one (default: confidence)")
+    .option("--choices-columns <names>", "one column with a list, or several (default: choices, or A,B,C...)", list)
+    .option("--context-column <name>", "default: context or passage")
+    .option("--attach-column <name>", "paths of images or PDFs (default: attach, image, pdf, file or the like)");
+}

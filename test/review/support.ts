@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { range } from "../../src/core/lists.js";
+import { seededRandom } from "../../src/core/random.js";
+import { openFile } from "../../src/review/file/open.js";
+import { storeFor } from "../../src/review/open-store.js";
+import { createPlanner } from "../../src/review/planner.js";
+import { Session } from "../../src/review/session.js";
+import { jobOf } from "../../src/review/source.js";
+import { scratch, write } from "../support/files.js";
+
+export const TEAMS = ["billing", "returns", "shipping"];
+
+/** Rows whose doubtful ones are mostly the wrong ones. */
+export function tickets(count, { labels = TEAMS, error = 0.2 } = {}) {
+  const random = seededRandom("tickets", count);
+  return range(count).map((index) => {
+    const place = Math.floor(random() * labels.length);
+    const isWrong = random() < error;
+    const answer = labels[(place + +isWrong) % labels.length];
+    const confidence = Number(((isWrong ? 0.2 : 0.5) + random() / 2).toFixed(3));
+    return { question: `Ticket ${index}`, answer, confidence, gold: labels[place] };
+  });
+}
+
+export const jobFor = (rows, more = {}) => ({
+  texts: rows.map(({ question }) => question),
+  answers: rows.map(({ answer }) => answer),
+  confidences: rows.map(({ confidence }) => confidence ?? null),
+  classes: [...new Set(rows.map(({ gold }) => gold))],
+  similar: false,
+  seed: 0,
+  ...more,
+});
+
+export const jsonLines = (rows, folder = scratch()) =>
+  write("in.jsonl", rows.map((row) => `${JSON.stringify(row)}\n`).join(""), folder);
+
+/** A review of a file in this process, as the command would open it. `close` is like killing the command. */
+export async function openReview(input, { maxError, output = "out.jsonl", seed, folder, ...options } = {}) {
+  const source = await openFile(input, { ...options, hasBound: maxError !== undefined });
+  const path = folder ? join(folder, output) : join(input, "..", output);
+  const store = storeFor(source, path, seed, options.onNotice);
+  const job = jobOf(source, { seed: store.header.seed, similar: true });
+  const bound = maxError === undefined ? undefined : { maxError, certainty: 0.9 };
+  const goal = bound && { bound, plan: createPlanner(job, bound) };
+  const session = new Session({ source, job, store, output: path, goal });
+  let isOpen = true;
+  function close() {
+    if (isOpen) store.close();
+    isOpen = false;
+  }
+  onTestFinished(close);
+  const view = () => session.ready().then(() => session.view());
+  /** Labels rows until the end, or until a view meets `until`. It gives the views that it labelled. */
+  async function label(answerOf, until = () => false) {
+    const seen = [];
+    for (let now = await view(); now.row && !until(now, seen.length); now = await view()) {
+      seen.push(now);
+      await session.act({ type: "label", row: now.row.index, answer: answerOf(now.row.index, now) });
+    }
+    return seen;
+  }
+  return { session, store, output: path, view, label, close };
+}
