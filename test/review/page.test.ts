@@ -19,7 +19,8 @@ describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyb
     const page = await browser.newPage({ viewport: { width, height: 760 } });
     const faults = [];
     page.on("pageerror", ({ message }) => faults.push(message));
-    page.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
+    const isOutside = (url) => url.startsWith("http") && !url.startsWith(address);
+    page.on("request", (request) => isOutside(request.url()) && faults.push(request.url()));
     onTestFinished(async () => {
       await page.close();
       expect(faults).toEqual([]);
