@@ -61,7 +61,12 @@ export async function run(): Promise<object[]> {
       }
     }
     const percent = (values: number[]) => rounded(100 * mean(values));
-    table.push({ file: name, "unread, %": percent(unread), "bound broken, %": percent(broken), "intervals missed, %": percent(missed) });
+    table.push({
+      file: name,
+      "unread, %": percent(unread),
+      "bound broken, %": percent(broken),
+      "intervals missed, %": percent(missed),
+    });
   }
   return table;
 }

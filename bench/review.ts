@@ -12,7 +12,9 @@ type Labelled = ReviewRow & { gold: string };
 const SEEDS = Number(process.env.SEEDS ?? 20);
 
 function sorted(folder: string, name: string): Labelled[] {
-  const lines = readFileSync(join(folder, "recorded", "sorted", `${name}.jsonl`), "utf8").trim().split("\n");
+  const lines = readFileSync(join(folder, "recorded", "sorted", `${name}.jsonl`), "utf8")
+    .trim()
+    .split("\n");
   return lines.map((line) => JSON.parse(line)).map(({ text, ...row }) => ({ question: text, ...row }));
 }
 
@@ -49,7 +51,8 @@ export async function run(folder: string): Promise<object[]> {
   for (const [file, rows] of Object.entries(files)) {
     const errorOf = (some: Labelled[]) => mean(some.map(({ answer, gold }) => +(answer !== gold)));
     const runs = [];
-    for (const seed of range(SEEDS)) runs.push(await review(rows, { maxError: 0.05, seed, reviewer: ({ gold }) => gold }));
+    for (const seed of range(SEEDS))
+      runs.push(await review(rows, { maxError: 0.05, seed, reviewer: ({ gold }) => gold }));
     const [unread, errors] = [runs.map(({ read, total }) => 1 - read / total), runs.map((one) => errorOf(one.rows))];
     table.push({
       file,

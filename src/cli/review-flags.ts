@@ -14,7 +14,9 @@ export function reviewFlags(command: Command): Command {
     .option("--labels <list|file>", "the choices: a,b,c or a file (default: those that the answers use)")
     .option("--multiple", "any number of the labels may apply")
     .option("--scale <range>", "the answer is a whole-number rating, as in 1-5")
-    .addOption(new Option("--type <type>", "the kind of answer (default: guessed)").choices(["text", "number", "boolean"]))
+    .addOption(
+      new Option("--type <type>", "the kind of answer (default: guessed)").choices(["text", "number", "boolean"]),
+    )
     .option("--instruction <text>", "what the page asks about each row")
     .option("--similar", "similar rows help to find the doubtful ones (the default)")
     .option("--no-similar", "rank the rows without comparing their texts")

@@ -114,7 +114,10 @@ describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyb
     await type("new");
     await press("Enter", "ArrowDown", "Enter", "Enter");
     await row(1);
-    expect(final()).toEqual([["b", "c"], ["c", "new"]]);
+    expect(final()).toEqual([
+      ["b", "c"],
+      ["c", "new"],
+    ]);
   });
 
   test("fields come doubtful first, are marked in the source, and only what is edited changes", async () => {
@@ -182,7 +185,9 @@ describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyb
   });
 
   test("a second tab that is behind is told so, and replaces no label", async () => {
-    const first = await serve(flagged(tickets(2).map((one) => ({ ...one, confidence: 0.5 }))), { known: { choices: TEAMS } });
+    const first = await serve(flagged(tickets(2).map((one) => ({ ...one, confidence: 0.5 }))), {
+      known: { choices: TEAMS },
+    });
     const second = await visit(first.address);
     await Promise.all([first.row(), second.row()]);
     await first.press("1");

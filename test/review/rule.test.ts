@@ -7,8 +7,8 @@ import { sharesOf } from "../../src/review/shares.js";
 import { apply, newState } from "../../src/review/state.js";
 
 test("k is what SciPy's hypergeometric distribution gives", () => {
-  expect(toleratedWrong({ total: 900, drawn: 190 }, 50, 0.9)).toBe(K1);
-  expect(toleratedWrong({ total: 2400, drawn: 333 }, 154, 0.9)).toBe(K2);
+  expect(toleratedWrong({ total: 900, drawn: 190 }, 50, 0.9)).toBe(8);
+  expect(toleratedWrong({ total: 2400, drawn: 333 }, 154, 0.9)).toBe(17);
   expect(toleratedWrong({ total: 100, drawn: 5 }, 5, 0.9)).toBe(-1);
 });
 
@@ -17,7 +17,9 @@ test("rounding never costs a row that may be wrong, and never adds one", () => {
 });
 
 const subsets = (items, size) =>
-  size === 0 ? [[]] : items.flatMap((item, at) => subsets(items.slice(at + 1), size - 1).map((rest) => [item, ...rest]));
+  size === 0
+    ? [[]]
+    : items.flatMap((item, at) => subsets(items.slice(at + 1), size - 1).map((rest) => [item, ...rest]));
 
 const ROWS = 12;
 const row = fc.record({

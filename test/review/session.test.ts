@@ -46,7 +46,9 @@ test("with no store, a file that was sorted and labelled otherwise still gets th
     return { order: order.map((index) => list[index]), check: check.map((index) => list[index]) };
   }
   const [one, other] = [await drawn(rows, (row) => row.gold), await drawn(rows.toReversed(), (row) => row.answer)];
-  const [mine, theirs] = [one, other].map(({ check }) => check.filter((row) => one.order.includes(row) && other.order.includes(row)));
+  const [mine, theirs] = [one, other].map(({ check }) =>
+    check.filter((row) => one.order.includes(row) && other.order.includes(row)),
+  );
   const shared = Math.min(mine.length, theirs.length);
   expect(shared).toBeGreaterThan(10);
   expect(mine.slice(0, shared)).toEqual(theirs.slice(0, shared));

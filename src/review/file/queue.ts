@@ -24,8 +24,9 @@ export function queueOf(name: string, columns: string[], rows: Waiting[], items:
   const all = range(rows.length);
   const isDecided = rows.some(({ decision }) => decision);
   // A sample of an earlier release has no places, and ends in its column of labels.
-  const awaitsLabels = isDecided ? isLabelColumn(columns.at(-1) ?? "") : columns.some(isLabelColumn);
-  if (rows.some(({ drawn }) => drawn) || (awaitsLabels && rows.some(({ isLabelled }) => !isLabelled))) {
+  const wasSample = columns.includes("howsure_trace") && isLabelColumn(columns.at(-1) ?? "");
+  const awaitsLabels = !isDecided && columns.some(isLabelColumn) && rows.some(({ isLabelled }) => !isLabelled);
+  if (rows.some(({ drawn }) => drawn) || wasSample || awaitsLabels) {
     const open = all.filter((row) => !at(rows, row).isLabelled);
     return { kind: "sample", rows: open.sort((a, b) => (at(rows, a).drawn ?? 0) - (at(rows, b).drawn ?? 0)) };
   }

@@ -36,7 +36,7 @@ function Body({ view, act }: { view: View; act: Act }) {
         </button>
       </section>
     );
-  if (outcome && phase === "done") return <Done view={view} outcome={outcome} act={act} />;
+  if (outcome && phase === "done") return <Done view={view} outcome={outcome} />;
   if (view.isStopped)
     return (
       <section class="card message" role="status">
@@ -62,7 +62,7 @@ function isEditing(target: EventTarget | null): boolean {
   return isField && target.dataset.start !== undefined && target.value !== target.dataset.start;
 }
 
-function Controls({ view: { row, recent, phase }, act }: { view: View; act: Act }) {
+function Controls({ view: { row, recent, phase, skipped }, act }: { view: View; act: Act }) {
   const [last] = recent;
   const undo = last && (() => act({ type: "undo", row: last.row }));
   const skip = row && (() => act({ type: "label", row: row.index, answer: null }));
@@ -85,6 +85,11 @@ function Controls({ view: { row, recent, phase }, act }: { view: View; act: Act 
         {skip && (
           <button type="button" onClick={skip} aria-keyshortcuts="Alt+S" title="A skipped row counts as wrong">
             Skip <Key>{`${alt}S`}</Key>
+          </button>
+        )}
+        {skipped > 0 && (phase === "finish" || phase === "done") && (
+          <button type="button" onClick={() => act({ type: "unskip" })}>
+            Go back to {counted(skipped, "skipped row")}
           </button>
         )}
         <button type="button" class="last" onClick={stop} aria-keyshortcuts="Alt+Q">

@@ -1,13 +1,12 @@
-import { counted, percent } from "../../core/format.js";
+import { percent } from "../../core/format.js";
 import type { Outcome } from "../outcome.js";
 import { intervalText } from "../share-text.js";
 import type { View } from "../view.js";
 import { useFocus } from "./keys.js";
-import type { Act } from "./use-review.js";
 
 const NEXT = { sample: "Give it to howsure tune or howsure audit.", flagged: "" };
 
-export function Done({ view, outcome, act }: { view: View; outcome: Outcome; act: Act }) {
+export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
   const { goal, output, isStopped } = view;
   const { certified, summary, total, read, corrected, skipped } = outcome;
   const heading = useFocus<HTMLHeadingElement>();
@@ -35,11 +34,6 @@ export function Done({ view, outcome, act }: { view: View; outcome: Outcome; act
         It is saved as <code>{output}</code>. {typeof goal === "string" && NEXT[goal]}{" "}
         {isStopped && "You can close this tab."}
       </p>
-      {skipped > 0 && !isStopped && (
-        <button type="button" onClick={() => act({ type: "unskip" })}>
-          Go back to {counted(skipped, "skipped row")}
-        </button>
-      )}
       {outcome.shares.length > 0 && <Shares {...outcome} />}
     </section>
   );

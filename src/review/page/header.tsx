@@ -16,9 +16,11 @@ const QUEUES = {
 const roughly = (count: number) => Number(count.toPrecision(2));
 
 export function Header({ view: { name, goal, phase, total, labelled, skipped, left, isStopped } }: { view: View }) {
-  const isExact = phase === "finish";
-  const remaining = `${isExact ? "" : "about "}${counted(isExact ? left : roughly(left), "row")} left`;
-  const hint = phase === "done" || isStopped ? "" : typeof goal === "string" ? QUEUES[goal] : STEPS[phase][1];
+  const isMakingUp = typeof goal !== "string" && phase === "finish" && skipped > 0;
+  const rows = phase === "finish" ? counted(left, "row") : `about ${counted(roughly(left), "row")}`;
+  const remaining = `${isMakingUp ? "at least " : ""}${rows} left`;
+  const step = phase === "done" || isStopped ? "" : typeof goal === "string" ? QUEUES[goal] : STEPS[phase][1];
+  const hint = step && isMakingUp ? `${step} A skipped row counts as wrong, so each means more to read.` : step;
   return (
     <header>
       <div class="title">

@@ -1,4 +1,3 @@
-import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openInput } from "../../../src/files/input.js";
@@ -39,9 +38,16 @@ test.each([
 });
 
 test("a row's own choices are shown in words, and written as the file's letters", async () => {
-  const review = await openReview(csv("question,choices,answer", "Metal?,Iron|Wood,B", "Fish?,Cat|Cod,B"), { maxError: 0 });
+  const review = await openReview(csv("question,choices,answer", "Metal?,Iron|Wood,B", "Fish?,Cat|Cod,B"), {
+    maxError: 0,
+  });
   const views = await review.label((index, { row }) => row.form.choices[index].value);
-  expect(views.flatMap(({ row }) => row.form.choices.map(({ label }) => label)).sort()).toEqual(["Cat", "Cod", "Iron", "Wood"]);
+  expect(views.flatMap(({ row }) => row.form.choices.map(({ label }) => label)).sort()).toEqual([
+    "Cat",
+    "Cod",
+    "Iron",
+    "Wood",
+  ]);
   expect((await valuesIn(review.output)).map((row) => row.howsure_final_answer)).toEqual(["A", "B"]);
 });
 
@@ -53,21 +59,29 @@ test.each([
   await expect(open(csv(...lines), { hasBound })).rejects.toThrow(message);
 });
 
-test.each(["csv", "jsonl", "xlsx", "parquet"])("the finished file can be %s, with every column kept", async (format) => {
-  const input = csv("id,text,answer", "007,é,a", "008,=1+1,a");
-  const review = await openReview(input, { maxError: 0, output: `out.${format}` });
-  await review.label((index) => ["a", "b"][index]);
-  expect(await valuesIn(review.output)).toEqual([
-    { id: "007", text: "é", answer: "a", howsure_final_answer: "a", howsure_answered_by: "person" },
-    { id: "008", text: "=1+1", answer: "a", howsure_final_answer: "b", howsure_answered_by: "person" },
-  ]);
-});
+test.each(["csv", "jsonl", "xlsx", "parquet"])(
+  "the finished file can be %s, with every column kept",
+  async (format) => {
+    const input = csv("id,text,answer", "007,é,a", "008,=1+1,a");
+    const review = await openReview(input, { maxError: 0, output: `out.${format}` });
+    await review.label((index) => ["a", "b"][index]);
+    expect(await valuesIn(review.output)).toEqual([
+      { id: "007", text: "é", answer: "a", howsure_final_answer: "a", howsure_answered_by: "person" },
+      { id: "008", text: "=1+1", answer: "a", howsure_final_answer: "b", howsure_answered_by: "person" },
+    ]);
+  },
+);
 
 test("without a bound, only the rows that were sent to review are shown, the most doubtful first", async () => {
   const header = "text,howsure_answer,howsure_confidence,howsure_decision";
   const review = await openReview(csv(header, "a,x,0.6,review", "b,x,0.9,accept", "c,y,0.3,review", "d,,,"));
   expect((await review.label(() => "y")).map(({ row }) => row.question)).toEqual(["d", "c", "a"]);
-  expect((await valuesIn(review.output)).map((row) => row.howsure_answered_by)).toEqual(["person", "model", "person", "person"]);
+  expect((await valuesIn(review.output)).map((row) => row.howsure_answered_by)).toEqual([
+    "person",
+    "model",
+    "person",
+    "person",
+  ]);
 });
 
 const WRONG = {
@@ -82,7 +96,7 @@ test.each(["labels-csv", "labels-jsonl", "schema-csv", "schema-jsonl", "claims-c
     const [kind, format] = name.split("-");
     const { rows } = await drawSample(await openScoreOutput(fixture(`d7b3fcd/files/${name}/scored.${format}`), {}), 8);
     const sample = join(scratch(), `sample.${format}`);
-    await writeTable(sample, rows.toReversed().map((values) => ({ values })), { columns: Object.keys(rows[0]) });
+    await writeTable(sample, rows.toReversed(), { columns: Object.keys(rows[0].values) });
     const review = await openReview(sample, { output: `labelled.${format}` });
     const answers = answersOf(review.session.parts.source);
     const views = await review.label(
@@ -90,7 +104,9 @@ test.each(["labels-csv", "labels-jsonl", "schema-csv", "schema-jsonl", "claims-c
       (_, count) => count === 4,
     );
     await review.session.act({ type: "stop" });
-    expect(views.map(({ row }) => [row.index, row.isBlind])).toEqual([7, 6, 5, 4].map((index) => [index, kind === "labels"]));
+    expect(views.map(({ row }) => [row.index, row.isBlind])).toEqual(
+      [7, 6, 5, 4].map((index) => [index, kind === "labels"]),
+    );
     const traces = async (path) => (await valuesIn(path)).map((row) => row.howsure_trace);
     expect(await traces(review.output)).toEqual(await traces(sample));
     const { records } = rowsThatCount(await readRecords(await openInput(review.output), {}));
@@ -99,7 +115,6 @@ test.each(["labels-csv", "labels-jsonl", "schema-csv", "schema-jsonl", "claims-c
 );
 
 test("a sample of an earlier release is known by its last column", async () => {
-  const sample = join(scratch(), "sample.csv");
-  copyFileSync(fixture("d7b3fcd/files/schema-csv/sample.csv"), sample);
-  expect((await open(sample, { hasBound: false })).queue).toMatchObject({ kind: "sample", rows: { length: 20 } });
+  const sample = csv("text,howsure_answer,howsure_decision,howsure_trace,expected", "a,x,review,,x", "b,x,accept,,");
+  expect((await open(sample, { hasBound: false })).queue).toEqual({ kind: "sample", rows: [1] });
 });
