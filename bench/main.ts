@@ -20,6 +20,7 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   meanings: async () => (await import("./judged/meanings.js")).run,
   receipts: async () => (await import("./judged/receipts.js")).run,
   entailment: async () => (await import("./judged/speed.js")).run,
+  review: async () => (await import("./review.js")).run,
   certify: async () => (await import("./certify.js")).run,
 };
 
@@ -30,6 +31,7 @@ const WITHOUT_DATA: Record<string, () => Promise<Benchmark>> = {
   intervals: async () => (await import("./intervals.js")).run,
   assumptions: async () => (await import("./assumptions.js")).certificates,
   audit: async () => (await import("./assumptions.js")).audits,
+  "review-bound": async () => (await import("./review-bound.js")).run,
   streaming: async () => (await import("./streaming.js")).run,
   report: async () => (await import("./report.js")).run,
   proxy: async () => (await import("./proxy.js")).run,
