@@ -5,6 +5,7 @@ import type { Answer, AnswerKind, Question } from "../core/question.js";
 import type { AnswerType } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 import { CHOICE } from "./choice.js";
+import { LABEL } from "./label.js";
 import { LONG } from "./long.js";
 import { MULTIPLE } from "./multiple.js";
 import { NUMBER } from "./number.js";
@@ -22,6 +23,7 @@ const TYPES: Record<AnswerKind, AnswerType> = {
   multiple: MULTIPLE,
   scale: SCALE,
   long: LONG,
+  label: LABEL,
   calls: TOOL_CALLS,
 };
 

@@ -11,6 +11,7 @@ import { decimal, list, positive, repeated, share, whole } from "./values.js";
 /** A flag that has the name of a method's field sets that field, unless it is listed here. */
 export interface MethodFlags extends Partial<Omit<Method, "policies" | "candidates">> {
   method?: string;
+  similar?: boolean;
   profile?: string;
   threshold?: number;
   stopEarly?: boolean;
@@ -102,6 +103,12 @@ export function columnFlags(command: Command): Command {
     .option("--answer-column <name>", "answers that you already have, to be scored");
 }
 
+export function similarFlags(command: Command): Command {
+  return command
+    .option("--similar", "the other rows are evidence too; with --answer-column and no --model, nothing is called")
+    .option("--confidence-column <name>", "with no model: the confidences that came with those answers");
+}
+
 export type LabelledFlags = LabelledOptions & Pick<EvaluateOptions, "grade" | "limit" | "runs">;
 
 const BLEURT = "bleurt:";
@@ -133,7 +140,7 @@ export function gradingFlags(command: Command): Command {
 }
 
 export function labelledFlags(command: Command): Command {
-  return gradingFlags(columnFlags(command))
+  return gradingFlags(similarFlags(columnFlags(command)))
     .option("--limit <rows>", "use a seeded sample of this many rows", positive)
     .option("--runs <count>", "average over this many seeds", positive);
 }

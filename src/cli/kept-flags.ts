@@ -11,7 +11,14 @@ import type { AskingFlags, Settings } from "./settings.js";
 /** The flags that shape a score, besides those that are named like a method's fields. */
 const SHAPING = `model panel judge rewriter reasoningEffort replyStart profile replies template writeTemplates grouping
   type labels multiple scale instruction system context attach examples schema`.split(/\s+/);
-const COLUMNS = ["questionColumn", "choicesColumns", "contextColumn", "attachColumn", "answerColumn"] as const;
+const COLUMNS = [
+  "questionColumn",
+  "choicesColumns",
+  "contextColumn",
+  "attachColumn",
+  "answerColumn",
+  "confidenceColumn",
+] as const;
 
 export function flagsToKeep(flags: AskingFlags & ColumnOptions): Pick<Setup, "flags" | "columns"> {
   // A --no- flag is true unless it is given.

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { addWording, HowsureError, messageOf, type Wording } from "../core/errors.js";
+import { prepareEmbedder } from "./embedder.js";
 import { createProgram } from "./program.js";
 import { say } from "./terminal.js";
 
@@ -21,7 +22,9 @@ const FLAGS: Wording = {
 
 addWording(() => FLAGS);
 try {
-  await createProgram().parseAsync();
+  await createProgram()
+    .hook("preAction", (_, command) => prepareEmbedder(command.opts()))
+    .parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {

@@ -1,7 +1,10 @@
 import { concealed } from "../core/addresses.js";
 import { inputError } from "../core/errors.js";
 import { withoutAddress } from "../core/model.js";
+import { NO_MODEL } from "../core/no-model.js";
 import { modelsIn } from "../core/roles.js";
+import type { ColumnOptions } from "../files/items.js";
+import { readProfile } from "../files/stored.js";
 import { findServer } from "../models/remote/providers.js";
 import type { Conditions } from "../profiles/format.js";
 import { openModels } from "./open-models.js";
@@ -9,16 +12,33 @@ import { type AskingFlags, readSettings, type Settings } from "./settings.js";
 
 /** The models and the settings that the flags name. `earlier` is how the rows were scored before, if they were. */
 export async function openSettings(
-  flags: AskingFlags & { keyless?: boolean },
+  flags: AskingFlags & ColumnOptions & { keyless?: boolean },
   earlier?: Conditions,
 ): Promise<Settings> {
-  return checkModelIsNamed(await readSettings(flags, await openModels(flags)), flags, earlier);
+  const isUnasked = await needsNoModel(flags, earlier);
+  if (flags.confidenceColumn !== undefined && !(isUnasked && flags.answerColumn !== undefined))
+    throw inputError(
+      "--confidence-column goes with --similar and --answer-column, and no --model. A model gives a confidence of its own.",
+    );
+  if (isUnasked && flags.keyless) throw inputError("With no model nothing is called, so there is no work for --queue.");
+  const models = isUnasked ? { model: NO_MODEL } : await openModels(flags);
+  return checkModelIsNamed(await readSettings(flags, models), flags, earlier);
+}
+
+/** Answers that another tool gave are set against each other, or against a profile that was made of such answers. */
+async function needsNoModel(flags: AskingFlags & ColumnOptions, earlier?: Conditions): Promise<boolean> {
+  const { model, baseUrl, panel, escalate, similar, answerColumn, profile } = flags;
+  if ((model ?? baseUrl ?? panel ?? escalate) !== undefined) return false;
+  const pins = earlier ?? (profile === undefined ? undefined : (await readProfile(profile)).pins);
+  return pins ? pins.model === NO_MODEL.id : Boolean(similar) && answerColumn !== undefined;
 }
 
 /** An address in a file is never called unasked, and the embedded model must not stand in for the one that the file names. */
 export function checkModelIsNamed(settings: Settings, { model }: AskingFlags, earlier?: Conditions): Settings {
   const id = (earlier ?? settings.profile?.pins)?.model;
   if (model !== undefined || id === undefined || modelsIn(settings).some((one) => one.model.id === id)) return settings;
+  if (id === NO_MODEL.id)
+    throw inputError("The profile is for answers that another tool gave. Use it in score or ask, with no model.");
   throw inputError(
     `${earlier ? "The rows were scored" : "The profile was made"} with another model. Add ${flagsFor(id)}.`,
   );

@@ -2,7 +2,15 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { SEARCHES } from "../core/names.js";
-import { columnFlags, gradingFlags, labelledFlags, methodFlags, questionFlags, tableFlags } from "./flags.js";
+import {
+  columnFlags,
+  gradingFlags,
+  labelledFlags,
+  methodFlags,
+  questionFlags,
+  similarFlags,
+  tableFlags,
+} from "./flags.js";
 import { shortenHelp } from "./help.js";
 import { modelFlags } from "./model-flags.js";
 import { age, decimal, list, positive, repeated, share, whole } from "./values.js";
@@ -66,7 +74,7 @@ export function createProgram(): Command {
     .option("--dry-run", "estimate the calls and tokens, and call nothing")
     .option("--queue <url>", "have workers do the scoring, through the Redis or Valkey server at redis://...")
     .option("--json", "with -o or --dry-run, print the summary as JSON");
-  asking(columnFlags(score)).action(lazily(() => import("./commands/score.js")));
+  asking(similarFlags(columnFlags(score))).action(lazily(() => import("./commands/score.js")));
 
   const sample = command("sample <file>", "draw rows at random, for a person to label")
     .requiredOption("-n <rows>", "how many to draw", positive)

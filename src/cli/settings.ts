@@ -19,7 +19,8 @@ import type { ModelFlags } from "./model-flags.js";
 import { say, sayWarning } from "./terminal.js";
 
 export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;
-export type Settings = Omit<AskOptions, "method" | keyof Models> & Models & { method: Partial<Method> };
+export type Settings = Omit<AskOptions, "method" | keyof Models> &
+  Models & { method: Partial<Method>; similar?: boolean };
 
 /** Everything that the flags say about how and what to ask, with their files read. */
 export async function readSettings(flags: AskingFlags & { dryRun?: boolean }, models: Models): Promise<Settings> {
@@ -40,6 +41,7 @@ export async function readSettings(flags: AskingFlags & { dryRun?: boolean }, mo
     profile,
     threshold,
     seed,
+    similar: flags.similar,
   });
 }
 

@@ -5,3 +5,6 @@ export interface Embedder {
   /** A vector of length 1. Undefined for a text that the model can't read well, such as one in another language. */
   embed(text: string, signal?: AbortSignal): Promise<Float32Array | undefined>;
 }
+
+/** Stored centres name it, and hold for no other. */
+export const EMBEDDER_ID = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9";

@@ -51,4 +51,11 @@ export interface QuestionInput {
   schema?: JsonSchema | StandardSchema;
   /** An answer that you already have. It comes back unchanged, with its own confidence. */
   answer?: Json;
+  /** With no model: the confidence that came with that answer, from 0 to 1. Null if the row lacks one that others have. */
+  confidence?: number | null;
+}
+
+/** A question's context, without the start that every row shares. */
+export function ownContext({ context = "", sharedContext = "" }: QuestionInput): string {
+  return (context.startsWith(sharedContext) ? context.slice(sharedContext.length) : context).trim();
 }

@@ -6,11 +6,11 @@ export type Answer = Exclude<Json, null>;
 export type QuestionType = (typeof ANSWER_TYPES)[number];
 
 /** Besides the types that a user names: a long answer that is checked claim by claim, and a reply's tool calls. */
-export type AnswerKind = QuestionType | "long" | "calls";
+export type AnswerKind = QuestionType | "long" | "calls" | "label";
 
 /** The type that a profile records. Its method or its request says the rest. */
 export function storedType(kind: AnswerKind): QuestionType {
-  return kind === "long" ? "text" : kind === "calls" ? "json" : kind;
+  return kind === "long" || kind === "label" ? "text" : kind === "calls" ? "json" : kind;
 }
 
 export interface Choice {

@@ -114,6 +114,10 @@ export interface Result<T = Answer> {
   /** A "rank" orders answers but is no probability. */
   scale: "raw" | "calibrated" | "rank";
   rawConfidence?: number;
+  /** Where similar rows or learned weights had a part: the answer and the score without them. */
+  plain?: { answer: Answer | null; confidence: number };
+  /** How much similar rows can tell on such rows, and the share of their support that goes to this answer. */
+  similar?: { strength: number; support: number | null };
   decision?: Decision;
   /** Whether a guarantee stands behind the decision. */
   certified?: boolean;

@@ -12,8 +12,9 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, what: string):
 }
 
 /** Checks a stored file's format and version first, so that a newer one isn't called damaged. */
-export function parseStored<T>(schema: z.ZodType<T>, value: unknown, format: string, what: string): T {
+export function parseStored<T>(schema: z.ZodType<T>, value: unknown, format: string, what: string, newest = 1): T {
   if (!isObject(value) || value.format !== format) throw inputError(`${what} is not a ${format.replace("-", " ")}.`);
-  if (Number(value.version) > 1) throw inputError(`${what} has version ${value.version}, which needs a newer howsure.`);
+  if (Number(value.version) > newest)
+    throw inputError(`${what} has version ${value.version}, which needs a newer howsure.`);
   return validate(schema, value, what);
 }

@@ -11,6 +11,7 @@ import type { Input } from "./input.js";
 import { type AnswerOptions, givenAnswer } from "./keys.js";
 import { parseCell } from "./python.js";
 import type { Item, Row } from "./row.js";
+import { toConfidence } from "./scored.js";
 import type { Table } from "./table.js";
 import { type FileOptions, openWithFiles } from "./with-files.js";
 
@@ -20,6 +21,8 @@ export interface ColumnOptions extends FileOptions, AnswerOptions {
   contextColumn?: string;
   /** Answers that the user already has, to be scored. */
   answerColumn?: string;
+  /** The confidences that came with those answers. */
+  confidenceColumn?: string;
   /** Answers are rated claim by claim, so a column of them is looked for, and an empty context stays one. */
   claims?: boolean;
   /** The column of right answers. */
@@ -57,6 +60,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     options.claims && options.answerColumn === undefined
       ? findColumn(without(question, findColumn(table, options.expectedColumn)), undefined, USUAL_NAMES.response)
       : findColumn(table, options.answerColumn);
+  const confidence = findColumn(table, options.confidenceColumn);
   const choices = options.ignoreChoices && !options.choicesColumns ? [] : findChoices(others, options.choicesColumns);
   const benchmarkOf = (row: Row) =>
     named === undefined && !options.ignoreChoices ? readBenchmarkRecord(row.values) : undefined;
@@ -97,10 +101,14 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
   function withAnswer(item: Item, { values }: Row): Item {
     if (answer === undefined) return item;
     const given = givenAnswer(own(values, answer) ?? "", item, options) as Item["input"]["answer"];
-    return { ...item, input: { ...item.input, answer: given } };
+    const stated = confidence === undefined ? undefined : cellText(own(values, confidence));
+    const its = stated !== undefined && { confidence: stated ? toConfidence(stated) : null };
+    return { ...item, input: { ...item.input, answer: given, ...its } };
   }
 
-  const used = [question, context, answer, ...attachColumns, ...choices].filter((column) => column !== undefined);
+  const used = [question, context, answer, confidence, ...attachColumns, ...choices].filter(
+    (column) => column !== undefined,
+  );
   return {
     ...table,
     used,

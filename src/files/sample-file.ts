@@ -5,6 +5,8 @@ import type { JsonObject } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import { groupBy, mapValues } from "../core/lists.js";
 import { fingerprint } from "../core/random.js";
+import type { StoredCentres } from "../profiles/ranking.js";
+import { partsOf } from "../records/carried-centres.js";
 import { answerPrint, isLabelColumn, isVerdictColumn, labelsPrint } from "../records/cells.js";
 import { drawOrder } from "../records/draw.js";
 import type { Setup } from "../records/setup.js";
@@ -13,6 +15,7 @@ import { cellText } from "./items.js";
 import type { Row } from "./row.js";
 import { openScoreOutput, setupFinder, type TracedRow, tracedRows } from "./score-output.js";
 import type { Table } from "./table.js";
+import type { Drawn } from "./undrawn-centres.js";
 
 export interface Sample {
   /** In the order drawn. Each has its whole trace, so that it can be moved. */
@@ -22,8 +25,17 @@ export interface Sample {
   kept: number;
 }
 
+/** Gives the centres of the rows that a draw leaves out: null if they say nothing, and undefined if they are too few. */
+type CentresFor = (drawn: Drawn) => Promise<StoredCentres | null | undefined>;
+
 /** Draws `n` rows. The labels of an `earlier` sample of the same draw are kept, and the draw never shrinks below them. */
-export async function drawSample(table: Table, n: number, seed = 0, earlier?: string): Promise<Sample> {
+export async function drawSample(
+  table: Table,
+  n: number,
+  seed = 0,
+  earlier?: string,
+  centresFor?: CentresFor,
+): Promise<Sample> {
   const saved = await savedRows(earlier);
   const labelled = saved.filter(({ isLabelled }) => isLabelled);
   const size = labelled.reduce((most, { trace }) => Math.max(most, trace?.draw?.place ?? saved.length), n);
@@ -41,6 +53,9 @@ export async function drawSample(table: Table, n: number, seed = 0, earlier?: st
     if (place !== undefined && row.problem) throw inputError(`${table.name}, ${row.place}: ${row.problem}`);
     if (place !== undefined) drawn[place] = row;
   }
+  const shared = setups.of(drawn.find(({ trace }) => trace?.tag)?.trace);
+  const centres = shared?.similar ? await centresFor?.({ setup: shared, size: drawn.length, seed }) : undefined;
+  const parts = centres === undefined ? [] : partsOf(centres);
   const packed = new Map<Setup | undefined, object | undefined>();
   const rows = drawn.map(({ values, trace, ...rest }, place): Row => {
     const setup = setups.of(trace);
@@ -51,6 +66,7 @@ export async function drawSample(table: Table, n: number, seed = 0, earlier?: st
       ...packed.get(setup),
       answer: trace?.answer ?? (setup && answerPrint(row.howsure_answer)),
       staleVerdict: undefined,
+      centres: parts.length <= drawn.length ? parts[place] : undefined,
       labels: labelsPrint(row),
       draw: { id: id.slice(0, 8), place: place + 1 },
     };
@@ -66,7 +82,7 @@ export async function drawSample(table: Table, n: number, seed = 0, earlier?: st
     throw inputError(
       `${earlier} holds labels on ${counted(lost, "row")} of another draw, which would be lost. Give -o another name.`,
     );
-  return { rows, setup: setups.of(drawn.find(({ trace }) => trace?.tag)?.trace), kept: labelled.length };
+  return { rows, setup: shared, kept: labelled.length };
 }
 
 /** What tells a row from others, whatever its labels, and however a spreadsheet has saved it. */

@@ -3,6 +3,7 @@ import { isObject, type JsonObject, tryParseJson } from "../core/json.js";
 import type { Expected } from "../core/labelled.js";
 import { at, defined } from "../core/lists.js";
 import type { Task } from "../questions/task.js";
+import { carriedBy } from "../records/carried-centres.js";
 import { answerPrint, flattened } from "../records/cells.js";
 import type { KeptResult, Label, RowRecord } from "../records/record.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
@@ -82,7 +83,8 @@ export async function readResults(table: Table, { expectedColumn }: LabelledOpti
     throw inputError(
       `${table.name}, ${untraced.place}: it has no howsure_trace, though other rows do. Score it too, or remove it.`,
     );
-  return records;
+  const centres = carriedBy(rows.map(({ trace }) => trace));
+  return centres === undefined ? records : records.map((record) => (record.draw ? { ...record, centres } : record));
 }
 
 function recordOf({ place, values, trace }: TracedRow, setup: Setup | undefined, hasVerdicts: boolean, name: string) {
@@ -96,6 +98,7 @@ function recordOf({ place, values, trace }: TracedRow, setup: Setup | undefined,
     decision: (["accept", "review"] as const).find((one) => one === text("howsure_decision", "decision").toLowerCase()),
     fields: isObject(fields) ? (fields as unknown as KeptResult["fields"]) : undefined,
     escalated: trace?.escalated,
+    plain: trace?.plain,
     confidenceUnread: trace?.confidenceUnread,
     unit: trace?.unit,
   };

@@ -2,9 +2,9 @@ import { inputError, quote } from "../core/errors.js";
 import { own } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import type { Run } from "../records/run.js";
+import { cellText } from "./cells.js";
 import { findColumn, USUAL_NAMES } from "./columns.js";
 import type { Input } from "./input.js";
-import { cellText } from "./items.js";
 import { openTable, type Table, type TableOptions } from "./table.js";
 
 const CONFIDENCE = ["confidence", "howsure_confidence"];

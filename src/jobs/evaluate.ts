@@ -18,6 +18,8 @@ import {
   raterFor,
   runLabelled,
 } from "./run-labelled.js";
+import type { OrNoModel } from "./score.js";
+import { comparesRows, withSimilarOutcomes } from "./similar.js";
 
 export interface EvaluateOptions extends LabelledRunOptions {
   /** The methods to compare. The first is the baseline. By default, `method` alone. */
@@ -27,8 +29,8 @@ export interface EvaluateOptions extends LabelledRunOptions {
 }
 
 /** Runs methods on labelled rows, and returns the run: plain data that `summarize` and the report are drawn from. */
-export async function evaluate(labelled: readonly LabelledRow[], given: EvaluateOptions): Promise<Run> {
-  const options = await withBudget(given);
+export async function evaluate(labelled: readonly LabelledRow[], given: OrNoModel<EvaluateOptions>): Promise<Run> {
+  const options = await withBudget(given as EvaluateOptions);
   const { methods = [options.method], runs = 1, seed = 0 } = options;
   if (methods.length === 0 || !Number.isInteger(runs) || runs < 1)
     throw inputError("Give at least one method and one run.");
@@ -41,7 +43,10 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
   const byMethod: MethodRun[][] = [];
   for (const method of methods) {
     const bySeed: MethodRun[] = [];
-    for (const one of seeds) bySeed.push(await runLabelled(rows, method, { ...options, seed: one }));
+    for (const one of seeds) {
+      const run = await runLabelled(rows, method, { ...options, seed: one });
+      bySeed.push(comparesRows(options) ? await withSimilarOutcomes(run, rows, options) : run);
+    }
     byMethod.push(bySeed);
   }
 
@@ -66,8 +71,8 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
       options.threshold === undefined && { bound: { maxError: guarantee.maxError, certainty: guarantee.certainty } }),
     grading: ruleOf(at(rows, 0), { ...options, method: methods[0] }),
     methods: byMethod.map((bySeed, index) => {
-      const { method, scale } = at(bySeed, 0);
-      return defined({ name: at(names, index), scale, settings: holdsFunction(method) ? undefined : method });
+      const { method, scale, similar } = at(bySeed, 0);
+      return defined({ name: at(names, index), scale, settings: holdsFunction(method) ? undefined : method, similar });
     }),
     warnings: uniqueBy(
       all.flatMap(({ warnings }) => warnings),

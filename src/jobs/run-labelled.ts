@@ -37,7 +37,7 @@ export type RowEvent = { place?: string; usage?: Usage; warnings?: Warning[]; er
 
 /** The options of `evaluate` and `tune` that `ask` doesn't have. */
 const JOB_OPTIONS = `concurrency grade limit onRow methods runs search searchRows maxCalls stopEarly maxError certainty
-  answerSets onPlan groupBy`.split(/\s+/);
+  answerSets onPlan groupBy similar`.split(/\s+/);
 
 /** One method on labelled rows. */
 export interface MethodRun {
@@ -47,6 +47,8 @@ export interface MethodRun {
   /** Absent if every row failed. */
   conditions?: Conditions;
   scale: Result["scale"];
+  /** How much similar rows could tell. */
+  similar?: number;
   warnings: Warning[];
 }
 
@@ -148,6 +150,13 @@ async function runRow(row: LabelledRow, prepared: Prepared, grade?: TextGrader) 
   const checks = checksOf(result, searchedText(question, plan.pool) ?? question.context);
   // The confidence of claims is no mean of the readings, so those must not be pooled again.
   const replayable = !result.claims && { ...storedPooling(plan.pool), rightAnswers, variants };
-  const outcome: GradedAnswer = defined({ ...verdict, ...replayable, fields, checks, cost });
+  const outcome: GradedAnswer = defined({
+    ...verdict,
+    ...replayable,
+    isRanked: result.plain && true,
+    fields,
+    checks,
+    cost,
+  });
   return { result, outcome, method, conditions: record.setup.pins };
 }

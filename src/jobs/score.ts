@@ -1,13 +1,22 @@
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
+import type { Profile } from "../profiles/format.js";
 import type { AskOptions } from "../rater/options.js";
 import { createRater, type Rater } from "../rater/rater.js";
 import { withBudget } from "../rater/with-budget.js";
 import type { Rated } from "../records/record.js";
 import { eachRow, type RowOptions } from "./each-row.js";
+import { comparesRows, withSimilarRows } from "./similar.js";
 
 /** What is set here about the question, such as `choices` or `instruction`, holds for every row that doesn't set it. */
-export interface ScoreOptions extends AskOptions, RowOptions {}
+export interface ScoreOptions extends AskOptions, RowOptions {
+  /** The other rows are evidence too. Without a `model`, each row brings its `answer`, and nothing is called. */
+  similar?: boolean;
+}
+
+/** Options that need no model, because the rows bring their answers. */
+export type OrNoModel<Options> =
+  Options | (Omit<Options, "model"> & { model?: undefined } & ({ similar: true } | { profile: Profile }));
 
 export type ScoredRow<T> = { row: T; index: number } & ({ result: Result } | { error: Error });
 
@@ -17,10 +26,12 @@ export type ScoredRow<T> = { row: T; index: number } & ({ result: Result } | { e
  */
 export async function* score<T extends QuestionInput | string>(
   rows: Iterable<T> | AsyncIterable<T>,
-  options: ScoreOptions,
+  given: OrNoModel<ScoreOptions>,
 ): AsyncIterable<ScoredRow<T>> {
+  const options = given as ScoreOptions;
   const questionOf = (row: QuestionInput | string) => (typeof row === "string" ? { question: row } : row);
-  for await (const done of rateRows<T>(rows, options, questionOf))
+  const rated = rateRows<T>(rows, options, questionOf);
+  for await (const done of comparesRows(options) ? withSimilarRows(rated, options) : rated)
     yield "error" in done ? done : { row: done.row, index: done.index, result: done.result };
 }
 
@@ -34,7 +45,7 @@ export async function* rateRows<T>(
   rate?: Rater["rate"],
 ): AsyncGenerator<RatedRow<T>> {
   const options = await withBudget(given);
-  const rater = createRater(options, ["concurrency"]);
+  const rater = createRater(options, ["concurrency", "similar"]);
   rater.check();
   yield* eachRow(rows, options, async (row, signal) => {
     const question = questionOf(row);

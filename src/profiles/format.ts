@@ -2,6 +2,7 @@ import { z } from "zod";
 import { methodSchema, share } from "../core/method.js";
 import { ANSWER_TYPES } from "../core/names.js";
 import { parseStored } from "../core/validate.js";
+import { centresSchema, weightsSchema } from "./ranking.js";
 
 const calibratorSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("platt"), slope: z.number().positive(), intercept: z.number() }),
@@ -62,13 +63,17 @@ export const taskSchema = z.object({
 
 const profileSchema = scoringSchema.extend({
   format: z.literal("howsure-profile"),
-  version: z.literal(1),
+  /** 2 if it has a part that changes scores or decisions, and that an older release would ignore. */
+  version: z.literal([1, 2]),
   /** Null, like `task` and `pins`, when it was made from a table of another tool's scores. */
   method: methodSchema.nullable(),
   /** What all the rows had in common. A question that leaves these out gets them from here. */
   task: taskSchema.nullable(),
   /** The conditions under which the calibrator and the guarantee hold. */
   pins: conditionsSchema.nullable(),
+  /** The centres of similar rows, and what was learned from labels. The raw score is the one that these give. */
+  similar: centresSchema.optional(),
+  weights: weightsSchema.optional(),
   /** With a schema: each field on its own. */
   fields: z.record(z.string(), scoringSchema).optional(),
   /** The answers of the model to escalate to share the threshold, and have a calibrator of their own. */
@@ -91,7 +96,7 @@ const PARSED = new WeakSet<Profile>();
 
 export function parseProfile(value: unknown, what = "The profile"): Profile {
   if (PARSED.has(value as Profile)) return value as Profile;
-  const profile = parseStored(profileSchema, value, "howsure-profile", what);
+  const profile = parseStored(profileSchema, value, "howsure-profile", what, 2);
   PARSED.add(profile);
   return profile;
 }

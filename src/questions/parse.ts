@@ -50,13 +50,15 @@ export interface QuestionSetting {
   tools?: OfferedTools;
   /** The answer is the list of tools that a reply calls, whatever form a reply in words would have had. */
   ratesCalls?: boolean;
+  /** Nothing is asked, so an answer without choices is a label and not free text. */
+  takesAnyLabel?: boolean;
 }
 
 const NO_FORM = { choices: undefined, scale: undefined, schema: undefined, examples: undefined };
 
 /** Checks a user's question. */
 export function parseQuestion(asked: QuestionInput, setting: QuestionSetting = {}): Question {
-  const { dropsLetters = true, claims, tools, ratesCalls } = setting;
+  const { dropsLetters = true, claims, tools, ratesCalls, takesAnyLabel } = setting;
   const input = ratesCalls ? { ...asked, ...NO_FORM } : asked;
   const { question, messages, system, context, instruction, ...parts } = validate(
     questionSchema,
@@ -79,7 +81,8 @@ export function parseQuestion(asked: QuestionInput, setting: QuestionSetting = {
   if (size > LIMITS.size)
     throw inputError(`The question has ${size} characters with its context, and the limit is ${LIMITS.size}.`);
 
-  const type: AnswerKind = ratesCalls ? "calls" : claims ? longAnswer(typeOf(input)) : typeOf(input);
+  const kind = ratesCalls ? "calls" : claims ? longAnswer(typeOf(input)) : typeOf(input);
+  const type: AnswerKind = kind === "text" && takesAnyLabel ? "label" : kind;
   const choices =
     answerType({ type }).choices ??
     (parts.scale ? ratingsOf(parts.scale) : parts.choices ? parseChoices(parts.choices, dropsLetters) : []);

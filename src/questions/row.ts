@@ -6,6 +6,7 @@ export const QUESTION_OPTIONS = [
   ...Object.keys(inputSchema.shape),
   "schema",
   "answer",
+  "confidence",
   "sharedContext",
   "sharedChoices",
   "attach",

@@ -12,6 +12,7 @@ import { conditionsOf, setupOf } from "./conditions.js";
 import { decide } from "./decide.js";
 import { runPipeline } from "./pipeline.js";
 import { forEscalation, type Prepared } from "./prepare.js";
+import { rankByProfile } from "./rank.js";
 
 /** One question from its plan to its record. `ran` is the plan that gave the first answer. */
 export async function ratePrepared(prepared: Prepared): Promise<{ record: Rated; ran: Prepared }> {
@@ -54,7 +55,15 @@ async function decided(raw: Result, ran: Prepared): Promise<Result> {
   const changes = (isEscalated: boolean) =>
     profile ? differences(profile.pins, conditionsOf(ran, raw), isEscalated) : [];
   const changed = changes(false);
-  const first = decide(raw, rule, changed);
+  const ranked =
+    changed.length > 0
+      ? raw
+      : await rankByProfile(raw, ran).catch((error) => {
+          session.options.signal?.throwIfAborted();
+          changed.push(`the embedding model, which its similar rows need (${messageOf(error)})`);
+          return raw;
+        });
+  const first = decide(ranked, rule, changed);
   if (!escalate) return first;
   // Where the profile doesn't hold, every answer goes to review, so a dearer one would be paid for in vain.
   const second = first.decision === "accept" || changed.length > 0 ? undefined : await secondAnswer(raw, ran, escalate);

@@ -13,6 +13,8 @@ import { withBudget } from "./with-budget.js";
 type Asking<Form> = AskOptions & Form & { answer?: undefined };
 /** A given answer that is checked against its context needs only the judge. */
 type Checking = Omit<AskOptions, "model"> & { model?: undefined; judge: Model; claims: true; answer: string };
+/** A profile for another tool's answers needs no model. */
+type Unasked = Omit<AskOptions, "model"> & { model?: undefined } & Required<Pick<AskOptions, "profile" | "answer">>;
 type LabelOf<C> = C extends { label: infer Label } ? Label : C;
 
 /** Asks a question in several variations, and says how far their answer can be trusted. */
@@ -29,8 +31,8 @@ export function ask(
 export function ask(options: Asking<{ type: "boolean" }>): Promise<Result<boolean>>;
 export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
 export function ask(options: Checking): Promise<Result<string>>;
-export function ask(options: AskOptions): Promise<Result>;
-export async function ask(options: AskOptions | Checking): Promise<Result<unknown>> {
+export function ask(options: AskOptions | Unasked): Promise<Result>;
+export async function ask(options: AskOptions | Checking | Unasked): Promise<Result<unknown>> {
   return (await createRater(await withBudget(options as AskOptions)).rate(options)).result;
 }
 

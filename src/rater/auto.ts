@@ -1,9 +1,11 @@
 // All that `auto` decides: the method for each kind of answer, on each kind of model. docs/benchmarks.md has the figures behind it.
+
 import { answerType } from "../answers/table.js";
 import { defined } from "../core/lists.js";
 import { completeMethod, type Method } from "../core/method.js";
 import type { Model } from "../core/model.js";
 import { factsOf } from "../core/model-facts.js";
+import { NO_MODEL } from "../core/no-model.js";
 import type { AnswerKind } from "../core/question.js";
 import type { Prompts } from "../prompts/versions.js";
 
@@ -20,15 +22,20 @@ export interface Asked {
   hasLabels?: boolean;
   /** The application offered tools, so a variant must be free to call one. */
   hasTools?: boolean;
+  /** The file's other rows are evidence too, and take the place of variants. */
+  hasSimilar?: boolean;
+  /** One token can't tell all the choices apart, so reading them by probability takes a shortlist or votes. */
+  hasManyChoices?: boolean;
 }
 
 /** At temperature 1, log-probabilities are the same whether or not a server applies the temperature to them. */
 export const BY_LETTERS: Settings = { read: "letters", reasoning: false, temperature: 1 };
+export const SHORTLIST_ABOVE = 10;
 const BY_ROTATIONS: Settings = { ...BY_LETTERS, read: "auto", n: "balanced", vary: ["rotation", "template"] };
 
 /** Where the models have log-probabilities. */
 const BY_TYPE: Record<AnswerKind, Settings> = {
-  choice: { ...BY_ROTATIONS, shortlistAbove: 10 },
+  choice: { ...BY_ROTATIONS, shortlistAbove: SHORTLIST_ABOVE },
   boolean: BY_ROTATIONS,
   scale: { ...BY_LETTERS, read: "auto", n: 4, vary: ["template"] },
   multiple: { vary: ["rotation", "template"], reasoning: false },
@@ -40,9 +47,15 @@ const BY_TYPE: Record<AnswerKind, Settings> = {
   calls: { vary: ["template"], reasoning: false },
   // One answer and five more to check it against. With a context, only the first is asked for.
   long: { n: 6, vary: ["template"], reasoning: false },
+  // Nothing is asked.
+  label: {},
 };
 
 const leavesUnset = (...settings: unknown[]) => settings.every((one) => one === undefined);
+const asksNobody = (members: readonly Model[]) => members[0]?.id === NO_MODEL.id;
+/** One model that continues a started reply runs on the user's own machine. */
+const isOwnMachine = (members: readonly Model[]) =>
+  members.length === 1 && Boolean(members[0]?.capabilities?.replyStart);
 
 /**
  * The user's settings, with the reader that the question or its models call for. While it is unknown whether the models
@@ -53,9 +66,9 @@ export function chooseReader(settings: Settings, asked: Asked): { settings: Sett
   const { type, members = [], hasTools } = asked;
   // A call has no room for a stated confidence, so the variants vote, whatever the method.
   if (type === "calls") return { settings: { ...settings, read: "vote", claims: false, sourced: false } };
-  if (name !== "auto" || type === "long" || !leavesUnset(read, pool)) return { settings };
+  if (name !== "auto" || type === "long" || asksNobody(members) || !leavesUnset(read, pool)) return { settings };
   const stated: Settings = { ...settings, read: "stated" };
-  if (hasTools) return { settings: stated };
+  if (hasTools || (asked.hasSimilar && asked.hasManyChoices && !isOwnMachine(members))) return { settings: stated };
   if (members.every(({ capabilities }) => capabilities?.logprobs)) return { settings };
   return lacksLogprobs(members) ? { settings: stated } : { settings, fallback: stated };
 }
@@ -66,10 +79,19 @@ export function lacksLogprobs(members: readonly Model[]): boolean {
 
 /** The rest of the method, once the reader is chosen. */
 export function autoPreset(settings: Settings, asked: Asked): Settings {
+  const { members = [], hasSimilar } = asked;
+  if (asksNobody(members)) return { n: 1, group: "spelling" };
+  const usual = usualPreset(settings, asked);
+  // One vote always agrees with itself, so votes keep their number.
+  if (!hasSimilar || settings.n !== undefined || settings.read === "vote") return usual;
+  const { stop: _, sharpen: __, ...once } = usual;
+  return { ...once, n: members.length };
+}
+
+function usualPreset(settings: Settings, asked: Asked): Settings {
   const { read, n, pool, propose, reasoning } = settings;
   const { type, members = [], hasGiven } = asked;
-  // One model that continues a started reply runs on the user's own machine.
-  const isLocal = members.length === 1 && Boolean(members[0]?.capabilities?.replyStart);
+  const isLocal = isOwnMachine(members);
   // A given answer needs candidates to be set against, and the probability of a reasoned reply says nothing of its answer.
   const asksOnce = type === "text" && isLocal && leavesUnset(read, pool, propose) && !reasoning && !hasGiven;
   if (type === "long") return BY_TYPE.long;

@@ -6,6 +6,7 @@ import { defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Model } from "../core/model.js";
+import { NO_MODEL } from "../core/no-model.js";
 import { storedType } from "../core/question.js";
 import type { Result } from "../core/result.js";
 import { differences, fingerprintOf, isSameModel } from "../profiles/conditions.js";
@@ -80,6 +81,7 @@ function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "pr
     "use of a context": Boolean(question.context),
     "use of attached files": attached.length > 0,
     "use of a system prompt": system.length > 0,
+    ...(session.model.id === NO_MODEL.id && { "use of a confidence": prepared.input.confidence !== undefined }),
     ...(plan.vary.shots > 0 && {
       examples: question.examples.map(({ question, answer }) => [question, answer]),
       "use of examples": question.examples.length > 0,
@@ -101,10 +103,20 @@ export function setupOf(prepared: Prepared, conditions: Conditions): Setup {
   const { question, method: ran, plan, rule, escalate } = prepared;
   const method = { ...ran, templates: ran.templates ?? plan.vary.templates };
   const fingerprints = { ...conditions.fingerprints, method: fingerprintOf(methodPart(method)) };
-  const isRank = plan.pool.kind.endsWith("entropy");
+  const hasNoConfidence = conditions.model === NO_MODEL.id && prepared.input.confidence === undefined;
+  const isRank = hasNoConfidence || plan.pool.kind.endsWith("entropy");
+  const similar = (prepared.similar || rule.profile?.similar) && { similar: true };
   const certifiedAt = rule.threshold === undefined ? rule.profile?.guarantee?.rawThreshold : undefined;
   const escalation = escalate && { escalatesBelow: certifiedAt ?? null };
-  return { version: 1, method, task: taskOf(question), pins: { ...conditions, fingerprints }, isRank, ...escalation };
+  return {
+    version: 1,
+    method,
+    task: taskOf(question),
+    pins: { ...conditions, fingerprints },
+    isRank,
+    ...similar,
+    ...escalation,
+  };
 }
 
 /** The profile's method, if it has the same plan as the one that ran. A setting that no stage uses then makes no difference. */

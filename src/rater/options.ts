@@ -2,6 +2,7 @@ import { inputError, option } from "../core/errors.js";
 import { defined } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
 import type { Model } from "../core/model.js";
+import { NO_MODEL } from "../core/no-model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { mapRoles, ROLES, type Roles } from "../core/roles.js";
 import type { SpendingOptions } from "../models/spending.js";
@@ -38,6 +39,8 @@ export interface RaterSettings {
   method: Partial<Method>;
   rule: DecisionRule;
   seed: number;
+  /** The rows will be set against each other, or against a profile's centres. */
+  similar: boolean;
   /** The parts of a question that hold for every row that doesn't set them. */
   shared: QuestionInput;
   /** The names of options that mean nothing here. */
@@ -75,7 +78,10 @@ export function checkOptions(options: AskOptions, otherOptions: string[]): Rater
       `${option("escalate")} acts where the decision would be review, so it needs ${option("threshold")} or a ${option("profile")} with a threshold.`,
     );
   }
+  const similar = otherOptions.includes("similar") && Boolean(Object(options).similar);
+  if (similar) checkSimilar(options, profile);
   return {
+    similar,
     roles: mapRoles(options),
     method: settingsOf(options),
     rule: { profile, threshold },
@@ -83,4 +89,17 @@ export function checkOptions(options: AskOptions, otherOptions: string[]): Rater
     shared: questionIn(options),
     unknown: Object.keys(defined(options)).filter((name) => !KNOWN.has(name) && !otherOptions.includes(name)),
   };
+}
+
+function checkSimilar({ escalate, method }: AskOptions, profile: Profile | undefined): void {
+  const similar = option("similar");
+  if (escalate || toSettings(method).stop === "decided")
+    throw inputError(
+      `${similar} gives no score until every row has its answer, so it can't go with ${option(escalate ? "escalate" : "stopEarly")}.`,
+    );
+  // A profile for a column of answers has no centres where they said nothing.
+  if (profile && !profile.similar && profile.pins?.model !== NO_MODEL.id)
+    throw inputError(
+      `The profile holds no similar rows, and certifies the score without them. Leave out ${similar}, or give it to tune.`,
+    );
 }

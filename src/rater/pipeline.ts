@@ -2,6 +2,7 @@ import { answerType } from "../answers/table.js";
 import { judgingModel } from "../compare/meaning.js";
 import { advice, option } from "../core/errors.js";
 import { mean } from "../core/lists.js";
+import { NO_MODEL } from "../core/no-model.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Evidence, Findings, Result } from "../core/result.js";
@@ -17,11 +18,13 @@ import { readVariants } from "../read/read.js";
 import { unitBehind } from "../read/units.js";
 import { select } from "../select/select.js";
 import { makeVariants } from "../vary/variants.js";
+import { asGiven } from "./as-given.js";
 import type { Prepared } from "./prepare.js";
 
 /** Select, vary, read and pool: the raw score of one question. */
 export async function runPipeline(prepared: Prepared): Promise<Result> {
   const { question, method, plan, session } = prepared;
+  if (session.model.id === NO_MODEL.id) return asGiven(prepared);
   checkSourced(question, plan.pool);
   const { findings, score, planned, shown } = await scoreAnswer(prepared);
   const { answer, confidence, scale = "raw", warnings = [], ...pooled } = score;

@@ -1,9 +1,12 @@
 import { withGiven } from "../answers/given.js";
+import { answerType } from "../answers/table.js";
 import { contentKey } from "../attachments/attach.js";
+import { advice, option, unsupported } from "../core/errors.js";
 import type { Method } from "../core/method.js";
 import type { Model } from "../core/model.js";
+import { NO_MODEL } from "../core/no-model.js";
 import type { Plan } from "../core/plan.js";
-import type { Question } from "../core/question.js";
+import type { AnswerKind, Question } from "../core/question.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { fingerprint } from "../core/random.js";
 import { Session } from "../core/session.js";
@@ -13,7 +16,7 @@ import { promptsFor } from "../prompts/versions.js";
 import { parseQuestion, type QuestionSetting } from "../questions/parse.js";
 import { withRow } from "../questions/row.js";
 import { withTask } from "../questions/task.js";
-import { type Asked, chooseReader, escalationOf } from "./auto.js";
+import { type Asked, chooseReader, escalationOf, SHORTLIST_ABOVE } from "./auto.js";
 import { compile } from "./compile.js";
 import type { RaterSettings } from "./options.js";
 import { resolveMethod } from "./presets.js";
@@ -30,6 +33,7 @@ export interface Prepared {
   /** What `auto` does in place of this, if a model turns out to have no log-probabilities. */
   withoutLogprobs?: () => Prepared;
   escalate?: Model;
+  similar?: boolean;
 }
 
 /** What goes with one question, besides its own parts. */
@@ -37,12 +41,23 @@ export interface QuestionExtras extends Pick<QuestionSetting, "tools" | "ratesCa
   signal?: AbortSignal;
 }
 
+const COMPARED: AnswerKind[] = ["choice", "boolean", "scale", "label"];
+
 export function prepare(settings: RaterSettings, row: QuestionInput, { signal, ...use }: QuestionExtras): Prepared {
-  const { roles, rule, seed, shared, unknown } = settings;
+  const { roles, rule, seed, shared, unknown, similar } = settings;
   const prompts = promptsFor(rule.profile);
   const input = withTask(withRow(shared, row), rule.profile);
-  const setting = { ...use, dropsLetters: rulesOf(prompts).dropsOwnLetters, claims: settings.method.claims };
+  const setting = {
+    ...use,
+    dropsLetters: rulesOf(prompts).dropsOwnLetters,
+    claims: settings.method.claims,
+    takesAnyLabel: roles.model.id === NO_MODEL.id,
+  };
   const { question, given } = withGiven(parseQuestion(input, setting), input.answer);
+  if (similar && !COMPARED.includes(question.type))
+    throw unsupported(
+      `${option("similar")} compares the labels of rows, so it needs ${advice("`choices`", "--labels")}, ${option("scale")} or the type boolean, and one answer a row.`,
+    );
   const labels = question.choices.map(({ label }) => label);
   const files = question.attachments?.map(contentKey) ?? [];
   const { escalate, ...answering } = roles;
@@ -57,6 +72,8 @@ export function prepare(settings: RaterSettings, row: QuestionInput, { signal, .
     hasGiven: given !== undefined,
     hasLabels: question.sharedChoices,
     hasTools: question.tools !== undefined,
+    hasSimilar: similar,
+    hasManyChoices: labels.length > SHORTLIST_ABOVE || answerType(question).fitsOneToken?.(question) === false,
   };
   function planned(chosen: Partial<Method>, fallback?: Partial<Method>): Prepared {
     const method = resolveMethod(chosen, asked, rule.profile);
@@ -69,6 +86,7 @@ export function prepare(settings: RaterSettings, row: QuestionInput, { signal, .
       rule,
       session,
       escalate,
+      similar,
       withoutLogprobs: fallback && (() => planned(fallback)),
     };
   }

@@ -7,6 +7,7 @@ import type { Guarantee, Profile } from "../profiles/format.js";
 import { type BoundVerdict, testBothWays, worstVerdict } from "../stats/audit.js";
 import { rowsThatCount } from "./draw.js";
 import { fieldRows } from "./field-rows.js";
+import { rankedAs } from "./ranked-rows.js";
 import type { RowRecord } from "./record.js";
 import { questionPrint } from "./repeats.js";
 import { type Setup, setupOfAll } from "./setup.js";
@@ -54,7 +55,8 @@ export async function audit(all: RowRecord[], profile: Profile, options: GradeOp
   checkScoredAsTuned(profile, setupOfAll(all));
   const counting = rowsThatCount(all);
   const fresh = withoutTuningRows(counting.records, profile);
-  const { rows, warnings } = await gradeRecords(fresh, { ...options, task });
+  const { rows: graded, warnings } = await gradeRecords(fresh, { ...options, task });
+  const rows = await rankedAs(profile, fresh, graded, { ...options, task });
   const [tested, skipped] = [rows.filter(isTested).map((row) => asDecided(row, profile)), rows.filter(isSkipped)];
   const byField = fieldRows(tested);
   // Nothing is known of a skipped row's fields, so each of their thresholds may accept it.

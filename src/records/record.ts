@@ -1,12 +1,21 @@
 import type { Expected } from "../core/labelled.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Reading, Result } from "../core/result.js";
+import type { StoredCentres } from "../profiles/ranking.js";
 import type { Setup } from "./setup.js";
 
 /** The part of a result that is kept wherever a record is stored. */
 export type KeptResult = Pick<
   Result,
-  "answer" | "confidence" | "rawConfidence" | "decision" | "fields" | "escalated" | "confidenceUnread" | "unit"
+  | "answer"
+  | "confidence"
+  | "rawConfidence"
+  | "decision"
+  | "fields"
+  | "escalated"
+  | "plain"
+  | "confidenceUnread"
+  | "unit"
 >;
 
 export interface ModelReading {
@@ -47,6 +56,8 @@ export interface RowRecord<R extends KeptResult = KeptResult> {
   /** What it shares with other rows, such as a document or a customer. */
   group?: string;
   draw?: Draw;
+  /** The centres of the rows that its draw left out. Null if those said nothing. */
+  centres?: StoredCentres | null;
   label?: Label;
 }
 

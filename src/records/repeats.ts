@@ -3,7 +3,7 @@ import { inputError, option } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { at, groupBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
-import type { QuestionInput } from "../core/question-input.js";
+import { ownContext, type QuestionInput } from "../core/question-input.js";
 import { fingerprint, pick, seededRandom } from "../core/random.js";
 
 export interface Repeats {
@@ -45,10 +45,6 @@ function sharedPassages(questions: QuestionInput[]): Warning[] {
   if (distinct <= 1 || distinct === passages.length) return [];
   const fix = `If new rows will have other passages, name their column with ${option("groupBy")}, or the bound is too hopeful.`;
   return [{ code: "shared-passages", message: `${passages.length} rows share ${distinct} passages. ${fix}` }];
-}
-
-function ownContext({ context = "", sharedContext = "" }: QuestionInput): string {
-  return (context.startsWith(sharedContext) ? context.slice(sharedContext.length) : context).trim();
 }
 
 /** Equal for questions that differ only in case, in spacing or in the order of their choices. */

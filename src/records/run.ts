@@ -29,6 +29,8 @@ const outcomeSchema = z.object({
   decision: z.enum(["accept", "review"]).optional(),
   certified: z.boolean().optional(),
   ambiguity: z.number().optional(),
+  /** Similar rows or learned weights had a part in the score, so pooling the readings again would not give it. */
+  isRanked: z.boolean().optional(),
   escalated: z.boolean().optional(),
   /** A reply gave no confidence that could be read. */
   confidenceUnread: z.boolean().optional(),
@@ -76,7 +78,13 @@ const runSchema = z.object({
   /** The first is the baseline. `settings` is absent for a table, and for a method that holds a function. */
   methods: z
     .array(
-      z.object({ name: z.string(), scale: z.enum(["raw", "calibrated", "rank"]), settings: methodSchema.optional() }),
+      z.object({
+        name: z.string(),
+        scale: z.enum(["raw", "calibrated", "rank"]),
+        settings: methodSchema.optional(),
+        /** How much similar rows could tell. */
+        similar: share.optional(),
+      }),
     )
     .min(1),
   warnings: z.array(z.object({ code: z.string(), message: z.string() })).optional(),

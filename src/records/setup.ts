@@ -11,6 +11,8 @@ export const setupSchema = z.object({
   task: taskSchema,
   pins: conditionsSchema,
   isRank: z.boolean(),
+  /** Similar rows had a part in the scores, so a profile that is made from them gets centres. */
+  similar: z.boolean().optional(),
   /** With a model to escalate to: the certified raw threshold below which it was asked. Null for a plain threshold. */
   escalatesBelow: z.number().nullable().optional(),
   /** The columns that `score` was told to read, and a fingerprint of each of its other flags that shape a score. */

@@ -6,6 +6,7 @@ import { display } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import { at, mapValues, uniqueBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
+import { NO_MODEL } from "../core/no-model.js";
 import { Session } from "../core/session.js";
 import { toModel } from "../core/to-model.js";
 import type { Profile } from "../profiles/format.js";
@@ -50,7 +51,7 @@ export interface GradeOptions {
   seed?: number;
 }
 
-const NO_MODEL = toModel(() => {
+const NO_JUDGE = toModel(() => {
   throw inputError(
     `Scored rows are graded with no call, so a model can't be the judge. Add a column "correct" instead.`,
   );
@@ -59,7 +60,7 @@ const NO_MODEL = toModel(() => {
 /** Grades records by their labels, with no call. A label that is no possible answer is an error that names its row. */
 export async function gradeRecords(records: RowRecord[], options: GradeOptions) {
   checkLabelsAreAnswers(records);
-  const session = new Session({ model: NO_MODEL, origin: "", prompts: LATEST_PROMPTS });
+  const session = new Session({ model: NO_JUDGE, origin: "", prompts: LATEST_PROMPTS });
   const questions = records.map(({ question }) => question);
   const groups = options.grouped && records.length > 0 ? records.map(({ group }) => group) : undefined;
   const repeats = findRepeats(questions, groups, options.seed);
@@ -98,7 +99,10 @@ async function gradeRecord(record: RowRecord, session: Session, { task, grade }:
   if (!label.expected) return judged;
 
   const input = withTask({ ...record.question, answer: undefined }, { task: setup?.task ?? task ?? null });
-  const question = parseQuestion(input, { claims: setup?.method.claims });
+  const question = parseQuestion(input, {
+    claims: setup?.method.claims,
+    takesAnyLabel: setup?.pins.model === NO_MODEL.id,
+  });
   const { isRight, gradeFields, grading: fixedRule } = answerType(question);
   // Free text can be right in other words, so there the verdict is the last word. Elsewhere both must agree.
   if (label.verdict !== undefined && !fixedRule) return judged;

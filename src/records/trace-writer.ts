@@ -1,7 +1,7 @@
 import type { JsonObject } from "../core/json.js";
-import { groupBy } from "../core/lists.js";
-import { pool } from "../pool/mean.js";
+import { membersOf } from "../pool/members.js";
 import { answerPrint, flattened, hasVerdict, labelsPrint, traceIn } from "./cells.js";
+import { memberIds } from "./plain.js";
 import { type RowRecord, rawScoreOf } from "./record.js";
 import { questionPrint } from "./repeats.js";
 import { mergeSetups, type Setup } from "./setup.js";
@@ -9,8 +9,6 @@ import { packSetup, type Trace, traceText } from "./trace.js";
 
 /** A setup is long, so only one row in this many writes it out. That is enough for it to survive a filter. */
 const SETUP_EVERY = 7;
-const MOST_ANSWERS = 4;
-const LONGEST_ANSWER = 200;
 
 /**
  * Returns a function that gives each record's trace, in the order that the rows are written. `source` is the row that was
@@ -43,22 +41,15 @@ export function traceWriter(origin: Pick<Setup, "flags" | "columns">) {
       escalated: result.escalated || undefined,
       confidenceUnread: result.confidenceUnread,
       unit: result.unit,
-      members: membersOf(record, setup),
+      plain: result.plain,
+      members: membersIn(record, setup),
       staleVerdict: (hasVerdict(row) && !wasJudged) || undefined,
       ...kept,
     });
   };
 }
 
-function membersOf({ readings, result }: RowRecord, { pins }: Setup): Trace["members"] {
+function membersIn({ readings, result }: RowRecord, { pins }: Setup): Trace["members"] {
   if (!pins.panel || result?.escalated) return undefined;
-  const byModel = groupBy(readings, ({ model }) => model);
-  return [pins.model, ...pins.panel.map(({ id }) => id)].map((id) =>
-    pool(byModel.get(id)?.map(({ reading }) => reading) ?? [])
-      .distribution.filter(
-        ({ answer, probability }) => probability > 0 && JSON.stringify(answer).length <= LONGEST_ANSWER,
-      )
-      .slice(0, MOST_ANSWERS)
-      .map(({ answer, probability }) => [answer, probability]),
-  );
+  return membersOf(readings, memberIds(pins)).map((its) => its.map(({ answer, probability }) => [answer, probability]));
 }

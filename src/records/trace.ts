@@ -22,6 +22,10 @@ const factsSchema = z.object({
   escalated: z.boolean().optional(),
   confidenceUnread: z.boolean().optional(),
   unit: z.string().optional(),
+  /** The answer and the score without similar rows and learned weights, where those had a part. */
+  plain: z.object({ answer: z.json(), confidence: share }).optional(),
+  /** In a sample: one part of the centres of the rows that were not drawn, and how many parts there are. */
+  centres: z.object({ text: z.string(), parts: z.int() }).optional(),
   /** With a panel: each member's likeliest answers, with their shares. */
   members: z.array(z.array(z.tuple([z.json(), share]))).optional(),
   draw: z.object({ id: z.string(), place: z.int().min(1) }).optional(),

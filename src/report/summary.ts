@@ -78,8 +78,8 @@ export function canReplay({ settings, scale }: Run["methods"][number], runs: Gra
     scale === "raw" &&
     runs.every((outcomes) =>
       outcomes.every(
-        ({ variants, answer, fields, escalated }) =>
-          variants && !fields && !escalated && (typeof answer !== "object" || answer === null),
+        ({ variants, answer, fields, escalated, isRanked }) =>
+          variants && !fields && !escalated && !isRanked && (typeof answer !== "object" || answer === null),
       ),
     )
   );

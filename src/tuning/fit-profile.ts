@@ -24,7 +24,7 @@ export interface Tuned extends Finding {
   profile: Profile;
   /** Of the raw score, on the test rows. Absent without labels. */
   metrics?: Metrics;
-  search?: Omit<SearchResult, "best">;
+  search?: Omit<SearchResult, "best" | "outcomes">;
   /** With `stopEarly`: the rule in the profile and what it did on the search rows, or null if none was safe. */
   stop?: CheckedStop | null;
   fields?: Record<string, Finding>;
@@ -32,6 +32,8 @@ export interface Tuned extends Finding {
   failedRows: number;
   /** With `escalate`: the share of the test rows that the threshold escalates. */
   escalated?: number;
+  /** With centres or weights: how many labelled rows the weights come from, and how many test rows were given up for both. */
+  ranking?: { learnedFrom: number; setAside: number };
   warnings: Warning[];
 }
 

@@ -1,11 +1,17 @@
 import { inputError, option } from "../core/errors.js";
-import { rowsThatCount, sampleRows } from "../records/draw.js";
+import { at } from "../core/lists.js";
+import { drawOrder, rowsThatCount, sampleRows } from "../records/draw.js";
+import { plainAnswer } from "../records/plain.js";
+import { canRank, rankablesOf, sharesAnswers } from "../records/ranked-rows.js";
 import type { RowRecord } from "../records/record.js";
 import { questionPrint } from "../records/repeats.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
 import { type GradeOptions, gradeRecords, isTested } from "../records/test-rows.js";
+import type { AnsweredRow } from "../similar/rows.js";
+import { MOST_STORED_ROWS } from "../similar/stored.js";
 import type { ErrorBound } from "../stats/guarantee.js";
 import { fitProfile, fitScores, type Tuned } from "./fit-profile.js";
+import { fitRankedProfile } from "./fit-ranking.js";
 
 export function whyUncertifiable({ method, pins }: Setup): string | undefined {
   const { fingerprints, readers } = pins;
@@ -18,7 +24,7 @@ export function whyUncertifiable({ method, pins }: Setup): string | undefined {
 /** Makes a profile from labelled records that have their scores already, with no call. */
 export async function tuneRecords(
   all: RowRecord[],
-  options: GradeOptions & Partial<ErrorBound> & { limit?: number },
+  options: GradeOptions & Partial<ErrorBound> & { limit?: number; similar?: boolean },
 ): Promise<Tuned> {
   const setup = setupOfAll(all);
   const refusal = setup && whyUncertifiable(setup);
@@ -36,5 +42,21 @@ export async function tuneRecords(
   const warnings = [...counting.warnings, ...graded.warnings];
   if (!setup) return { ...fitScores(graded.rows, options), warnings };
   const prints = records.map(({ print, question }) => print ?? questionPrint(question));
-  return fitProfile({ setup, rows: graded.rows, prints, warnings }, options);
+  if (options.similar && !sharesAnswers(setup))
+    throw inputError(`${option("similar")} compares the labels of rows, and these rows share none.`);
+  const similar = options.similar || setup.similar;
+  if (!canRank(setup)) return fitProfile({ setup, rows: graded.rows, prints, warnings }, options);
+  const rows = await rankablesOf(records, graded.rows, options);
+  const centres = records[0]?.centres;
+  const spare = similar && centres === undefined ? spareRows(all, counting.records) : [];
+  return fitRankedProfile({ setup: { ...setup, similar }, rows, spare, centres, prints, warnings }, options);
+}
+
+/** The answered rows that have no part in the test. */
+function spareRows(all: RowRecord[], tested: RowRecord[]): AnsweredRow[] {
+  const taken = new Set(tested);
+  const others = all.filter((record) => record.result && !record.label?.isCorrected && !taken.has(record));
+  return drawOrder(others.length)
+    .slice(0, MOST_STORED_ROWS)
+    .map((index) => ({ question: at(others, index).question, answer: plainAnswer(at(others, index)) }));
 }

@@ -87,5 +87,6 @@ export async function race(
   const trials = standings
     .filter(({ score }) => score < Infinity)
     .map(({ name, settings, score, outcomes }) => ({ name, settings, score, rows: outcomes.length }));
-  return { best: at(running, 0).settings, criterion: "area under risk against coverage", trials };
+  const { settings: best, outcomes } = at(running, 0);
+  return { best, criterion: "area under risk against coverage", trials, outcomes };
 }

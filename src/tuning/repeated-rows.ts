@@ -37,7 +37,7 @@ export function withRepeats(
   return {
     toAsk: copies.map((rows) => at(all, at(rows, 0))),
     /** The outcome of every row, from those of the rows that were asked. */
-    spread: (outcomes: TestRow[]): TestRow[] =>
+    spread: <Row extends TestRow>(outcomes: Row[]): Row[] =>
       copies.flatMap((rows, asked) =>
         rows.map((row) => ({ ...at(outcomes, asked), isRepeat: row >= testRows.length })),
       ),

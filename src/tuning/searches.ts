@@ -7,6 +7,7 @@ import { seededRandom } from "../core/random.js";
 import { type LabelledRunOptions, runLabelled } from "../jobs/run-labelled.js";
 import { replay, TEMPERATURES } from "../records/replay.js";
 import type { GradedAnswer } from "../records/run.js";
+import type { TestRow } from "../records/test-rows.js";
 import { isTested, type Untested } from "../records/test-rows.js";
 import { ece } from "../stats/metrics.js";
 import { nextPoint, type Trial } from "../stats/parzen.js";
@@ -23,6 +24,8 @@ export interface SearchResult {
   /** What `score` is, in each of the trials. */
   criterion: string;
   trials: (Entrant & { score: number; rows: number })[];
+  /** What the best one made of the rows, where the search kept that. */
+  outcomes?: TestRow[];
 }
 
 interface Search {

@@ -4,24 +4,30 @@ import { at, defined } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Model } from "../core/model.js";
+import { NO_MODEL } from "../core/no-model.js";
 import { mapRoles } from "../core/roles.js";
 import { remembering } from "../core/wrap-model.js";
 import type { MethodRun } from "../jobs/run-labelled.js";
 import { checkRows, prepareRow, raterFor, runLabelled } from "../jobs/run-labelled.js";
+import type { OrNoModel } from "../jobs/score.js";
 import { isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
+import { questionIn, withRow } from "../questions/row.js";
 import { sharedTask, taskOf, withTask } from "../questions/task.js";
 import { canStop } from "../rater/compile.js";
 import { setupOf } from "../rater/conditions.js";
 import { settingsOf } from "../rater/options.js";
 import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
+import { rankableOf } from "../records/ranked-rows.js";
 import { questionPrint } from "../records/repeats.js";
+import type { TestRow } from "../records/test-rows.js";
 import { checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Scored } from "../stats/levels.js";
 import { withSecondAnswers } from "./escalation.js";
 import type { Tuned } from "./fit-profile.js";
-import { BARE, boundOf, fitProfile, fitScores } from "./fit-profile.js";
+import { BARE, boundOf, fitScores } from "./fit-profile.js";
+import { fitRankedProfile } from "./fit-ranking.js";
 import { type PlanOptions, planTuning, wholeExpense } from "./plan.js";
 import { separateRows, withRepeats } from "./repeated-rows.js";
 import { describeScoring } from "./scoring.js";
@@ -58,17 +64,22 @@ export async function planTune(labelled: readonly LabelledRow[], options: TuneOp
   return (await checkedPlan(labelled, options)).summary;
 }
 
-async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
-  const settled = await withBudget(asGiven);
+async function checkedPlan(labelled: readonly LabelledRow[], asGiven: OrNoModel<TuneOptions>) {
+  const settled = await withBudget(asGiven as TuneOptions);
   const { escalate, ...roles } = mapRoles(settled);
   const given = { ...settled, ...roles, escalate: undefined };
+  const similar = given.similar ?? given.profile?.similar !== undefined;
+  if (similar && escalate) throw inputError(`Tune with ${option("similar")} or with ${option("escalate")}, not both.`);
+  // Similar rows take the place of variants, so no method is searched for unless the user asks for that.
+  const isSettled = (similar && !given.search && !given.methods) || given.model.id === NO_MODEL.id;
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
     ...withTask(given, given.profile),
     // The search for a stop goes over the same rows as the search for a method, and must not pay for them again.
     ...(given.stopEarly &&
       mapRoles(given, (model, role) => (role === "model" || role === "panel" ? remembering(model) : model))),
-    method: { ...settingsOf(given), ...(given.stopEarly && { stop: undefined }) },
+    similar,
+    method: { ...(isSettled && { name: "auto" }), ...settingsOf(given), ...(given.stopEarly && { stop: undefined }) },
     n: undefined,
     template: undefined,
     threshold: undefined,
@@ -145,10 +156,10 @@ async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: P
 }
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
-export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
+export async function tune(labelled: readonly LabelledRow[], given: OrNoModel<TuneOptions>): Promise<Tuned> {
   const { options, escalate, plan, test, rows, aboutRows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
-  const { best, ...search } = await plan.choose(plan.searchRows, options);
+  const { best, outcomes: searchOutcomes = [], ...search } = await plan.choose(plan.searchRows, options);
   const unchanged = { method: best, stop: undefined };
   const { method: chosen, stop } = options.stopEarly ? await searchStop(plan.searchRows, best, options) : unchanged;
   // Without labels there is nothing to test. A few rows are asked again only to learn their conditions.
@@ -166,6 +177,9 @@ export async function tune(labelled: readonly LabelledRow[], given: TuneOptions)
   const profile = { ...BARE, method: setup.method, task, pins: setup.pins };
   if (!isLabelled) return { ...describeScoring([], profile), profile, failedRows: 0, warnings, ...searched };
   const prints = rows.map((row) => questionPrint(rater.prepare(row).input));
-  const measured = { setup, rows: test.spread(tested.outcomes), prints, warnings };
-  return { ...fitProfile(measured, options), ...searched };
+  const rankables = (some: LabelledRow[], outcomes: TestRow[]) =>
+    outcomes.map((outcome, row) => rankableOf(outcome, withRow(questionIn(options), at(some, row)), setup));
+  const spent = rankables(plan.searchRows, searchOutcomes);
+  const measured = { setup, rows: test.spread(rankables(test.toAsk, tested.outcomes)), spent, prints, warnings };
+  return { ...(await fitRankedProfile(measured, options)), ...searched };
 }

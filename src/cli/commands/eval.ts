@@ -7,8 +7,9 @@ import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";
 import { type AskingFlags, inputFiles } from "../settings.js";
 import { type ReportFlags, showReport } from "../show-report.js";
+import { strengthText } from "../similar.js";
 import { Tally } from "../tally.js";
-import { print, printJson, say, sayWarning } from "../terminal.js";
+import { print, printJson, say, sayWarning, sayWarnings } from "../terminal.js";
 import { list } from "../values.js";
 
 interface EvalFlags extends AskingFlags, LabelledFlags, ReportFlags {
@@ -48,6 +49,9 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
   const turns = tally.done / saved.rows.length;
   const each = turns > 1 ? ` Each row counts ${turns} times there, once for each method and run.` : "";
   say(`Evaluated ${tally.summary()}${each} Saved the run to ${path}.`);
+  const strength = saved.methods[0]?.similar;
+  if (strength !== undefined) say(strengthText(strength));
+  sayWarnings(saved.warnings?.filter(({ code }) => code === "no-embeddings") ?? []);
   if (flags.redact) sayWarning(`Only the page is redacted. ${path} holds every question, reply and answer.`);
   if (tally.failed > 0) process.exitCode = 1;
   await showReport(saved, flags, page, inputs);

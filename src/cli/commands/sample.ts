@@ -1,11 +1,14 @@
 import { counted, percent } from "../../core/format.js";
 import { findColumn } from "../../files/columns.js";
+import { openInput } from "../../files/input.js";
 import { drawSample } from "../../files/sample-file.js";
 import { openScoreOutput } from "../../files/score-output.js";
 import type { TableOptions } from "../../files/table.js";
+import { undrawnCentres } from "../../files/undrawn-centres.js";
 import { writeTable } from "../../files/write-table.js";
 import { labelsNeeded } from "../../stats/guarantee.js";
-import { print, printJson, sayWarning } from "../terminal.js";
+import { readingProgress } from "../similar.js";
+import { print, printJson, sayWarning, sayWarnings } from "../terminal.js";
 
 interface SampleFlags extends TableOptions {
   n: number;
@@ -23,8 +26,13 @@ export async function run(file: string, flags: SampleFlags): Promise<void> {
   const { n, seed, output, certainty } = flags;
   const bounds = flags.maxError === undefined ? USUAL_BOUNDS : [flags.maxError];
   const needs = bounds.map((maxError) => labelsNeeded({ maxError, certainty }));
-  const table = await openScoreOutput(file, { ...flags, onNotice: sayWarning });
-  const { rows, setup, kept } = await drawSample(table, n, seed, output);
+  const input = await openInput(file);
+  const table = await openScoreOutput(input, { ...flags, onNotice: sayWarning });
+  const { rows, setup, kept } = await drawSample(table, n, seed, output, async (drawn) => {
+    const made = await undrawnCentres(input, drawn, { ...flags, ...readingProgress() });
+    sayWarnings(made?.warnings ?? []);
+    return made && (made.stored ?? null);
+  });
   // Nobody can write out the one right long answer, but anybody can say whether this one is right.
   const name = setup?.method.claims ? "correct" : "expected";
   const label = findColumn(table, undefined, [name]) ?? name;

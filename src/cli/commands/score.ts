@@ -1,20 +1,24 @@
 import { resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { counted } from "../../core/format.js";
+import { NO_MODEL } from "../../core/no-model.js";
+import type { Result } from "../../core/result.js";
 import type { ColumnOptions } from "../../files/items.js";
 import { openQuestions } from "../../files/items.js";
 import { type ResultFormat, resultFormat } from "../../files/result-lines.js";
 import type { Row } from "../../files/row.js";
 import { openTableWriter, type TableWriter } from "../../files/write-table.js";
 import { type RatedRow, rateRows } from "../../jobs/score.js";
+import { comparesRows, withSimilarRows } from "../../jobs/similar.js";
 import { watchDrift } from "../../profiles/drift.js";
 import type { Profile } from "../../profiles/format.js";
 import { traceWriter } from "../../records/trace-writer.js";
 import { flagsToKeep } from "../kept-flags.js";
 import { openSettings } from "../open-settings.js";
 import { type AskingFlags, fileOptions, inputFiles, withFlags } from "../settings.js";
+import { held, readingProgress, strengthText } from "../similar.js";
 import { Tally } from "../tally.js";
-import { print, printJson, say } from "../terminal.js";
+import { print, printJson, say, sayWarning } from "../terminal.js";
 
 interface ScoreFlags extends AskingFlags, ColumnOptions {
   output?: string;
@@ -33,7 +37,12 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   const settings = await openSettings(flags.queue ? { ...flags, keyless: true, cache: false } : flags);
   const reading = fileOptions(settings);
   const table = await openQuestions(file, { ...flags, ...reading });
-  await table.noteUnused();
+  const unused = await table.noteUnused();
+  const isUnasked = settings.model.id === NO_MODEL.id;
+  if (isUnasked && flags.answerColumn === undefined)
+    throw inputError("The profile is for answers that another tool gave. Name their column with --answer-column.");
+  const confidence = isUnasked && !flags.confidenceColumn && unused.find((name) => /^confidence$/i.test(name));
+  if (confidence) sayWarning(`The column "${confidence}" is not used. To use it, give --confidence-column.`);
   const { scale, profile } = settings;
   const format = resultFormat(flags.output, table.columns, {
     fields: Boolean(reading.documents || reading.multiple),
@@ -51,7 +60,9 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   const kept = { ...flags, attachColumn: table.attachColumn, answerColumn: flags.answerColumn ?? table.answerColumn };
   const inputs = [file, ...inputFiles(flags)];
   const output = await openTableWriter(flags.output, { columns: format.columns, from: table, inputs });
-  const write = (scored: Scored) => writeAll(scored, output, format, table.count, kept, profile);
+  const compared = (scored: Scored) =>
+    comparesRows(settings) ? withSimilarRows(held(scored, table.count), { ...settings, ...readingProgress() }) : scored;
+  const write = (scored: Scored) => writeAll(compared(scored), output, format, table.count, kept, profile);
   if (!flags.queue) return write(rateRows(table.rows(), settings, questionOf));
 
   const { openQueue, QUEUE_WIDTH, QUEUE_WIDTH_WITH_FILES } = await import("../../jobs/queue/producer.js");
@@ -86,9 +97,11 @@ async function writeAll(
 ): Promise<void> {
   const [traceOf, drift] = [traceWriter(flagsToKeep(flags)), watchDrift(profile)];
   const tally = new Tally("Scoring", rows);
+  let last: Result | undefined;
   try {
     for await (const done of scored) {
       const { row } = done;
+      if ("result" in done) last = done.result;
       const trace = traceOf("error" in done ? undefined : done.record, row.values);
       await output.write(format.valuesOf(row, { ...done, trace }), row.source);
       if ("error" in done) tally.add({ place: row.place, error: done.error });
@@ -110,6 +123,12 @@ async function writeAll(
     throw error;
   }
   say(`Scored ${tally.summary()}`);
-  if (flags.json && flags.output) printJson(tally.figures());
+  const strength = last?.similar?.strength;
+  if (strength !== undefined && !profile) say(strengthText(strength));
+  if (strength !== undefined && last?.scale === "rank")
+    say(
+      'These scores only rank: read the lowest first. For probabilities and a certified threshold, label some rows with "howsure sample", and then run "howsure tune".',
+    );
+  if (flags.json && flags.output) printJson({ ...tally.figures(), similar: last?.similar && { strength } });
   if (tally.failed > 0) process.exitCode = 1;
 }

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { HowsureError, inputError, option } from "../../core/errors.js";
 import { counted, percent } from "../../core/format.js";
 import type { LabelledRow } from "../../core/labelled.js";
+import { NO_MODEL } from "../../core/no-model.js";
 import { type Input, openInput } from "../../files/input.js";
 import { writingTo } from "../../files/output-file.js";
 import { hasAnswers, openScoreOutput, readResults, withQuestions } from "../../files/score-output.js";
@@ -21,6 +22,7 @@ import { continuing, flagsToKeep } from "../kept-flags.js";
 import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";
 import { type AskingFlags, inputFiles } from "../settings.js";
+import { strengthText } from "../similar.js";
 import { costText, Tally } from "../tally.js";
 import { plain, print, printJson, say, sayWarnings } from "../terminal.js";
 import { list } from "../values.js";
@@ -38,7 +40,7 @@ interface TuneFlags extends AskingFlags, LabelledFlags {
 /** The other warnings are about single rows, and are shown as those are asked. */
 const ABOUT_THE_BOUND =
   `selected-rows repeated-rows grouped-rows shared-passages blank-labels failed-rows partial-labels
-  changed-answers undrawn-rows`.split(/\s+/);
+  changed-answers undrawn-rows no-embeddings similar-says-nothing`.split(/\s+/);
 
 export async function run(file: string, flags: TuneFlags): Promise<void> {
   const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? file : await openInput(file);
@@ -67,7 +69,8 @@ async function tuneFile(source: Input | string, flags: TuneFlags): Promise<Tuned
   const setup = setupOfAll(results);
   const reason = setup && reasonToAskAgain(setup, flags);
   if (reason) say(`${table.name} holds scores, but ${reason}, so its rows are asked again.`);
-  if (reason || (!setup && !isScored(table))) return tuneMethod(source, { ...setup?.columns, ...flags }, results);
+  if (reason || (!setup && (flags.similar || !isScored(table))))
+    return tuneMethod(source, { ...setup?.columns, ...flags }, results);
   if (flags.search || flags.answerSets || flags.stopEarly)
     throw inputError(
       `${table.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
@@ -99,7 +102,12 @@ async function tableOfResults(source: Input | string, flags: TuneFlags): Promise
 async function tuneMethod(source: Input | string, flags: TuneFlags, earlier: RowRecord[]): Promise<Tuned | undefined> {
   const setup = setupOfAll(earlier);
   const given = await openSettings(
-    { ...flags, stopEarly: false, claims: flags.claims ?? setup?.method.claims },
+    {
+      ...flags,
+      stopEarly: false,
+      claims: flags.claims ?? setup?.method.claims,
+      similar: flags.similar ?? setup?.similar,
+    },
     setup?.pins,
   );
   const settings = setup ? continuing(given, setup) : given;
@@ -159,16 +167,19 @@ function planText({ methods, searchRows, testRows, calls, cost, fewestRows }: Tu
   return `${plan}\nCertifying ${percent(maxError, 3)} takes at least ${counted(fewestRows, "accepted test row")} with no error, ${verdict}.`;
 }
 
-function tunedText({ profile, search, stop, metrics, fields = {}, escalated, sentence }: Tuned): string {
+function tunedText({ profile, search, stop, metrics, fields = {}, escalated, ranking, sentence }: Tuned): string {
   const trials = search?.trials
     .toSorted((a, b) => b.rows - a.rows || (a.score - b.score) * (search.criterion === "ambiguity" ? -1 : 1))
     .slice(0, 10);
   const { method, calibrator, answerSet } = profile;
   const facts = [
-    method && `Method: ${method.name}${method.read === "stated" ? ", read by stated confidence" : ""}.`,
+    method &&
+      profile.pins?.model !== NO_MODEL.id &&
+      `Method: ${method.name}${method.read === "stated" ? ", read by stated confidence" : ""}.`,
     escalated !== undefined &&
       `The dearer model is asked on ${percent(escalated)} of the rows. The figures below are for both together.`,
     stop !== undefined && stopText(stop),
+    ranking && rankingText(profile, ranking),
     metrics && `Test rows, raw score: ${briefMetrics(metrics)}.`,
     metrics && `Calibrator: ${calibrator?.kind ?? "none, since neither helped"}.`,
     answerSet &&
@@ -195,4 +206,14 @@ function stopText(stop: CheckedStop | null): string {
   if (!stop) return "Early stop: none, since the search rows showed no rule that saves a call and keeps the quality.";
   const { rule, readings, allReadings } = stop;
   return `Early stop: at ${percent(rule.confidence)} or more after ${counted(rule.after, "reading")}. On the search rows that took ${readings.toFixed(1)} readings in place of ${allReadings.toFixed(1)}.`;
+}
+
+function rankingText({ similar, weights }: Tuned["profile"], { learnedFrom, setAside }: NonNullable<Tuned["ranking"]>) {
+  return [
+    similar && `${strengthText(similar.strength)} The profile holds their centres, so keep it as private as the rows.`,
+    weights && `Weights were learned from ${counted(learnedFrom, "labelled row")}, and beat the plain score there.`,
+    setAside > 0 && `${counted(setAside, "row")} shaped the score, and so had no part in the test.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -48,7 +48,7 @@ export async function work({ url, signal, onReady, ...models }: WorkerOptions): 
     try {
       const asked = { ...options, attach: files?.map(({ base64, name }) => attachBytes(base64, name)) };
       // Every role is set here, so that no job can name a model.
-      const rater = createRater({ ...asked, ...mapRoles(await withSpending(models, account)) });
+      const rater = createRater({ ...asked, ...mapRoles(await withSpending(models, account)) }, ["similar"]);
       const { result, setup, readings } = await rater.rate(asked);
       // The prompts and replies stay here. Only their problems are needed, to notice a run that is mostly cut off.
       const blank = { question: "", choices: [], messages: [], reply: null, reading: [] };

@@ -22,6 +22,8 @@ export interface OnnxKind {
   noun: string;
   /** The revisions that were measured. They are used unless the name gives another. */
   revisions?: Map<string, string>;
+  /** The ONNX file to use, where it is not the usual one. */
+  graph?: string;
   /** Settings that are fetched too, where a model has them. */
   optionalFiles?: string[];
   /** Throws if a model with this config.json is of no use. */
@@ -80,10 +82,10 @@ export async function findOnnx(kind: OnnxKind, name: string, modelsDir: string):
 }
 
 /** The weights are the ONNX file with any data files of its own, or else the safetensors. */
-function filesAmong(paths: string[], { optionalFiles = [] }: OnnxKind, name: string) {
+function filesAmong(paths: string[], { optionalFiles = [], graph: own }: OnnxKind, name: string) {
   const missing = NEEDED_FILES.find((path) => !paths.includes(path));
   if (missing) throw inputError(`${name} has no ${missing}.`);
-  const graph = [GRAPH_FILE, `onnx/${GRAPH_FILE}`].find((path) => paths.includes(path));
+  const graph = (own ? [own] : [GRAPH_FILE, `onnx/${GRAPH_FILE}`]).find((path) => paths.includes(path));
   const weights = paths.filter((path) => (graph ? path.startsWith(graph) : /^model[^/]*\.safetensors$/.test(path)));
   if (weights.length === 0) throw inputError(`${name} holds no ${GRAPH_FILE} and no safetensors weights.`);
   const settings = [...NEEDED_FILES, ...optionalFiles.filter((path) => paths.includes(path))];
@@ -102,7 +104,7 @@ async function build(kind: OnnxKind, { paths, bring }: Origin, name: string, fol
     weights.map((path) => join(folder, path)),
     join(folder, GRAPH_FILE),
   );
-  return GRAPH_FILE;
+  return basename(kind.graph ?? GRAPH_FILE);
 }
 
 /** One of a model's JSON files. An optional one that it lacks has no settings. */

@@ -1,0 +1,21 @@
+import { EMBEDDER_ID, type Embedder } from "../core/embedder.js";
+import { useEmbedder } from "../similar/embedder.js";
+
+/** On the command line, the embedding model may install its runtime and shows its download. A dry run does without it. */
+export function prepareEmbedder({ threads, dryRun }: { threads?: number; dryRun?: boolean }): void {
+  let model: Promise<Embedder> | undefined;
+  async function open() {
+    const { embeddingModel } = await import("../models/embedding/model.js");
+    const { installRuntime } = await import("./install-runtime.js");
+    const { modelProgress } = await import("./open-models.js");
+    return embeddingModel({ threads, installRuntime, onProgress: modelProgress() });
+  }
+  useEmbedder({
+    id: EMBEDDER_ID,
+    async embed(text, signal) {
+      if (dryRun) return undefined;
+      model ??= open();
+      return (await model).embed(text, signal);
+    },
+  });
+}
