@@ -1,4 +1,5 @@
 // Whether learned weights beat the plain score, by cross-validation within the rows that they learn from.
+import { canonicalJson } from "../core/json.js";
 import { at, maxBy, mean, range, standardError } from "../core/lists.js";
 import type { Weights } from "../profiles/ranking.js";
 import { isRight, type Rankable, reranked } from "../records/ranked-rows.js";
@@ -57,7 +58,9 @@ export function learnWeights(all: Lesson[], { sharesAnswers, doubt }: { sharesAn
       some.map(({ row, candidates }) => ({ candidates, right: candidates.map(({ answer }) => isRight(row, answer)) })),
       byAnswer,
     );
-  const tries = (sharesAnswers ? [false, true] : [false]).map((byAnswer) => {
+  // Rows that all have one right answer are no sample of a task with several, and would teach to trust only that one.
+  const isMixed = new Set(lessons.flatMap(({ row }) => row.rightAnswers ?? []).map(canonicalJson)).size > 1;
+  const tries = (sharesAnswers && isMixed ? [false, true] : [false]).map((byAnswer) => {
     const rows = crossed(lessons, (others) => {
       const weights = fit(others, byAnswer);
       return ({ row, candidates }) => reranked(row, candidates, weights) as Tested;

@@ -124,7 +124,7 @@ describe("a profile", async () => {
     await expect(
       askWith(0.9, { profile: { ...profile, guarantee: { ...profile.guarantee, rawThreshold: -1 } } }),
     ).rejects.toThrow(/guarantee.rawThreshold/);
-    await expect(askWith(0.9, { profile: { ...profile, version: 2 } })).rejects.toThrow(/newer howsure/);
+    await expect(askWith(0.9, { profile: { ...profile, version: 3 } })).rejects.toThrow(/newer howsure/);
     await expect(askWith(0.9, { profile: {} })).rejects.toThrow(/not a howsure profile/);
   });
 
