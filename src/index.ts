@@ -1,3 +1,4 @@
+export type { ReplyRating, RequestSettings } from "./clients.js";
 export { type ErrorCode, HowsureError } from "./core/errors.js";
 export type { LabelledRow } from "./core/labelled.js";
 export type { CustomReader, CustomVariation, Method, MethodSpec, Policy } from "./core/method.js";

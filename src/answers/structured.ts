@@ -1,4 +1,5 @@
 import { allowsType, conform, isUnrelated, withAllFields } from "../compare/conform.js";
+import { countedPart, namesThatCount } from "../compare/counted.js";
 import { compareFields, sameFields } from "../compare/fields.js";
 import { TUPLES } from "../compare/list-items.js";
 import { inputError } from "../core/errors.js";
@@ -42,10 +43,16 @@ export const STRUCTURED: AnswerType = {
 /** A field that the right answer doesn't mention is not graded. One that it gives as null must be empty. */
 function fieldVerdicts(answer: Answer, { right, question, session }: Grading) {
   const { json } = schemaOf(question);
-  const whole = withAllFields(conform(answer, json), json);
-  const [mine, theirs] = [whole, conform(at(right, 0), json)].map((value) => onlyKeysOf(value, [at(right, 0)]));
+  const all = withAllFields(conform(answer, json), json);
+  const names = namesThatCount(all, question);
+  const whole = countedPart(all, names);
+  const [mine, theirs] = [whole, countedPart(conform(at(right, 0), json), names)].map((value) =>
+    onlyKeysOf(value, [at(right, 0)]),
+  );
   if (isObject(mine) && Object.keys(mine).length === 0 && Object.keys(whole ?? {}).length > 0)
-    throw inputError("The right answer has none of the schema's fields, so there is nothing to grade.");
+    throw inputError(
+      `The right answer has none of the ${names ? "fields that count" : "schema's fields"}, so there is nothing to grade.`,
+    );
   if (canonicalJson(mine) !== canonicalJson(whole))
     session.warn(
       "partial-labels",

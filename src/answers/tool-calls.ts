@@ -1,7 +1,9 @@
 import { type Argument, compareArguments } from "../compare/arguments.js";
+import { beneath, countedPart, holdsField, namesFor, withUncounted } from "../compare/counted.js";
 import { canonicalJson, isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../core/json.js";
 import { groupBy, mapValues, maxBy, sum } from "../core/lists.js";
 import type { Reply } from "../core/model.js";
+import type { Question } from "../core/question.js";
 import type { Reading } from "../core/result.js";
 import { pool, type Score, tidy } from "../pool/mean.js";
 import { TOOL_TEMPLATES, withTools } from "../prompts/conversations.js";
@@ -40,10 +42,12 @@ export const TOOL_CALLS: AnswerType = {
     return calls.every(isCall) ? (calls as Call[]) : undefined;
   },
   expected: 'a list of calls, each {"name": ..., "arguments": {...}}',
-  pool: async (readings, { tools }, { given }) => poolCalls(readings, given as Call[], tools?.misfit),
+  pool: async (readings, question, { given }) => poolCalls(readings, given as Call[], question),
   grading: "calls",
-  isRight: (answer, { right }) =>
-    right.some((calls) => poolCalls([[{ answer: calls, probability: 1 }]], answer as Call[]).confidence === 1),
+  isRight: (answer, { right, question }) =>
+    right.some(
+      (calls) => poolCalls([[{ answer: calls, probability: 1 }]], answer as Call[], question).confidence === 1,
+    ),
 };
 
 /** Another type of answer, asked for while tools are on offer. A variant that calls one then backs no answer. */
@@ -52,25 +56,43 @@ export function besideTools(kind: AnswerType): AnswerType {
 }
 
 /** The whole is as sure as the weakest of its arguments and the choice of tools. */
-function poolCalls(readings: Reading[], given: Call[], misfit?: string): Score {
+function poolCalls(readings: Reading[], given: Call[], question: Question): Score {
+  const misfit = question.tools?.misfit;
   const votes = readings.flat().map(({ answer, probability }) => ({ calls: answer as Call[], weight: probability }));
   const shareOf = (agrees: boolean[]) =>
     misfit ? 0 : tidy(sum(votes.map(({ weight }, index) => (agrees[index] ? weight : 0))) / readings.length);
   const names = (calls: Call[]) => calls.map(({ name }) => name);
   const choice = shareOf(votes.map(({ calls }) => sameTools(names(calls), names(given))));
-  const counterparts = votes.map(({ calls }) => byTool(given, calls));
   const isSingle = given.length === 1;
   const shaped = (lists: Record<string, Argument[]>) => (isSingle ? Object.values(lists)[0]?.[0] : lists);
-  const fields = compareArguments(shaped(byTool(given, given)), counterparts.map(shaped))
-    // A call without arguments has no field, only the choice of its tool.
-    .filter(({ path }) => path !== "")
-    .map(({ path, answer, agrees }) => [path, { answer, confidence: shareOf(agrees) }] as const);
+  function fieldsOf(part: (call: Call) => Call) {
+    const mine = given.map(part);
+    const counterparts = votes.map(({ calls }) => shaped(byTool(mine, calls.map(part))));
+    const compared = compareArguments(shaped(byTool(mine, mine)), counterparts)
+      // A call without arguments has no field, only the choice of its tool.
+      .filter(({ path }) => path !== "");
+    return Object.fromEntries(
+      compared.map(({ path, answer, agrees }) => [path, { answer, confidence: shareOf(agrees) }]),
+    );
+  }
+  const seen = [...given, ...votes.flatMap(({ calls }) => calls)];
+  const fields = fieldsOf((call) => countedCall(call, question, seen));
+  const asWritten = (call: Call) => call;
   return {
     ...pool(readings, inOrder(given)),
-    confidence: fields.reduce((least, [, { confidence }]) => Math.min(least, confidence), choice),
-    fields: Object.fromEntries(fields),
+    confidence: Object.values(fields).reduce((least, { confidence }) => Math.min(least, confidence), choice),
+    fields: question.fields ? withUncounted(fieldsOf(asWritten), fields) : fields,
     warnings: misfit ? [{ code: "schema-mismatch", message: misfit }] : [],
   };
+}
+
+/** A call with the arguments that count. Where none of a tool's is named, nothing was said of it, so all of them do. */
+function countedCall(call: Call, { fields = [], tools }: Question, seen: Call[]): Call {
+  const tool = tools?.offered.find(({ name }) => name === call.name);
+  // Stored calls are graded without their tools, so there the calls themselves show what a tool takes.
+  const isSeen = (field: string) => seen.some((one) => one.name === call.name && holdsField(one.arguments, field));
+  const names = tool ? namesFor(tool, fields) : [...fields, ...beneath(call.name, fields)].filter(isSeen);
+  return names.length > 0 ? { ...call, arguments: countedPart(call.arguments, names) as JsonObject } : call;
 }
 
 /** The arguments of `others` under the name of each given tool, in the order that best matches the given calls. */

@@ -66,7 +66,7 @@ export function methodFlags(command: Command, { several = false } = {}): Command
 }
 
 export interface QuestionFlags
-  extends Pick<QuestionInput, "type" | "multiple" | "scale" | "instruction" | "system">,
+  extends Pick<QuestionInput, "type" | "multiple" | "scale" | "instruction" | "system" | "fields">,
     Partial<Record<"labels" | "context" | "examples" | "schema", string>> {
   attach?: string[];
 }
@@ -80,11 +80,19 @@ export function questionFlags(command: Command): Command {
     .option("--multiple", "any number of the labels may apply; each gets a confidence")
     .option("--scale <range>", "the answer is a whole-number rating, as in 1-5")
     .option("--instruction <text>", "what to do with the text; never edited")
-    .option("--system <text>", "a system prompt")
+    .option(
+      "--system <text|file>",
+      "a system prompt; with {{slots}}, the parts of the rows' own that may vary under a profile",
+    )
     .option("--context <file>", "a passage that the question is about; never edited")
     .option("--attach <file>", "an image or a PDF that every variant carries; repeat it for each", repeated)
     .option("--examples <file>", "solved examples, as a labelled table")
-    .option("--schema <file>", "a JSON Schema for the answer; each field gets a confidence");
+    .option("--schema <file>", "a JSON Schema for the answer; each field gets a confidence")
+    .option(
+      "--fields <names>",
+      "only these fields, or arguments of a tool, count toward the confidence and the decision",
+      list,
+    );
 }
 
 export function tableFlags(command: Command): Command {

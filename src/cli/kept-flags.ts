@@ -4,13 +4,16 @@ import { defined } from "../core/lists.js";
 import { type Method, methodSchema } from "../core/method.js";
 import { fingerprint } from "../core/random.js";
 import type { ColumnOptions } from "../files/items.js";
-import { withTask } from "../questions/task.js";
+import { tidyFields } from "../questions/fields.js";
+import { tidyPrompt } from "../questions/slots.js";
+import { isTemplate } from "../questions/system.js";
+import { withTaskAsOptions } from "../questions/task.js";
 import type { Setup } from "../records/setup.js";
 import type { AskingFlags, Settings } from "./settings.js";
 
 /** The flags that shape a score, besides those that are named like a method's fields. */
 const SHAPING = `model panel judge rewriter reasoningEffort replyStart profile replies template writeTemplates grouping
-  type labels multiple scale instruction system context attach examples schema`.split(/\s+/);
+  type labels multiple scale instruction system context attach examples schema fields`.split(/\s+/);
 const COLUMNS = [
   "questionColumn",
   "choicesColumns",
@@ -29,6 +32,16 @@ export function flagsToKeep(flags: AskingFlags & ColumnOptions): Pick<Setup, "fl
     flags: Object.fromEntries(shaping.filter(isGiven).map(([name, value]) => [name, fingerprint(value)])),
     columns: defined(Object.fromEntries(COLUMNS.map((name) => [name, flags[name]]))),
   };
+}
+
+/** Whether a flag only says what holds for the scored rows already, or what may vary in their system prompts. */
+export function leavesScores(
+  name: string,
+  { system, fields }: Pick<Settings, "system" | "fields">,
+  { task }: Setup,
+): boolean {
+  if (name === "system") return isTemplate(system) || tidyPrompt(system ?? "") === tidyPrompt(task.system ?? "");
+  return name === "fields" && String(tidyFields(fields ?? [])) === String(task.fields);
 }
 
 /** The method's fields that are set by a flag of another name. */
@@ -51,5 +64,5 @@ export function continuing(settings: Settings, { task, method, flags = {} }: Set
   // Where each row has its own choices, the file says what kind of question they make.
   const ownChoices = ["choice", "multiple"].includes(task.type) && !task.choices;
   const form = ownChoices && { type: settings.type, multiple: task.type === "multiple" || settings.multiple };
-  return defined({ ...withTask(settings, { task }), ...form, method: { ...earlier, ...settings.method } });
+  return defined({ ...withTaskAsOptions(settings, { task }), ...form, method: { ...earlier, ...settings.method } });
 }

@@ -54,6 +54,8 @@ export function createProgram(): Command {
       .option("--redact", "leave everything that comes from a row out of the page")
       .option("--max-ece <number>", "exit with 1 if any method's ECE is above this", decimal)
       .option("--max-brier <number>", "exit with 1 if any method's Brier score is above this", decimal)
+      .option("--min-accuracy <share>", "exit with 1 if any method's accuracy is below this", share)
+      .option("--min-coverage <share>", "exit with 1 if any method lets less than this share of the rows pass", share)
       .option("--json", "print the figures as JSON");
 
   const ask = command("ask [question]", "ask one question and get its confidence").option(

@@ -16,6 +16,7 @@ import { type AskOptions, settingsOf } from "../rater/options.js";
 import { writeTemplates } from "../vary/write-templates.js";
 import type { MethodFlags, QuestionFlags } from "./flags.js";
 import type { ModelFlags } from "./model-flags.js";
+import { readSystem } from "./system-prompt.js";
 import { say, sayWarning } from "./terminal.js";
 
 export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;
@@ -47,8 +48,8 @@ export async function readSettings(flags: AskingFlags & { dryRun?: boolean }, mo
 
 /** The files that the flags name, which no output may overwrite. */
 export function inputFiles(flags: AskingFlags) {
-  const { labels, context, examples, schema, template, policies, profile, model, attach = [] } = flags;
-  return [labels, context, examples, schema, template, policies, profile, model, ...attach];
+  const { labels, context, examples, schema, system, template, policies, profile, model, attach = [] } = flags;
+  return [labels, context, examples, schema, system, template, policies, profile, model, ...attach];
 }
 
 async function readMethod(flags: MethodFlags): Promise<Partial<Method>> {
@@ -94,7 +95,8 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
     multiple: flags.multiple,
     scale: flags.scale,
     instruction,
-    system,
+    system: await readSystem(system),
+    fields: flags.fields,
     choices,
     sharedChoices: labels !== undefined || undefined,
     context: context === undefined ? undefined : await readContext(context),

@@ -1,3 +1,4 @@
+import { percent } from "../core/format.js";
 import { writingTo } from "../files/output-file.js";
 import type { Run } from "../records/run.js";
 import { type Summary, summarize } from "../report/summary.js";
@@ -9,6 +10,8 @@ export interface ReportFlags {
   redact?: boolean;
   maxEce?: number;
   maxBrier?: number;
+  minAccuracy?: number;
+  minCoverage?: number;
   json?: boolean;
 }
 
@@ -28,10 +31,28 @@ export async function showReport(
   if (flags.json) printJson(summary);
   else print(plain(reportText(summary)));
   if (summary.methods.some(({ accepted }) => accepted?.verdict === "broken")) process.exitCode = 1;
-  for (const breach of breaches(summary, flags)) {
+  for (const breach of [...breaches(summary, flags), ...shortfalls(summary, flags)]) {
     say(breach);
     process.exitCode = 1;
   }
+}
+
+/** A row that failed is neither right nor passed. */
+function shortfalls({ methods, rows, failedRows }: Summary, { minAccuracy, minCoverage }: ReportFlags): string[] {
+  return methods.flatMap(({ name, accuracy, accepted }) => {
+    const limits = [
+      ["--min-accuracy", minAccuracy, accuracy, "is right on"],
+      ["--min-coverage", minCoverage, accepted?.coverage, "lets through"],
+    ] as const;
+    return limits.flatMap(([flag, limit, value, verb]) => {
+      if (limit === undefined) return [];
+      if (value == null) return `${name} made no decisions, so it can't meet ${flag}.`;
+      const share = (value * rows) / (rows + failedRows);
+      return share >= limit - 1e-9
+        ? []
+        : `${name} ${verb} ${percent(share, 2)} of the rows, below ${flag} ${percent(limit, 2)}.`;
+    });
+  });
 }
 
 function breaches({ methods }: Summary, { maxEce, maxBrier }: ReportFlags): string[] {

@@ -105,7 +105,7 @@ function fieldBars({ fields = {} }: Result, source?: string): string[] {
       label: plain(`${path}: ${JSON.stringify(field.answer)}`),
       share: field.confidence,
       note: [
-        field.decision,
+        field.counts === false ? "doesn't count" : field.decision,
         field.source === null ? "not in the source" : field.source && placeText(field.source, source),
       ]
         .filter(Boolean)

@@ -46,9 +46,14 @@ export interface QuestionInput {
   attach?: readonly AttachInput[];
   /** What to do with the question's text, such as "Which team should handle this ticket?". It is never edited. */
   instruction?: string;
+  /** With {{slots}}, it is not sent. It then says which parts of each question's own system prompt may vary under a profile. */
   system?: string;
+  /** @internal The option `system`, where it has slots. */
+  systemTemplate?: string;
   examples?: readonly ExampleInput[];
   schema?: JsonSchema | StandardSchema;
+  /** Only these fields of the schema, or arguments of a tool, count toward the confidence and the decision. */
+  fields?: readonly string[];
   /** An answer that you already have. It comes back unchanged, with its own confidence. */
   answer?: Json;
   /** With no model: the confidence that came with that answer, from 0 to 1. Null if the row lacks one that others have. */

@@ -47,6 +47,8 @@ export interface OfferedTools {
   misfit?: string;
 }
 
+export type SlotSize = Record<"characters" | "words" | "sentences" | "lines", number>;
+
 /** A question that has been checked, in the form that the stages take. */
 export interface Question {
   /** The only part that edits touch. */
@@ -67,6 +69,10 @@ export interface Question {
   /** The unit that a given number came with. */
   givenUnit?: string;
   schema?: Schema;
+  /** The fields that count, if not all do. */
+  fields?: string[];
+  /** The template that its system prompt fits, and how much each slot holds. */
+  template?: { text: string; slots: Record<string, SlotSize> };
   tools?: OfferedTools;
 }
 

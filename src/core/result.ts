@@ -97,6 +97,8 @@ export interface FieldResult {
   rawConfidence?: number;
   decision?: Decision;
   certified?: boolean;
+  /** False where `fields` leaves it out. It then has no part in the answer's confidence, and no decision. */
+  counts?: false;
   /** Where the value stands in the context. Null if it isn't there, and absent if that can't be checked. */
   source?: Span | null;
 }

@@ -10,6 +10,7 @@ import type { Answer } from "../core/question.js";
 import type { Result, Usage } from "../core/result.js";
 import { answersOf, sameAnswer } from "../pool/mean.js";
 import { searchedText } from "../pool/sources.js";
+import { WeakestField } from "../pool/weakest-field.js";
 import { mergeConditions } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { ratePrepared } from "../rater/answer.js";
@@ -97,6 +98,7 @@ export async function runLabelled(
     scale: "raw",
     warnings: [],
   };
+  const weakest = new WeakestField();
   for await (const done of eachRow(rows, { ...options, model: dear ?? options.model }, work)) {
     if ("error" in done) {
       run.outcomes.push({ error: done.error.message });
@@ -106,12 +108,13 @@ export async function runLabelled(
     const { outcome, conditions, result, method } = done;
     if (!run.conditions || (method.read === "stated" && run.method.read !== "stated")) run.method = method;
     run.outcomes.push(outcome);
+    weakest.add(result);
     run.conditions = run.conditions ? mergeConditions(run.conditions, conditions) : conditions;
     if (result.scale !== "raw") run.scale = result.scale;
     run.warnings = uniqueBy([...run.warnings, ...result.warnings], ({ code }) => code);
     options.onRow?.({ place: done.row.place, usage: result.usage, warnings: result.warnings });
   }
-  return run;
+  return { ...run, warnings: [...run.warnings, ...weakest.warnings()] };
 }
 
 async function runRow(row: LabelledRow, prepared: Prepared, grade?: TextGrader) {

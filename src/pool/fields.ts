@@ -1,7 +1,9 @@
 import { conform, withAllFields } from "../compare/conform.js";
+import { countedPart, namesThatCount, withUncounted } from "../compare/counted.js";
 import type { Weighted } from "../compare/fields.js";
 import { compareFields, consensus, sameFields, weightOf } from "../compare/fields.js";
 import { similarity } from "../compare/list-items.js";
+import { option } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 import { mean } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
@@ -20,34 +22,43 @@ export async function poolFields(asRead: Reading[], question: Question, plan: Po
     given === undefined ? await chooseAnswer(votes, schema) : await checkGiven(given, schema);
   const warnings = problem === undefined ? [] : [{ code: "schema-mismatch", message: problem }];
   const plain = chosen && (conform(chosen, schema.json) as Answer);
+  const whole = withAllFields(chosen ?? null, schema.json);
+  const names = namesThatCount(whole, question);
+  const counted = (answer: Json) => countedPart(answer, names);
+  const same = (a: Json, b: Json) => a === b || sameFields(counted(a), counted(b));
   const leaderOf = (answer: Json) =>
-    chosen && sameFields(chosen, answer)
-      ? (plain as Answer)
-      : (replies.find((other) => other === answer || sameFields(other, answer)) ?? answer);
+    chosen && same(chosen, answer) ? (plain as Answer) : (replies.find((other) => same(other, answer)) ?? answer);
   const readings = asRead.map((reading) => reading.map((entry) => ({ ...entry, answer: leaderOf(entry.answer) })));
   if (!chosen) return { ...pool(readings), answer: null, confidence: 0, agreed: 0, fields: {}, warnings };
 
   const locate = locator(chosen, question, plan);
   const shown = new Map(compareFields(plain, []).map(({ path, answer }) => [path, answer]));
-  const fields = compareFields(withAllFields(chosen, schema.json), replies).map(
-    ({ path, steps, answer, agrees, isLength }) => {
-      const source = isLength ? undefined : locate(answer, steps);
-      // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
-      const confidence =
-        problem === undefined && !(plan.sourced && source === null)
-          ? tidy(weightOf(votes.filter((_, index) => agrees[index])) / readings.length)
-          : 0;
-      return [
-        path,
-        { answer: shown.get(path) ?? answer, confidence, ...(source !== undefined && { source }) },
-      ] as const;
-    },
-  );
+  const fieldsOf = (part: Json, others: Json[]) =>
+    Object.fromEntries(
+      compareFields(part, others).map(({ path, steps, answer, agrees, isLength }) => {
+        const source = isLength ? undefined : locate(answer, steps);
+        // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
+        const confidence =
+          problem === undefined && !(plan.sourced && source === null)
+            ? tidy(weightOf(votes.filter((_, index) => agrees[index])) / readings.length)
+            : 0;
+        return [
+          path,
+          { answer: shown.get(path) ?? answer, confidence, ...(source !== undefined && { source }) },
+        ] as const;
+      }),
+    );
+  const fields = fieldsOf(counted(whole), replies.map(counted));
+  if (question.fields && !names)
+    warnings.push({
+      code: "absent-fields",
+      message: `The answer lacks what ${option("fields")} names, so all its fields count.`,
+    });
   return {
     ...pool(readings, plain),
     answer: value as Answer,
-    confidence: fields.reduce((least, [, { confidence }]) => Math.min(least, confidence), 1),
-    fields: Object.fromEntries(fields),
+    confidence: Object.values(fields).reduce((least, { confidence }) => Math.min(least, confidence), 1),
+    fields: names ? withUncounted(fieldsOf(whole, replies), fields) : fields,
     warnings: [...warnings, ...unsearchedWarnings(question, plan)],
   };
 }

@@ -7,6 +7,11 @@ import type { ModelUsed } from "../core/result.js";
 import type { Conditions } from "./format.js";
 import { rulesOf } from "./versions.js";
 
+/** The one condition whose absence says something: that every field counted. */
+export const FIELDS = "fields that count";
+/** Stands for a condition that differed between rows. No question meets it. */
+export const VARIES = "varies";
+
 /** How a profile records one of its conditions. */
 export function fingerprintOf(part: unknown): string {
   return fingerprint(canonicalJson(part ?? null));
@@ -20,6 +25,7 @@ export function mergeConditions(a: Conditions, b: Conditions): Conditions {
     servedBy: union(servedBy, other?.servedBy ?? []),
   });
   const shared = Object.entries(a.fingerprints).filter(([name, print]) => b.fingerprints[name] === print);
+  if (a.fingerprints[FIELDS] !== b.fingerprints[FIELDS]) shared.push([FIELDS, VARIES]);
   return {
     ...a,
     servedBy: union(a.servedBy, b.servedBy),
@@ -54,9 +60,11 @@ export function differences(certified: Conditions | null, now: Conditions, isEsc
       `the reader (${now.readers}, not ${certified.readers})`,
     certified.answers !== now.answers && `the source of answers (${now.answers}, not ${certified.answers})`,
     certified.promptsVersion !== now.promptsVersion && "the built-in prompts",
+    certified.fingerprints[FIELDS] !== now.fingerprints[FIELDS] && `the ${FIELDS}`,
+    certified.systemPrompts?.includes(now.fingerprints["system prompt"] ?? "") === false && "the system prompt",
     // Where the whole context was the same on every row, it covers its shared part.
     ...Object.entries({ ...unrecorded, ...certified.fingerprints })
-      .filter(([name]) => name !== "shared context" || !certified.fingerprints.context)
+      .filter(([name]) => name !== FIELDS && (name !== "shared context" || !certified.fingerprints.context))
       .map(([name, print]) => (now.fingerprints[name] ?? print) !== print && `the ${name}`),
   ].filter((difference) => difference !== false);
 }

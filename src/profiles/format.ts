@@ -49,6 +49,8 @@ export const conditionsSchema = z.object({
   promptsVersion: z.int(),
   /** A fingerprint of each of the other things that shape a prompt or a score. One that differed between rows is absent. */
   fingerprints: z.record(z.string(), z.string()),
+  /** Where the rows had several system prompts: a fingerprint of each. No other is covered. */
+  systemPrompts: z.array(z.string()).optional(),
 });
 export type Conditions = z.infer<typeof conditionsSchema>;
 
@@ -58,6 +60,11 @@ export const taskSchema = z.object({
   scale: z.tuple([z.int(), z.int()]).optional(),
   instruction: z.string().optional(),
   system: z.string().optional(),
+  /** With these, `system` is a template. They give the most that each of its slots held in the rows. */
+  slots: z
+    .record(z.string(), z.object({ characters: z.int(), words: z.int(), sentences: z.int(), lines: z.int() }))
+    .optional(),
+  fields: z.array(z.string()).optional(),
   schema: z.record(z.string(), z.unknown()).optional(),
 });
 

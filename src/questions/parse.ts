@@ -12,6 +12,7 @@ import type { ChoiceInput, QuestionInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
 import { SEE_ATTACHED } from "../prompts/conversations.js";
 import { markReferences } from "../vary/references.js";
+import { parseArguments, parseFields } from "./fields.js";
 import { toSchema } from "./schema.js";
 
 const choicesSchema = z.array(
@@ -33,6 +34,7 @@ export const inputSchema = z.object({
   context: z.string().optional(),
   instruction: z.string().optional(),
   system: z.string().optional(),
+  fields: z.array(z.string()).min(1, "expected the name of at least one field").optional(),
   examples: z.array(z.object({ question: z.string(), choices: choicesSchema.optional(), answer: z.json() })).optional(),
 });
 
@@ -93,6 +95,7 @@ export function parseQuestion(asked: QuestionInput, setting: QuestionSetting = {
     const answer = parseAnswer(example.answer, shape, "The example's answer");
     return { question: example.question, choices: own, answer };
   });
+  const schema = input.schema === undefined ? undefined : toSchema(input.schema);
   return {
     text,
     type,
@@ -104,7 +107,10 @@ export function parseQuestion(asked: QuestionInput, setting: QuestionSetting = {
     instruction,
     history: system ? [{ role: "system", content: system }, ...history] : history,
     examples,
-    schema: input.schema === undefined ? undefined : toSchema(input.schema),
+    schema,
+    ...(parts.fields && {
+      fields: ratesCalls ? parseArguments(parts.fields, tools?.offered) : parseFields(parts.fields, schema?.json),
+    }),
     ...(tools && { tools }),
   };
 }

@@ -7,6 +7,7 @@ export const QUESTION_OPTIONS = [
   "schema",
   "answer",
   "confidence",
+  "systemTemplate",
   "sharedContext",
   "sharedChoices",
   "attach",

@@ -9,8 +9,9 @@ import type { Model } from "../core/model.js";
 import { NO_MODEL } from "../core/no-model.js";
 import { storedType } from "../core/question.js";
 import type { Result } from "../core/result.js";
-import { differences, fingerprintOf, isSameModel } from "../profiles/conditions.js";
+import { differences, FIELDS, fingerprintOf, isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
+import { asCertified, templatePart } from "../questions/spellings.js";
 import { taskOf } from "../questions/task.js";
 import type { Setup } from "../records/setup.js";
 import { compile } from "./compile.js";
@@ -63,7 +64,7 @@ function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "pr
     "use of a started reply": session.members
       .map(({ capabilities }) => Boolean(capabilities?.replyStart))
       .includes(true),
-    "system prompt": system,
+    "system prompt": question.template ? templatePart(question.template.text) : system,
     "earlier turns": question.history
       .filter(({ role }) => role !== "system")
       .map((turn) => ({ ...turn, attachments: turn.attachments?.map(contentKey) })),
@@ -72,6 +73,7 @@ function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "pr
       "kind of attached files": [...new Set(attached.map(({ mediaType }) => mediaType.split("/")[0]))].sort(),
     }),
     schema: question.schema?.json,
+    ...(question.fields && { [FIELDS]: question.fields }),
     ...((plan.select.group !== "spelling" || question.type === "long") && {
       judge: typeof judge === "function" ? String(judge) : judge && wholeId(judge.id),
     }),
@@ -90,7 +92,11 @@ function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "pr
   return {
     answers: plan.pool.given === undefined ? "own" : "given",
     promptsVersion: session.prompts.version,
-    fingerprints: mapValues<unknown, string>(parts, fingerprintOf),
+    fingerprints: asCertified(
+      mapValues<unknown, string>(parts, fingerprintOf),
+      taskOf(question),
+      prepared.rule.profile,
+    ),
   };
 }
 

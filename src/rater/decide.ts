@@ -15,7 +15,8 @@ const UNTUNED: Scoring = { calibrator: null, guarantee: null };
 export function decide(result: Result, { profile, threshold }: DecisionRule, differences: string[]): Result {
   const valid = differences.length === 0 ? profile : undefined;
   const isMissing = ({ source }: FieldResult) => Boolean(result.method.sourced) && source === null;
-  const lacksSource = Object.values(result.fields ?? {}).some(isMissing);
+  const counted = Object.fromEntries(Object.entries(result.fields ?? {}).filter(([, { counts }]) => counts !== false));
+  const lacksSource = Object.values(counted).some(isMissing);
   // These go to review whatever the threshold, and no calibrator lifts them from 0.
   const isVoid = lacksSource || result.claims?.length === 0;
   const confidenceUnread = result.claims
@@ -45,8 +46,8 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
     };
   }
 
-  const weakest = weakestByKind(result.fields ?? {});
-  const fields = mapValues(result.fields ?? {}, (field, path) => {
+  const weakest = weakestByKind(counted);
+  const fields = mapValues(counted, (field, path) => {
     const kind = fieldKind(path);
     return {
       ...field,
@@ -68,7 +69,7 @@ export function decide(result: Result, { profile, threshold }: DecisionRule, dif
     confidence,
     ...(threshold !== undefined && !meets(confidence, threshold) && { decision: "review" }),
     ...(isCalibrated && { scale: "calibrated", rawConfidence: result.confidence }),
-    ...(result.fields && { fields }),
+    ...(result.fields && { fields: { ...result.fields, ...fields } }),
     ...(cutoff !== undefined && {
       answerSet: result.distribution.filter(({ probability }) => probability >= cutoff).map(({ answer }) => answer),
     }),

@@ -5,6 +5,7 @@ import type { Attachment, Message } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { afterThinking } from "../core/thinking.js";
 import { promptsFor } from "../prompts/versions.js";
+import { isTemplate } from "../questions/system.js";
 import type { AskOptions } from "./options.js";
 
 /** An application's conversation as a question, with the text of the reply as its given answer. */
@@ -35,7 +36,7 @@ export function questionOf(exchange: Exchange, shared: Omit<AskOptions, "model">
     context: context.filter(Boolean).join("\n") || shared.context,
     attach: [...(shared.attach ?? []), ...since.flatMap(({ files }) => files)],
     // The reply was written without a profile's system prompt, so the profile must not fill it in and then match.
-    system: shared.system ?? "",
+    system: isTemplate(shared.system, shared.profile) ? "" : (shared.system ?? ""),
     ...(schema && { type: "json" as const, schema }),
     answer: (afterThinking(textOf(reply)) ?? "").trim(),
   };

@@ -1,6 +1,8 @@
 import { answerType } from "../answers/table.js";
+import { countedPart } from "../compare/counted.js";
 import { judgingModel } from "../compare/meaning.js";
 import { advice, option } from "../core/errors.js";
+import type { Json } from "../core/json.js";
 import { mean } from "../core/lists.js";
 import { NO_MODEL } from "../core/no-model.js";
 import type { PoolPlan } from "../core/plan.js";
@@ -10,7 +12,7 @@ import type { Session } from "../core/session.js";
 import { poolBaseline } from "../pool/baselines.js";
 import { poolClaims } from "../pool/claims.js";
 import type { Score } from "../pool/mean.js";
-import { answersOf, breakTie, poolAsPlanned } from "../pool/mean.js";
+import { answersOf, breakTie, poolAsPlanned, sameAnswer } from "../pool/mean.js";
 import { checkSourced } from "../pool/sources.js";
 import { nextRound } from "../pool/stopping.js";
 import { answersToWrite } from "../read/long-answers.js";
@@ -68,7 +70,9 @@ async function scoreAnswer({ question, plan, session }: Prepared) {
   const selection = await select(question, plan.select, session);
   const vary = question.type === "long" ? answersToWrite(selection, plan.vary) : plan.vary;
   const variants = selection.settled || vary.n === 0 ? [] : await makeVariants(selection.question, vary, session);
-  const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, answerType(question).same);
+  const { same = sameAnswer } = answerType(question);
+  const agree = (a: Json, b: Json) => same(countedPart(a, question.fields), countedPart(b, question.fields));
+  const more = (evidence: Evidence[]) => nextRound(evidence, variants.length, plan, agree);
   const findings = selection.settled ?? (await readVariants(selection, variants, plan.read, session, more));
   const score = await poolFindings(findings, question, plan.pool);
   return { findings, score, planned: variants.length || findings.evidence.length, shown: selection.question };

@@ -15,6 +15,7 @@ import { rulesOf } from "../profiles/versions.js";
 import { promptsFor } from "../prompts/versions.js";
 import { parseQuestion, type QuestionSetting } from "../questions/parse.js";
 import { withRow } from "../questions/row.js";
+import { withSystemOption, withTemplate } from "../questions/system.js";
 import { withTask } from "../questions/task.js";
 import { type Asked, chooseReader, escalationOf, SHORTLIST_ABOVE } from "./auto.js";
 import { compile } from "./compile.js";
@@ -46,14 +47,15 @@ const COMPARED: AnswerKind[] = ["choice", "boolean", "scale", "label"];
 export function prepare(settings: RaterSettings, row: QuestionInput, { signal, ...use }: QuestionExtras): Prepared {
   const { roles, rule, seed, shared, unknown, similar } = settings;
   const prompts = promptsFor(rule.profile);
-  const input = withTask(withRow(shared, row), rule.profile);
+  const input = withTask(withSystemOption(withRow(shared, row), shared.system, rule.profile), rule.profile);
   const setting = {
     ...use,
     dropsLetters: rulesOf(prompts).dropsOwnLetters,
     claims: settings.method.claims,
     takesAnyLabel: roles.model.id === NO_MODEL.id,
   };
-  const { question, given } = withGiven(parseQuestion(input, setting), input.answer);
+  const parsed = withTemplate(parseQuestion(input, setting), input.systemTemplate, rule.profile);
+  const { question, given } = withGiven(parsed, input.answer);
   if (similar && !COMPARED.includes(question.type))
     throw unsupported(
       `${option("similar")} compares the labels of rows, so it needs ${advice("`choices`", "--labels")}, ${option("scale")} or the type boolean, and one answer a row.`,

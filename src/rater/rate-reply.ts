@@ -71,7 +71,10 @@ export async function prepareReply(exchange: Exchange, shared: AskOptions): Prom
 }
 
 async function askingAbout(exchange: Exchange, shared: AskOptions) {
-  const rater = createRater(withCarried(shared, exchange));
+  // A service's other routes, and a reply in words where tools were offered, have no fields to choose from.
+  const hasCalls = exchange.reply.parts.some(({ type }) => type === "tool-call");
+  const hasFields = hasCalls || (exchange.schema ?? shared.schema ?? shared.profile?.task?.schema);
+  const rater = createRater(withCarried(hasFields ? shared : { ...shared, fields: undefined }, exchange));
   const asked = questionOf(exchange, shared);
   const { question, warnings, extras, ...use } = await withToolUse(asked, exchange, rater, shared);
   return { rater, question: use.ratesCalls ? question : withChoiceRead(question, rater), use, warnings, extras };

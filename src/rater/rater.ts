@@ -1,4 +1,5 @@
 import type { QuestionInput } from "../core/question-input.js";
+import { isTemplate } from "../questions/system.js";
 import type { Rated } from "../records/record.js";
 import { ratePrepared } from "./answer.js";
 import { type AskOptions, checkOptions } from "./options.js";
@@ -27,13 +28,14 @@ export function createRater(options: AskOptions, otherOptions: string[] = []): R
       return record;
     },
     check() {
-      const { messages: _, answer: __, examples, ...form } = settings.shared;
+      const { messages: _, answer: __, systemTemplate: ___, system, examples, fields, ...form } = settings.shared;
       const probe = (shared: QuestionInput) => prepare({ ...settings, shared }, { question: "?" }, {});
       try {
-        probe({ ...form, examples });
+        probe({ ...form, examples, fields, system: isTemplate(system) ? undefined : system });
       } catch (error) {
-        // The rows may bring choices of their own.
-        if (form.choices ?? form.schema ?? form.scale ?? (form.type === "choice" ? undefined : form.type)) throw error;
+        // The rows may bring choices or a schema of their own.
+        const schema = form.schema ?? (fields && settings.rule.profile?.task?.schema);
+        if (form.choices ?? schema ?? form.scale ?? (form.type === "choice" ? undefined : form.type)) throw error;
         probe({ ...form, choices: ["a", "b"] });
       }
     },

@@ -2,7 +2,7 @@ import { inputError, option } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { groupBy, mapValues } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
-import { differences } from "../profiles/conditions.js";
+import { differences, VARIES } from "../profiles/conditions.js";
 import type { Guarantee, Profile } from "../profiles/format.js";
 import { type BoundVerdict, testBothWays, worstVerdict } from "../stats/audit.js";
 import { rowsThatCount } from "./draw.js";
@@ -10,7 +10,8 @@ import { fieldRows } from "./field-rows.js";
 import { rankedAs } from "./ranked-rows.js";
 import type { RowRecord } from "./record.js";
 import { questionPrint } from "./repeats.js";
-import { type Setup, setupOfAll } from "./setup.js";
+import { setupOfAll } from "./setup.js";
+import { fingerprintsUnder } from "./system-prompts.js";
 import {
   asDecided,
   type GradeOptions,
@@ -52,7 +53,7 @@ export async function audit(all: RowRecord[], profile: Profile, options: GradeOp
   const certified = Object.entries(profile.fields ?? {}).filter(([, field]) => field.guarantee?.rawThreshold != null);
   if (!guarantee || (guarantee.rawThreshold === null && certified.length === 0))
     throw inputError("The profile certifies no threshold, so it has no bound to test.");
-  checkScoredAsTuned(profile, setupOfAll(all));
+  checkScoredAsTuned(profile, all);
   const counting = rowsThatCount(all);
   const fresh = withoutTuningRows(counting.records, profile);
   const { rows: graded, warnings } = await gradeRecords(fresh, { ...options, task });
@@ -93,14 +94,15 @@ function testOn(rows: Tested[], skipped: TestRow[], guarantee: Guarantee): Bound
   return { verdict, rows: rows.length, accepted: accepted.length, wrong, error };
 }
 
-function checkScoredAsTuned({ pins, guarantee }: Profile, setup: Setup | undefined): void {
+function checkScoredAsTuned(profile: Profile, records: RowRecord[]): void {
+  const [{ pins, guarantee }, setup] = [profile, setupOfAll(records)];
   if (!pins) return;
   if (!setup)
     throw inputError(
       "These rows have no howsure_trace, so nothing shows their raw scores or how they were made. Give audit rows that score wrote.",
     );
   // A condition that differed from one row to another is absent from their setup.
-  const fingerprints = { ...mapValues(pins.fingerprints, () => "varies"), ...setup.pins.fingerprints };
+  const fingerprints = { ...mapValues(pins.fingerprints, () => VARIES), ...fingerprintsUnder(profile, setup, records) };
   const changed = differences(pins, { ...setup.pins, fingerprints });
   // Under another threshold, other rows would have got the dearer model's answer.
   const { escalatesBelow = setup.flags?.profile ? guarantee?.rawThreshold : null } = setup;

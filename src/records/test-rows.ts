@@ -98,7 +98,10 @@ async function gradeRecord(record: RowRecord, session: Session, { task, grade }:
   const judged = { answer: result.answer, confidence, decision, correct: label.verdict ?? true };
   if (!label.expected) return judged;
 
-  const input = withTask({ ...record.question, answer: undefined }, { task: setup?.task ?? task ?? null });
+  const input = withTask(
+    { ...record.question, answer: undefined, fields: (setup?.task ?? task)?.fields },
+    { task: setup?.task ?? task ?? null },
+  );
   const question = parseQuestion(input, {
     claims: setup?.method.claims,
     takesAnyLabel: setup?.pins.model === NO_MODEL.id,

@@ -34,7 +34,9 @@ export async function chooseProfile(
     }
   };
   const tried = await Promise.all(profiles.map(async (one) => ({ ...one, why: await differencesFrom(one.profile) })));
-  const [chosen, ...others] = tried.filter(({ why }) => why.length === 0);
+  const met = tried.filter(({ why }) => why.length === 0);
+  const best = Math.max(...met.map(strictness));
+  const [chosen, ...others] = met.filter((one) => strictness(one) === best);
   // Two tasks would ask two questions, and nothing says which one is meant.
   const rival = others.find(({ profile }) => canonicalJson(profile.task) !== canonicalJson(chosen?.profile.task));
   if (chosen && !rival) return withProfile(options, chosen);
@@ -46,6 +48,11 @@ export async function chooseProfile(
       ? `What differs from ${name}: ${why.join("; ")}.`
       : `It doesn't fit ${name}: ${why}`;
   return withoutProfile(options, reason, profiles.length === 1);
+}
+
+/** A whole system prompt says more of a request than a template does, and a long template more than a short one. */
+function strictness({ profile: { task } }: NamedProfile): number {
+  return task?.slots ? (task.system ?? "").replace(/\{\{[^{}]*\}\}/g, "").length : Infinity;
 }
 
 export function withProfile(options: AskOptions, { name, profile }: NamedProfile): ProfileChoice {
@@ -69,7 +76,10 @@ function withoutProfile(options: AskOptions, reason: string, isLone: boolean): P
     stamp(rating) {
       const plain: Rating = rating;
       if ("error" in plain) return rating;
-      const entries = Object.entries(plain.fields ?? {}).map(([path, field]) => [path, { ...field, ...verdict }]);
+      const entries = Object.entries(plain.fields ?? {}).map(([path, field]) => [
+        path,
+        field.counts === false ? field : { ...field, ...verdict },
+      ]);
       const fields = plain.fields && { fields: Object.fromEntries(entries) };
       return { ...rating, ...verdict, ...fields, profile: null, warnings: [...plain.warnings, warning] };
     },

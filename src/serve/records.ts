@@ -1,4 +1,6 @@
 import type { Warning } from "../core/model.js";
+import { fingerprint } from "../core/random.js";
+import { WeakestField } from "../pool/weakest-field.js";
 import { watchDrift } from "../profiles/drift.js";
 import type { Rating } from "../rater/rate-reply.js";
 import type { Metrics } from "./metrics.js";
@@ -19,7 +21,27 @@ function reminder(say: (message: string) => void): (message: string) => void {
   };
 }
 
-/** Returns a function that adds a warning to each rating while its model's traffic differs from what its profile saw. */
+/** Requests choose their schemas, so only so many are watched. */
+const MOST_SCHEMAS = 100;
+const FEWEST_HELD_BACK = 5;
+
+/** Names the field that holds a schema's answers back, in the log and on each result that a field held back. */
+function fieldWatch(say: (message: string) => void): (score: Score) => Warning[] {
+  const watched = new Map<string, { weakest: WeakestField; remind(message: string): void }>();
+  return (score) => {
+    if (!score.fields) return [];
+    const keys = new Set(Object.keys(score.fields).map((path) => /^[^.[]*/.exec(path)?.[0]));
+    const schema = fingerprint(score.profile ?? score.toolChoice?.answer ?? [...keys].sort());
+    const one = watched.get(schema) ?? { weakest: new WeakestField(), remind: reminder(say) };
+    if (watched.size < MOST_SCHEMAS) watched.set(schema, one);
+    if (!one.weakest.add(score)) return [];
+    const warnings = one.weakest.warnings(FEWEST_HELD_BACK);
+    for (const { message } of warnings) one.remind(message);
+    return warnings;
+  };
+}
+
+/** Returns a function that adds to each rating what the traffic shows: drift for its profile and model, or a weak field. */
 export function trafficWatch(
   profiles: NamedProfile[],
   models: string[],
@@ -41,11 +63,12 @@ export function trafficWatch(
   const drifts = new Map(
     models.map((model) => [model, new Map(profiles.map((one) => [one.name, driftOf(one, model)]))]),
   );
+  const weakFields = fieldWatch(say);
   return <T extends Rating>(rating: T, model: string): T => {
     const plain: Rating = rating;
     if ("error" in plain) return rating;
     const warning = drifts.get(model)?.get(plain.profile ?? "")?.(plain);
-    return warning ? { ...rating, warnings: [...plain.warnings, warning] } : rating;
+    return { ...rating, warnings: plain.warnings.concat(warning ?? [], weakFields(plain)) };
   };
 }
 

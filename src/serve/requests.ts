@@ -32,6 +32,7 @@ export const replyOptionsSchema = askRequestSchema.pick({
   multiple: true,
   scale: true,
   context: true,
+  fields: true,
   claims: true,
   sourced: true,
 });
@@ -65,6 +66,7 @@ export function withRequest(
     type: undefined,
     schema: undefined,
     scale: undefined,
+    fields: rest.schema && settings.fields,
     multiple: rest.choices && settings.multiple,
   };
   return {

@@ -4,6 +4,7 @@ import { display } from "../core/json.js";
 import { defined, groupBy, mapValues } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { chanceOf, poolAsPlanned } from "../pool/mean.js";
+import { FIELDS, VARIES } from "../profiles/conditions.js";
 import type { Conditions, Profile } from "../profiles/format.js";
 import { fieldRows } from "../records/field-rows.js";
 import { poolingOf } from "../records/run.js";
@@ -37,7 +38,7 @@ export interface Tuned extends Finding {
   warnings: Warning[];
 }
 
-export const BARE = {
+const BARE = {
   format: "howsure-profile",
   version: 1,
   method: null,
@@ -46,6 +47,15 @@ export const BARE = {
   calibrator: null,
   guarantee: null,
 } as const;
+
+/** A profile for a setup, with nothing fitted yet. An older release would overlook what it says of fields and prompts. */
+export function profileFor({ method, task, pins }: Setup): Profile {
+  if (pins.fingerprints[FIELDS] === VARIES)
+    throw unsupported(
+      "The rows differ in the fields that count, and a profile is for one set of them. Tune each on its own.",
+    );
+  return { ...BARE, version: task.fields || task.slots || pins.systemPrompts ? 2 : 1, method, task, pins };
+}
 
 export function boundOf({ maxError, certainty }: Partial<ErrorBound>): ErrorBound | undefined {
   return maxError === undefined ? undefined : { maxError, certainty };
@@ -72,7 +82,7 @@ export function fitScores(rows: TestRow[], options: Partial<ErrorBound>): Tuned 
 
 /** Calibrates a score and certifies a threshold for it, and does the same for each of its fields. */
 export function fitProfile(measured: Measured, options: Partial<ErrorBound> & { answerSets?: number }): Tuned {
-  const { method, task, pins, isRank } = measured.setup;
+  const { task, pins, isRank } = measured.setup;
   checkOneModel(pins);
   const good = requireSome(measured.rows);
   const untested = measured.rows.filter((row): row is Untested => !isTested(row));
@@ -81,7 +91,7 @@ export function fitProfile(measured: Measured, options: Partial<ErrorBound> & { 
   const decided = good.map((row) => asDecided(row, { coversUnstated }));
   const { scoring, finding } = fitScoring(decided, untested, boundOf(options), isRank);
   const tunedOn = measured.prints.toSorted().join(" ");
-  const profile: Profile = { ...BARE, method, task, pins, ...scoring, ...defined({ coversUnstated }), tunedOn };
+  const profile: Profile = { ...profileFor(measured.setup), ...scoring, ...defined({ coversUnstated }), tunedOn };
   const final = afterEscalation(good, scoring.guarantee?.rawThreshold ?? null);
   const labels =
     task.choices?.map(({ label }) => label) ??

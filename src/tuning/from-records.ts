@@ -1,11 +1,14 @@
 import { inputError, option } from "../core/errors.js";
 import { at } from "../core/lists.js";
+import { WeakestField } from "../pool/weakest-field.js";
+import { isTemplate } from "../questions/system.js";
 import { drawOrder, rowsThatCount, sampleRows } from "../records/draw.js";
 import { plainAnswer } from "../records/plain.js";
 import { canRank, rankablesOf, sharesAnswers } from "../records/ranked-rows.js";
 import type { RowRecord } from "../records/record.js";
 import { questionPrint } from "../records/repeats.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
+import { pinPrompts, promptsOf } from "../records/system-prompts.js";
 import { type GradeOptions, gradeRecords, isTested } from "../records/test-rows.js";
 import type { AnsweredRow } from "../similar/rows.js";
 import { MOST_STORED_ROWS } from "../similar/stored.js";
@@ -24,9 +27,11 @@ export function whyUncertifiable({ method, pins }: Setup): string | undefined {
 /** Makes a profile from labelled records that have their scores already, with no call. */
 export async function tuneRecords(
   all: RowRecord[],
-  options: GradeOptions & Partial<ErrorBound> & { limit?: number; similar?: boolean },
+  options: GradeOptions & Partial<ErrorBound> & { limit?: number; system?: string; similar?: boolean },
 ): Promise<Tuned> {
-  const setup = setupOfAll(all);
+  const scored = setupOfAll(all);
+  const template = isTemplate(options.system, scored) ? options.system : undefined;
+  const { setup, warnings: aboutPrompts = [] } = scored ? pinPrompts(scored, promptsOf(all), template) : {};
   const refusal = setup && whyUncertifiable(setup);
   if (refusal)
     throw inputError(
@@ -39,7 +44,9 @@ export async function tuneRecords(
     throw inputError(
       `Tuning takes more than one labelled row. Fill in the column "${setup?.method.claims ? "correct" : "expected"}". A verdict that was there before the row got its answer doesn't count: "howsure sample" clears those.`,
     );
-  const warnings = [...counting.warnings, ...graded.warnings];
+  const weakest = new WeakestField();
+  for (const { result } of records) if (result) weakest.add(result);
+  const warnings = [...counting.warnings, ...graded.warnings, ...aboutPrompts, ...weakest.warnings()];
   if (!setup) return { ...fitScores(graded.rows, options), warnings };
   const prints = records.map(({ print, question }) => print ?? questionPrint(question));
   if (options.similar && !sharesAnswers(setup))

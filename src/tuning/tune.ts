@@ -13,7 +13,8 @@ import type { OrNoModel } from "../jobs/score.js";
 import { isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { questionIn, withRow } from "../questions/row.js";
-import { sharedTask, taskOf, withTask } from "../questions/task.js";
+import { systemMessages } from "../questions/system.js";
+import { sharedTask, taskOf, withTaskAsOptions } from "../questions/task.js";
 import { canStop } from "../rater/compile.js";
 import { setupOf } from "../rater/conditions.js";
 import { settingsOf } from "../rater/options.js";
@@ -21,12 +22,13 @@ import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
 import { rankableOf } from "../records/ranked-rows.js";
 import { questionPrint } from "../records/repeats.js";
+import { pinPrompts } from "../records/system-prompts.js";
 import type { TestRow } from "../records/test-rows.js";
 import { checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
 import type { Scored } from "../stats/levels.js";
 import { withSecondAnswers } from "./escalation.js";
 import type { Tuned } from "./fit-profile.js";
-import { BARE, boundOf, fitScores } from "./fit-profile.js";
+import { boundOf, fitScores, profileFor } from "./fit-profile.js";
 import { fitRankedProfile } from "./fit-ranking.js";
 import { type PlanOptions, planTuning, wholeExpense } from "./plan.js";
 import { separateRows, withRepeats } from "./repeated-rows.js";
@@ -74,7 +76,7 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: OrNoModel<
   const isSettled = (similar && !given.search && !given.methods) || given.model.id === NO_MODEL.id;
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
-    ...withTask(given, given.profile),
+    ...withTaskAsOptions(given, given.profile),
     // The search for a stop goes over the same rows as the search for a method, and must not pay for them again.
     ...(given.stopEarly &&
       mapRoles(given, (model, role) => (role === "model" || role === "panel" ? remembering(model) : model))),
@@ -169,12 +171,17 @@ export async function tune(labelled: readonly LabelledRow[], given: OrNoModel<Tu
   requireSome(tested.outcomes);
 
   const rater = raterFor({ ...options, method: tested.method });
-  const task = rows.map((row) => taskOf(rater.prepare(row).question)).reduce(sharedTask);
+  const questions = rows.map((row) => rater.prepare(row).question);
+  const task = questions.map(taskOf).reduce(sharedTask);
+  const prompts = questions.map(({ history }) => ({ system: systemMessages(history) }));
   const ran = { ...rater.prepare(at(rows, 0)), method: tested.method };
-  const setup = { ...setupOf(ran, tested.conditions as Conditions), task };
+  const { setup, warnings: aboutPrompts } = pinPrompts(
+    { ...setupOf(ran, tested.conditions as Conditions), task },
+    prompts,
+  );
   const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
-  const warnings = [...aboutRows, ...tested.warnings];
-  const profile = { ...BARE, method: setup.method, task, pins: setup.pins };
+  const warnings = [...aboutRows, ...aboutPrompts, ...tested.warnings];
+  const profile = profileFor(setup);
   if (!isLabelled) return { ...describeScoring([], profile), profile, failedRows: 0, warnings, ...searched };
   const prints = rows.map((row) => questionPrint(rater.prepare(row).input));
   const rankables = (some: LabelledRow[], outcomes: TestRow[]) =>

@@ -1,7 +1,9 @@
 import { basename } from "node:path";
+import { inputError } from "../../core/errors.js";
 import { writingTo } from "../../files/output-file.js";
 import { writeRun } from "../../files/stored.js";
 import { evaluate } from "../../jobs/evaluate.js";
+import { WEAKEST_FIELD } from "../../pool/weakest-field.js";
 import type { LabelledFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";
@@ -19,6 +21,8 @@ interface EvalFlags extends AskingFlags, LabelledFlags, ReportFlags {
 
 export async function run(file: string, flags: EvalFlags): Promise<void> {
   const settings = await openSettings(flags);
+  if (flags.minCoverage !== undefined && settings.threshold === undefined && !settings.profile?.guarantee)
+    throw inputError("--min-coverage is about the share that passes, so it needs --threshold or a --profile with one.");
   const rows = await readRows(file, flags, settings);
   const methods =
     flags.method === undefined ? [settings.method] : list(flags.method).map((name) => ({ ...settings.method, name }));
@@ -51,7 +55,7 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
   say(`Evaluated ${tally.summary()}${each} Saved the run to ${path}.`);
   const strength = saved.methods[0]?.similar;
   if (strength !== undefined) say(strengthText(strength));
-  sayWarnings(saved.warnings?.filter(({ code }) => code === "no-embeddings") ?? []);
+  sayWarnings(saved.warnings?.filter(({ code }) => [WEAKEST_FIELD, "no-embeddings"].includes(code)) ?? []);
   if (flags.redact) sayWarning(`Only the page is redacted. ${path} holds every question, reply and answer.`);
   if (tally.failed > 0) process.exitCode = 1;
   await showReport(saved, flags, page, inputs);

@@ -10,6 +10,7 @@ import type { Row } from "../../files/row.js";
 import { openTableWriter, type TableWriter } from "../../files/write-table.js";
 import { type RatedRow, rateRows } from "../../jobs/score.js";
 import { comparesRows, withSimilarRows } from "../../jobs/similar.js";
+import { WeakestField } from "../../pool/weakest-field.js";
 import { watchDrift } from "../../profiles/drift.js";
 import type { Profile } from "../../profiles/format.js";
 import { traceWriter } from "../../records/trace-writer.js";
@@ -18,7 +19,7 @@ import { openSettings } from "../open-settings.js";
 import { type AskingFlags, fileOptions, inputFiles, withFlags } from "../settings.js";
 import { held, readingProgress, strengthText } from "../similar.js";
 import { Tally } from "../tally.js";
-import { print, printJson, say, sayWarning } from "../terminal.js";
+import { print, printJson, say, sayWarning, sayWarnings } from "../terminal.js";
 
 interface ScoreFlags extends AskingFlags, ColumnOptions {
   output?: string;
@@ -96,12 +97,15 @@ async function writeAll(
   profile: Profile | undefined,
 ): Promise<void> {
   const [traceOf, drift] = [traceWriter(flagsToKeep(flags)), watchDrift(profile)];
-  const tally = new Tally("Scoring", rows);
+  const [tally, weakest] = [new Tally("Scoring", rows), new WeakestField()];
   let last: Result | undefined;
   try {
     for await (const done of scored) {
       const { row } = done;
-      if ("result" in done) last = done.result;
+      if ("result" in done) {
+        last = done.result;
+        weakest.add(last);
+      }
       const trace = traceOf("error" in done ? undefined : done.record, row.values);
       await output.write(format.valuesOf(row, { ...done, trace }), row.source);
       if ("error" in done) tally.add({ place: row.place, error: done.error });
@@ -123,6 +127,7 @@ async function writeAll(
     throw error;
   }
   say(`Scored ${tally.summary()}`);
+  sayWarnings(weakest.warnings());
   const strength = last?.similar?.strength;
   if (strength !== undefined && !profile) say(strengthText(strength));
   if (strength !== undefined && last?.scale === "rank")

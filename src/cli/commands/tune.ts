@@ -18,11 +18,12 @@ import type { SearchName } from "../../tuning/searches.js";
 import type { CheckedStop } from "../../tuning/stop-rule.js";
 import { checkWhoAnswered, planTune, type TunePlan, tune } from "../../tuning/tune.js";
 import type { LabelledFlags } from "../flags.js";
-import { continuing, flagsToKeep } from "../kept-flags.js";
+import { continuing, flagsToKeep, leavesScores } from "../kept-flags.js";
 import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";
 import { type AskingFlags, inputFiles } from "../settings.js";
 import { strengthText } from "../similar.js";
+import { readSystem, slotsText } from "../system-prompt.js";
 import { costText, Tally } from "../tally.js";
 import { plain, print, printJson, say, sayWarnings } from "../terminal.js";
 import { list } from "../values.js";
@@ -40,7 +41,7 @@ interface TuneFlags extends AskingFlags, LabelledFlags {
 /** The other warnings are about single rows, and are shown as those are asked. */
 const ABOUT_THE_BOUND =
   `selected-rows repeated-rows grouped-rows shared-passages blank-labels failed-rows partial-labels
-  changed-answers undrawn-rows no-embeddings similar-says-nothing`.split(/\s+/);
+  changed-answers varied-prompts weakest-field undrawn-rows no-embeddings similar-says-nothing`.split(/\s+/);
 
 export async function run(file: string, flags: TuneFlags): Promise<void> {
   const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? file : await openInput(file);
@@ -67,7 +68,8 @@ async function tuneFile(source: Input | string, flags: TuneFlags): Promise<Tuned
   if (!table) return tuneMethod(source, flags, []);
   const results = await readResults(table, flags);
   const setup = setupOfAll(results);
-  const reason = setup && reasonToAskAgain(setup, flags);
+  const system = await readSystem(flags.system);
+  const reason = setup && reasonToAskAgain(setup, flags, system);
   if (reason) say(`${table.name} holds scores, but ${reason}, so its rows are asked again.`);
   if (reason || (!setup && (flags.similar || !isScored(table))))
     return tuneMethod(source, { ...setup?.columns, ...flags }, results);
@@ -76,14 +78,16 @@ async function tuneFile(source: Input | string, flags: TuneFlags): Promise<Tuned
       `${table.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
     );
   const records = await withQuestions(results, { input: source as Input, table }, flags);
-  return tuneRecords(records, { ...flags, grouped: flags.groupBy !== undefined });
+  return tuneRecords(records, { ...flags, system, grouped: flags.groupBy !== undefined });
 }
 
-function reasonToAskAgain(setup: Setup, flags: TuneFlags): string | undefined {
+function reasonToAskAgain(setup: Setup, flags: TuneFlags, system?: string): string | undefined {
   const needsCalls = (["search", "answerSets", "stopEarly", "escalate"] as const).find((name) => flags[name]);
   if (needsCalls) return `${option(needsCalls)} needs more than those`;
   const [other] =
-    Object.entries(flagsToKeep(flags).flags ?? {}).find(([name, print]) => setup.flags?.[name] !== print) ?? [];
+    Object.entries(flagsToKeep(flags).flags ?? {}).find(
+      ([name, print]) => setup.flags?.[name] !== print && !leavesScores(name, { fields: flags.fields, system }, setup),
+    ) ?? [];
   const isOtherMethod =
     flags.method !== undefined && (flags.method !== setup.method.name || whyUncertifiable(setup) !== undefined);
   return other || isOtherMethod ? `they were made with another ${option(other ?? "method")}` : undefined;
@@ -178,6 +182,8 @@ function tunedText({ profile, search, stop, metrics, fields = {}, escalated, ran
       `Method: ${method.name}${method.read === "stated" ? ", read by stated confidence" : ""}.`,
     escalated !== undefined &&
       `The dearer model is asked on ${percent(escalated)} of the rows. The figures below are for both together.`,
+    profile.task?.fields && `Fields that count: ${profile.task.fields.join(", ")}.`,
+    profile.task?.slots && slotsText(profile.task.slots),
     stop !== undefined && stopText(stop),
     ranking && rankingText(profile, ranking),
     metrics && `Test rows, raw score: ${briefMetrics(metrics)}.`,
