@@ -70,10 +70,20 @@ export async function prepareReply(exchange: Exchange, shared: AskOptions): Prom
   return rater.prepare(question, use);
 }
 
+/** The same for the request alone, with a stand-in for a reply in words. Undefined where the reply calls a tool. */
+export function prepareRequest(exchange: Exchange, shared: AskOptions): Prepared | undefined {
+  if (callsTool(exchange)) return undefined;
+  const rater = createRater(withCarried(shared, exchange));
+  const asked = questionOf({ ...exchange, isComplete: true }, shared);
+  const { choices, schema } = rater.prepare({ ...asked, answer: undefined }).question;
+  return rater.prepare({ ...asked, answer: choices[0]?.answer ?? (schema ? {} : "0") });
+}
+
+const callsTool = ({ reply }: Exchange) => reply.parts.some(({ type }) => type === "tool-call");
+
 async function askingAbout(exchange: Exchange, shared: AskOptions) {
   // A service's other routes, and a reply in words where tools were offered, have no fields to choose from.
-  const hasCalls = exchange.reply.parts.some(({ type }) => type === "tool-call");
-  const hasFields = hasCalls || (exchange.schema ?? shared.schema ?? shared.profile?.task?.schema);
+  const hasFields = callsTool(exchange) || (exchange.schema ?? shared.schema ?? shared.profile?.task?.schema);
   const rater = createRater(withCarried(hasFields ? shared : { ...shared, fields: undefined }, exchange));
   const asked = questionOf(exchange, shared);
   const { question, warnings, extras, ...use } = await withToolUse(asked, exchange, rater, shared);

@@ -19,26 +19,43 @@ export interface ProfileChoice {
   stamp<T extends Rating>(rating: T): T;
 }
 
-/** Chooses the profile whose conditions a request meets. `prepare` plans the request, and calls nothing. */
+/** Plans a request under these options, and calls nothing. */
+type Planner = (options: AskOptions) => Prepared | undefined | Promise<Prepared>;
+
+/** How the request differs from a profile, or why it can't be planned under it. */
+async function tryOn(one: NamedProfile, options: AskOptions, prepare: Planner) {
+  try {
+    const prepared = await prepare({ ...options, profile: one.profile });
+    return { ...one, why: prepared ? differencesAhead(prepared) : "It can't be planned." };
+  } catch (error) {
+    return { ...one, why: messageOf(error) };
+  }
+}
+
+/** Chooses the profile whose conditions a request meets. `withoutReply` plans the request as if its reply were readable. */
 export async function chooseProfile(
   profiles: NamedProfile[],
   options: AskOptions,
-  prepare: (options: AskOptions) => Prepared | Promise<Prepared>,
+  prepare: Planner,
+  withoutReply?: Planner,
 ): Promise<ProfileChoice> {
   if (profiles.length === 0) return { options, stamp: (rating) => rating };
-  const differencesFrom = async (profile: Profile) => {
-    try {
-      return differencesAhead(await prepare({ ...options, profile }));
-    } catch (error) {
-      return messageOf(error);
-    }
-  };
-  const tried = await Promise.all(profiles.map(async (one) => ({ ...one, why: await differencesFrom(one.profile) })));
-  const met = tried.filter(({ why }) => why.length === 0);
+  const tried = await Promise.all(profiles.map((one) => tryOn(one, options, prepare)));
+  let met = tried.filter(({ why }) => why.length === 0);
+  if (met.length === 0 && withoutReply) {
+    // A profile's own prompt or schema shows whose request it is. A reply that is none of its answers then gets no score.
+    const known = tried.filter(
+      ({ why, profile: { task } }) => typeof why === "string" && (task?.system || task?.schema),
+    );
+    met = (await Promise.all(known.map((one) => tryOn(one, options, withoutReply)))).filter(
+      ({ why }) => why.length === 0,
+    );
+  }
   const best = Math.max(...met.map(strictness));
   const [chosen, ...others] = met.filter((one) => strictness(one) === best);
   // Two tasks would ask two questions, and nothing says which one is meant.
-  const rival = others.find(({ profile }) => canonicalJson(profile.task) !== canonicalJson(chosen?.profile.task));
+  const asks = (one?: NamedProfile) => canonicalJson({ ...one?.profile.task, slots: undefined });
+  const rival = others.find((one) => asks(one) !== asks(chosen));
   if (chosen && !rival) return withProfile(options, chosen);
 
   const { name, why } = maxBy(tried, ({ why }) => (typeof why === "string" ? -1000 : -why.length)) ?? {};

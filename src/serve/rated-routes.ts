@@ -6,7 +6,7 @@ import type { JsonObject } from "../core/json.js";
 import { validate } from "../core/validate.js";
 import { settingsOnWire } from "../protocols/own-settings.js";
 import type { AskOptions } from "../rater/options.js";
-import { failedRating, prepareReply, type Rating, rateReply } from "../rater/rate-reply.js";
+import { failedRating, prepareReply, prepareRequest, type Rating, rateReply } from "../rater/rate-reply.js";
 import { createRater } from "../rater/rater.js";
 import { withBudget } from "../rater/with-budget.js";
 import type { Env } from "./admission.js";
@@ -65,7 +65,12 @@ export function proxyRoute(route: string, format: Format, models: ServedModels, 
         forProxy(async () => {
           let known: Exchange | undefined;
           const exchange = () => (known ??= { ...read(), headers: variantHeaders(request) });
-          const choice = await chooseProfile(profiles, asked, (its) => prepareReply(exchange(), its));
+          const choice = await chooseProfile(
+            profiles,
+            asked,
+            (its) => prepareReply(exchange(), its),
+            (its) => prepareRequest(exchange(), its),
+          );
           const recording = recorder?.begin({ route, replyId: id, options: choice.options }, ownId);
           const limited = { ...choice.options, deadlineMs: ms, signal };
           const rating = choice.stamp(await rateReply(exchange, limited, Date.now() - start, recording?.rated));
