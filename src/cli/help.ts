@@ -3,12 +3,12 @@ import { type Command, Help, Option } from "commander";
 /** The shared flags that most people need. A command's own flags always show, apart from the rare ones. */
 const COMMON = new Set(
   `--labels --type --instruction --context --attach --schema --fields --question-column --expected-column --answer-column
-  --method --profile --threshold -n --claims --model --base-url --panel --max-cost --price --batch --limit`.split(
+  --method --profile --threshold -n --claims --model --base-url --panel --max-cost --price --batch --limit --since --kind --join`.split(
     /\s+/,
   ),
 );
 const RARE = new Set(
-  "--messages --queue --max-ece --max-brier --min-accuracy --min-coverage --answer-sets --search --max-n --max-requests --max-body".split(
+  "--messages --queue --max-ece --max-brier --min-accuracy --min-coverage --answer-sets --search --max-n --max-requests --max-body --record-days --record-megabytes".split(
     " ",
   ),
 );

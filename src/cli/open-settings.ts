@@ -34,7 +34,11 @@ async function needsNoModel(flags: AskingFlags & ColumnOptions, earlier?: Condit
 }
 
 /** An address in a file is never called unasked, and the embedded model must not stand in for the one that the file names. */
-export function checkModelIsNamed(settings: Settings, { model }: AskingFlags, earlier?: Conditions): Settings {
+export function checkModelIsNamed(
+  settings: Settings,
+  { model }: AskingFlags,
+  earlier?: Pick<Conditions, "model">,
+): Settings {
   const id = (earlier ?? settings.profile?.pins)?.model;
   if (model !== undefined || id === undefined || modelsIn(settings).some((one) => one.model.id === id)) return settings;
   if (id === NO_MODEL.id)

@@ -13,6 +13,7 @@ import {
 } from "./flags.js";
 import { shortenHelp } from "./help.js";
 import { modelFlags } from "./model-flags.js";
+import { recordFlags, storeFlags } from "./record-flags.js";
 import { age, decimal, list, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */
@@ -78,14 +79,14 @@ export function createProgram(): Command {
     .option("--json", "with -o or --dry-run, print the summary as JSON");
   asking(similarFlags(columnFlags(score))).action(lazily(() => import("./commands/score.js")));
 
-  const sample = command("sample <file>", "draw rows at random, for a person to label")
+  const sample = command("sample <file>", "draw rows or recorded exchanges at random, for a person to label")
     .requiredOption("-n <rows>", "how many to draw", positive)
     .requiredOption("-o, --output <file>", "a .csv, .tsv or .jsonl file, which gets an empty column: expected")
     .option("--seed <number>", "fixes the draw (default: 0)", whole)
     .option("--max-error <share>", "say how many labels this bound needs", share)
     .option("--certainty <share>", "how surely that bound should hold (default: 90%)", share)
     .option("--json", "print the summary as JSON");
-  tableFlags(sample)
+  tableFlags(storeFlags(sample))
     .option("--question-column <name>", "for a file that is not scored, and has no column of a usual name")
     .action(lazily(() => import("./commands/sample.js")));
 
@@ -127,13 +128,17 @@ export function createProgram(): Command {
     )
     .option("--dry-run", "show the plan and its cost, and call nothing")
     .option("--json", "print the outcome as JSON");
+  storeFlags(tune).option("--replayed <file>", "with a new model or prompt, also write its replies as a sample");
   asking(labelledFlags(tune), true).action(lazily(() => import("./commands/tune.js")));
 
-  const audit = command("audit <file>", "test a profile's bound on labelled rows of score's output, with no call")
+  const audit = command(
+    "audit <file>",
+    "test a profile's bound on labelled rows that were scored or recorded, with no call",
+  )
     .requiredOption("--profile <file>", "the profile that made the decisions")
     .option("--group-by <column>", "rows with the same value here count once")
     .option("--json", "print the verdict as JSON");
-  gradingFlags(columnFlags(audit)).action(lazily(() => import("./commands/audit.js")));
+  gradingFlags(columnFlags(storeFlags(audit))).action(lazily(() => import("./commands/audit.js")));
 
   const serve = command(
     "serve",
@@ -159,7 +164,7 @@ export function createProgram(): Command {
     .option("--max-n <count>", "the most variants that a request may ask for", positive, 16)
     .option("--max-requests <count>", "requests at once; more get 429", positive, 512)
     .option("--max-body <megabytes>", "larger bodies get 413", decimal, 4);
-  modelFlags(methodFlags(questionFlags(serve)), { cacheByDefault: false }).action(
+  modelFlags(methodFlags(questionFlags(recordFlags(serve))), { cacheByDefault: false }).action(
     lazily(() => import("./commands/serve.js")),
   );
   const profiles = serve.options.find(({ long }) => long === "--profile")?.argParser(repeated) as Option;

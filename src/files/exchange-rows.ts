@@ -7,10 +7,10 @@ import { LIMITS } from "../core/limits.js";
 import { range } from "../core/lists.js";
 import { answerPrint, labelsPrint } from "../records/cells.js";
 import { systemPromptsOf } from "../records/kinds.js";
-import type { Draw } from "../records/record.js";
+import { type Draw, rawScoreOf } from "../records/record.js";
 import { parseRecorded, type Recorded, recordedText } from "../records/recorded.js";
 import { answerOf, callsOf, questionAsked } from "../records/recorded-reply.js";
-import { traceText } from "../records/trace.js";
+import { packSetup, traceText } from "../records/trace.js";
 import { cellText } from "./cells.js";
 
 export const EXCHANGE_COLUMN = "howsure_exchange";
@@ -22,17 +22,21 @@ const MOST_PACKED = LIMITS.size - 16 * CELL;
 /** It stands in for an exchange that is too large for a row, which must then be read from its store. */
 const IN_STORE = "in its store";
 
-const COLUMNS = `id time kind system context question files tool howsure_answer howsure_confidence howsure_decision
+const COLUMNS = `id time kind system context question attached tool howsure_answer howsure_confidence howsure_decision
   howsure_error howsure_fields howsure_trace`.split(/\s+/);
 const ALWAYS = /^(?:id|question|howsure_(?:answer|confidence|decision|error))$/;
 
 const fitted = (value: Json) => (display(value).length > CELL ? clip(value, CELL - 10) : value);
 
-export function shownValues(recorded: Recorded): JsonObject {
-  const { id, time, kind, result, failure } = recorded;
+export function shownValues(recorded: Recorded, draw?: Draw, labels: JsonObject = {}): JsonObject {
+  const { id, time, kind, result, failure, setup } = recorded;
   const { question, messages = [], context, attach = [] } = questionAsked(recorded);
   const earlier = messages.slice(0, -1).filter(({ role }) => role !== "system");
   const files = [...messages.flatMap(({ attachments = [] }) => attachments), ...attach].map(Object);
+  const answer = fitted(answerOf(recorded));
+  // Other commands learn the form of the answer from it. A system prompt may be too long for the cell.
+  const packed = setup && packSetup({ ...setup, task: { ...setup.task, system: undefined } });
+  const facts = { answer: answerPrint(answer), labels: labelsPrint(labels), draw };
   return {
     id,
     time: new Date(time).toISOString(),
@@ -40,13 +44,17 @@ export function shownValues(recorded: Recorded): JsonObject {
     system: fitted(systemPromptsOf(recorded).join("\n")),
     context: fitted([...earlier.map(({ role, content }) => `${role}: ${content}`), context].filter(Boolean).join("\n")),
     question: fitted(question ?? messages.at(-1)?.content ?? ""),
-    files: fitted(files.map(({ name, url, fileId, mediaType }) => name ?? url ?? fileId ?? mediaType).join("\n")),
+    attached: fitted(files.map(({ name, url, fileId, mediaType }) => name ?? url ?? fileId ?? mediaType).join("\n")),
     tool: toolsCalled(recorded),
-    howsure_answer: fitted(answerOf(recorded)),
+    howsure_answer: answer,
     howsure_confidence: result?.confidence ?? null,
     howsure_decision: result?.decision ?? null,
     howsure_error: fitted(failure?.error ?? null),
     howsure_fields: display(result?.fields ?? null).length > CELL ? null : ((result?.fields ?? null) as Json),
+    howsure_trace: traceText({
+      ...facts,
+      ...(packed && packed.packed.length < CELL - 1000 && { ...packed, raw: result && rawScoreOf(result) }),
+    }),
   };
 }
 
@@ -56,14 +64,13 @@ export function toolsCalled(recorded: Recorded): string {
 
 /** A row of a sample. It holds the exchange itself, so its labels outlast the store. */
 export function sampleValues(recorded: Recorded, draw: Draw | undefined, labels: JsonObject = {}): JsonObject {
-  const values = shownValues(recorded);
+  const values = shownValues(recorded, draw, labels);
   const whole = deflateRawSync(recordedText(recorded)).toString("base64url");
   // The letter keeps a cell from reading as a formula or a number.
   const cellOf = (part: number) => [columnOfPart(part), `x${whole.slice(part * CELL, (part + 1) * CELL)}`];
   const parts =
     whole.length > MOST_PACKED ? [[EXCHANGE_COLUMN, IN_STORE]] : range(Math.ceil(whole.length / CELL)).map(cellOf);
-  const trace = traceText({ answer: answerPrint(values.howsure_answer), labels: labelsPrint(labels), draw });
-  return { ...values, howsure_trace: trace, ...Object.fromEntries(parts), ...labels };
+  return { ...values, ...Object.fromEntries(parts), ...labels };
 }
 
 const columnOfPart = (part: number) => (part === 0 ? EXCHANGE_COLUMN : `${EXCHANGE_COLUMN}_${part + 1}`);

@@ -46,8 +46,10 @@ export async function labelRows(table: Table, options: LabelledOptions): Promise
   // In a service's log, "answer" is as likely to be what the model said.
   const usual = USUAL_NAMES.expected.filter((name) => !/^answers?$/.test(name));
   const expected = named(options.expectedColumn) ?? findColumn(table, undefined, usual);
+  // In a review's output, only the answers that a person gave are labels.
+  const reviewed = expected ? undefined : findColumn(table, undefined, ["howsure_final_answer"]);
   const [correct, group] = [findColumn(table, undefined, CORRECT), named(options.groupBy)];
-  if (!expected && !correct)
+  if (!expected && !correct && !reviewed)
     throw inputError(`${table.name} has no column of labels. Name it "expected" or "correct".`);
   const rows: LabelRow[] = [];
   for await (const { values, trace, problem, ...row } of tracedRows(table)) {
@@ -56,7 +58,10 @@ export async function labelRows(table: Table, options: LabelledOptions): Promise
     const cell = (column?: string) => (column && cellText(own(values, column)) ? own(values, column) : undefined);
     const isCorrected = trace?.answer !== undefined && trace.answer !== answerPrint(values.howsure_answer);
     const said = defined({
-      expected: expected === correct ? undefined : cell(expected),
+      expected:
+        expected && expected === correct
+          ? undefined
+          : cell(values.howsure_answered_by === "person" ? (expected ?? reviewed) : expected),
       verdict: toVerdict(cellText(cell(correct)), place),
       corrected: isCorrected ? (values.howsure_answer ?? "") : undefined,
     });

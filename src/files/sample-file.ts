@@ -115,7 +115,7 @@ function keepEarlier(rows: JsonObject[], earlier: SavedRow[], id: string, column
 type SavedRow = TracedRow & { isLabelled: boolean };
 
 /** The rows of a file, if it is a table that can hold labels. */
-async function savedRows(path: string | undefined): Promise<SavedRow[]> {
+export async function savedRows(path: string | undefined): Promise<SavedRow[]> {
   if (path === undefined || !statSync(path, { throwIfNoEntry: false })?.isFile()) return [];
   const table = await openScoreOutput(path, {}).catch((error) => {
     if (!(error instanceof HowsureError)) throw error;

@@ -5,7 +5,7 @@ import { describeKind, type Kind, kindsText } from "../records/kinds.js";
 import { isWithin, kindAsked, type Selection } from "../records/selection.js";
 import { type Listed, readingStore, type StoreReader } from "../records/store-reader.js";
 import { columnsFor, shownValues } from "./exchange-rows.js";
-import type { Row, Rows } from "./row.js";
+import type { Row } from "./row.js";
 
 /** The first and the last `seq` of a span. Unlike a time, they mean the same exchanges however the store grows. */
 export type Range = [first: number, last: number];
@@ -49,7 +49,7 @@ export function kindsIn(store: StoreReader, listed: Listed[]): Kind[] {
 }
 
 /** The exchanges of one kind as a table, as they stand now. */
-export function storeRows(path: string, selection: Selection): Promise<Rows> {
+export function storeRows(path: string, selection: Selection): Promise<{ columns: string[]; rows(): Row[] }> {
   return readingStore(path, (store) => {
     const listed = listedIn(store, rangeOf(store, path, selection), selection);
     if (listed.some(({ kind }) => kind !== listed[0]?.kind)) throw severalKinds(path, kindsIn(store, listed));

@@ -38,7 +38,7 @@ function createWatch(): (outcome: { result: Pick<Result, "evidence"> } | { error
  * Runs `work` on each row, several at once, and yields in order. A row's own failure is yielded as its error.
  * One that would hit every row is thrown, after the rows before it.
  */
-export async function* eachRow<T, R extends { result: Result }>(
+export async function* eachRow<T, R extends { result: Pick<Result, "evidence"> }>(
   rows: Iterable<T> | AsyncIterable<T>,
   { model, concurrency, signal }: RowOptions,
   work: (row: T, signal: AbortSignal) => Promise<R>,

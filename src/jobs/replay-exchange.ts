@@ -1,5 +1,6 @@
 import { type Exchange, type Turn, turnAsText } from "../core/conversation.js";
 import { codeOf, inputError, messageOf } from "../core/errors.js";
+import type { JsonSchema } from "../core/json.js";
 import { defined } from "../core/lists.js";
 import { type Api, LIKELY_TOKENS, type Model } from "../core/model.js";
 import { addUsage, noUsage, type Result, type Usage } from "../core/result.js";
@@ -9,6 +10,7 @@ import { LATEST_PROMPTS } from "../prompts/versions.js";
 import { carrying } from "../protocols/carried-fields.js";
 import { callPart, textPart } from "../protocols/request-parts.js";
 import { messagesOf } from "../protocols/tool-turns.js";
+import { escapeSlots } from "../questions/slots.js";
 import { questionOf } from "../rater/exchange-question.js";
 import type { AskOptions } from "../rater/options.js";
 import { rateExchange } from "../rater/rate-reply.js";
@@ -25,6 +27,8 @@ export interface Replay {
   writes: boolean;
   /** It takes the place of the recorded system prompt. */
   system?: string;
+  /** The schema as the variants had it. A library's schema reaches them in another spelling than it reaches the provider. */
+  schema?: JsonSchema;
   /** The model has its own level of reasoning, in place of the recorded one. */
   setsEffort?: boolean;
   /** A dry run's replies mean nothing, so the recorded one stands in when the cost of rating is counted. */
@@ -50,7 +54,7 @@ export async function replayExchange(old: Recorded, replay: Replay, signal?: Abo
   const { system, writes, dryRun } = replay;
   const isPlain = !old.exchange && system !== undefined;
   const messages = replay.options.messages?.filter(({ role }) => role !== "system");
-  const options = { ...replay.options, ...(isPlain && { system, messages }), signal };
+  const options = { ...replay.options, ...(isPlain && { system: escapeSlots(system), messages }), signal };
   const own = ownFields(old, replay);
   const seen = { id: old.id, route: old.route, settings: old.settings, options };
   const usage = noUsage();
@@ -64,7 +68,9 @@ export async function replayExchange(old: Recorded, replay: Replay, signal?: Abo
       const written = await writeReply(exchange, old, { ...replay, options }, usage);
       exchange = { ...exchange, ...(!dryRun && written) };
     }
-    const { rating, record } = exchange ? await rateExchange(exchange, options) : await rateQuestion(old, options);
+    const { rating, record } = exchange
+      ? await rateExchange({ ...exchange, schema: exchange.schema && (replay.schema ?? exchange.schema) }, options)
+      : await rateQuestion(old, options);
     addUsage(usage, record.result.usage);
     const recorded = { ...toRecorded({ ...seen, exchange, rating, record }), time: old.time };
     return { recorded, result: { evidence: record.result.evidence, warnings: rating.warnings }, usage };

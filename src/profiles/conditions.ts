@@ -17,6 +17,11 @@ export function fingerprintOf(part: unknown): string {
   return fingerprint(canonicalJson(part ?? null));
 }
 
+/** Whether its variants were offered an application's tools, as only those of recorded exchanges are. */
+export function hasTools(profile: { pins: Conditions | null } | undefined): boolean {
+  return profile?.pins?.fingerprints.tools !== undefined;
+}
+
 /** The conditions of a whole set of rows. What differs between them, such as each row's own choices, is left out. */
 export function mergeConditions(a: Conditions, b: Conditions): Conditions {
   const union = (first: string[], second: string[]) => [...new Set([...first, ...second])].sort();

@@ -11,7 +11,7 @@ export const LONGEST_SLOT = 2000;
 
 const BRACES = /\{\{ ?([\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}) ?\}\}/gu;
 /** A backslash before the braces makes them plain text. */
-const SLOT = new RegExp(`(?<!\\\\)${BRACES.source}`, "u");
+export const SLOT = new RegExp(`(?<!\\\\)${BRACES.source}`, "u");
 const ESCAPE = new RegExp(`\\\\(?=${BRACES.source})`, "gu");
 
 export const hasSlots = (text: string) => SLOT.test(text);

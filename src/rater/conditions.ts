@@ -9,7 +9,7 @@ import type { Model } from "../core/model.js";
 import { NO_MODEL } from "../core/no-model.js";
 import { storedType } from "../core/question.js";
 import type { Result } from "../core/result.js";
-import { differences, FIELDS, fingerprintOf, isSameModel } from "../profiles/conditions.js";
+import { differences, FIELDS, fingerprintOf, hasTools, isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { asCertified, templatePart } from "../questions/spellings.js";
 import { taskOf } from "../questions/task.js";
@@ -78,6 +78,10 @@ function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "pr
       judge: typeof judge === "function" ? String(judge) : judge && wholeId(judge.id),
     }),
     ...(plan.vary.wording?.rewrites && { rewriter: rewriter && wholeId(rewriter.id) }),
+    ...((question.tools || hasTools(prepared.rule.profile)) && {
+      tools: [question.tools?.offered, question.tools?.choice],
+      "use of a tool": question.type === "calls",
+    }),
     // Where each row has its own instruction or context, all that can be checked is that a new question has one too.
     "use of an instruction": Boolean(question.instruction),
     "use of a context": Boolean(question.context),

@@ -7,6 +7,7 @@ import type { Tool, Warning } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import { tidy } from "../pool/mean.js";
+import { fingerprintOf, hasTools } from "../profiles/conditions.js";
 import { type Prompts, promptsFor } from "../prompts/versions.js";
 import { toSchema } from "../questions/schema.js";
 import { type AskOptions, settingsOf } from "./options.js";
@@ -48,13 +49,16 @@ export async function withToolUse(
     throw inputError(`The call to ${stray?.name} names no tool of the request, or its arguments are no JSON object.`);
   if (calls.length > 0 && settingsOf(options).sourced && !options.profile)
     throw unsupported(`${option("sourced")} checks the fields of a JSON reply, and can't check a tool's arguments.`);
-  // A guarantee holds only for the score that was measured, and labelled rows are asked without tools.
-  if (options.profile) {
+  // A guarantee holds only for the score that was measured, and the rows of a table are asked without tools.
+  if (options.profile && !hasTools(options.profile)) {
     const alone = calls.length > 0 && {
       type: "json" as const,
       ...argumentsAlone(offered, calls, promptsFor(options.profile)),
     };
-    return { question: { ...question, ...alone }, warnings: [...warnings, unrated("a profile is in use")] };
+    return {
+      question: { ...question, ...alone },
+      warnings: [...warnings, unrated("the profile was made without tools")],
+    };
   }
   const names = calls.map(({ name }) => name);
   const extras = ({ evidence }: Result) => {
@@ -63,7 +67,11 @@ export async function withToolUse(
   };
   if (calls.length > 0) {
     const tools = { offered, choice, misfit: await misfitOf(offered, calls) };
-    return { question: { ...question, answer: parsed }, tools, ratesCalls: true, warnings, extras };
+    const { task, pins } = options.profile ?? {};
+    // A profile's fields are arguments of its own tools, unless it is for replies that follow a schema.
+    const isOwn = !task?.schema && pins?.fingerprints.tools === fingerprintOf([offered, choice]);
+    const fields = options.fields ?? (isOwn ? task?.fields : undefined);
+    return { question: { fields, ...question, answer: parsed }, tools, ratesCalls: true, warnings, extras };
   }
   const tools = { offered, choice };
   if (writesOwnReplies(rater.prepare({ ...question, answer: undefined }, { tools })))

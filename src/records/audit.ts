@@ -95,8 +95,17 @@ function testOn(rows: Tested[], skipped: TestRow[], guarantee: Guarantee): Bound
 }
 
 function checkScoredAsTuned(profile: Profile, records: RowRecord[]): void {
+  const changed = changesFrom(profile, records);
+  if (changed.length > 0)
+    throw inputError(
+      `These rows were not all scored as the profile was tuned, so its bound doesn't apply. What differs: ${changed.join("; ")}.`,
+    );
+}
+
+/** How the scoring of these records differs from the profile's, in words. */
+export function changesFrom(profile: Profile, records: RowRecord[]): string[] {
   const [{ pins, guarantee }, setup] = [profile, setupOfAll(records)];
-  if (!pins) return;
+  if (!pins) return [];
   if (!setup)
     throw inputError(
       "These rows have no howsure_trace, so nothing shows their raw scores or how they were made. Give audit rows that score wrote.",
@@ -110,10 +119,7 @@ function checkScoredAsTuned(profile: Profile, records: RowRecord[]): void {
     changed.push(
       `the threshold for escalating (score them with this ${option("profile")}, and no ${option("threshold")})`,
     );
-  if (changed.length > 0)
-    throw inputError(
-      `These rows were not all scored as the profile was tuned, so its bound doesn't apply. What differs: ${changed.join("; ")}.`,
-    );
+  return changed;
 }
 
 /**

@@ -3,7 +3,7 @@ import { counted, someOf } from "../core/format.js";
 import { at, groupBy, range, uniqueBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { seededRandom, shuffled } from "../core/random.js";
-import type { RowRecord } from "./record.js";
+import type { Draw, RowRecord } from "./record.js";
 
 /** The places of `count` rows in random order. Any first few are a random sample too, so a larger draw starts with a smaller. */
 export function drawOrder(count: number, seed = 0): number[] {
@@ -24,9 +24,14 @@ export function sampleRows<T extends { place?: string }>(
 /**
  * The rows that a bound must answer for: those of each draw up to its last labelled one, labelled or not. So a person may
  * sort a sample and stop early, but can't leave out the hard rows. A file that was not drawn counts in its own order.
+ * A service's exchanges never do, since what gets a label there, such as a complaint, depends on the answer.
  */
 export function rowsThatCount(all: RowRecord[]): { records: RowRecord[]; warnings: Warning[] } {
   const drawn = all.filter(({ draw }) => draw);
+  if (drawn.length === 0 && all.some(({ id }) => id))
+    throw inputError(
+      'None of these exchanges was drawn at random, so their labels can\'t certify. Draw some with "howsure sample", and label those.',
+    );
   if (drawn.length === 0) return { records: all.slice(0, all.findLastIndex(({ label }) => label) + 1), warnings: [] };
   const records = [...groupBy(drawn, ({ draw }) => draw?.id).values()].flatMap(upToLastLabel);
   const added = all.filter(({ draw, label }) => label && !draw).map(({ place = "" }) => place);
@@ -44,4 +49,22 @@ function upToLastLabel(rows: RowRecord[]): RowRecord[] {
   throw inputError(
     `${counted(last - kept.length, "row is", "rows are")} missing from the first ${last} that were drawn, so the rest are no random sample. To put them back and keep the labels, run the same "howsure sample" with this file as its -o.`,
   );
+}
+
+/**
+ * The rows that pass a test which no label has a part in. They are a random draw of such rows, so their places close up.
+ * A place whose row is missing stays open.
+ */
+export function keepingDrawn<T extends { draw?: Draw }>(rows: T[], test: (row: T) => boolean): T[] {
+  const kept = new Map(rows.filter(test).map((row) => [row, row]));
+  const placeOf = ({ draw }: T) => draw?.place ?? 0;
+  for (const [id, drawn] of groupBy(rows, ({ draw }) => draw?.id)) {
+    if (id === undefined) continue;
+    const closed = new Set<number>();
+    for (const row of drawn.toSorted((a, b) => placeOf(a) - placeOf(b))) {
+      if (kept.has(row)) kept.set(row, { ...row, draw: { id, place: placeOf(row) - closed.size } });
+      else closed.add(placeOf(row));
+    }
+  }
+  return [...kept.values()];
 }

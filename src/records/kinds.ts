@@ -3,6 +3,7 @@ import { textOf } from "../core/conversation.js";
 import { clip, counted } from "../core/format.js";
 import { withoutAddress } from "../core/model.js";
 import { fingerprint } from "../core/random.js";
+import { hasSlots, slotsIn, tidyPrompt, unescapeSlots } from "../questions/slots.js";
 import type { Recorded } from "./recorded.js";
 
 type Request = Pick<Recorded, "route" | "model" | "asked" | "method" | "exchange" | "settings">;
@@ -19,14 +20,31 @@ export function systemPromptsOf({ asked, exchange }: Pick<Request, "asked" | "ex
   return [asked.system ?? "", ...turns, ...messages].filter(Boolean);
 }
 
+/** Whether the system prompt is this one, or fits it if it has slots. */
+export function hasPrompt(request: Pick<Request, "asked" | "exchange">, system: string): boolean {
+  const prompt = tidyPrompt(systemPromptsOf(request).join("\n\n"));
+  return hasSlots(system) ? slotsIn(prompt, system) !== undefined : prompt === unescapeSlots(tidyPrompt(system));
+}
+
 /** The request alone decides it. If the reply did too, another model's replies could not be tested on the same rows. */
 export function kindOf(request: Request, prompts = systemPromptsOf(request)): string {
   const { route, model, asked, method, exchange, settings } = request;
-  const { type, choices, multiple, scale, instruction, schema, answer } = asked;
+  const { type, choices, multiple, scale, instruction, schema, fields, answer } = asked;
   const { $schema: _, ...format } = exchange?.schema ?? {};
   // A plain question's choices are its own, as in an exam, unless the server gave them.
   const labels = exchange || asked.sharedChoices ? choices : choices && true;
-  const form = [type, labels, multiple, scale, instruction, schema, format, method.claims, answer !== undefined];
+  const form = [
+    type,
+    labels,
+    multiple,
+    scale,
+    instruction,
+    schema,
+    format,
+    method.claims,
+    answer !== undefined,
+    fields,
+  ];
   const lasting = prompts.map((prompt) => prompt.replace(PASSING, "0"));
   const tools = [exchange?.tools, exchange?.toolChoice];
   // The letter keeps a spreadsheet from reading it as a number.

@@ -36,10 +36,14 @@ export interface Label {
   verdict?: boolean;
   /** The answer was changed by hand, so what the model said is lost, and counts as wrong. */
   isCorrected?: boolean;
+  /** With a verdict on tool calls: whether each of their arguments is right. */
+  fields?: Record<string, boolean>;
 }
 
 /** One question and all that became of it. A rater makes one, and files and stores hold them. */
 export interface RowRecord<R extends KeptResult = KeptResult> {
+  /** The id that its result had, if a service recorded it. */
+  id?: string;
   question: QuestionInput;
   /** Absent if its calls failed, or if it was never asked. */
   result?: R;

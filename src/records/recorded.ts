@@ -13,8 +13,9 @@ import { validate } from "../core/validate.js";
 import type { OwnSettings } from "../protocols/own-settings.js";
 import { questionIn } from "../questions/row.js";
 import { toSchema } from "../questions/schema.js";
+import { withSystemOption } from "../questions/system.js";
 import { type AskOptions, settingsOf } from "../rater/options.js";
-import { kindOf } from "./kinds.js";
+import { hasPrompt, kindOf } from "./kinds.js";
 import type { KeptResult, ModelReading, RowRecord } from "./record.js";
 import { type Setup, setupSchema } from "./setup.js";
 
@@ -61,7 +62,7 @@ export interface Seen extends Pick<Recorded, "id" | "replyId" | "route" | "setti
 }
 
 export function toRecorded({ options, exchange, rating, record, ...about }: Seen): Recorded {
-  const { attach, schema, ...parts } = questionIn(options);
+  const { attach, schema, ...parts } = withSystemOption(questionIn(options), options.system, options.profile);
   const request = {
     version: VERSION,
     ...about,
@@ -73,13 +74,15 @@ export function toRecorded({ options, exchange, rating, record, ...about }: Seen
     hadProfile: options.profile && true,
     exchange: exchange && keptOf(exchange),
   } as const;
-  const kept = { ...request, kind: kindOf(request) };
+  const { system, slots } = options.profile?.task ?? {};
+  const template = slots ? system : parts.systemTemplate;
+  const kept = { ...request, kind: kindOf(request, template && hasPrompt(request, template) ? [template] : undefined) };
   if ("error" in rating) return { ...kept, failure: { error: rating.error, code: rating.code } };
-  const { answer, confidence, rawConfidence, decision, fields, escalated, confidenceUnread, unit } = rating;
+  const { answer, confidence, rawConfidence, decision, fields, escalated, plain, confidenceUnread, unit } = rating;
   const setup = record?.setup;
   return {
     ...kept,
-    result: { answer, confidence, rawConfidence, decision, fields, escalated, confidenceUnread, unit },
+    result: { answer, confidence, rawConfidence, decision, fields, escalated, plain, confidenceUnread, unit },
     readings: setup?.pins.panel && record?.readings,
     // A user's own function can't be stored, so its scores are like those of another tool.
     setup: setup && !holdsFunction(setup.method) ? setup : undefined,

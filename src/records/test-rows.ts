@@ -96,6 +96,13 @@ async function gradeRecord(record: RowRecord, session: Session, { task, grade }:
     return { answer: result.answer ?? "", confidence, decision, correct: false, fields };
   }
   const judged = { answer: result.answer, confidence, decision, correct: label.verdict ?? true };
+  if (raw && label.fields) {
+    const fields = mapValues(raw, (field, path) => ({
+      confidence: field.confidence,
+      correct: label.fields?.[path] === true,
+    }));
+    return { ...judged, fields };
+  }
   if (!label.expected) return judged;
 
   const input = withTask(

@@ -4,7 +4,7 @@ import { display } from "../core/json.js";
 import { defined, groupBy, mapValues } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { chanceOf, poolAsPlanned } from "../pool/mean.js";
-import { FIELDS, VARIES } from "../profiles/conditions.js";
+import { FIELDS, hasTools, VARIES } from "../profiles/conditions.js";
 import type { Conditions, Profile } from "../profiles/format.js";
 import { fieldRows } from "../records/field-rows.js";
 import { poolingOf } from "../records/run.js";
@@ -48,13 +48,19 @@ const BARE = {
   guarantee: null,
 } as const;
 
-/** A profile for a setup, with nothing fitted yet. An older release would overlook what it says of fields and prompts. */
+/** A profile for a setup, with nothing fitted yet. An older release would overlook what it says of fields, prompts and tools. */
 export function profileFor({ method, task, pins }: Setup): Profile {
   if (pins.fingerprints[FIELDS] === VARIES)
     throw unsupported(
       "The rows differ in the fields that count, and a profile is for one set of them. Tune each on its own.",
     );
-  return { ...BARE, version: task.fields || task.slots || pins.systemPrompts ? 2 : 1, method, task, pins };
+  return {
+    ...BARE,
+    version: task.fields || task.slots || pins.systemPrompts || hasTools({ pins }) ? 2 : 1,
+    method,
+    task,
+    pins,
+  };
 }
 
 export function boundOf({ maxError, certainty }: Partial<ErrorBound>): ErrorBound | undefined {

@@ -15,7 +15,9 @@ function isSameAnswer(a: Recorded, b: Recorded): boolean {
     const value = tryParseJson(text);
     return typeof value === "object" ? canonicalJson(value) : labelKey(text);
   };
-  return keyOf(a) === keyOf(b);
+  return (
+    keyOf(a) === keyOf(b) || Boolean(a.exchange && canonicalJson(a.exchange.reply) === canonicalJson(b.exchange?.reply))
+  );
 }
 
 /**

@@ -1,5 +1,7 @@
 import { counted, percent } from "../../core/format.js";
+import { coveredBy } from "../../files/exchange-records.js";
 import { openInput } from "../../files/input.js";
+import { type ExchangeOptions, readExchanges } from "../../files/labelled-exchanges.js";
 import { readRecords } from "../../files/score-output.js";
 import { readProfile } from "../../files/stored.js";
 import { type Audit, audit, type BoundTest } from "../../records/audit.js";
@@ -7,9 +9,13 @@ import { verdictText } from "../../stats/audit.js";
 import type { LabelledFlags } from "../flags.js";
 import { plain, print, printJson, sayWarning, sayWarnings } from "../terminal.js";
 
-export async function run(file: string, flags: LabelledFlags & { profile: string; json?: boolean }): Promise<void> {
+type AuditFlags = LabelledFlags & ExchangeOptions & { profile: string; json?: boolean };
+
+export async function run(file: string, flags: AuditFlags): Promise<void> {
   const profile = await readProfile(flags.profile);
-  const records = await readRecords(await openInput(file), { ...flags, task: profile.task, onNotice: sayWarning });
+  const [input, options] = [await openInput(file), { ...flags, task: profile.task, onNotice: sayWarning }];
+  const exchanges = await readExchanges(input, options);
+  const records = await (exchanges ? coveredBy(profile, exchanges, options) : readRecords(input, options));
   const found = await audit(records, profile, { grade: flags.grade, grouped: flags.groupBy !== undefined });
   sayWarnings(found.warnings);
   if (flags.json) printJson(found);

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { inputError, option } from "../../core/errors.js";
 import { counted, percent } from "../../core/format.js";
 import { readLabels } from "../../files/labels.js";
+import { fileToReview } from "../../files/store-snapshot.js";
 import { backgroundPlanner } from "../../review/background.js";
 import type { Known } from "../../review/file/form.js";
 import { type FileOptions, openFile } from "../../review/file/open.js";
@@ -41,7 +42,8 @@ export async function run(file: string, flags: ReviewFlags): Promise<void> {
     throw inputError(`${option("certainty")} needs ${option("maxError")}.`);
   const bound = flags.maxError === undefined ? undefined : toBound(flags);
   const known = { choices: labels ? await readLabels(labels) : undefined, type, scale, multiple, instruction };
-  const source = await openFile(file, { ...flags, known, hasBound: bound !== undefined, onNotice: sayWarning });
+  const path = await fileToReview(file, output, { ...flags, onNotice: sayWarning });
+  const source = await openFile(path, { ...flags, known, hasBound: bound !== undefined, onNotice: sayWarning });
   await source.write(output);
   const store = storeFor(source, output, flags.seed, sayWarning);
   const job = jobOf(source, { seed: store.header.seed, similar });

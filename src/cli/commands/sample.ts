@@ -1,17 +1,22 @@
 import { counted, percent } from "../../core/format.js";
 import { findColumn } from "../../files/columns.js";
 import { openInput } from "../../files/input.js";
+import { refuseSelection } from "../../files/labelled-exchanges.js";
 import { drawSample } from "../../files/sample-file.js";
 import { openScoreOutput } from "../../files/score-output.js";
 import type { TableOptions } from "../../files/table.js";
 import { undrawnCentres } from "../../files/undrawn-centres.js";
 import { writeTable } from "../../files/write-table.js";
+import { isVerdictColumn } from "../../records/cells.js";
+import { isStoreFile } from "../../records/store-file.js";
 import { labelsNeeded } from "../../stats/guarantee.js";
+import { sampleStore } from "../sample-store.js";
 import { readingProgress } from "../similar.js";
-import { print, printJson, sayWarning, sayWarnings } from "../terminal.js";
+import { plain, print, printJson, sayWarning, sayWarnings } from "../terminal.js";
 
 interface SampleFlags extends TableOptions {
   n: number;
+  join?: string[];
   output: string;
   seed?: number;
   maxError?: number;
@@ -23,9 +28,27 @@ interface SampleFlags extends TableOptions {
 const USUAL_BOUNDS = [0.1, 0.05, 0.01];
 
 export async function run(file: string, flags: SampleFlags): Promise<void> {
-  const { n, seed, output, certainty } = flags;
+  const { output, certainty } = flags;
   const bounds = flags.maxError === undefined ? USUAL_BOUNDS : [flags.maxError];
   const needs = bounds.map((maxError) => labelsNeeded({ maxError, certainty }));
+  const draw = isStoreFile(file) ? sampleStore : sampleTable;
+  const { rows, from, kept, label, notes, more } = await draw(file, flags);
+  if (flags.json) return printJson({ rows, from, keptLabels: kept, needs, ...more });
+  const keeping = kept > 0 ? `, and kept the labels of ${kept}` : "";
+  const how = isVerdictColumn(label) ? " with yes or no" : "";
+  print(
+    `Drew ${rows} of ${counted(from, "row")} into ${output}${keeping}. Fill in the column "${label}"${how}, from the top, skipping none.`,
+  );
+  for (const note of notes) print(plain(note));
+  for (const { maxError, fewestRows, likelyRows } of needs)
+    print(
+      `A bound of ${percent(maxError, 3)} needs at least ${fewestRows} labelled rows that pass, with no error among them, and about ${likelyRows} if ${percent(maxError / 2, 3)} of them are wrong.`,
+    );
+}
+
+async function sampleTable(file: string, flags: SampleFlags) {
+  const { n, seed, output } = flags;
+  refuseSelection(file, flags);
   const input = await openInput(file);
   const table = await openScoreOutput(input, { ...flags, onNotice: sayWarning });
   const { rows, setup, kept } = await drawSample(table, n, seed, output, async (drawn) => {
@@ -43,14 +66,5 @@ export async function run(file: string, flags: SampleFlags): Promise<void> {
     from: { ...table, rows: () => rows },
     inputs: [file],
   });
-  if (flags.json) return printJson({ rows: rows.length, from: table.count, keptLabels: kept, needs });
-  const keeping = kept > 0 ? `, and kept the labels of ${kept}` : "";
-  const how = name === "correct" ? " with yes or no" : "";
-  print(
-    `Drew ${rows.length} of ${counted(table.count, "row")} into ${output}${keeping}. Fill in the column "${label}"${how}, from the top, skipping none.`,
-  );
-  for (const { maxError, fewestRows, likelyRows } of needs)
-    print(
-      `A bound of ${percent(maxError, 3)} needs at least ${fewestRows} labelled rows that pass, with no error among them, and about ${likelyRows} if ${percent(maxError / 2, 3)} of them are wrong.`,
-    );
+  return { rows: rows.length, from: table.count, kept, label, notes: [], more: {} };
 }

@@ -4,6 +4,7 @@ import { counted, percent } from "../../core/format.js";
 import type { LabelledRow } from "../../core/labelled.js";
 import { NO_MODEL } from "../../core/no-model.js";
 import { type Input, openInput } from "../../files/input.js";
+import { readExchanges } from "../../files/labelled-exchanges.js";
 import { writingTo } from "../../files/output-file.js";
 import { hasAnswers, openScoreOutput, readResults, withQuestions } from "../../files/score-output.js";
 import { isScored } from "../../files/scored.js";
@@ -12,30 +13,26 @@ import { rowsThatCount } from "../../records/draw.js";
 import type { RowRecord } from "../../records/record.js";
 import { type Setup, setupOfAll } from "../../records/setup.js";
 import { alignedText, briefMetrics } from "../../report/tables.js";
+import { type Comparison, comparisonTable } from "../../tuning/compare-replay.js";
 import type { Tuned } from "../../tuning/fit-profile.js";
 import { tuneRecords, whyUncertifiable } from "../../tuning/from-records.js";
 import type { SearchName } from "../../tuning/searches.js";
 import type { CheckedStop } from "../../tuning/stop-rule.js";
 import { checkWhoAnswered, planTune, type TunePlan, tune } from "../../tuning/tune.js";
-import type { LabelledFlags } from "../flags.js";
 import { continuing, flagsToKeep, leavesScores } from "../kept-flags.js";
 import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";
-import { type AskingFlags, inputFiles } from "../settings.js";
+import { inputFiles } from "../settings.js";
 import { strengthText } from "../similar.js";
 import { readSystem, slotsText } from "../system-prompt.js";
 import { costText, Tally } from "../tally.js";
-import { plain, print, printJson, say, sayWarnings } from "../terminal.js";
+import { plain, print, printJson, say, sayWarning, sayWarnings } from "../terminal.js";
+import { type ExchangeFlags, tuneExchanges } from "../tune-exchanges.js";
 import { list } from "../values.js";
 
-interface TuneFlags extends AskingFlags, LabelledFlags {
-  output?: string;
-  maxError?: number;
-  certainty?: number;
+interface TuneFlags extends ExchangeFlags {
   answerSets?: number;
   search?: SearchName;
-  dryRun?: boolean;
-  json?: boolean;
 }
 
 /** The other warnings are about single rows, and are shown as those are asked. */
@@ -48,11 +45,15 @@ export async function run(file: string, flags: TuneFlags): Promise<void> {
   const tuned =
     flags.output === undefined || flags.dryRun
       ? await tuneFile(source, flags)
-      : await writingTo(flags.output, [file, ...inputFiles({ ...flags, profile: undefined })], async (output) => {
-          const made = await tuneFile(source, flags);
-          await output.write(`${JSON.stringify(made?.profile, null, 2)}\n`);
-          return made;
-        });
+      : await writingTo(
+          flags.output,
+          [file, ...(flags.join ?? []), ...inputFiles({ ...flags, profile: undefined })],
+          async (output) => {
+            const made = await tuneFile(source, flags);
+            await output.write(`${JSON.stringify(made?.profile, null, 2)}\n`);
+            return made;
+          },
+        );
   if (!tuned) return;
   sayWarnings(tuned.warnings.filter(({ code }) => ABOUT_THE_BOUND.includes(code)));
   if (!flags.dryRun)
@@ -64,6 +65,8 @@ export async function run(file: string, flags: TuneFlags): Promise<void> {
 
 /** Rows that have their scores already are calibrated and certified with no call, unless the flags ask for other scores. */
 async function tuneFile(source: Input | string, flags: TuneFlags): Promise<Tuned | undefined> {
+  const exchanges = typeof source !== "string" && (await readExchanges(source, { ...flags, onNotice: sayWarning }));
+  if (exchanges) return tuneExchanges(source.name, exchanges, flags);
   const table = await tableOfResults(source, flags);
   if (!table) return tuneMethod(source, flags, []);
   const results = await readResults(table, flags);
@@ -171,7 +174,8 @@ function planText({ methods, searchRows, testRows, calls, cost, fewestRows }: Tu
   return `${plan}\nCertifying ${percent(maxError, 3)} takes at least ${counted(fewestRows, "accepted test row")} with no error, ${verdict}.`;
 }
 
-function tunedText({ profile, search, stop, metrics, fields = {}, escalated, ranking, sentence }: Tuned): string {
+function tunedText(tuned: Tuned & { comparison?: Comparison }): string {
+  const { profile, search, stop, metrics, fields = {}, escalated, ranking, sentence, comparison } = tuned;
   const trials = search?.trials
     .toSorted((a, b) => b.rows - a.rows || (a.score - b.score) * (search.criterion === "ambiguity" ? -1 : 1))
     .slice(0, 10);
@@ -195,6 +199,7 @@ function tunedText({ profile, search, stop, metrics, fields = {}, escalated, ran
     .filter(() => profile.guarantee)
     .map(([kind, finding]) => `${kind}: ${finding.sentence}`);
   return [
+    comparison && comparisonText(comparison),
     trials &&
       alignedText([
         ["tried", search?.criterion ?? "", "rows"],
@@ -206,6 +211,12 @@ function tunedText({ profile, search, stop, metrics, fields = {}, escalated, ran
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function comparisonText(comparison: Comparison): string {
+  const { fixed, broken, unjudged } = comparison;
+  const unknown = ` No label speaks of ${counted(unjudged, "new reply", "new replies")}, so those count as wrong. To label them, add ${option("replayed")} FILE, and then tune that file.`;
+  return `${alignedText(comparisonTable(comparison))}\n${counted(fixed, "row")} became right, and ${broken} wrong.${unjudged > 0 ? unknown : ""}`;
 }
 
 function stopText(stop: CheckedStop | null): string {

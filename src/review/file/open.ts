@@ -125,7 +125,10 @@ async function setupIn(table: Table): Promise<Setup | undefined> {
     setups.add(trace);
     if (trace?.packed) found.add(setups.of(trace));
   }
-  return setupOfAll([...found].map((setup) => ({ setup })));
+  const setup = setupOfAll([...found].map((one) => ({ setup: one })));
+  // A sample of a service may hold answers of several types, and any of those can be written as text.
+  const isMixed = new Set([...found].map((one) => one?.task.type)).size > 1;
+  return setup && isMixed ? { ...setup, task: { type: "text" } } : setup;
 }
 
 function shownOf({ input }: Asked, values: JsonObject): Omit<Item, "place"> {

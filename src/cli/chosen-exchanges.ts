@@ -1,0 +1,43 @@
+import { inputError, option } from "../core/errors.js";
+import { counted } from "../core/format.js";
+import { uniqueBy } from "../core/lists.js";
+import { kindsAmong, ofKind } from "../files/exchange-records.js";
+import type { LabelledExchange } from "../files/labelled-exchanges.js";
+import { severalKinds } from "../files/store-rows.js";
+import { keepingDrawn } from "../records/draw.js";
+import { hasPrompt, kindOf } from "../records/kinds.js";
+import { isUnratable } from "../records/recorded-reply.js";
+import type { Selection } from "../records/selection.js";
+import { say } from "./terminal.js";
+
+/**
+ * The rows of one kind. A system prompt that some of them had chooses those, and so does a profile's template. A given
+ * prompt that none of them had is a new one.
+ */
+export function chosenRows(
+  name: string,
+  all: LabelledExchange[],
+  [given, template]: (string | undefined)[],
+  selection: Selection,
+) {
+  // A request that could not be read is of no kind that a profile could cover.
+  const named = keepingDrawn(
+    ofKind(all, selection),
+    ({ recorded }) => Boolean(recorded.exchange) || !isUnratable(recorded),
+  );
+  if (named.length === 0)
+    throw inputError(`None of these exchanges could be rated: ${all[0]?.recorded.failure?.error}`);
+  const had = [given, template].find(
+    (one) => one !== undefined && named.some(({ recorded }) => hasPrompt(recorded, one)),
+  );
+  const rows = had === undefined ? named : keepingDrawn(named, ({ recorded }) => hasPrompt(recorded, had));
+  const kinds = uniqueBy(rows, ({ recorded }) => recorded.kind).length;
+  const besidesPrompts = uniqueBy(rows, ({ recorded }) => kindOf(recorded, [])).length;
+  if ((had === undefined ? kinds : besidesPrompts) > 1) {
+    const bySlots = ` If only a part of the system prompt varies, give that prompt with ${option("system")}, and a {{slot}} there.`;
+    throw severalKinds(name, kindsAmong(rows), had === undefined && besidesPrompts < kinds ? bySlots : "");
+  }
+  if (rows.length < named.length)
+    say(`${rows.length} of ${counted(named.length, "exchange")} have this system prompt, and only those are used.`);
+  return { rows, newPrompt: had === given ? undefined : given };
+}
