@@ -6,7 +6,7 @@ export const THEME = `
   --text: #1e2226; --muted: #5d646c;
   --accent: #17665c; --on-accent: #fff; --accent-soft: #e2f1ed;
   --doubt: #9a4a0b; --doubt-soft: #fcebd7;
-  --sans: system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif;
+  --sans: -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", Arial, sans-serif;
   --mono: ui-monospace, "SF Mono", Menlo, Consolas, monospace;
   --radius: 0.75rem;
 }

@@ -81,7 +81,7 @@ export function Choices({ row, onLabel }: FormProps) {
           aria-controls="choices"
           aria-activedescendant={current >= 0 ? `choice-${current}` : undefined}
           aria-describedby="row-text ask"
-          placeholder={isFew ? "Press a digit, or type" : `Type a few letters to search ${all.length} labels`}
+          placeholder={isFew ? "Press a digit, or type" : `Type to search ${all.length} labels`}
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}
@@ -110,7 +110,7 @@ export function Choices({ row, onLabel }: FormProps) {
             >
               <Key>{keyOf(choice, place)}</Key>
               <span class="name">
-                <bdi>{choice.label}</bdi>
+                <bdi>{choice.label.split(/(?<=_)/).map((part) => [part, <wbr />])}</bdi>
                 {choice.description && <small dir="auto">{choice.description}</small>}
               </span>
               {listed(suggestion).includes(choice.value) && <span class="tag">model</span>}

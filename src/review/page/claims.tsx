@@ -71,7 +71,7 @@ function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: st
   return (
     <>
       <Source row={row} marks={marks} />
-      <Answer row={row} title="Is every claim right? Strike out any that is not.">
+      <Answer row={row} title="Strike out any claim that is wrong.">
         <div
           class="choices claims"
           ref={list}
@@ -103,6 +103,7 @@ function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: st
                   <q dir="auto">{context.slice(start, end)}</q>
                 ))}
               </span>
+              {place === current && <Key>Space</Key>}
             </button>
           ))}
         </div>
@@ -111,9 +112,7 @@ function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: st
         )}
         <div class="buttons">
           <button type="button" class="primary" onClick={() => onLabel(answer)}>
-            {struck.length > 0
-              ? `Save without ${struck.length === 1 ? "that claim" : "those claims"}`
-              : "All are right"}{" "}
+            {struck.length > 0 ? "Save the rest" : "All are right"}{" "}
             <Key>Enter</Key>
           </button>
           <button type="button" aria-keyshortcuts="E" onClick={() => onRewrite(answer)}>

@@ -45,7 +45,7 @@ export function Fields({ row, onLabel }: FormProps) {
   return (
     <>
       <Source row={row} marks={marks} />
-      <Answer row={row} title="Are these fields right? Correct any that are not.">
+      <Answer row={row} title="Correct any field that is wrong.">
         <div class="fields" ref={box}>
           {fields.map((part, place) => (
             <Field

@@ -29,7 +29,7 @@ export function Header({ view: { name, goal, phase, total, labelled, skipped, le
         </h1>
         <p>
           {counted(total, "row")}
-          {typeof goal !== "string" && `, at most ${percent(goal.maxError, 3)} wrong`}
+          {typeof goal !== "string" && ` · Goal: ${percent(1 - goal.maxError, 3)} right`}
         </p>
       </div>
       <div class="status">
