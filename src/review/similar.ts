@@ -12,15 +12,16 @@ import type { Signal, Taught } from "./ranking.js";
 const [MOST_SUMS, MOST_KEPT] = [2 ** 22, 2 ** 24];
 const MOST_BUCKETS = 2 ** 15;
 const MOST_TRIALS = 2000;
+const FEWEST_TEXTS = 20;
 
 /** Two signals: the support of all the rows, with their labels as corrected so far, and that of the labelled rows alone. */
 export function similarSignals(job: Job): (taught: Taught) => Signal[] {
   const byAnswer = [...groupBy(job.answers, (answer) => answer)].sort((a, b) => b[1].length - a[1].length);
   const known = new Set([...byAnswer.flatMap(([answer]) => answer ?? []), ...(job.classes ?? [])]);
   const classes = new Map([...known].slice(0, MOST_ANSWERS).map((key, index) => [key, index]));
-  if (classes.size < 2) return () => [];
   // Copies of a text count once, or a mistake that is repeated would back itself.
   const copies = [...groupBy(range(job.texts.length), (row) => plainText(job.texts[row] ?? ""))];
+  if (classes.size < 2 || copies.length < FEWEST_TEXTS) return () => [];
   const buckets = Math.min(MOST_BUCKETS, Math.floor(MOST_SUMS / classes.size));
   const vectorOf = vectorsOf(
     copies.map(([text]) => text),

@@ -38,12 +38,13 @@ export function sumUp(members: Iterable<Member>, size: number, answerCount: numb
 export function spaceOf(counts: number[], sums: Float32Array): Space {
   const [squares, withTotal] = [new Float64Array(counts.length), new Float64Array(counts.length)];
   for (let start = 0; start < sums.length; start += counts.length) {
-    const parts = sums.subarray(start, start + counts.length);
-    const total = parts.reduce(add, 0);
-    parts.forEach((part, answer) => {
+    let total = 0;
+    for (let answer = 0; answer < counts.length; answer++) total += sums[start + answer] as number;
+    for (let answer = 0; answer < counts.length; answer++) {
+      const part = sums[start + answer] as number;
       squares[answer] = (squares[answer] as number) + part * part;
       withTotal[answer] = (withTotal[answer] as number) + part * total;
-    });
+    }
   }
   return { counts, sums, squares, withTotal };
 }
