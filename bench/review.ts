@@ -9,7 +9,7 @@ import { rounded } from "./support.js";
 
 type Labelled = ReviewRow & { gold: string };
 
-const SEEDS = Number(process.env.SEEDS ?? 20);
+const SEEDS = 30;
 
 function sorted(folder: string, name: string): Labelled[] {
   const lines = readFileSync(join(folder, "recorded", "sorted", `${name}.jsonl`), "utf8")
@@ -36,7 +36,8 @@ function skewed(rows: Labelled[]): Labelled[] {
   return byLabel.flatMap((own, rank) => own.filter(() => random() < 10 / (rank + 1)));
 }
 
-export async function run(folder: string): Promise<object[]> {
+export async function run(given: string): Promise<object[]> {
+  const folder = given || (process.env.HOWSURE_TEST_DATA ?? "../shared");
   const banking = sorted(folder, "banking77-gpt-4");
   const files = {
     "banking77, GPT-4": banking,

@@ -1,24 +1,22 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { inputError } from "../core/errors.js";
-import { isRunning } from "../files/output-file.js";
+import { rmSync } from "node:fs";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { inputError, messageOf } from "../core/errors.js";
 
-/** Keeps a second process off a file. The lock of one that was killed is taken over at once. It returns the way to let go. */
+/**
+ * Keeps a second process off a file, and returns the way to let go. Node.js has no file locks, so this borrows SQLite's,
+ * which the system releases the moment that a process dies.
+ */
 export function takeLock(path: string): () => void {
-  const lock = `${path}.lock`;
-  const unlock = () => rmSync(lock, { force: true });
-  const take = () => writeFileSync(lock, String(process.pid), { flag: "wx" });
+  const lock = new DatabaseSync(`${path}.lock`);
   try {
-    take();
+    lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {
-    if (Object(error).code !== "EEXIST") throw error;
-    const holder = Number(readFileSync(lock, "utf8"));
-    // In a container, each start may get the same id.
-    if (holder > 0 && holder !== process.pid && isRunning(holder))
-      throw inputError(
-        `This review is already open, in process ${holder}. Use its page, or stop it. If that is no review, delete ${lock}.`,
-      );
-    unlock();
-    take();
+    lock.close();
+    if (!/locked/.test(messageOf(error))) throw error;
+    throw inputError(`The review in ${path} is already open in another command. Use its page, or stop it first.`);
   }
-  return unlock;
+  return () => {
+    lock.close();
+    rmSync(`${path}.lock`, { force: true });
+  };
 }

@@ -1,5 +1,14 @@
 // A store is JSON Lines: a header, and then one line for each event. Lines are only ever added.
-import { appendFileSync, closeSync, existsSync, fdatasyncSync, ftruncateSync, openSync, readFileSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fdatasyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  writeSync,
+} from "node:fs";
 import { z } from "zod";
 import { inputError, limitError, messageOf } from "../core/errors.js";
 import { tryParseJson } from "../core/json.js";
@@ -40,19 +49,19 @@ export function openStore(path: string, fresh: Header): Store {
   try {
     const saved = readStore(path);
     const kept = saved?.entries.some(({ type }) => type === "label") ? saved : undefined;
-    const descriptor = openSync(path, "a", 0o600);
+    const descriptor = openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
     let length = kept?.length ?? 0;
     function write(lines: object[]): void {
-      const text = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+      const bytes = Buffer.from(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
       try {
         // This drops what a crash or a full disk left of a line.
         ftruncateSync(descriptor, length);
-        appendFileSync(descriptor, text);
+        if (writeSync(descriptor, bytes, 0, bytes.length, length) < bytes.length) throw new Error("the disk is full");
         fdatasyncSync(descriptor);
       } catch (error) {
         throw limitError(`Can't save to ${path}: ${messageOf(error)}.`);
       }
-      length += Buffer.byteLength(text);
+      length += bytes.length;
     }
     if (!kept) write([{ format: FORMAT, version: 1, ...fresh }]);
     const entries = kept?.entries ?? [];

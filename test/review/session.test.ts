@@ -100,9 +100,9 @@ test("half a line that a crash left is dropped, and a damaged or a newer store i
   await expect(openReview(input, BOUND)).rejects.toThrow(/needs a newer howsure/);
 });
 
-test("a store that another process holds is refused", async () => {
+test("a store that is open already is refused", async () => {
   const input = jsonLines(rows);
-  writeFileSync(`${input}.review.lock`, String(process.ppid));
+  await openReview(input, BOUND);
   await expect(openReview(input, BOUND)).rejects.toThrow(/already open/);
 });
 

@@ -112,8 +112,7 @@ function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: st
         )}
         <div class="buttons">
           <button type="button" class="primary" onClick={() => onLabel(answer)}>
-            {struck.length > 0 ? "Save the rest" : "All are right"}{" "}
-            <Key>Enter</Key>
+            {struck.length > 0 ? "Save the rest" : "All are right"} <Key>Enter</Key>
           </button>
           <button type="button" aria-keyshortcuts="E" onClick={() => onRewrite(answer)}>
             Edit the text <Key>E</Key>

@@ -15,7 +15,12 @@ const FORMS = { choice: Choices, multiple: Choices, text: FreeText, number: Free
 
 export function Row(props: FormProps) {
   const Form = FORMS[props.row.form.kind];
-  useLayoutEffect(() => scrollTo(0, 0), []);
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+    // Where no field took the focus, as on a touch screen, a screen reader must still come to the new row.
+    if (document.activeElement === document.body)
+      document.querySelector<HTMLElement>(".source")?.focus({ preventScroll: true });
+  }, []);
   return (
     <div class="row" data-row={props.row.index}>
       <Form {...props} />
