@@ -14,6 +14,7 @@ import {
 import { shortenHelp } from "./help.js";
 import { modelFlags } from "./model-flags.js";
 import { recordFlags, storeFlags } from "./record-flags.js";
+import { reviewFlags } from "./review-flags.js";
 import { age, decimal, list, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */
@@ -21,8 +22,8 @@ function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>)
   return async (...values: unknown[]) => {
     const command = values.at(-1) as Command;
     const { output } = command.opts();
-    // A sample grows, and keeps its labels. Any other output would replace them.
-    if (output && command.name() !== "sample" && existsSync(output))
+    // A sample grows and keeps its labels, and a review knows its own output. Any other output would replace them.
+    if (output && !["sample", "review"].includes(command.name()) && existsSync(output))
       await (await import("../files/sample-file.js")).refuseToLoseLabels(output, command.args[0]);
     await (await load()).run(...(values as never[]));
   };
@@ -32,6 +33,7 @@ const FIRST_STEPS = `
 To start:
   howsure ask "Which is a metal?" -c Iron -c Wood
   howsure score tickets.csv --labels billing,shipping -o scored.csv --model openai:gpt-4o-mini
+  howsure review scored.csv --max-error 5% -o final.csv
 
 For the flags of a command: howsure COMMAND --help`;
 
@@ -78,6 +80,10 @@ export function createProgram(): Command {
     .option("--queue <url>", "have workers do the scoring, through the Redis or Valkey server at redis://...")
     .option("--json", "with -o or --dry-run, print the summary as JSON");
   asking(similarFlags(columnFlags(score))).action(lazily(() => import("./commands/score.js")));
+
+  reviewFlags(command("review <file>", "check rows on a local page, until the file meets a bound on its error")).action(
+    lazily(() => import("./commands/review.js")),
+  );
 
   const sample = command("sample <file>", "draw rows or recorded exchanges at random, for a person to label")
     .requiredOption("-n <rows>", "how many to draw", positive)
