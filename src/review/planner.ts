@@ -22,6 +22,8 @@ function overlap(rows: number): number {
   return Math.floor(rows / 250);
 }
 
+const smallestRound = (rows: number) => Math.round(0.75 * Math.sqrt(rows)) + overlap(rows);
+
 /** The lesson for the next step, once that is due. */
 export function nextLesson(job: Job, { labels, undone, rounds, freeze }: State): Lesson | undefined {
   if (freeze) return undefined;
@@ -38,7 +40,7 @@ export function nextLesson(job: Job, { labels, undone, rounds, freeze }: State):
 export function firstRound(job: Job, bound: Bound, { taken }: Lesson, lots = drawLots(job)): Round {
   const { length } = job.texts;
   const open = openRows(job, taken);
-  const size = Math.min(Math.round(Math.sqrt(length)) + overlap(length), open.length - allowedWrong(length, bound));
+  const size = Math.min(smallestRound(length), open.length - allowedWrong(length, bound));
   return { type: "round", rows: lowest(open, lots.learn, Math.max(0, size)) };
 }
 
@@ -49,8 +51,8 @@ function openRows({ answers }: Job, taken: number[]): number[] {
 }
 
 const MOST_ROUNDS = 12;
-/** A round takes this share of the rows that will probably have to be read anyway. */
-const ROUND_SHARE = 1 / 3;
+/** A round takes this share of the rows that will probably have to be read anyway. A larger one overshoots. */
+const ROUND_SHARE = 0.2;
 
 function laterStep(job: Job, bound: Bound, lesson: Lesson, lots: Lots, ranking: Ranking): Round | Freeze {
   const { length } = job.texts;
@@ -61,7 +63,7 @@ function laterStep(job: Job, bound: Bound, lesson: Lesson, lots: Lots, ranking: 
   const { size, unread, doubtful } = forecast(ordered, allowedWrong(length, bound), bound.certainty);
   // A round at most doubles the labels, since a ranking from few of them may be wrong about what needs reading.
   const more = Math.floor(Math.min(doubtful * ROUND_SHARE, lesson.taught.size + Math.sqrt(length)));
-  if (lesson.rounds < MOST_ROUNDS && more >= Math.sqrt(length) + overlap(length))
+  if (lesson.rounds < MOST_ROUNDS && more >= smallestRound(length))
     return { type: "round", rows: order.slice(-more).reverse(), unread };
   return { type: "freeze", order, check: lowest(order, lots.check, size), unread };
 }

@@ -13,10 +13,12 @@ export type Ranking = (taught: Taught) => Float64Array;
 export interface Signal {
   values: Float64Array;
   start: number;
+  /** It seldom tells much, so it takes more labels to move its weight. */
+  isMinor?: boolean;
 }
 
-/** Each signal is standardised, and its weight is expected within about a half of its start. */
-const PENALTY = 4;
+/** How hard the weight of a standardised signal is pulled toward its start. */
+const PENALTY = { usual: 3, minor: 8 };
 
 export function createRanking(job: Job): Ranking {
   const { answers, texts } = job;
@@ -25,16 +27,23 @@ export function createRanking(job: Job): Ranking {
   const sizes = Float64Array.from(byAnswer.of, (group) => Math.log(byAnswer.sizes[group] as number));
   const lengths = (all: (string | null)[]) => Float64Array.from(all, (text) => Math.log1p(text?.length ?? 0));
   const plain = [sizes, ...(job.classes ? [] : [lengths(texts), lengths(answers)])];
-  const fixed = [...confidenceSignals(job), ...plain.map((values) => ({ values, start: 0 }))];
+  const fixed = [...confidenceSignals(job), ...plain.map((values) => ({ values, start: 0, isMinor: true }))];
   const similar = job.similar && job.classes ? similarSignals(job) : () => [];
   return (taught) => {
     const wrong = new Map([...taught].map(([row, key]) => [row, key !== answers[row]]));
-    const rates = [byAnswer, byCopy].map((groups) => ({ values: errorAmong(groups, wrong), start: 0.1 }));
+    const rates = [byAnswer, byCopy].map((groups) => ({
+      values: errorAmong(groups, wrong),
+      start: 0.1,
+      isMinor: true,
+    }));
     const signals = [...fixed, ...rates, ...similar(taught)].flatMap(standardised);
     const { weights, intercept } = fitLogistic(
       [...wrong.keys()].map((row) => signals.map(({ values }) => values[row] as number)),
       [...wrong.values()],
-      { penalty: PENALTY, start: signals.map(({ start }) => start) },
+      {
+        penalty: signals.map(({ isMinor }) => (isMinor ? PENALTY.minor : PENALTY.usual)),
+        start: signals.map(({ start }) => start),
+      },
     );
     const odds = new Float64Array(answers.length).fill(intercept);
     for (const [index, { values }] of signals.entries())
@@ -54,8 +63,8 @@ function confidenceSignals({ confidences }: Job): Signal[] {
   }
   const filled = Float64Array.from(confidences, (one) => one ?? sorted[sorted.length >> 1] ?? 0.5);
   return [
-    { values: filled.map((one) => logit(one, 0.01)), start: -0.3 },
-    { values: filled.map((one) => (first.get(one) ?? 0) + (last.get(one) ?? 0)), start: -0.3 },
+    { values: filled.map((one) => logit(one, 0.01)), start: -0.4 },
+    { values: filled.map((one) => (first.get(one) ?? 0) + (last.get(one) ?? 0)), start: -0.4 },
     { values: Float64Array.from(confidences, (one) => +(one === null)), start: 0 },
   ];
 }
@@ -90,8 +99,8 @@ function errorAmong({ of, sizes }: ReturnType<typeof groupsOf>, wrong: Map<numbe
 }
 
 /** A signal that is the same for every row is left out. */
-function standardised({ values, start }: Signal): Signal[] {
+function standardised({ values, ...rest }: Signal): Signal[] {
   const mean = values.reduce((a, b) => a + b, 0) / values.length;
   const spread = Math.sqrt(values.reduce((total, value) => total + (value - mean) ** 2, 0) / values.length);
-  return spread > 1e-6 ? [{ values: values.map((value) => (value - mean) / spread), start }] : [];
+  return spread > 1e-6 ? [{ values: values.map((value) => (value - mean) / spread), ...rest }] : [];
 }
