@@ -47,7 +47,7 @@ describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyb
   }
   const flagged = (rows) => rows.map((row) => ({ ...row, howsure_decision: "review" }));
 
-  test.skip("the command takes labels from the first row to the final file, through a kill and a reload", async () => {
+  test("the command takes labels from the first row to the final file, through a kill and a reload", async () => {
     const rows = tickets(100);
     const input = jsonLines(rows);
     const output = join(input, "..", "final.jsonl");
