@@ -1,11 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { at, mean, range, standardError } from "../../src/core/lists.js";
+import { at, maxBy, mean, range } from "../../src/core/lists.js";
 import { seededRandom, shuffled } from "../../src/core/random.js";
-import { riskCoverage } from "../../src/index.js";
+import type { Scored } from "../../src/index.js";
 import { breakTie, pool } from "../../src/pool/mean.js";
 import type { Choice } from "../../src/report/choice.js";
 import { rounded, scratch, startCli } from "../support.js";
+import { ceilingOf, certifiedShare } from "./certified.js";
 import { asRows, type Recorded, readRecording, replayServer } from "./recordings.js";
 
 const ERROR = 0.1;
@@ -21,28 +22,29 @@ export async function run(folder: string): Promise<object[]> {
     const recording = readRecording(join(folder, file));
     const input = scratch("unlabelled.jsonl");
     writeFileSync(input, asRows(recording, choices).replace(/,"expected":"[^"]*"/g, ""));
-    const trials: Record<"chosen" | "atRandom" | "best", number>[] = [];
+    const known = new Map<string, { ceiling: number; certified: number }>();
+    const sharesOf = (pair: string[]) => {
+      const key = pair.toSorted().join();
+      const rows = known.has(key) ? [] : pooled(recording, pair.toSorted());
+      const shares = known.get(key) ?? { ceiling: ceilingOf(rows, ERROR), certified: certifiedShare(rows, ERROR) };
+      known.set(key, shares);
+      return shares;
+    };
+    const picks = { chosen: [] as string[][], "at random": [] as string[][], "the best": [] as string[][] };
     for (const seed of range(draws)) {
       const models = shuffled(seededRandom("candidates", seed), Object.keys(at(recording, 0).models)).slice(
         0,
         candidates,
       );
-      const all = models.flatMap((one, index) =>
-        models.slice(index + 1).map((other) => passes(recording, [one, other])),
-      );
-      const chosen = passes(recording, await chosenPair(recording, input, models, seed));
-      trials.push({ chosen, atRandom: mean(all), best: Math.max(...all) });
+      const pairs = models.flatMap((one, index) => models.slice(index + 1).map((other) => [one, other]));
+      picks.chosen.push(await chosenPair(recording, input, models, seed));
+      picks["at random"].push(...pairs);
+      picks["the best"].push(maxBy(pairs, (pair) => sharesOf(pair).ceiling) ?? []);
     }
-    const average = (key: keyof (typeof trials)[number]) => rounded(mean(trials.map((trial) => trial[key])), 3);
-    const error = rounded(standardError(trials.map(({ chosen }) => chosen)), 3);
-    lines.push({
-      data: name,
-      draws,
-      chosen: average("chosen"),
-      "standard error": error,
-      "at random": average("atRandom"),
-      best: average("best"),
-    });
+    for (const [pair, all] of Object.entries(picks)) {
+      const average = (key: "ceiling" | "certified") => rounded(mean(all.map((one) => sharesOf(one)[key])), 3);
+      lines.push({ data: name, draws, pair, ceiling: average("ceiling"), certified: average("certified") });
+    }
   }
   return lines;
 }
@@ -56,17 +58,16 @@ async function chosenPair(recording: Recorded[], input: string, models: string[]
 }
 
 /** As a panel pools each model's first sample. One that states no confidence counts half. */
-function passes(recording: Recorded[], pair: string[]): number {
-  const rows = recording.map(({ gold, models }) => {
+function pooled(recording: Recorded[], pair: string[]): Scored[] {
+  return recording.map(({ gold, models }) => {
     const samples = pair.map((model) => at(models[model] ?? [], 0));
-    const pooled = pool(
+    const panel = pool(
       samples.map(({ answer, confidence = 0.5 }) => (answer ? [{ answer, probability: confidence }] : [])),
     );
     const confidence = breakTie(
-      pooled.confidence,
+      panel.confidence,
       samples.map(({ tokens }) => ({ outputTokens: tokens })),
     );
-    return { confidence, correct: pooled.answer === gold };
+    return { confidence, correct: panel.answer === gold };
   });
-  return riskCoverage(rows).findLast(({ risk }) => risk <= ERROR)?.coverage ?? 0;
 }

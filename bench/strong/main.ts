@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { at, mean, sum } from "../../src/core/lists.js";
-import { metrics, riskCoverage, type Scored } from "../../src/index.js";
+import { metrics, type Scored } from "../../src/index.js";
 import { readRun } from "../../src/node.js";
 import type { GradedAnswer } from "../../src/records/run.js";
+import type { CascadeRow } from "../../src/stats/cascade.js";
 import { rounded, scratch, timeCli } from "../support.js";
+import { ceilingOf, certifiedShare } from "./certified.js";
 import { asRows, type Recorded, readRecording, replayServer } from "./recordings.js";
 
 interface Data {
@@ -15,7 +17,7 @@ interface Data {
   error: number;
 }
 
-type Trial = { rows: Scored[]; calls: number; dearCalls?: number };
+type Trial = { rows: Scored[]; calls: number; dearCalls?: number; cascade?: CascadeRow[] };
 
 const [MINI, FLASH, DEAR] = ["gpt-4.1-mini", "gemini-2.0-flash", "o4-mini-2025-04-16"];
 
@@ -50,9 +52,18 @@ export async function run(folder: string): Promise<object[]> {
     await add(data, "--panel, three models", [...at(pairs, 0), "--panel", at(models, 2)]);
   }
   await add(pro, `${MINI}, once`, ["-m", MINI, "-n", "1"]);
-  await add(pro, `with ${FLASH}`, ["-m", MINI, "--panel", FLASH]);
-  await add(pro, "escalating under 0.8", ["-m", MINI, "--panel", FLASH, "--escalate", DEAR, "--threshold", "0.8"]);
-  await add(pro, `${DEAR}, once`, ["-m", DEAR, "-n", "1"]);
+  const [pair, dear] = [
+    await evaluated(pro, ["-m", MINI, "--panel", FLASH]),
+    await evaluated(pro, ["-m", DEAR, "-n", "1"]),
+  ];
+  const escalating = await evaluated(pro, ["-m", MINI, "--panel", FLASH, "--escalate", DEAR, "--threshold", "0.8"]);
+  // `tune` finds its own threshold for escalating, so it is given both answers to every row.
+  const cascade = pair.rows.map((row, index) => ({ ...row, second: dear.rows[index] }));
+  lines.push(
+    lineOf(pro, `with ${FLASH}`, [pair]),
+    lineOf(pro, "escalating under 0.8", [{ ...escalating, cascade }]),
+    lineOf(pro, `${DEAR}, once`, [dear]),
+  );
   return lines;
 }
 
@@ -94,7 +105,8 @@ function lineOf({ name, error }: Data, setUp: string, trials: Trial[]): object {
     accuracy: average(({ rows }) => metrics(rows).accuracy),
     AUROC: average(({ rows }) => metrics(rows).auroc ?? Number.NaN, 4),
     Brier: average(({ rows }) => metrics(rows).brier),
-    passes: average(({ rows }) => riskCoverage(rows).findLast(({ risk }) => risk <= error)?.coverage ?? 0),
+    ceiling: average(({ rows }) => ceilingOf(rows, error)),
+    certified: average(({ rows, cascade = rows }) => certifiedShare(cascade, error)),
     "at error": error,
   };
 }
