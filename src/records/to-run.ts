@@ -1,6 +1,6 @@
 import { inputError } from "../core/errors.js";
 import { at, defined } from "../core/lists.js";
-import type { RowRecord } from "./record.js";
+import { type RowRecord, rawScoreOf } from "./record.js";
 import type { Run } from "./run.js";
 import { setupOfAll } from "./setup.js";
 import { gradeRecords, isTested } from "./test-rows.js";
@@ -16,10 +16,12 @@ export async function runOfRecords(all: RowRecord[]): Promise<Run> {
   }));
   const { rows, warnings } = await gradeRecords(asShown, {});
   const setup = setupOfAll(records);
+  const isCalibrated = records.some(({ result }) => result && rawScoreOf(result) !== result.confidence);
+  const scale = isCalibrated ? "calibrated" : setup?.isRank ? "rank" : "raw";
   return {
     format: "howsure-run",
     version: 1,
-    methods: [{ name: setup?.method.name ?? "confidence", scale: setup?.isRank ? "rank" : "raw" }],
+    methods: [{ name: setup?.method.name ?? "confidence", scale, settings: setup?.method }],
     warnings,
     rows: records.map(({ place = "", question, label, group }, index) => {
       const { isRepeat, ...row } = at(rows, index);

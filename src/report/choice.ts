@@ -1,8 +1,8 @@
 import type { RankedSetup } from "../choose/rank-setups.js";
 import { counted, dollars, percent } from "../core/format.js";
 import { uniqueBy } from "../core/lists.js";
-import { html, Markup } from "./html.js";
-import { STYLE } from "./page-assets.js";
+import { html } from "./html.js";
+import { gridTable, partOf, wholePage } from "./layout.js";
 import { alignedText } from "./tables.js";
 
 /** What `choose` found. Each set-up has the flags that use it. */
@@ -69,40 +69,25 @@ export function choiceText(choice: Choice): string {
   return [alignedText(shortList(choice)), notesOn(choice).join("\n"), picks.join("\n")].join("\n\n");
 }
 
-function tableOf([header = [], ...lines]: string[][], label: string): Markup {
-  const cell = (text: string, index: number) => html`<td class="${index > 0 ? "figure" : "name"}">${text}</td>`;
-  return html`<div class="scroll" role="region" tabindex="0" aria-label="${label}"><table>
-<thead><tr>${header.map((text, index) => html`<th scope="col" class="${index > 0 ? "figure" : "name"}">${text}</th>`)}</tr></thead>
-<tbody>${lines.map((line) => html`<tr>${line.map(cell)}</tr>`)}</tbody>
-</table></div>`;
-}
-
 /** The same as one HTML page that needs nothing else. */
 export function choicePage(choice: Choice): string {
-  const [best] = choice.setups;
-  return html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>howsure: choosing models</title>
-<style>${new Markup(STYLE)}</style>
-</head>
-<body>
-<header><p class="muted">howsure choose</p><h1>${best && nameOf(best)} ranks first.</h1></header>
-<main>
-${tableOf(shortList(choice), "The best set-ups")}
-${notesOn(choice).map((note) => html`<p class="muted">${note}</p>`)}
-<h2>The flags to use</h2>
-${picksOf(choice).map(([name, flags]) => html`<h3>${name}</h3><p class="reply">${flags}</p>`)}
-<h2>${choice.setups.length > PAGE_ROWS ? `The first ${PAGE_ROWS} set-ups` : "Every set-up"}</h2>
-${tableOf(
-  gridOf(choice, (_, rank) => rank < PAGE_ROWS),
-  "All set-ups",
-)}
-</main>
-</body>
-</html>
-`.text;
+  const { setups } = choice;
+  const first = gridOf(choice, (_, rank) => rank < PAGE_ROWS);
+  return wholePage({
+    command: "choose",
+    headline: setups[0] ? `${nameOf(setups[0])} ranks first.` : "There is no set-up to rank.",
+    body: html`<section>
+      <h2>The best set-ups</h2>
+      ${gridTable("The best set-ups", shortList(choice))}
+      ${notesOn(choice).map((note) => html`<p class="muted">${note}</p>`)}
+    </section>
+    <section>
+      <h2>The flags to use</h2>
+      ${picksOf(choice).map(([name, flags]) => html`<h3>${name}</h3><p class="reply">${flags}</p>`)}
+    </section>
+    <section>
+      <h2>All set-ups${partOf(PAGE_ROWS, setups.length)}</h2>
+      ${gridTable("All set-ups", first)}
+    </section>`,
+  });
 }

@@ -1,5 +1,5 @@
 import { counted, percent } from "../core/format.js";
-import { at, maxBy } from "../core/lists.js";
+import { groupBy, maxBy } from "../core/lists.js";
 import type { Intervals } from "../stats/bootstrap.js";
 import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
@@ -16,21 +16,54 @@ export interface Contender extends ShownMetrics {
   difference?: Intervals;
   /** For one question, without a cache. */
   calls?: number;
+  /** Rows without an answer count as wrong. */
+  unanswered: number;
 }
 
 /** Below this, a bootstrap interval is too rough to call anything clear. */
-const FEWEST_ROWS = 20;
+export const FEWEST_ROWS = 20;
+/** From this share of failed or unanswered rows on, they matter more than any difference between methods. */
+const MANY = 0.1;
+/** Below this accuracy, the right answers or the grading are the likelier fault. */
+const POOR = 0.1;
 
 export function isClear(interval: Interval | null | undefined, rows: number): boolean {
   return rows >= FEWEST_ROWS && interval != null && (interval.low > 0 || interval.high < 0);
 }
 
-/** The report in a sentence or two. Methods rank by the area under risk against coverage. */
-export function findingOf(
-  methods: Contender[],
-  rows: number,
-  second?: { winner: string; name: string; difference: Intervals },
-): string {
+type RunnerUp = { winner: string; name: string; difference: Intervals };
+
+/** The report in a few sentences. What went wrong with the run itself comes first. */
+export function findingOf(methods: Contender[], rows: number, failedRows: number, second?: RunnerUp): string {
+  const best = Math.max(...methods.map(({ accuracy }) => accuracy ?? 0));
+  const isSilent = methods.every(({ unanswered }) => unanswered === rows);
+  const doubt = "Check the right answers, and how they are graded.";
+  const all = rows + failedRows;
+  return [
+    failedRows >= all * MANY && `${failedRows} of ${counted(all, "question")} failed, and no figure includes them.`,
+    ...unansweredIn(methods, rows),
+    best === 0 && !isSilent && `Every answer is wrong, on ${counted(rows, "question")}. ${doubt}`,
+    best > 0 && best < POOR && `Nearly every answer is wrong. ${doubt}`,
+    best > 0 && comparisonOf(methods, rows, second),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+const names = (list: Contender[]) => listed(list.map(({ name }) => name));
+const listed = (texts: string[]) => new Intl.ListFormat("en").format(texts);
+
+function unansweredIn(methods: Contender[], rows: number): string[] {
+  const often = methods.filter(({ unanswered }) => unanswered >= rows * MANY);
+  if (often.length === 0) return [];
+  const shares = [...groupBy(often, ({ unanswered }) => percent(unanswered / rows))].map(
+    ([share, alike]) => `${share} of the questions${alike.length < methods.length ? ` with ${names(alike)}` : ""}`,
+  );
+  return [`${listed(shares)} got no answer, which counts as wrong.`];
+}
+
+/** Methods rank by the area under risk against coverage. */
+function comparisonOf(methods: Contender[], rows: number, second?: RunnerUp): string {
   const tooFew = `It takes at least ${FEWEST_ROWS} questions to judge a confidence.`;
   if (rows < FEWEST_ROWS && methods.length > 1)
     return `On ${counted(rows, "question")}, the methods can't be compared. ${tooFew}`;
@@ -50,24 +83,21 @@ function againstBaseline(methods: Contender[], rows: number): string {
     clear.filter(({ difference }) => (difference?.aurc?.value ?? 0) < 0),
     ({ aurc }) => -(aurc ?? 1),
   );
-  const names = (list: Contender[]) => new Intl.ListFormat("en").format(list.map(({ name }) => name));
-  const risk = ({ aurc }: Contender) => (aurc ?? 0).toFixed(3);
-  if (best)
-    return `${on}, ${best.name} is clearly better than ${baseline.name}: a mean risk of ${risk(best)} against ${risk(baseline)}${costs(best, baseline)}.`;
+  if (best) return `${on}, ${betterThan(best, [baseline])}.`;
   const level = others.filter((method) => !clear.includes(method));
-  if (level.length === 0) {
-    const rival = maxBy(clear, ({ aurc }) => -(aurc ?? 1)) ?? at(clear, 0);
-    return `${on}, ${baseline.name} is clearly better than ${names(clear)}: a mean risk of ${risk(baseline)} against ${risk(rival)}${costs(baseline, rival)}.`;
-  }
+  if (level.length === 0) return `${on}, ${betterThan(baseline, clear)}.`;
   const tied = [baseline, ...level];
   const cheapest = new Set(tied.map(({ calls }) => calls)).size > 1 && maxBy(tied, ({ calls = 0 }) => -calls);
   const worse = clear.length > 0 ? `; ${names(clear)} ${clear.length > 1 ? "are" : "is"} clearly worse` : "";
   return `${on}, there is no clear difference in mean risk between ${names(tied)}${cheapest ? `, and ${cheapest.name} takes the fewest calls` : ""}${worse}.`;
 }
 
-function costs(a: Contender, b: Contender): string {
+function betterThan(winner: Contender, losers: Contender[]): string {
+  const risk = ({ aurc }: Contender) => (aurc ?? 0).toFixed(3);
   const calls = ({ calls = 0 }: Contender) => Number(calls.toFixed(1));
-  return a.calls === undefined ? "" : `, for ${counted(calls(a), "call")} a question against ${calls(b)}`;
+  const theirs = listed(losers.map((loser) => String(calls(loser))));
+  const cost = winner.calls === undefined ? "" : `, for ${counted(calls(winner), "call")} a question against ${theirs}`;
+  return `${winner.name} is clearly better than ${names(losers)}: a mean risk of ${risk(winner)} against ${listed(losers.map(risk))}${cost}`;
 }
 
 function describeAlone({ accuracy, auroc, ece, eceNoiseFloor, intervals }: Contender): string {

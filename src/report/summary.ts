@@ -14,8 +14,7 @@ import { findingOf } from "./finding.js";
 
 export interface MethodSummary extends Contender {
   scale: string;
-  /** Rows without an answer count as wrong and flatter AUROC, so the figures without them are given too. */
-  unanswered: number;
+  /** Rows without an answer flatter AUROC, so the figures without them are given too. */
   answeredOnly?: ShownMetrics;
   /** The mean of the single variants' own metrics: the CAPE paper's BASE. */
   members?: Metrics;
@@ -96,6 +95,7 @@ export function summarize(run: Run): Summary {
     const hidden = method.scale === "rank" ? NOT_FOR_RANKS : {};
     const answered = runs.map((outcomes) => outcomes.filter(({ answer }) => answer !== null));
     const unanswered = rows.length - mean(answered.map(({ length }) => length));
+    const decides = hasThreshold(runs.flat());
     return {
       name: method.name,
       scale: method.scale,
@@ -114,11 +114,11 @@ export function summarize(run: Run): Summary {
       ...(canReplay(method, runs) && ensembleFigures(runs)),
       ...costOf(runs.flat()),
       ...withVerdict(
-        decisionsOf(runs.flat()),
+        decides ? decisionsOf(runs.flat()) : {},
         at(runs, 0).map((outcome, row) => ({ ...outcome, isRepeat: at(rows, row).isRepeat })),
         run,
       ),
-      ...groupsOf(rows, index),
+      ...groupsOf(rows, index, decides),
     };
   });
   const [first = 0, second = 0] = [...methods.keys()].sort(
@@ -132,11 +132,17 @@ export function summarize(run: Run): Summary {
       ...([first, second].some((index) => at(methods, index).scale === "rank") && NOT_FOR_RANKS),
     },
   };
+  const failedRows = run.rows.length - rows.length;
   return {
-    finding: findingOf(methods, rows.length, runnerUp && first !== 0 && second !== 0 ? runnerUp : undefined),
+    finding: findingOf(
+      methods,
+      rows.length,
+      failedRows,
+      runnerUp && first !== 0 && second !== 0 ? runnerUp : undefined,
+    ),
     ...(runnerUp && { runnerUp }),
     rows: rows.length,
-    failedRows: run.rows.length - rows.length,
+    failedRows,
     methods,
   };
 }
@@ -177,8 +183,14 @@ function costOf(outcomes: GradedAnswer[]): Pick<MethodSummary, "calls" | "tokens
   };
 }
 
+/** An answer that lacks its source scores 0 and goes to review with no threshold too, so its decision shows none. */
+function hasThreshold(outcomes: GradedAnswer[]): boolean {
+  return outcomes.some(
+    ({ decision, confidence, certified }) => decision && (decision === "accept" || confidence > 0 || certified),
+  );
+}
+
 function decisionsOf(outcomes: GradedAnswer[]): Pick<MethodSummary, "accepted"> {
-  if (!outcomes[0]?.decision) return {};
   const accepted = outcomes.filter(({ decision }) => decision === "accept");
   const error = accepted.length > 0 ? mean(accepted.map(({ correct }) => +!correct)) : null;
   return {
@@ -202,11 +214,11 @@ function withVerdict(
   return { accepted: { ...accepted, ...bound, verdict } };
 }
 
-function groupsOf(rows: ScoredRow[], method: number): Pick<MethodSummary, "groups"> {
+function groupsOf(rows: ScoredRow[], method: number, decides: boolean): Pick<MethodSummary, "groups"> {
   if (rows.every(({ group }) => group === undefined)) return {};
   const groups = [...groupBy(rows, ({ group }) => group || "(none)")].map(([name, inside]) => {
     const outcomes = runsOf(inside, method).flat();
-    return { name, rows: inside.length, accuracy: accuracy(outcomes), ...decisionsOf(outcomes) };
+    return { name, rows: inside.length, accuracy: accuracy(outcomes), ...(decides && decisionsOf(outcomes)) };
   });
   return { groups: groups.sort((a, b) => a.accuracy - b.accuracy) };
 }

@@ -3,7 +3,7 @@ import { verdictText } from "../stats/audit.js";
 import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import type { ShownMetrics } from "./finding.js";
-import { isClear } from "./finding.js";
+import { FEWEST_ROWS, isClear } from "./finding.js";
 import type { MethodSummary, Summary } from "./summary.js";
 
 /** The report's tables as text cells, for the terminal and the page alike. The first row is the header. */
@@ -12,7 +12,10 @@ export type Grid = string[][];
 export const figure = (value: number | null | undefined) => (value == null ? "-" : value.toFixed(3));
 
 export function briefMetrics({ accuracy, brier, auroc, ece }: ShownMetrics): string {
-  return `accuracy ${figure(accuracy)}, Brier ${figure(brier)}, AUROC ${figure(auroc)}, ECE ${figure(ece)}`;
+  const known = Object.entries({ accuracy, Brier: brier, AUROC: auroc, ECE: ece }).filter(
+    ([, value]) => value !== null,
+  );
+  return known.map(([name, value]) => `${name} ${figure(value)}`).join(", ");
 }
 
 const COMPARED: [keyof Metrics, string][] = [
@@ -27,7 +30,7 @@ export function methodsTable({ methods }: Summary): Grid {
   const hasCost = methods.some(({ calls }) => calls !== undefined);
   const cost = ({ calls = 0, tokens = 0 }: MethodSummary) => (hasCost ? [calls.toFixed(1), tokens.toFixed(0)] : []);
   const hasPrice = methods.some(({ cost }) => cost);
-  const price = ({ cost }: MethodSummary) => (hasPrice ? [cost == null ? "-" : dollars(cost * 1000)] : []);
+  const price = ({ cost }: MethodSummary) => (hasPrice ? [cost == null ? "unknown" : dollars(cost * 1000)] : []);
   return [
     [
       "method",
@@ -58,12 +61,11 @@ export function differenceTables({ methods, rows, runnerUp }: Summary): Grid[] {
 
 function differencesTable(against: string, methods: Pick<MethodSummary, "name" | "difference">[], rows: number): Grid {
   const signed = (value: number) => `${value <= -0.0005 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
-  const verdict = (name: keyof Metrics, interval: Interval) =>
-    !isClear(interval, rows)
-      ? "no clear difference"
-      : interval.value > 0 === (name === "accuracy" || name === "auroc")
-        ? "better"
-        : "worse";
+  const verdict = (name: keyof Metrics, interval: Interval) => {
+    if (rows < FEWEST_ROWS) return "too few rows";
+    if (!isClear(interval, rows)) return "no clear difference";
+    return interval.value > 0 === (name === "accuracy" || name === "auroc") ? "better" : "worse";
+  };
   const lines = methods.flatMap(({ name: method, difference }) =>
     COMPARED.flatMap(([name, label]) => {
       const interval = difference?.[name];
@@ -83,7 +85,7 @@ function groupsTable({ methods }: Summary): Grid {
       method,
       String(rows),
       figure(1 - accuracy),
-      ...(decides ? [figure(accepted?.coverage), figure(accepted?.error)] : []),
+      ...(decides ? [figure(accepted?.coverage), accepted?.coverage === 0 ? "none" : figure(accepted?.error)] : []),
     ]),
   );
   const head = ["group", "method", "rows", "error", ...(decides ? ["accepted", "error if accepted"] : [])];
@@ -95,11 +97,14 @@ export function notesOn({ methods, failedRows }: Summary): string[] {
   return [...failed, ...methods.flatMap(methodNotes)];
 }
 
-function methodNotes({ name, scale, unanswered, answeredOnly, members, accepted, escalated }: MethodSummary): string[] {
+function methodNotes(method: MethodSummary): string[] {
+  const { name, scale, accuracy, unanswered, answeredOnly, members, accepted, escalated } = method;
   const without = answeredOnly ? ` Without them: ${briefMetrics(answeredOnly)}.` : "";
   const wrong = accepted?.error == null ? "" : `, and ${percent(accepted.error, 1)} of those are wrong`;
   return [
     scale === "rank" && `${name} only ranks answers, so it has no ECE or Brier score.`,
+    accuracy === 1 && `${name} has no wrong answer, so it has no AUROC and no confidence if wrong.`,
+    accuracy !== 1 && method.auroc === null && `${name} has no AUROC, which takes both right and wrong answers.`,
     unanswered > 0 &&
       `${name} gave no answer on ${counted(Number(unanswered.toFixed(1)), "row")}, counted as wrong.${without}`,
     members && `${name}'s variants, each alone: ${briefMetrics(members)}.`,
@@ -116,7 +121,8 @@ function standing({ certified, verdict, maxError = 0, certainty = 0 }: NonNullab
 /** Columns of figures go to the right, and the rest to the left. */
 export function isFigureColumn(grid: Grid, column: number): boolean {
   return (
-    column > 0 && grid.slice(1).every((cells) => /^[-+$\d.,% ]*$|^[-+\d. ]+to[-+\d. ]+$/.test(cells[column] ?? ""))
+    column > 0 &&
+    grid.slice(1).every((cells) => /^([-+$\d.,% ]*|[-+\d. ]+to[-+\d. ]+|unknown|none)$/.test(cells[column] ?? ""))
   );
 }
 

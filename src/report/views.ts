@@ -6,14 +6,18 @@ import type { GradedAnswer, Run } from "../records/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
+import { barring, type Candidate, type Stops, stopsOf, type Tally, tallyOf } from "./stops.js";
 import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 
-/** For each of the slider's thresholds: how many rows pass, and how many of those are wrong, as a mean over the seeds. */
-export interface Tally {
-  name: string;
+/** The first few of a list, and how many there are in all. */
+interface Some<T> {
+  shown: T[];
   count: number;
-  passed: number[];
-  wrong: number[];
+}
+
+export interface Entry {
+  row: ScoredRow;
+  outcome: GradedAnswer;
 }
 
 /** What the page shows of one method, before any drawing. Its size doesn't grow with the rows. */
@@ -23,23 +27,23 @@ export interface MethodView {
   bins: Bin[];
   histogram: { from: number; verdict: "right" | "wrong"; share: number }[];
   curve: RiskPoint[];
-  /** The confidences that occur, lowest first, or an even choice of them. */
-  thresholds: number[];
+  seeds: number;
+  stops: Stops;
   overall: Tally;
   /** The commonest pairs of a right label and the wrong one that was given for it. */
-  confusions: { expected: string; answer: string; count: number }[];
+  confusions: Some<{ expected: string; answer: string; rows: number }>;
   unanswered: number;
-  groups: { kind: string; shown: Tally[]; count: number };
+  groups: Some<Tally & { name: string }> & { kind: string };
   /** With the first 1, 2, 3... variants. */
   sizes: (Metrics & { size: number; calls: number; ambiguity: number })[];
   temperatures: (Metrics & { temperature: number })[];
   hasClaims: boolean;
   /** The answers with a claim or a value that the source doesn't bear out, and the weakest of them. */
-  weak: { count: number; shown: MethodView["mistakes"] };
-  mistakes: { row: ScoredRow; outcome: GradedAnswer }[];
+  weak: Some<Entry>;
+  /** Where the list ends among equally confident mistakes, `tied` counts them all. */
+  mistakes: Some<Entry> & { tied: number };
 }
 
-const MOST_STEPS = 200;
 const MOST_CONFUSIONS = 10;
 const CURVE_POINTS = 200;
 const MOST_GROUPS = 100;
@@ -52,33 +56,33 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
   const curve = riskCoverage(outcomes);
   const sample = rowsToReplay(runs);
   const replayable = canReplay(method, sample);
-  const levels = toLevels(outcomes).map(({ confidence }) => confidence);
-  const steps = Math.min(levels.length, MOST_STEPS);
-  const thresholds = range(steps).map((step) =>
-    at(levels, Math.round((step * (levels.length - 1)) / Math.max(1, steps - 1))),
-  );
-  const tally = (name: string, some: Scored[]) => tallyOf(name, some, thresholds, runs.length);
-  const groups = groupTallies(rows, index, tally);
+  const isBarred = barring(run, method, outcomes);
+  const candidate = (outcome: GradedAnswer, { confidence, correct }: Scored = outcome): Candidate => ({
+    confidence,
+    correct,
+    isBarred: isBarred(outcome, confidence),
+  });
+  const candidates = outcomes.map((outcome) => candidate(outcome));
+  const stops = stopsOf(method, candidates);
+  const tally = (some: Candidate[]) => tallyOf(some, stops, runs.length);
   const firstSeed = rows.map((row, position) => ({ row, outcome: at(at(runs, 0), position) }));
   return {
     name: method.name,
     isRank: method.scale === "rank",
     bins: equalCountBins(toLevels(outcomes)).map((bin) => ({ ...bin, count: Math.round(bin.count / runs.length) })),
-    thresholds,
+    seeds: runs.length,
+    stops,
     confusions: confusionsOf(firstSeed),
     unanswered: firstSeed.filter(({ outcome }) => outcome.answer === null).length,
     histogram: histogram(outcomes),
     curve: curve.filter((_, position) => (curve.length - 1 - position) % Math.ceil(curve.length / CURVE_POINTS) === 0),
-    overall: tally("all", outcomes),
-    groups,
+    overall: tally(candidates),
+    groups: groupTallies(rows, index, candidate, tally),
     sizes: replayable ? bySize(sample) : [],
     temperatures: replayable ? byTemperature(sample) : [],
     hasClaims: Boolean(method.settings?.claims),
     weak: weakAnswers(firstSeed),
-    mistakes: firstSeed
-      .filter(({ outcome }) => !outcome.correct && outcome.answer !== null)
-      .sort((a, b) => b.outcome.confidence - a.outcome.confidence)
-      .slice(0, MOST_MISTAKES),
+    mistakes: mistakesOf(firstSeed),
   };
 }
 
@@ -92,24 +96,17 @@ function histogram(rows: Scored[]): MethodView["histogram"] {
   );
 }
 
-function tallyOf(name: string, rows: Scored[], thresholds: number[], seeds: number): Tally {
-  const curve = riskCoverage(rows).reverse();
-  let next = 0;
-  const points = thresholds.map((threshold) => {
-    while ((curve[next]?.threshold ?? Infinity) < threshold) next++;
-    return curve[next] ?? { accepted: 0, wrong: 0 };
-  });
-  const perSeed = (count: number) => Number((count / seeds).toFixed(1));
-  return {
-    name,
-    count: perSeed(rows.length),
-    passed: points.map(({ accepted }) => perSeed(accepted)),
-    wrong: points.map(({ wrong }) => perSeed(wrong)),
-  };
+function mistakesOf(entries: Entry[]): MethodView["mistakes"] {
+  const all = entries
+    .filter(({ outcome }) => !outcome.correct && outcome.answer !== null)
+    .sort((a, b) => b.outcome.confidence - a.outcome.confidence);
+  const shown = all.slice(0, MOST_MISTAKES);
+  const tied = all.filter(({ outcome }) => outcome.confidence === shown.at(-1)?.outcome.confidence);
+  const isCut = tied.at(-1) !== shown.at(-1);
+  return { shown, count: all.length, tied: isCut ? tied.length : 0 };
 }
 
-/** Only where right answers repeat, as labels do. */
-function weakAnswers(entries: MethodView["mistakes"]): MethodView["weak"] {
+function weakAnswers(entries: Entry[]): MethodView["weak"] {
   const weak = entries.filter(({ outcome }) => outcome.checks?.some(({ verdict }) => verdict !== "supported"));
   return {
     count: weak.length,
@@ -117,25 +114,28 @@ function weakAnswers(entries: MethodView["mistakes"]): MethodView["weak"] {
   };
 }
 
-function confusionsOf(entries: MethodView["mistakes"]): MethodView["confusions"] {
+/** Only where right answers repeat, as labels do. */
+function confusionsOf(entries: Entry[]): MethodView["confusions"] {
   const labelled = entries.filter(
     ({ row, outcome }) => row.expected !== undefined && outcome.answer != null && !outcome.fields,
   );
-  if (new Set(labelled.map(({ row }) => display(row.expected))).size > labelled.length * 0.7) return [];
+  if (new Set(labelled.map(({ row }) => display(row.expected))).size > labelled.length * 0.7)
+    return { shown: [], count: 0 };
   const pairs = labelled
     .filter(({ outcome }) => !outcome.correct)
     .map(({ row, outcome }) => ({ expected: display(row.expected), answer: display(outcome.answer) }));
-  return [...groupBy(pairs, (pair) => JSON.stringify(pair)).values()]
-    .map((alike) => ({ ...at(alike, 0), count: alike.length }))
-    .sort((a, b) => b.count - a.count)
-    .slice(0, MOST_CONFUSIONS);
+  const all = [...groupBy(pairs, (pair) => JSON.stringify(pair)).values()]
+    .map((alike) => ({ ...at(alike, 0), rows: alike.length }))
+    .sort((a, b) => b.rows - a.rows);
+  return { shown: all.slice(0, MOST_CONFUSIONS), count: all.length };
 }
 
 /** By the user's column, else by field, else by right answer where those repeat as labels do. The worst come first. */
 function groupTallies(
   rows: ScoredRow[],
   method: number,
-  tally: (name: string, some: Scored[]) => Tally,
+  candidate: (outcome: GradedAnswer, field?: Scored) => Candidate,
+  tally: (some: Candidate[]) => Tally,
 ): MethodView["groups"] {
   const entries = rows.flatMap((row) => at(row.outcomes, method).map((outcome) => ({ row, outcome })));
   const kind = rows.some(({ group }) => group !== undefined)
@@ -143,16 +143,14 @@ function groupTallies(
     : entries.some(({ outcome }) => outcome.fields)
       ? "field"
       : "label";
-  const named = entries.flatMap(({ row, outcome }): (Scored & { name: string })[] => {
+  const named = entries.flatMap(({ row, outcome }): (Candidate & { name: string })[] => {
     if (kind === "field")
       return Object.entries(outcome.fields ?? {}).map(([path, field]) => ({
-        ...field,
+        ...candidate(outcome, field),
         name: fieldKind(path),
       }));
     const name = kind === "group" ? row.group || "(none)" : row.expected;
-    return name === undefined
-      ? []
-      : [{ confidence: outcome.confidence, correct: outcome.correct, name: display(name) }];
+    return name === undefined ? [] : [{ ...candidate(outcome), name: display(name) }];
   });
   const groups = groupBy(named, ({ name }) => name);
   if (kind === "label" && groups.size > rows.length * 0.7) return { kind, shown: [], count: 0 };
@@ -160,7 +158,8 @@ function groupTallies(
   const ranked = [...groups]
     .map(([name, group]) => ({ name, group, error: errorOf(group) }))
     .sort((a, b) => b.error - a.error || b.group.length - a.group.length);
-  return { kind, shown: ranked.slice(0, MOST_GROUPS).map(({ name, group }) => tally(name, group)), count: groups.size };
+  const shown = ranked.slice(0, MOST_GROUPS).map(({ name, group }) => ({ name, ...tally(group) }));
+  return { kind, shown, count: groups.size };
 }
 
 function bySize(runs: GradedAnswer[][]): MethodView["sizes"] {

@@ -1,12 +1,10 @@
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { evaluate, replay, summarize } from "../../src/index.js";
-import { readRun, reportPage } from "../../src/node.js";
+import { readRun } from "../../src/node.js";
 import { fixture, read, scratch, write } from "../support/files.js";
 import { byLeaning, byWeights, scripted } from "../support/models.js";
-import { cli, findProgram } from "../support/programs.js";
+import { cli } from "../support/programs.js";
 import { serve } from "../support/serve-for-test.js";
 import { leaning } from "../support/server.js";
 
@@ -155,60 +153,6 @@ test("a run of format 1 opens, and a newer one is refused", async () => {
     { name: "auto", accuracy: 0.75 },
   ]);
   await expect(readRun(write("run.json", JSON.stringify({ ...run, version: 2 })))).rejects.toThrow(/newer howsure/);
-});
-
-describe("the page", () => {
-  const SCRIPT = "</script><script>window.ran = true</script><img src=x onerror='window.ran = true'>";
-  const hostileRun = () => {
-    const rows = leaningRows(8).map((row) => ({
-      ...row,
-      question: `${SCRIPT} ${row.question}`,
-      group: row.expected + SCRIPT,
-    }));
-    return evaluate(rows, {
-      model: scripted((prompt) => ({ ...byLeaning(prompt), text: `Reply ${SCRIPT}` })),
-      choices,
-    });
-  };
-
-  test("--redact leaves the texts out", async () => {
-    const run = await hostileRun();
-    expect(reportPage(run)).toMatch(/Item 4[\s\S]*Reply &/);
-    expect(reportPage(run, { redact: true })).not.toMatch(/Item \d|Reply &/);
-  });
-
-  test.skipIf(!findProgram("chromium"))("works offline, by keyboard and on a phone, and text stays text", async () => {
-    const browser = await chromium.launch({
-      executablePath: findProgram("chromium"),
-      args: ["--disable-background-networking", "--disable-component-update"],
-    });
-    try {
-      const page = await browser.newPage({ viewport: { width: 360, height: 740 }, offline: true });
-      const requests = [];
-      page.on("request", (request) => requests.push(request.url()));
-      await page.goto(pathToFileURL(write("report.html", reportPage(await hostileRun()))).href);
-      const marker = () => page.locator(".steps circle.current").getAttribute("cx");
-      expect(await page.locator("output").innerText()).toBe(
-        "6 of 8 rows pass (75.0%), and 0 of those are wrong (0.0%). The other 2 go to a person.",
-      );
-      const before = await marker();
-      await page.getByRole("slider").press("Home");
-      expect(await page.locator("output").innerText()).toBe(
-        "8 of 8 rows pass (100.0%), and 2 of those are wrong (25.0%). The other 0 go to a person.",
-      );
-      expect(Number(await marker())).toBeGreaterThan(Number(before));
-
-      expect(await page.locator(".reply").first().isVisible()).toBe(false);
-      await page.locator("summary").first().press("Enter");
-      expect(await page.locator(".reply").first().innerText()).toBe(`Reply ${SCRIPT}`);
-      expect(
-        await page.evaluate(() => [window.ran, document.images.length, document.documentElement.scrollWidth]),
-      ).toEqual([undefined, 0, 360]);
-      expect(requests).toHaveLength(1);
-    } finally {
-      await browser.close();
-    }
-  });
 });
 
 test("as published, a report replays the extra choice's probability as the run gave it", async () => {

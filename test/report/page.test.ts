@@ -1,135 +1,243 @@
+// biome-ignore-all lint/performance/useDomNodeTextContent: these tests read what a person sees
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { evaluate } from "../../src/index.js";
-import { reportPage } from "../../src/node.js";
-import { scratch, write } from "../support/files.js";
+import { choicePage } from "../../src/report/choice.js";
+import { reportPage } from "../../src/report/page.js";
+import { read, scratch, write } from "../support/files.js";
 import { byLeaning, byWeights, scripted } from "../support/models.js";
 import { cli, findProgram } from "../support/programs.js";
 import { serve } from "../support/serve-for-test.js";
 import { leaning } from "../support/server.js";
+import { allRight, choices, madeRun, refusing, rowsOf, runOf, times } from "./support.js";
 
-const choices = ["scarlet", "emerald", "cobalt"];
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-/** One row in four is doubtful and wrong: the model takes it for the label before its own. */
-const rowsOf = (count, weight = (index) => (index % 4 ? 0.9 : 0.5)) =>
-  times(count, (index) => ({
-    question: `Item ${index} leans ${choices[index % 3]} by ${weight(index)}`,
-    expected: choices[(index + (index % 4 ? 0 : 1)) % 3],
-  }));
-const allRight = (count) =>
-  times(count, (index) => ({ question: `Item ${index} leans cobalt by 0.9`, expected: "cobalt" }));
-const runOf = (rows, options) => evaluate(rows, { model: scripted(byLeaning), choices, method: "single", ...options });
+test("eval --redact writes no question, answer or label, and names the run as holding them", async () => {
+  const [server, output] = [await serve(leaning), join(scratch(), "page.html")];
+  const input = write("in.csv", `text,label\n${rowsOf(12).map(Object.values).join("\n")}\n`);
+  const { stderr } = await cli(["eval", input, "--method", "single", "--redact", "-o", output, ...server.flags]);
+  expect(stderr).toMatch(/page.run.json holds every question/);
+  expect(read(output)).toMatch(/label 3/);
+  expect(read(output)).not.toMatch(/Item \d|scarlet|emerald|cobalt/);
+});
 
-describe.skipIf(!findProgram("chromium"))("the report page, in Chromium", () => {
+describe.skipIf(!findProgram("chromium"))("in Chromium", () => {
+  // Starting a tab is slow, so the tests share one.
   let browser;
+  let page;
+  let compared;
   beforeAll(async () => {
     const args = ["--disable-background-networking", "--disable-component-update"];
     browser = await chromium.launch({ executablePath: findProgram("chromium"), args });
+    page = await browser.newPage({ offline: true });
+    compared = reportPage(await runOf(rowsOf(24), { methods: ["single", "auto", "cape"] }));
   });
   afterAll(() => browser.close());
 
-  async function openFile(path, width = 1000) {
-    const page = await browser.newPage({ viewport: { width, height: 740 }, offline: true });
-    await page.goto(pathToFileURL(path).href);
-    return page;
+  async function show(source, width = 1000, media = "screen") {
+    await Promise.all([page.setViewportSize({ width, height: 740 }), page.emulateMedia({ media })]);
+    await page.setContent(source);
   }
-  const open = async (run, width) => openFile(write("report.html", reportPage(await run)), width);
-  const textOf = async (run, selector = "body") => (await open(run)).locator(selector).innerText();
-
-  test("a redacted page holds no question, answer or label, and the run is named as holding them", async () => {
-    const [server, output] = [await serve(leaning), join(scratch(), "page.html")];
-    const input = write("in.csv", `text,label\n${rowsOf(24).map(Object.values).join("\n")}\n`);
-    const { stderr } = await cli(["eval", input, "--method", "single,auto", "--redact", "-o", output, ...server.flags]);
-    expect(stderr).toMatch(/page.run.json holds every question/);
-    const source = await (await openFile(output)).content();
-    expect(source).toMatch(/label 3/);
-    expect(source).not.toMatch(/Item \d|scarlet|emerald|cobalt/);
-  });
-
-  test("in print, nothing is cut off or hidden behind a scroll bar", async () => {
-    const page = await open(runOf(rowsOf(40), { method: undefined, methods: ["single", "auto", "cape"] }), 718);
-    await page.emulateMedia({ media: "print" });
-    const outside = await page.evaluate(
-      () =>
-        [...document.querySelectorAll("table, figure, svg")].filter(
-          (one) => one.getBoundingClientRect().right > innerWidth,
-        ).length,
+  const open = async (run, options) => show(reportPage(await run, options));
+  const visit = (source) => page.goto(pathToFileURL(write("page.html", source)).href);
+  const textsOf = (selector) =>
+    page.evaluate(
+      (all) => [...document.querySelectorAll(all)].map((one) => one.innerText ?? one.textContent),
+      selector,
     );
-    expect([outside, await page.locator("input").first().isVisible()]).toEqual([0, false]);
-    expect(await page.locator("output").first().isVisible()).toBe(true);
-  });
-
-  test("the slider steps through the confidences that occur", async () => {
-    const page = await open(runOf(rowsOf(24, (index) => [0.991, 0.995, 0.999][index % 3])));
-    const passing = [];
-    for (const key of ["Home", "ArrowRight", "ArrowRight"]) {
-      await page.getByRole("slider").press(key);
-      passing.push(await page.locator("output [data-show=passed]").innerText());
-    }
-    expect(passing).toEqual(["24", "16", "8"]);
-  });
-
-  test("its sentence counts rows, says how many go to a person, and matches the slider after Back", async () => {
-    const page = await open(runOf(rowsOf(24), { runs: 3 }));
-    const sentences = [
-      "24 of 24 rows pass (100.0%), and 6 of those are wrong (25.0%). The other 0 go to a person.",
-      "18 of 24 rows pass (75.0%), and 0 of those are wrong (0.0%). The other 6 go to a person.",
-    ];
-    expect(await page.locator("output").innerText()).toBe(sentences[1]);
-    await page.getByRole("slider").press("Home");
-    await page.goto(pathToFileURL(write("other.html", "Elsewhere")).href);
-    await page.goBack();
-    expect(await page.locator("output").innerText()).toBe(sentences[await page.getByRole("slider").inputValue()]);
-  });
-
-  test("what it says is true of refusals, of one mistake in many and of a few rows", async () => {
-    const refusing = scripted((prompt) => (prompt.includes("Item 3 ") ? "" : byLeaning(prompt)));
-    const text = await textOf(runOf(allRight(250), { model: refusing }));
-    expect(text).toMatch(/99.6% of the answers are right/);
-    expect(text).not.toMatch(/No answer was wrong/);
-    expect(await textOf(runOf(rowsOf(8)), "h1")).toMatch(/It takes at least 20 questions/);
-  });
-
-  test("the winner is compared with the runner-up", async () => {
-    const biased = scripted((prompt) =>
-      byWeights(prompt, { scarlet: 1, emerald: 1, cobalt: 1, [/leans (\w+)/.exec(prompt)[1]]: 2 }, 4),
+  const textOf = async (selector) => (await textsOf(selector)).join("\n");
+  /** The threshold and the sentence at each of the slider's stops. */
+  const slide = () =>
+    page.evaluate(() => {
+      const slider = document.querySelector("input");
+      return Array.from({ length: Number(slider.max) + 1 }, (_, stop) => {
+        slider.value = stop;
+        slider.dispatchEvent(new Event("input"));
+        return [".threshold", "output"].map((selector) => document.querySelector(selector).innerText);
+      });
+    });
+  /** What sticks out of the page, or has to be scrolled sideways. */
+  const cutOff = () =>
+    page.evaluate(() =>
+      [...document.querySelectorAll("html, .scroll, table, th, td, figure, svg")]
+        .filter((one) => one.scrollWidth > one.clientWidth + 1 || one.getBoundingClientRect().right > innerWidth)
+        .map((one) => one.textContent.slice(0, 40)),
     );
-    const run = runOf(rowsOf(60), { model: biased, method: undefined, methods: ["single", "auto", "cape"] });
-    expect(await textOf(run, "h1")).toMatch(/The best, (auto|cape), is .*better than the runner-up, (auto|cape)/);
+
+  test("a row with no answer passes at no stop", async () => {
+    await open(runOf(rowsOf(60), { model: refusing() }));
+    expect(await slide()).toEqual([
+      ["50%", "36 of 60 rows pass (60.0%), and 9 of those are wrong (25.0%). The other 24 go to a person."],
+      ["90%", "27 of 60 rows pass (45.0%), and 0 of those are wrong (0.0%). The other 33 go to a person."],
+    ]);
+    expect(await textOf("h1")).toMatch(/^40% of the questions got no answer/);
+    await open(runOf(rowsOf(4), { model: scripted(() => "") }));
+    expect(await textOf("body")).toMatch(/No row passes at any threshold[\s\S]*No answer that was given was wrong/);
   });
 
-  test("where a table or a chart has nothing to show, a line says why", async () => {
-    const text = await textOf(runOf(allRight(24)));
-    expect(text).toMatch(/Every answer is right, so these charts can't show/);
-    expect(text).toMatch(/no table by label, because every row has the same label/);
-    expect(text).toMatch(/No answer was wrong/);
-    const free = times(24, (index) => ({ question: `Name ${index}?`, expected: `name ${index}` }));
-    expect(await textOf(evaluate(free, { model: () => "name 1", method: "sampling" }))).toMatch(/There is no table by/);
+  test("among many confidences, each stop counts for the threshold that it shows, and the round ones are stops", async () => {
+    const confidences = times(997, (row) => 0.3 + (0.7 * row) / 997);
+    await open(madeRun(997, { tool: (row) => ({ confidence: confidences[row], correct: row % 3 > 0 }) }));
+    const stops = await slide();
+    const passing = (text) => confidences.filter((one) => one >= Number(`${Number.parseFloat(text)}e-2`)).length;
+    expect(stops.map(([, said]) => Number.parseInt(said, 10))).toEqual(stops.map(([shown]) => passing(shown)));
+    expect(stops.map(([shown]) => shown)).toEqual(expect.arrayContaining(["80%", "90%", "95%"]));
   });
 
-  test("long labels wrap, and right-to-left text runs that way", async () => {
-    const labels = [`${"a very long label ".repeat(12)}end`, "שאלה על החשבון?"];
-    const rows = times(24, (index) => ({ question: `מה קרה? ${index}`, expected: labels[index % 2] }));
-    const model = scripted((prompt) => byWeights(prompt, { [labels[0]]: 3, [labels[1]]: 1 }));
-    const page = await open(runOf(rows, { model, choices: labels }));
-    const cell = (label) =>
-      page.getByRole("rowheader", { name: label }).evaluate((one) => ({
-        direction: getComputedStyle(one).direction,
-        isWhole: one.scrollWidth <= one.clientWidth && one.getBoundingClientRect().right < innerWidth,
-      }));
-    expect([await cell(labels[0]), await cell(labels[1])]).toEqual([
-      { direction: "ltr", isWhole: true },
-      { direction: "rtl", isWhole: true },
+  test("the slider steps through the confidences that occur, and one row is singular", async () => {
+    await open(madeRun(3, { tool: (row) => ({ confidence: [0.991, 0.995, 0.999][row], correct: row < 2 }) }));
+    expect(await slide()).toEqual([
+      ["99%", "3 of 3 rows pass (100.0%), and 1 of those is wrong (33.3%). None goes to a person."],
+      ["99.5%", "2 of 3 rows pass (66.7%), and 1 of those is wrong (50.0%). The other one goes to a person."],
+      ["99.9%", "1 of 3 rows passes (33.3%), and 1 of those is wrong (100.0%). The other 2 go to a person."],
     ]);
   });
 
+  test("without its script, the page gives the figures of the first position", async () => {
+    const shown = () => textsOf(".threshold, output, td, .steps .current");
+    await show(compared);
+    const withScript = await shown();
+    await show(compared.replace(/<script>[\s\S]*<\/script>/, ""));
+    expect(await shown()).toEqual(withScript);
+    expect(await textOf("output")).toMatch(/^18 of 24 rows pass \(75.0%\), and 0 of those/);
+    expect(await page.locator("input").first().isVisible()).toBe(false);
+  });
+
+  test("warnings and a change of model are shown, and redacting leaves out their messages", async () => {
+    const model = scripted((prompt) => ({
+      ...byLeaning(prompt),
+      servedBy: /Item [0-3] /.test(prompt) ? "m-1" : "m-2",
+    }));
+    const run = {
+      ...(await runOf(rowsOf(8), { model })),
+      warnings: [{ code: "mixed-units", message: "It was 7 kg." }],
+    };
+    await open(run);
+    expect(await textOf("aside")).toMatch(/The model changed.*m-1 and m-2[\s\S]*mixed-units It was 7 kg/);
+    expect(reportPage(run, { redact: true })).toMatch(/m-1 and m-2[\s\S]*mixed-units/);
+    expect(reportPage(run, { redact: true })).not.toContain("7 kg");
+  });
+
+  test("a redacted page says so, and a label has one number under every method", async () => {
+    const labelOf = (row) => (row < 5 ? "rare" : "common");
+    const missing = (label) => (row) => ({ confidence: 0.9, correct: labelOf(row) !== label });
+    const run = madeRun(20, { a: missing("rare"), b: missing("common") }, (row) => ({ expected: labelOf(row) }));
+    await open(run, { redact: true });
+    const rows = (await textsOf("[data-method] tbody tr")).map((row) => row.split("\t").slice(0, 2).join(": "));
+    expect(rows).toEqual(["label 1: 5", "label 2: 15", "label 2: 15", "label 1: 5"]);
+    expect(await textOf("body")).toContain("This page is redacted");
+  });
+
+  test("on a phone or a tablet, each figure is whole and stands by its names", async () => {
+    const models = ["openai:gpt-4.1-mini-2025-04-14", "anthropic:claude-3-5-haiku-20241022"];
+    const setup = {
+      kind: "panel",
+      models,
+      calls: 2,
+      cost: 0.001,
+      passes: 0.5,
+      accuracy: 0.9,
+      meanRisk: 0.1,
+      flags: "-m a",
+    };
+    const choice = choicePage({ rows: 200, failedRows: 0, labelled: true, maxError: 0.05, setups: [setup] });
+    for (const source of [choice, compared]) {
+      await show(source);
+      for (const width of [900, 740, 390]) {
+        await page.setViewportSize({ width, height: 740 });
+        expect([width, await cutOff()]).toEqual([width, []]);
+      }
+      const unnamed = await page.evaluate(
+        () =>
+          [...document.querySelectorAll("td")].filter((cell) => {
+            const title = cell.closest("table").rows[0].cells[cell.cellIndex];
+            return !title.checkVisibility() && getComputedStyle(cell, "::before").content !== `"${title.textContent}"`;
+          }).length,
+      );
+      expect(unnamed).toBe(0);
+    }
+  });
+
+  test("on paper, mistakes are whole, nothing is cut off, and the charts' text has 8 points or more", async () => {
+    await show(compared.replace(/<script>[\s\S]*<\/script>/, ""), 718, "print");
+    expect(await cutOff()).toEqual([]);
+    const smallest = await page.evaluate(() =>
+      Math.min(
+        ...[...document.querySelectorAll("svg text")].map(
+          (text) => Number.parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a * 0.75,
+        ),
+      ),
+    );
+    expect(smallest).toBeGreaterThanOrEqual(8);
+    expect((await textsOf("details"))[0]).toMatch(
+      /Item 0 leans scarlet[\s\S]*Answered: scarlet\s+Right answer: emerald/,
+    );
+  });
+
+  test("where a table or a chart has nothing to show, a line says why", async () => {
+    await open(runOf(allRight(12), { methods: ["single", "auto"] }));
+    const text = await textOf("body");
+    expect(text).toMatch(/auto has no wrong answer, so it has no AUROC and no confidence if wrong/);
+    expect(text).toMatch(/Every answer is right, so these charts can't show/);
+    expect(text).toMatch(/no table by label, because every row has the same label/);
+    expect(text).toMatch(/No answer was wrong/);
+    expect(text).toMatch(/too few rows/);
+    expect(text).not.toMatch(/no clear difference/);
+    expect((await textsOf("svg text")).filter((tick) => /^0\.?0{4}/.test(tick))).toEqual([]);
+    const free = times(6, (index) => ({ question: `Name ${index}?`, expected: `name ${index}` }));
+    expect(reportPage(await evaluate(free, { model: () => "name 1", method: "sampling" }))).toMatch(/no table by/);
+  });
+
+  test("a list that is cut short says of how many", async () => {
+    await open(madeRun(100, { tool: (row) => ({ confidence: row < 68 ? 1 : 0.5, correct: row >= 70 }) }));
+    expect(await textOf("body")).toMatch(/The most confident mistakes \(10 of 70\)\s+68 mistakes tie at 100%/);
+  });
+
+  test("long labels wrap, and right-to-left text runs that way, apart from its percentage", async () => {
+    const labels = [`${"a very long label ".repeat(12)}end`, "שאלה על החשבון?"];
+    const rows = times(8, (index) => ({ question: `מה קרה? ${index}`, expected: labels[index % 2] }));
+    const model = scripted((prompt) => byWeights(prompt, { [labels[0]]: 1, [labels[1]]: 3 }));
+    await show(reportPage(await runOf(rows, { model, choices: labels })), 390);
+    const directions = await page.evaluate(() =>
+      [...document.querySelector("[data-method] tbody").rows].map(({ cells }) => getComputedStyle(cells[0]).direction),
+    );
+    expect([directions, await cutOff()]).toEqual([["ltr", "rtl"], []]);
+    expect(await page.evaluate(() => document.querySelector("li bdi").textContent)).toBe(labels[1]);
+  });
+
   test("it lists the commonest confusions, and explains its terms", async () => {
-    const page = await open(runOf(rowsOf(28)));
-    const confusions = page.getByRole("region", { name: "The commonest confusions" }).locator("tbody tr");
+    await open(runOf(rowsOf(28)));
     // Rows 0, 12 and 24 are emerald, and are taken for scarlet.
-    expect(await confusions.first().innerText()).toBe("emerald\tscarlet\t3");
-    expect(await page.locator("dt").allInnerTexts()).toEqual(expect.arrayContaining(["Mean risk", "ECE floor"]));
+    expect((await textsOf("[aria-label='The commonest confusions'] tbody tr"))[0]).toBe("emerald\tscarlet\t3");
+    expect(await textsOf("dt")).toEqual(expect.arrayContaining(["Mean risk", "ECE floor"]));
+  });
+
+  test("from a file, it works offline and by keyboard, text stays text, and Back keeps the slider true", async () => {
+    const HOSTILE = "</script><script>window.ran = true</script><img src=x onerror='window.ran = true'>";
+    const rows = rowsOf(8).map((row) => ({
+      ...row,
+      question: `${HOSTILE} ${row.question}`,
+      group: row.expected + HOSTILE,
+    }));
+    const model = scripted((prompt) => ({ ...byLeaning(prompt), text: `Reply ${HOSTILE}` }));
+    const requests = [];
+    page.on("request", (request) => requests.push(request.url()));
+    const run = await evaluate(rows, { model, choices, runs: 2 });
+    expect(reportPage(run, { redact: true })).not.toMatch(/Item \d|Reply &|window\.ran/);
+    await visit(reportPage(run));
+    const marker = () => page.locator(".steps .current").getAttribute("cx");
+    const before = await marker();
+    await page.getByRole("slider").press("Home");
+    expect(Number(await marker())).toBeGreaterThan(Number(before));
+    await page.locator("summary").first().press("Enter");
+    expect((await textsOf("details[open] .reply"))[0]).toBe(`Reply ${HOSTILE}`);
+    expect(await page.evaluate(() => [window.ran, document.images.length])).toEqual([undefined, 0]);
+    expect(requests).toHaveLength(1);
+
+    await visit("Elsewhere");
+    await page.goBack();
+    const starts = [/^8 of 8 rows pass/, /^6 of 8 rows pass/];
+    await expect.poll(() => textOf("output")).toMatch(starts[await page.getByRole("slider").inputValue()]);
   });
 });
