@@ -22,6 +22,7 @@ const TABLES = `
 /** With these, a killed process loses nothing that it committed, and what is deleted leaves the file. */
 const SETTINGS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;";
 
+const ignore = () => undefined;
 const files = () => process.getBuiltinModule("node:fs");
 
 async function connect(path: string, options: { readOnly?: boolean; timeout: number }): Promise<Database> {
@@ -55,6 +56,8 @@ function isEmpty(database: Database, path: string): boolean {
 /** Makes the store if it isn't there. A write never waits for a lock, since that would hold up every reply. */
 export async function openForWriting(given: string): Promise<Database> {
   const { chmodSync, closeSync, existsSync, openSync, realpathSync, statSync } = files();
+  // A write past the limit on a file's size must only fail. Some packages end the process then, unless another listens too.
+  if (!process.listeners("SIGXFSZ").includes(ignore)) process.on("SIGXFSZ", ignore);
   // Made here, for its owner alone. SQLite gives its side files the same mode.
   if (!existsSync(given)) closeSync(openSync(given, "a", 0o600));
   const path = realpathSync(given);

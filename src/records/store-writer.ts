@@ -40,8 +40,9 @@ export class StoreWriter {
     private readonly limits: StoreLimits,
     private readonly onLoss: (error: unknown) => void,
   ) {
-    const log = Math.round(Math.min(LARGEST_LOG, (limits.megabytes * 1e6) / 8));
-    this.#room = limits.megabytes * 1e6 - 2 * log;
+    const log = Math.round(Math.min(LARGEST_LOG, (limits.megabytes * 1e6) / 10));
+    // The log passes its own limit by the last commit.
+    this.#room = limits.megabytes * 1e6 - 3 * log;
     database.exec(`PRAGMA wal_autocheckpoint = ${Math.ceil(log / PAGE_BYTES)}; PRAGMA journal_size_limit = ${log};`);
     this.#statements = {
       add: database.prepare("INSERT INTO exchanges (time, id, reply_id, kind, record) VALUES (?, ?, ?, ?, ?)"),

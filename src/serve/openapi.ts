@@ -13,6 +13,7 @@ const resultSchema = z.looseObject({
   decision,
   certified: z.boolean().optional(),
   profile: z.string().nullable().optional().describe("The profile that the request got, or null if it met none."),
+  id: z.string().optional().describe("Where exchanges are recorded: the id by which labels are joined to this one."),
   mean: z.number().nullable().optional(),
   escalated: z.boolean().optional(),
   answerSet: z.array(z.unknown()).optional(),
