@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { tableFlags } from "./flags.js";
+import { storeFlags } from "./record-flags.js";
 import { list, share, whole } from "./values.js";
 
 export function reviewFlags(command: Command): Command {
@@ -24,7 +25,7 @@ export function reviewFlags(command: Command): Command {
     .option("--port <number>", "the page's port (default: any free one)", whole)
     .option("--no-open", "don't open a browser")
     .option("--json", "print the outcome as JSON");
-  return tableFlags(command)
+  return tableFlags(storeFlags(command, { joins: false }))
     .option("--question-column <name>", "default: question, prompt, text or the like")
     .option("--answer-column <name>", "the model's answers (default: howsure_answer, answer, label or the like)")
     .option("--confidence-column <name>", "the model's confidence, if it gave one (default: confidence)")

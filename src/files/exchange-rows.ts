@@ -36,7 +36,7 @@ export function shownValues(recorded: Recorded, draw?: Draw, labels: JsonObject 
   const answer = fitted(answerOf(recorded));
   // Other commands learn the form of the answer from it. A system prompt may be too long for the cell.
   const packed = setup && packSetup({ ...setup, task: { ...setup.task, system: undefined } });
-  const facts = { answer: answerPrint(answer), labels: labelsPrint(labels), draw };
+  const facts = { answer: answerPrint(answer), labels: labelsPrint(labels), draw, recorded: true };
   return {
     id,
     time: new Date(time).toISOString(),

@@ -50,9 +50,16 @@ export function refuseSelection(name: string, options: Selection & { join?: unkn
 
 /** A sample that has been through `score` is that command's output, with other scores than the recorded ones. */
 async function isSample(table: Table): Promise<boolean> {
-  if (!table.columns.includes(EXCHANGE_COLUMN)) return false;
-  for await (const { trace } of tracedRows(table)) if (trace?.question) return false;
-  return true;
+  const holdsExchanges = table.columns.includes(EXCHANGE_COLUMN);
+  if (!table.columns.includes("howsure_trace")) return holdsExchanges;
+  for await (const { trace } of tracedRows(table)) {
+    if (trace?.recorded && !holdsExchanges)
+      throw inputError(
+        `${table.name} shows recorded exchanges, and has no column ${EXCHANGE_COLUMN} to hold them. Give their store, and this file with ${option("join")}.`,
+      );
+    if (trace) return holdsExchanges && !trace.question;
+  }
+  return holdsExchanges;
 }
 
 function joined(rows: LabelRow[], options: ExchangeOptions, store?: StoreReader): LabelledExchange[] {

@@ -35,7 +35,8 @@ function slotValue(name: string, template: string, prompt: string): string | und
   if (lead === undefined) return undefined;
   const rest = prompt.slice(prompt.indexOf(lead) + lead.length);
   if (after.length === 0) return rest;
-  const tail = lengths
+  // With nothing before it, a slot needs all the words after it to be found.
+  const tail = (lead ? lengths : [REACH])
     .map((length) => after.slice(0, length).join(""))
     .find((text) => text !== " " && rest.includes(text));
   return tail === undefined ? undefined : rest.slice(0, rest.indexOf(tail));

@@ -35,7 +35,7 @@ export function rowsThatCount(all: RowRecord[]): { records: RowRecord[]; warning
   if (drawn.length === 0) return { records: all.slice(0, all.findLastIndex(({ label }) => label) + 1), warnings: [] };
   const records = [...groupBy(drawn, ({ draw }) => draw?.id).values()].flatMap(upToLastLabel);
   const added = all.filter(({ draw, label }) => label && !draw).map(({ place = "" }) => place);
-  const message = `Rows that were not drawn with the sample can't certify, so they are left out: ${someOf(added, 3)}.`;
+  const message = `Rows that were not drawn with the sample can't certify, so they are left out of the test: ${someOf(added, 3)}.`;
   return { records, warnings: added.length > 0 ? [{ code: "undrawn-rows", message }] : [] };
 }
 

@@ -6,7 +6,7 @@ import type { QuestionInput } from "../core/question-input.js";
 import { afterThinking } from "../core/thinking.js";
 import { withRow } from "../questions/row.js";
 import { questionOf } from "../rater/exchange-question.js";
-import type { Recorded } from "./recorded.js";
+import { isLasting, type Recorded } from "./recorded.js";
 import type { Shape } from "./selection.js";
 
 /** Undefined for a reply in words. Calls whose arguments are broken give an empty list. */
@@ -39,5 +39,5 @@ export function questionAsked(recorded: Recorded): QuestionInput {
 
 /** Such a reply gets no score however often it is rated, as when it was cut off. So no threshold ever accepts it. */
 export function isUnratable({ failure }: Recorded): boolean {
-  return failure?.code === "input" || failure?.code === "unsupported";
+  return isLasting(failure?.code);
 }

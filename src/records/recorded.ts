@@ -77,7 +77,11 @@ export function toRecorded({ options, exchange, rating, record, ...about }: Seen
   const { system, slots } = options.profile?.task ?? {};
   const template = slots ? system : parts.systemTemplate;
   const kept = { ...request, kind: kindOf(request, template && hasPrompt(request, template) ? [template] : undefined) };
-  if ("error" in rating) return { ...kept, failure: { error: rating.error, code: rating.code } };
+  if ("error" in rating) {
+    // A provider's own words may quote a key, and the middleware never learns which text that is.
+    const error = isLasting(rating.code) ? rating.error : `Its rating failed (${rating.code}).`;
+    return { ...kept, failure: { error, code: rating.code } };
+  }
   const { answer, confidence, rawConfidence, decision, fields, escalated, plain, confidenceUnread, unit } = rating;
   const setup = record?.setup;
   return {
@@ -87,6 +91,11 @@ export function toRecorded({ options, exchange, rating, record, ...about }: Seen
     // A user's own function can't be stored, so its scores are like those of another tool.
     setup: setup && !holdsFunction(setup.method) ? setup : undefined,
   };
+}
+
+/** Whether a failure with this code comes of the exchange itself, and not of a call. */
+export function isLasting(code: string | undefined): boolean {
+  return code === "input" || code === "unsupported";
 }
 
 function keptOf({ headers: _, carried: __, ...kept }: Exchange): KeptExchange {

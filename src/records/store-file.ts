@@ -32,6 +32,11 @@ async function connect(path: string, options: { readOnly?: boolean; timeout: num
   return new sqlite.DatabaseSync(path, options);
 }
 
+/** It changes when the file is deleted or replaced. */
+export function fileIdentity(path: string): number | undefined {
+  return files().statSync(path, { throwIfNoEntry: false })?.ino;
+}
+
 export function isBusy(error: unknown): boolean {
   return /locked|busy/i.test(messageOf(error));
 }

@@ -19,6 +19,8 @@ const factsSchema = z.object({
   labels: z.string().optional(),
   /** Its verdict is older than its answer, so it is about another one. */
   staleVerdict: z.boolean().optional(),
+  /** A service recorded it, so its score is certified only together with its exchange. */
+  recorded: z.boolean().optional(),
   escalated: z.boolean().optional(),
   confidenceUnread: z.boolean().optional(),
   unit: z.string().optional(),

@@ -1,7 +1,8 @@
 import { HowsureError, inputError, messageOf, option } from "../core/errors.js";
 import type { Rating } from "../rater/rate-reply.js";
 import { type Seen, toRecorded } from "../records/recorded.js";
-import { STORE_LIMITS, StoreWriter } from "../records/store-writer.js";
+import { sharedStore } from "../records/shared-store.js";
+import { STORE_LIMITS } from "../records/store-writer.js";
 
 export interface RecordOptions {
   /** A file that keeps each rated exchange, for `sample`, `review`, `tune` and `audit`. Each result then has an `id`. */
@@ -29,7 +30,6 @@ interface Recording {
 const NOT_RECORDED = { code: "not-recorded", message: "This exchange could not be recorded. The log says why." };
 
 const REMINDER_MS = 3_600_000;
-const REOPEN_MS = 5000;
 
 export function createRecorder(options: RecordOptions, warn: (message: string) => void): Recorder | undefined {
   const { record: path, recordDays: days = STORE_LIMITS.days } = options;
@@ -48,20 +48,11 @@ export function createRecorder(options: RecordOptions, warn: (message: string) =
     lastSaid = Date.now();
     warn(`Can't record to ${path} (${messageOf(error).replace(/\.$/, "")}). Replies still go out.`);
   }
-  let opening: Promise<StoreWriter> | undefined;
-  let failedAt = Infinity;
-  function open(): Promise<StoreWriter> {
-    if (Date.now() - failedAt > REOPEN_MS) [opening, failedAt] = [undefined, Infinity];
-    opening ??= StoreWriter.open(path as string, { days, megabytes }, tell).catch((error) => {
-      failedAt = Date.now();
-      throw error;
-    });
-    return opening;
-  }
+  const store = sharedStore(path, { days, megabytes }, tell);
 
   return {
     async check() {
-      await open().catch((error) => {
+      await store.open().catch((error) => {
         if (error instanceof HowsureError) throw error;
         if (/ENOSPC|EDQUOT|disk is full|disk I\/O/.test(messageOf(error))) return tell(error);
         const cause = error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error);
@@ -77,7 +68,7 @@ export function createRecorder(options: RecordOptions, warn: (message: string) =
         async end(rating, read) {
           const plain: Rating = rating;
           try {
-            await (await open()).add(toRecorded({ ...about, ...read?.(), id, rating, record }));
+            await (await store.open()).add(toRecorded({ ...about, ...read?.(), id, rating, record }));
             return { ...rating, id };
           } catch (error) {
             tell(error);
@@ -86,6 +77,6 @@ export function createRecorder(options: RecordOptions, warn: (message: string) =
         },
       };
     },
-    close: async () => opening?.then((store) => store.close()).catch(() => undefined),
+    close: store.close,
   };
 }

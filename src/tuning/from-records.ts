@@ -55,8 +55,25 @@ export async function tuneRecords(
   if (!canRank(setup)) return fitProfile({ setup, rows: graded.rows, prints, warnings }, options);
   const rows = await rankablesOf(records, graded.rows, options);
   const centres = records[0]?.centres;
-  const spare = similar && centres === undefined ? spareRows(all, counting.records) : [];
-  return fitRankedProfile({ setup: { ...setup, similar }, rows, spare, centres, prints, warnings }, options);
+  const teaching = undrawnLabels(all, new Set(prints));
+  const spent = await rankablesOf(
+    teaching,
+    (await gradeRecords(teaching, { ...options, grouped: false })).rows,
+    options,
+  );
+  const spare = similar && centres === undefined ? spareRows(all, [...counting.records, ...teaching]) : [];
+  const used = [...prints, ...teaching.map(({ question }) => questionPrint(question))];
+  return fitRankedProfile(
+    { setup: { ...setup, similar }, rows, spent, spare, centres, prints: used, warnings },
+    options,
+  );
+}
+
+/** A service's own labels can't certify, so they are free to teach the ranking, unless a test row asks the same. */
+function undrawnLabels(all: RowRecord[], tested: Set<string>): RowRecord[] {
+  return all.filter(
+    ({ id, draw, label, setup, question }) => id && !draw && label && setup && !tested.has(questionPrint(question)),
+  );
 }
 
 /** The answered rows that have no part in the test. */

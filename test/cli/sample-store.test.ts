@@ -1,8 +1,10 @@
-import { copyFileSync, statSync } from "node:fs";
+import { copyFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { moment } from "../../src/cli/record-flags.js";
+import { fileToReview } from "../../src/files/store-snapshot.js";
+import { openFile } from "../../src/review/file/open.js";
 import { fixture, scratch, write } from "../support/files.js";
 import { each, edit, howsure, LABELS, readCsv, rightLabel, shop, shopProxy } from "../support/shop.js";
 import { requestIn } from "../support/three-apis.js";
@@ -54,6 +56,7 @@ test("a service's own labels fill in the rows that were drawn, and no others cer
   const { json } = await howsure("tune", store, "--join", sample, "--join", own, "--max-error", "50%", "--json");
   expect(json.profile.guarantee.rows).toBe(8);
   expect(json.warnings.map(({ code }) => code)).toEqual(["undrawn-rows"]);
+  expect(json.profile.tunedOn.split(" ")).toHaveLength(20);
   // Without its trace, nothing shows that a row was drawn.
   edit(sample, () => ({ howsure_trace: "" }));
   await expect(howsure("tune", sample)).rejects.toThrow("was drawn at random");
@@ -96,6 +99,20 @@ test("a store and a sample of the first version are still read", async () => {
       coverage: 1,
       metrics: { accuracy: 0.8, auroc: 1 },
     });
+});
+
+test("a review keeps to the exchanges that it began with, and its output certifies nothing", async () => {
+  const { send, store, sample: output } = await service();
+  await send(1, 6);
+  const copy = await fileToReview(store, output, {});
+  const { items, form } = await openFile(copy, { hasBound: true });
+  expect(items.map(({ question }) => question).sort()).toEqual([1, 2, 3, 4, 5, 6].map((number) => `Ticket ${number}`));
+  expect(form).toMatchObject({ kind: "choice", choices: LABELS.map((label) => ({ label })) });
+  expect(statSync(copy).mode & 0o777).toBe(0o600);
+  writeFileSync(`${copy}.review`, "");
+  await send(11, 2);
+  expect((await openFile(await fileToReview(store, output, {}), { hasBound: true })).items).toHaveLength(6);
+  await expect(howsure("tune", copy)).rejects.toThrow("Give their store");
 });
 
 test("a time without a zone is in UTC, and a day that doesn't exist is refused", () => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { certifiedAfterEdits } from "../../bench/edited-samples.js";
-import { rowsThatCount } from "../../src/records/draw.js";
+import { keepingDrawn, rowsThatCount } from "../../src/records/draw.js";
 import { scratch } from "../support/files.js";
 
 const drawn = (id, ...labels) =>
@@ -29,4 +29,11 @@ test("no edit of a sample makes a bound of half its true error pass", async () =
     "wrong rows deleted",
     "only wrong rows labelled",
   ]);
+});
+
+test("the places of a draw close up over the rows that are left out, and stay open where a row is missing", () => {
+  const rows = [5, 1, 2, 3, 6].map((place) => ({ isKept: place !== 2, draw: { id: "a", place } }));
+  const others = [{ isKept: true, draw: { id: "b", place: 3 } }, { isKept: true }];
+  const kept = keepingDrawn([...rows, ...others], ({ isKept }) => isKept);
+  expect(kept.map(({ draw }) => draw?.place)).toEqual([4, 1, 2, 5, 3, undefined]);
 });

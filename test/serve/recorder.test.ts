@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createOpenAI } from "@ai-sdk/openai";
 import { generateText, streamText, wrapLanguageModel } from "ai";
@@ -51,10 +51,11 @@ test("only its owner can read the store and its side files, which hold no key an
 });
 
 test("an exchange whose rating failed is recorded, with its id", async () => {
-  const upstream = await provider("Paris", [{ status: 500, json: { error: { message: "Down." } } }]);
+  const upstream = await provider("Paris", [{ status: 500, json: { error: { message: "Down for SECRET." } } }]);
   const { rating, store } = await recordingProxy(upstream, STATED);
   const { id, code } = await rating("chat", requestIn("chat", CAPITAL));
   expect(code).toBe("call-failed");
+  expect(bytesOf(store)).not.toContain("SECRET");
   expect(await stored(store)).toMatchObject([{ id, failure: { code }, exchange: { turns: [{ role: "user" }] } }]);
 });
 
@@ -74,6 +75,14 @@ test("a plain question is recorded too, and an image keeps its bytes", async () 
   const [asked, pictured] = await stored(store);
   expect(asked).toMatchObject({ id, asked: { question: CAPITAL }, setup: { pins: { answers: "own" } } });
   expect(pictured.exchange.turns[0].parts.at(-1).attachment.base64()).toBe(PNG.toString("base64"));
+});
+
+test("a store that is deleted meanwhile is made again", async () => {
+  const { rating, store } = await recordingProxy(await provider("Paris", TWO_OF_THREE), STATED);
+  await rating("chat", requestIn("chat", CAPITAL));
+  rmSync(store);
+  const { id } = await rating("chat", requestIn("chat", CAPITAL));
+  expect(await stored(store)).toMatchObject([{ id }]);
 });
 
 async function wrapped(options) {
