@@ -16,6 +16,8 @@ export function backgroundPlanner(job: Job, bound: Bound): { plan: Planner; clos
       if (lesson.rounds === 0) return firstRound(job, bound, lesson);
       worker.postMessage(lesson);
       const [step] = await Promise.race([once(worker, "message"), failure]);
+      // Nothing is planned after the freeze, and the thread holds much memory.
+      if (step.type === "freeze") void worker.terminate();
       return step;
     },
     close: () => worker.terminate(),

@@ -19,7 +19,8 @@ export type Planner = (lesson: Lesson) => Promise<Round | Freeze>;
 
 /** The next step is planned while the last rows of a round are still being labelled, so that nobody waits for it. */
 function overlap(rows: number): number {
-  return Math.floor(rows / 250);
+  // A large file takes seconds to rank, and can spare the rows.
+  return Math.floor(Math.max(rows / 250, rows / 100 - 100));
 }
 
 const smallestRound = (rows: number) => Math.round(0.75 * Math.sqrt(rows)) + overlap(rows);

@@ -12,50 +12,65 @@ export interface Progress {
   isMet?: boolean;
 }
 
+/** What became of a row. This is worked out after every label, so it is kept as one byte a row. */
+const [OPEN, UNDONE, RIGHT, WRONG, SKIPPED] = [0, 1, 2, 3, 4];
+
+function fatesOf({ answers }: Job, { labels, undone }: State): Uint8Array {
+  const fates = new Uint8Array(answers.length);
+  for (const row of undone.keys()) fates[row] = UNDONE;
+  labels.forEach(({ key }, row) => {
+    fates[row] = key === null ? SKIPPED : key === answers[row] ? RIGHT : WRONG;
+  });
+  return fates;
+}
+
 export function progressOf(job: Job, bound: Bound, state: State): Progress {
   const { labels, undone, rounds, freeze } = state;
-  const isOpen = (row: number) => !labels.has(row) && !undone.has(row);
+  const fates = fatesOf(job, state);
+  const isOpen = (row: number) => fates[row] === OPEN;
   const again = [...undone.keys()].reverse();
   const learning = rounds.flatMap(({ rows }) => rows.filter(isOpen));
   if (!freeze || learning.length > 0) return { phase: "learn", due: [...again, ...learning] };
-  if (freeze.check.some((row) => !labels.has(row)))
-    return { phase: "check", due: [...again, ...freeze.check.filter(isOpen)] };
+  const { order, check } = freeze;
+  if (check.some((row) => !labels.has(row))) return { phase: "check", due: [...again, ...check.filter(isOpen)] };
 
   const unanswered: number[] = [];
-  for (const [row, answer] of job.answers.entries()) if (answer === null && isOpen(row)) unanswered.push(row);
-  const allowed = allowedWrong(job.answers.length, bound);
-  const excess = mostWrongLeft(job, state, freeze, cutAfterCheck(job, bound, state, freeze)) - allowed;
+  for (let row = 0; row < fates.length; row++) if (job.answers[row] === null && isOpen(row)) unanswered.push(row);
+  const allowed = allowedWrong(fates.length, bound);
+  const urn = { total: order.length, drawn: check.length };
+  const cut = cutOf(wrongPlaces(job, state, order, check), urn, allowed, bound.certainty);
+  const excess = skippedRows(state).length + mostWrongUnread(fates, freeze, cut) - allowed;
   // One label lowers the excess by one at most, so at least that many more are needed.
-  const doubtful = excess > 0 ? freeze.order.filter(isOpen).slice(-excess).reverse() : [];
-  const due = [...again, ...unanswered, ...doubtful];
+  const doubtful: number[] = [];
+  for (let place = order.length - 1; place >= 0 && doubtful.length < excess; place--)
+    if (isOpen(order[place] as number)) doubtful.push(order[place] as number);
+  const due = again.concat(unanswered, doubtful);
   return due.length > 0 ? { phase: "finish", due } : { phase: "done", due, isMet: excess <= 0 };
 }
 
 /** The places in the order of the check's wrong rows, as far as it is labelled. A skipped row counts as wrong. */
 export function wrongPlaces({ answers }: Job, { labels }: State, order: number[], check: number[]): number[] {
-  const wrong = new Set(check.filter((row) => labels.has(row) && labels.get(row)?.key !== answers[row]));
+  const isWrong = new Uint8Array(answers.length);
+  for (const row of check) isWrong[row] = +(labels.has(row) && labels.get(row)?.key !== answers[row]);
   const places: number[] = [];
-  for (const [place, row] of order.entries()) if (wrong.has(row)) places.push(place);
+  for (let place = 0; place < order.length; place++) if (isWrong[order[place] as number]) places.push(place);
   return places;
 }
 
-function cutAfterCheck(job: Job, bound: Bound, state: State, { order, check }: Freeze): Cut {
-  const urn = { total: order.length, drawn: check.length };
-  return cutOf(wrongPlaces(job, state, order, check), urn, allowedWrong(job.answers.length, bound), bound.certainty);
-}
-
 /**
- * The most rows that are wrong if the cut holds: the skipped ones, the unread ones below the cut, and those that stand.
- * Each wrong row that is then found above the cut is one fewer there, which is how a skipped row is made up for.
+ * The most unread rows that are wrong if the cut holds: all those below it, and the cut's own limit above it. Each wrong
+ * row that is found above the cut after the check is one fewer there, which is how a skipped row is made up for.
  */
-function mostWrongLeft({ answers }: Job, state: State, { order, check }: Freeze, cut: Cut): number {
-  const drawn = new Set(check);
+function mostWrongUnread(fates: Uint8Array, { order, check }: Freeze, cut: Cut): number {
+  const isDrawn = new Uint8Array(fates.length);
+  for (const row of check) isDrawn[row] = 1;
   let [below, above, found] = [0, 0, 0];
-  for (const [place, row] of order.entries()) {
-    const label = state.labels.get(row);
-    if (place >= cut.standing) below += label ? 0 : 1;
-    else if (!label) above++;
-    else if (label.key !== null && label.key !== answers[row] && !drawn.has(row)) found++;
+  for (let place = 0; place < order.length; place++) {
+    const row = order[place] as number;
+    const isUnread = fates[row] === OPEN || fates[row] === UNDONE;
+    if (place >= cut.standing) below += +isUnread;
+    else if (isUnread) above++;
+    else if (fates[row] === WRONG && !isDrawn[row]) found++;
   }
-  return skippedRows(state).length + below + Math.min(above, Math.max(0, cut.mostWrong - found));
+  return below + Math.min(above, Math.max(0, cut.mostWrong - found));
 }

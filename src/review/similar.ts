@@ -1,5 +1,5 @@
 // How far similar rows back a row's answer. Texts are compared by their character n-grams, which need no download.
-import { groupBy, range } from "../core/lists.js";
+import { groupBy, range, sum } from "../core/lists.js";
 import { MOST_ANSWERS } from "../similar/centres.js";
 import { fitSharpness } from "../similar/fit.js";
 import { ngramVector, rarityAmong } from "../similar/ngrams.js";
@@ -8,10 +8,12 @@ import { plainText } from "../similar/texts.js";
 import type { Job } from "./job.js";
 import type { Signal, Taught } from "./ranking.js";
 
-/** These bound memory: the numbers in all the centres, and those in the vectors that are kept between rounds. */
-const [MOST_SUMS, MOST_KEPT] = [2 ** 22, 2 ** 24];
+/** These bound time and memory: the numbers in all the centres, those in all the vectors, and the products of the two. */
+const [MOST_SUMS, MOST_ENTRIES, MOST_PRODUCTS] = [2 ** 22, 2 ** 23, 2 ** 28];
 const MOST_BUCKETS = 2 ** 15;
-const MOST_TRIALS = 2000;
+/** Rarities and the sharpness come from a sample of at most so many texts. */
+const [MOST_COUNTED, MOST_TRIALS] = [20_000, 2000];
+const NGRAMS_PER_CHARACTER = 3;
 const FEWEST_TEXTS = 20;
 
 /** Two signals: the support of all the rows, with their labels as corrected so far, and that of the labelled rows alone. */
@@ -22,21 +24,18 @@ export function similarSignals(job: Job): (taught: Taught) => Signal[] {
   // Copies of a text count once, or a mistake that is repeated would back itself.
   const copies = [...groupBy(range(job.texts.length), (row) => plainText(job.texts[row] ?? ""))];
   if (classes.size < 2 || copies.length < FEWEST_TEXTS) return () => [];
-  const buckets = Math.min(MOST_BUCKETS, Math.floor(MOST_SUMS / classes.size));
-  const vectorOf = vectorsOf(
-    copies.map(([text]) => text),
-    buckets,
-  );
+  const texts = copies.map(([text]) => text);
+  const { vectors, size } = vectorsOf(texts, classes.size);
 
   function centres(labelOf: (row: number) => string | null | undefined) {
     const held = copies.map(([, rows]) => [...new Set(rows.flatMap((row) => classes.get(labelOf(row) ?? "") ?? []))]);
     function* members(step = 1): Generator<Member> {
       for (let text = 0; text < held.length; text += step) {
-        const vector = held[text]?.length && vectorOf(text);
+        const vector = held[text]?.length && vectors[text];
         if (vector) yield { vector, answers: held[text] ?? [] };
       }
     }
-    return { space: sumUp(members(), buckets, classes.size), held, members };
+    return { space: sumUp(members(), size, classes.size), held, members };
   }
 
   const unlabelled = centres((row) => job.answers[row]);
@@ -45,29 +44,39 @@ export function similarSignals(job: Job): (taught: Taught) => Signal[] {
     const views = [centres((row) => taught.get(row) ?? job.answers[row]), centres((row) => taught.get(row))];
     const signals = [-0.5, 0].map((start) => ({ values: new Float64Array(job.texts.length), start }));
     for (const [text, [, rows]] of copies.entries()) {
-      const vector = vectorOf(text);
+      const vector = vectors[text];
       if (!vector) continue;
       for (const [view, { space, held }] of views.entries()) {
-        const logits = cosines(space, { vector, answers: held[text] ?? [] }).map((cosine) => cosine * sharpness);
+        const toCentres = cosines(space, { vector, answers: held[text] ?? [] });
         const { values } = signals[view] as Signal;
-        for (const row of rows) values[row] = lead(logits, classes.get(job.answers[row] ?? ""));
+        for (const row of rows) values[row] = lead(toCentres, sharpness, classes.get(job.answers[row] ?? ""));
       }
     }
     return signals;
   };
 }
 
-function vectorsOf(texts: string[], buckets: number): (text: number) => Vector | undefined {
-  const rarity = rarityAmong(texts, buckets);
-  const kept: Vector[] = [];
-  let room = MOST_KEPT;
-  return (text) => {
-    const vector = kept[text] ?? ngramVector(texts[text] ?? "", rarity);
-    if (!vector || kept[text] || room < vector.values.length) return vector;
-    room -= vector.values.length;
-    kept[text] = { places: Uint16Array.from(vector.places ?? []), values: Float32Array.from(vector.values) };
-    return kept[text];
-  };
+/** In a large file, each vector keeps only its first `size` buckets, which are a fair sample of its n-grams. */
+function vectorsOf(texts: string[], classes: number): { vectors: (Vector | undefined)[]; size: number } {
+  const buckets = Math.min(MOST_BUCKETS, Math.floor(MOST_SUMS / classes));
+  const step = Math.ceil(texts.length / MOST_COUNTED);
+  const rarity = rarityAmong(
+    texts.filter((_, index) => index % step === 0),
+    buckets,
+  );
+  const entries = NGRAMS_PER_CHARACTER * sum(texts.map(({ length }) => length));
+  const size = Math.min(buckets, Math.ceil((buckets * Math.min(MOST_ENTRIES, MOST_PRODUCTS / classes)) / entries));
+  // A bucket with no rarity has no weight, so the rest still make a vector of length 1.
+  rarity.fill(0, size);
+  const vectors = texts.map((text) => {
+    const { places = [], values = [] } = ngramVector(text, rarity) ?? {};
+    const kept: number[] = [];
+    for (let index = 0; index < values.length; index++) if (values[index] !== 0) kept.push(index);
+    if (kept.length === 0) return undefined;
+    const pick = (all: ArrayLike<number>) => kept.map((index) => all[index] as number);
+    return { places: new Uint16Array(pick(places)), values: new Float32Array(pick(values)) };
+  });
+  return { vectors, size };
 }
 
 /** At least 1, since labels may show a pattern where the model's own answers show none. */
@@ -78,8 +87,9 @@ function sharpnessOf(space: Space, members: Iterable<Member>): number {
 }
 
 /** The log-odds of one answer against all the others. */
-function lead(logits: Float64Array, own = -1): number {
+function lead(toCentres: Float64Array, sharpness: number, own = -1): number {
   let rest = 0;
-  for (let other = 0; other < logits.length; other++) if (other !== own) rest += Math.exp(logits[other] as number);
-  return (logits[own] ?? 0) - Math.log(rest);
+  for (let other = 0; other < toCentres.length; other++)
+    if (other !== own) rest += Math.exp(sharpness * (toCentres[other] as number));
+  return sharpness * (toCentres[own] ?? 0) - Math.log(rest);
 }

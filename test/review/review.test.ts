@@ -39,9 +39,9 @@ test.each([
   ["reversed", ({ confidence }) => 1 - confidence],
   ["tied", () => 0.9],
 ])("the bound holds with a %s confidence", async (_, confidenceOf) => {
-  const rows = tickets(400).map((row, index) => ({ ...row, confidence: confidenceOf(row, index) }));
+  const rows = tickets(300).map((row, index) => ({ ...row, confidence: confidenceOf(row, index) }));
   const broken = [];
-  for (const seed of range(100)) broken.push(+(wrongIn(await review(rows, { ...byGold, seed, similar: false })) > 20));
+  for (const seed of range(100)) broken.push(+(wrongIn(await review(rows, { ...byGold, seed, similar: false })) > 15));
   // Two standard errors over 10%. The test of the rule is exact.
   expect(mean(broken)).toBeLessThanOrEqual(0.16);
 });
