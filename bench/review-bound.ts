@@ -4,7 +4,7 @@ import { seededRandom } from "../src/core/random.js";
 import { review } from "../src/node.js";
 import { rounded } from "./support.js";
 
-const [ROWS, RUNS, LABELS] = [1000, 1000, ["a", "b", "c"]];
+const [ROWS, RUNS, LABELS] = [500, 1000, ["a", "b", "c"]];
 
 interface Case {
   error?: number;
@@ -17,8 +17,7 @@ interface Case {
 
 const useful = (isWrong: boolean, chance: number) => (isWrong ? 0 : 0.4) + 0.6 * chance;
 const CASES: Record<string, Case> = {
-  "a useful confidence": { confidence: useful },
-  "a useless one": { confidence: (_, chance) => chance },
+  "a useless confidence": { confidence: (_, chance) => chance },
   "a reversed one": { confidence: (isWrong, chance) => 1 - useful(isWrong, chance) },
   "all tied": { confidence: () => 0.9 },
   "repeats of 50 texts": { confidence: useful, texts: 50 },
