@@ -112,7 +112,7 @@ function removeLeftovers(target: string): void {
   }
 }
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
