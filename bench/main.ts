@@ -21,6 +21,11 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   receipts: async () => (await import("./judged/receipts.js")).run,
   entailment: async () => (await import("./judged/speed.js")).run,
   review: async () => (await import("./review.js")).run,
+  similar: async () => (await import("./similar.js")).ranking,
+  "similar-certify": async () => (await import("./similar.js")).certified,
+  "similar-speed": async () => (await import("./similar.js")).speed,
+  weights: async () => (await import("./similar-weights.js")).pairs,
+  "weights-bound": async () => (await import("./similar-weights.js")).bounds,
   certify: async () => (await import("./certify.js")).run,
 };
 

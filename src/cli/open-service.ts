@@ -1,12 +1,14 @@
 import { basename } from "node:path";
 import { concealed } from "../core/addresses.js";
-import { inputError } from "../core/errors.js";
+import { inputError, messageOf } from "../core/errors.js";
 import { modelsIn } from "../core/roles.js";
 import { readProfile } from "../files/stored.js";
 import { isSameModel } from "../profiles/conditions.js";
 import { createRater } from "../rater/rater.js";
 import type { NamedProfile } from "../serve/profiles.js";
 import type { ServedModel } from "../serve/served.js";
+import { describeFor } from "../similar/rows.js";
+import { fromStored } from "../similar/stored.js";
 import { openModels } from "./open-models.js";
 import { checkModelIsNamed } from "./open-settings.js";
 import { type AskingFlags, readSettings } from "./settings.js";
@@ -38,6 +40,12 @@ export async function openService(given: ServiceFlags): Promise<{ models: Served
     warnIfUnused(one, models);
   }
   await opened.loadNow();
+  // The embedding model is loaded now too, so that the first request doesn't wait for it.
+  for (const { name, profile } of profiles)
+    if (profile.similar)
+      await describeFor(fromStored(profile.similar), [{ question: "ready" }]).catch((error) =>
+        sayWarning(`${name} sends every answer to review while its embedding model can't run. ${messageOf(error)}`),
+      );
   return { models, profiles };
 }
 

@@ -4,6 +4,8 @@ export interface Embedder {
   id: string;
   /** A vector of length 1. Undefined for a text that the model can't read well, such as one in another language. */
   embed(text: string, signal?: AbortSignal): Promise<Float32Array | undefined>;
+  /** The same for many texts, and quicker. Each vector then depends a little on the other texts. */
+  embedAll?(texts: string[], signal?: AbortSignal): Promise<(Float32Array | undefined)[]>;
 }
 
 /** Stored centres name it, and hold for no other. */

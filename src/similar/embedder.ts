@@ -23,14 +23,17 @@ export async function sharedEmbedder(): Promise<Embedder> {
     chosen ??= found.embeddingModel();
   }
   const model = chosen as Embedder;
+  async function unlessFailing<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (failure && Date.now() < failure.until) throw failure.error;
+    return work().catch((error) => {
+      if (!signal?.aborted) failure = { error, until: Date.now() + RETRY_MS };
+      throw error;
+    });
+  }
+  const embedAll = model.embedAll?.bind(model);
   return {
     id: model.id,
-    async embed(text, signal) {
-      if (failure && Date.now() < failure.until) throw failure.error;
-      return model.embed(text, signal).catch((error) => {
-        if (!signal?.aborted) failure = { error, until: Date.now() + RETRY_MS };
-        throw error;
-      });
-    },
+    embed: (text, signal) => unlessFailing(() => model.embed(text, signal), signal),
+    embedAll: embedAll && ((texts, signal) => unlessFailing(() => embedAll(texts, signal), signal)),
   };
 }

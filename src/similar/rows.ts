@@ -33,12 +33,11 @@ export interface Reporting {
 /** The name of an answer's centre. */
 export const answerKey = (answer: Answer): string => labelKey(display(answer));
 
-function* textsOf(questions: QuestionInput[], readsContext: boolean, onRead?: Reporting["onRead"]) {
-  for (const [index, input] of questions.entries()) {
+function textsOf(questions: QuestionInput[], readsContext: boolean): string[] {
+  return questions.map((input) => {
     const text = input.question ?? input.messages?.at(-1)?.content ?? "";
-    yield readsContext ? `${text}\n${ownContext(input)}` : text;
-    onRead?.(index + 1, questions.length);
-  }
+    return readsContext ? `${text}\n${ownContext(input)}` : text;
+  });
 }
 
 /** Where the embedding model can't run, the texts are compared by their characters, and a warning says so. */
@@ -49,7 +48,7 @@ export async function centresOf(rows: readonly AnsweredRow[], { signal, onRead }
   let [texts, id]: [Described[], string?] = [[]];
   try {
     const embedder = await sharedEmbedder();
-    [texts, id] = [await describeTexts(textsOf(questions, readsContext, onRead), embedder, signal), embedder.id];
+    [texts, id] = [await describeTexts(textsOf(questions, readsContext), embedder, signal, onRead), embedder.id];
   } catch (error) {
     signal?.throwIfAborted();
     const message = `The embedding model can't run, so rows are compared by their characters alone, which often ranks less well. ${messageOf(error)}`;
@@ -72,5 +71,10 @@ export async function describeFor(centres: RowCentres, questions: QuestionInput[
   const embedder = centres.embedder === undefined ? undefined : await sharedEmbedder();
   if (embedder?.id !== centres.embedder)
     throw unavailable(`The centres were made with ${centres.embedder}, and this is ${embedder?.id}.`);
-  return describeTexts(textsOf(questions, centres.readsContext), embedder, signal);
+  // One text at a time, so that a row gets the very same score in a test, in a file and on its own.
+  return describeTexts(
+    textsOf(questions, centres.readsContext),
+    embedder && { ...embedder, embedAll: undefined },
+    signal,
+  );
 }

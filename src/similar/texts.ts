@@ -24,22 +24,35 @@ export function plainText(text: string): string {
     .trim();
 }
 
+/** Texts are handed to the embedder this many at a time. */
+const AT_ONCE = 256;
+
 /** Each different text is embedded once. Without an embedder, texts are compared by their character n-grams alone. */
 export async function describeTexts(
   texts: Iterable<string>,
   embedder?: Embedder,
   signal?: AbortSignal,
+  onRead?: (done: number, total: number) => void,
 ): Promise<Described[]> {
-  const [seen, described] = [new Map<string, Described>(), [] as Described[]];
-  for (const text of texts) {
+  const seen = new Map<string, Described>();
+  const described = Array.from(texts, (text) => {
     const plain = plainText(text);
-    const one = seen.get(plain) ?? {
-      plain,
-      key: fingerprint(plain).slice(0, 10),
-      embedding: plain ? await embedder?.embed(plain, signal) : undefined,
-    };
+    const one = seen.get(plain) ?? { plain, key: fingerprint(plain).slice(0, 10) };
     seen.set(plain, one);
-    described.push(one);
+    return one;
+  });
+  seen.delete("");
+  // Neither the order of the rows nor their copies may decide which texts are embedded together.
+  const distinct = [...seen.values()].sort((a, b) => a.plain.length - b.plain.length || (a.plain < b.plain ? -1 : 1));
+  for (let start = 0; embedder && start < distinct.length; start += AT_ONCE) {
+    const some = distinct.slice(start, start + AT_ONCE);
+    const vectors = await embedder.embedAll?.(
+      some.map(({ plain }) => plain),
+      signal,
+    );
+    for (const [index, one] of some.entries())
+      one.embedding = vectors ? vectors[index] : await embedder.embed(one.plain, signal);
+    onRead?.(start + some.length, distinct.length);
   }
   return described;
 }

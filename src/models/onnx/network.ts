@@ -12,6 +12,8 @@ export interface Tokens {
 export interface Network {
   /** The values of its first output. */
   run(tokens: Tokens): Promise<number[]>;
+  /** The same for several inputs of one length, one after another. Only a publisher's own ONNX file takes several. */
+  runAll(all: Tokens[]): Promise<ArrayLike<number>>;
   close(): Promise<void>;
 }
 
@@ -21,17 +23,20 @@ export async function openNetwork(onnx: typeof Onnx, path: string, threads = Inf
     // Threads that spin while they wait would take the cores from the chat model.
     extra: { session: { force_spinning_stop: "1" } },
   });
-  return {
-    async run({ ids, token_type_ids }) {
-      const inputs: Record<string, number[] | undefined> = {
-        input_ids: ids,
-        attention_mask: ids.map(() => 1),
-        token_type_ids,
-      };
-      const tensor = (input: string) => new onnx.Tensor("int64", inputs[input] ?? ids.map(() => 0), [1, ids.length]);
-      const outputs = await session.run(Object.fromEntries(session.inputNames.map((input) => [input, tensor(input)])));
-      return [...(outputs[at([...session.outputNames], 0)]?.data ?? [])].map(Number);
-    },
-    close: () => session.release(),
-  };
+  async function runAll(all: Tokens[]): Promise<ArrayLike<number>> {
+    const tensor = (input: string) => {
+      const values = all.flatMap(({ ids, token_type_ids }) => {
+        const inputs: Record<string, number[] | undefined> = {
+          input_ids: ids,
+          attention_mask: ids.map(() => 1),
+          token_type_ids,
+        };
+        return inputs[input] ?? ids.map(() => 0);
+      });
+      return new onnx.Tensor("int64", values, [all.length, at(all, 0).ids.length]);
+    };
+    const outputs = await session.run(Object.fromEntries(session.inputNames.map((input) => [input, tensor(input)])));
+    return (outputs[at([...session.outputNames], 0)]?.data ?? []) as ArrayLike<number>;
+  }
+  return { run: async (tokens) => Array.from(await runAll([tokens]), Number), runAll, close: () => session.release() };
 }
