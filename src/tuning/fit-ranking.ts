@@ -64,7 +64,7 @@ export async function fitRankedProfile(measured: ToRank, options: Options): Prom
   // Answer sets are made of the members' plain mean, and could leave out an answer that weights chose.
   const canLearn = options.answerSets === undefined && !rows.some(isLost);
   // Members often differ in worth, and one model's answers seldom. Weights that cost the test rows must show more.
-  const doubt = setup.pins.panel ? (isFree ? 1 : 1.5) : 2;
+  const doubt = setup.pins.panel && isFree ? 1 : 2;
   const learning = [...spent, ...order.slice(0, forWeights)].map(lessonOf);
   const learned = canLearn ? learnWeights(learning, { sharesAnswers: sharesAnswers(setup), doubt }) : undefined;
 

@@ -14,7 +14,7 @@ export interface Lesson {
   candidates: Candidate[];
 }
 
-export interface Learned {
+interface Learned {
   weights: Weights;
   /** Each lesson as it is scored by weights that never saw it. */
   heldOut: Map<Lesson, Tested>;
@@ -24,6 +24,8 @@ export const FEWEST_LESSONS = 50;
 const FOLDS = 5;
 /** A gain below this, about that of a third of a point of accuracy, is not worth having. */
 const LEAST_GAIN = 0.002;
+/** Weights that put this share of the answers right do more than rank, and one standard error is enough for them. */
+const MORE_ACCURATE = 0.02;
 
 /**
  * What acting on a score earns, averaged over every price that a mistake might have. Unlike the Brier score, it also
@@ -49,7 +51,7 @@ function plainWorths(lessons: Lesson[]): number[] {
   return maxBy(calibrated, mean) ?? [];
 }
 
-/** The lessons must be in random order. Undefined unless the gain passes `doubt` standard errors. */
+/** The lessons must be in random order. Undefined unless the gain of a better order passes `doubt` standard errors. */
 export function learnWeights(all: Lesson[], { sharesAnswers, doubt }: { sharesAnswers: boolean; doubt: number }) {
   const lessons = all.filter(({ row, candidates }) => isTested(row) && !row.confidenceUnread && candidates.length > 0);
   if (lessons.length < FEWEST_LESSONS) return undefined;
@@ -72,7 +74,11 @@ export function learnWeights(all: Lesson[], { sharesAnswers, doubt }: { sharesAn
   const { voices } = at(at(lessons, 0).candidates, 0);
   if (!byAnswer && voices.length === 1 && lessons.every(({ candidates }) => !candidates[0]?.lift)) return undefined;
   const gains = plainWorths(lessons).map((plain, index) => worth(at(rows, index)) - plain);
-  if (!(mean(gains) - doubt * standardError(gains) > LEAST_GAIN)) return undefined;
+  const righted = mean(
+    lessons.map(({ row }, index) => +at(rows, index).correct - +isRight(row, row.plain?.answer ?? null)),
+  );
+  const errors = righted >= MORE_ACCURATE ? 1 : doubt;
+  if (!(mean(gains) - errors * standardError(gains) > LEAST_GAIN)) return undefined;
   const heldOut = new Map(lessons.map((lesson, index) => [lesson, at(rows, index)]));
   return { weights: fit(lessons, byAnswer), heldOut } satisfies Learned;
 }

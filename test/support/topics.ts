@@ -19,3 +19,17 @@ export function tickets(count: number, { wrong = 0.15, seed = 0 } = {}) {
     return { text: words.join(" "), gold, answer: random() < wrong ? pick(random, others) : gold };
   });
 }
+
+/** The same words in another script, for which no embedding model is fetched. */
+export const inCyrillic = (text: string) =>
+  text.replace(/[a-z]/g, (letter) => String.fromCharCode(letter.charCodeAt(0) + 0x3cf));
+
+/** An embedding that counts each topic's words, blurred by the others. */
+export const topicEmbedder = {
+  id: "topics",
+  async embed(text: string) {
+    const counts = [...Object.values(WORDS), FILLER].map((words) => words.filter((word) => text.includes(word)).length);
+    const length = Math.hypot(...counts);
+    return length > 0 ? Float32Array.from(counts, (count) => count / length) : undefined;
+  },
+};
