@@ -3,6 +3,7 @@ import { clip, counted, dollars, percent } from "../core/format.js";
 import { display } from "../core/json.js";
 import { sum } from "../core/lists.js";
 import type { Message } from "../core/model.js";
+import { NO_MODEL } from "../core/no-model.js";
 import type { Claim, Evidence, Result, Span, Usage } from "../core/result.js";
 import { tidy } from "../pool/mean.js";
 import { bar, duration } from "./progress.js";
@@ -73,7 +74,15 @@ export function resultText(result: Result, milliseconds: number, source?: string
 }
 
 /** What the confidence rests on. */
-function basisText({ agreed, evidence, method, stoppedEarly }: Result): string {
+function basisText(result: Result): string {
+  const { model, similar } = result;
+  const asked = model.id === NO_MODEL.id ? "No model was asked" : askedText(result);
+  return similar?.support == null
+    ? asked
+    : `${asked}; similar rows give this answer ${percent(similar.support)} of their support`;
+}
+
+function askedText({ agreed, evidence, method, stoppedEarly }: Result): string {
   const own = "probability that the model gave to its reply";
   if (method.pool === "likelihood") {
     const samples = `${agreed} of ${counted(evidence.length, "sample")} agreed, which is averaged with the ${own}`;

@@ -1,7 +1,6 @@
 // What the commands do and say about similar rows.
 import { percent } from "../core/format.js";
 import type { RatedRow } from "../jobs/score.js";
-import type { Setup } from "../records/setup.js";
 import type { Reporting } from "../similar/rows.js";
 import { startProgress } from "./progress.js";
 
@@ -21,10 +20,22 @@ export function strengthText(strength: number): string {
   return `Similar rows tell ${worth} here: they remove ${percent(strength)} of the doubt about which answer a row got, and are weighed by that.`;
 }
 
-/** Shows how far the asking has got, and drops the prompts and replies, since every row is held until the last is in. */
+/** Returns a function that gives one and the same object for all that are equal. */
+function sharer() {
+  const known = new Map<string, unknown>();
+  return <T>(value: T): T => {
+    const key = JSON.stringify(value);
+    if (!known.has(key)) known.set(key, value);
+    return known.get(key) as T;
+  };
+}
+
+/**
+ * Shows how far the asking has got. Every row is held until the last is in, so it drops the prompts and replies, and
+ * keeps one copy of what the rows have in common.
+ */
 export async function* held<T>(rated: AsyncIterable<RatedRow<T>>, rows: number): AsyncGenerator<RatedRow<T>> {
-  const show = startProgress("Answering");
-  const setups = new Map<string, Setup>();
+  const [show, shared] = [startProgress("Answering"), sharer()];
   const blank = { question: "", choices: [], messages: [], reply: null };
   for await (const done of rated) {
     show(done.index + 1, rows);
@@ -32,11 +43,14 @@ export async function* held<T>(rated: AsyncIterable<RatedRow<T>>, rows: number):
       yield done;
       continue;
     }
-    const { question, readings, setup: own } = done.record;
-    const key = JSON.stringify(own);
-    const setup = setups.get(key) ?? own;
-    setups.set(key, setup);
-    const result = { ...done.result, evidence: done.result.evidence.map((one) => ({ ...one, ...blank })), steps: [] };
-    yield { ...done, result, record: { question, readings, setup, result } };
+    const { question, readings, setup } = done.record;
+    const { method, model, warnings, distribution, evidence } = done.result;
+    const result = {
+      ...done.result,
+      ...shared({ method, model, warnings, steps: [] }),
+      distribution: distribution.map((chance) => (chance.probability === 0 ? shared(chance) : chance)),
+      evidence: evidence.map((one) => ({ ...one, ...blank })),
+    };
+    yield { ...done, result, record: { question, readings, setup: shared(setup), result } };
   }
 }
