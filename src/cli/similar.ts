@@ -1,4 +1,5 @@
 // What the commands do and say about similar rows.
+import { setFlagsFromString } from "node:v8";
 import { percent } from "../core/format.js";
 import type { RatedRow } from "../jobs/score.js";
 import type { Reporting } from "../similar/rows.js";
@@ -36,6 +37,8 @@ function sharer() {
  */
 export async function* held<T>(rated: AsyncIterable<RatedRow<T>>, rows: number): AsyncGenerator<RatedRow<T>> {
   const [show, shared] = [startProgress("Answering"), sharer()];
+  // Left alone, Node.js lets its heap grow to four times what is in use.
+  setFlagsFromString("--heap-growing-percent=50");
   const blank = { question: "", choices: [], messages: [], reply: null };
   for await (const done of rated) {
     show(done.index + 1, rows);
