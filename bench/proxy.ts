@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { at, range } from "../src/core/lists.js";
 import { readingStore } from "../src/records/store-reader.js";
+import { recordingCost } from "./recording.js";
 import { rounded, scratch, startCli, startUpstream } from "./support.js";
 
 const CLIENTS = 200;
@@ -82,6 +83,7 @@ async function underLoad(upstream: string[], store?: string): Promise<object> {
     crossed,
     "median s": rounded(median / 1000, 2),
     "CPU ms a reply": rounded((1000 * cpu) / replies, 2),
+    "of that, to record": store ? rounded(await recordingCost(), 2) : "",
     "MB every 10 s": memory.join(" "),
     "lost to kill -9": kept ? ids.filter((id) => !kept.has(id)).length : "",
   };

@@ -16,6 +16,7 @@ import { settingsOf } from "../rater/options.js";
 import { rowsThatCount } from "../records/draw.js";
 import type { Recorded } from "../records/recorded.js";
 import { isUnratable, shapeOf } from "../records/recorded-reply.js";
+import { kindAsked, type Shape } from "../records/selection.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
 import { type Comparison, compareReplay } from "../tuning/compare-replay.js";
 import type { Tuned } from "../tuning/fit-profile.js";
@@ -62,7 +63,7 @@ export async function tuneExchanges(name: string, all: LabelledExchange[], flags
   const writes = change.isNewModel || newPrompt !== undefined;
   if (!writes && !(await ratesOtherwise(flags, rows, setup))) {
     if (flags.replayed) throw inputError(`${option("replayed")} needs another model or prompt to replay on.`);
-    return withNotes(await certify(rows), rows, shape);
+    return withNotes(await certify(rows), rows, shape, flags);
   }
 
   const asked = await counting(writes ? rows : ofShape(rows, shape), flags);
@@ -85,7 +86,7 @@ export async function tuneExchanges(name: string, all: LabelledExchange[], flags
     said: row.said ?? (at(asked, index).said && { verdict: false }),
   }));
   const whole = { ...tuning, limit: undefined };
-  const tuned = withNotes(await certify(judged, whole), judged, shape);
+  const tuned = withNotes(await certify(judged, whole), judged, shape, flags);
   if (!writes) return tuned;
 
   const before = await certify(asked, { ...whole, system: newPrompt ? template : system }).catch((error) => {
@@ -142,12 +143,12 @@ async function counting(rows: LabelledExchange[], { limit }: ExchangeFlags): Pro
   return chosen.filter(({ draw }) => (draw?.place ?? 0) <= (limit ?? Infinity));
 }
 
-function withNotes(tuned: Tuned, rows: LabelledExchange[], shape: string): Tuned {
+function withNotes(tuned: Tuned, rows: LabelledExchange[], shape: Shape, flags: ExchangeFlags): Tuned {
   const others = rows.filter(({ recorded }) => recorded.result && shapeOf(recorded) !== shape);
   const [mine, theirs] = shape === "calls" ? ["call tools", "words"] : ["are in words", "calls"];
-  if (others[0])
+  if (others.length > 0)
     say(
-      `This profile is for the replies that ${mine}. For the other ${others.length}, make one with ${option("kind")} ${others[0].recorded.kind}:${theirs}.`,
+      `This profile is for the replies that ${mine}. For the other ${others.length}, make one with ${option("kind")} ${kindAsked(flags).name ?? ""}:${theirs}.`,
     );
   const message = `The rating of ${counted(tuned.failedRows, "exchange")} failed. They may be the hard ones, so they count as wrong. To rate the sample again, give ${option("method")} and the model.`;
   return { ...tuned, warnings: tuned.warnings.map((one) => (one.code === "failed-rows" ? { ...one, message } : one)) };

@@ -148,7 +148,7 @@ test("calls and replies in words each get a profile that rates them as they were
     coverage: 0.8,
     profile: { version: 2, fields: { order: { guarantee: { rows: 15 } } } },
   });
-  const [, words] = /(\S+:words)/.exec(stderr);
+  const [, words] = /(\S*:words)/.exec(stderr);
   await howsure("tune", sample, "--kind", words, "--max-error", "50%", "-o", file("words.json"));
   const { rating } = await shopProxy(upstream, "small", { profiles: [profile, file("words.json")] });
   const certified = { decision: "accept", certified: true, warnings: [] };
