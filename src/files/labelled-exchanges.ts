@@ -11,6 +11,7 @@ import { EXCHANGE_COLUMN, recordedIn, toolsCalled } from "./exchange-rows.js";
 import type { Input } from "./input.js";
 import { byExchange, type LabelRow, labelRows, openLabels, readJoined, type Said } from "./joined-labels.js";
 import type { LabelledOptions } from "./labelled.js";
+import { columnKey } from "./row.js";
 import { tracedRows } from "./score-output.js";
 import type { Table } from "./table.js";
 
@@ -51,11 +52,11 @@ export function refuseSelection(name: string, options: Selection & { join?: unkn
 /** A sample that has been through `score` is that command's output, with other scores than the recorded ones. */
 async function isSample(table: Table): Promise<boolean> {
   const holdsExchanges = table.columns.includes(EXCHANGE_COLUMN);
-  if (!table.columns.includes("howsure_trace")) return holdsExchanges;
+  if (!table.columns.some((column) => columnKey(column) === "howsuretrace")) return holdsExchanges;
   for await (const { trace } of tracedRows(table)) {
     if (trace?.recorded && !holdsExchanges)
       throw inputError(
-        `${table.name} shows recorded exchanges, and has no column ${EXCHANGE_COLUMN} to hold them. Give their store, and this file with ${option("join")}.`,
+        `${table.name} shows recorded exchanges, and has no column ${EXCHANGE_COLUMN} to hold them. Restore that column, or give their store, and this file with ${option("join")}.`,
       );
     if (trace) return holdsExchanges && !trace.question;
   }

@@ -112,7 +112,7 @@ test("a review keeps to the exchanges that it began with, and its output certifi
   writeFileSync(`${copy}.review`, "");
   await send(11, 2);
   expect((await openFile(await fileToReview(store, output, {}), { hasBound: true })).items).toHaveLength(6);
-  await expect(howsure("tune", copy)).rejects.toThrow("Give their store");
+  await expect(howsure("tune", copy)).rejects.toThrow("give their store");
 });
 
 test("a time without a zone is in UTC, and a day that doesn't exist is refused", () => {
