@@ -13,8 +13,12 @@ export function recordFlags(command: Command): Command {
 
 export function storeFlags(command: Command, { joins = true } = {}): Command {
   command
-    .optionsGroup("Recorded exchanges:")
-    .option("--since <time>", "only those from this time on: an age such as 7d, or a date or time in UTC", moment)
+    .optionsGroup("File:")
+    .option(
+      "--since <time>",
+      "only recorded exchanges from this time on: an age such as 7d, or a date or time in UTC",
+      moment,
+    )
     .option("--until <time>", "only those before this time", moment)
     .option("--kind <name>", "only those of one route, model and prompt, as sample lists them");
   return joins
