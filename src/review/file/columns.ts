@@ -28,10 +28,10 @@ export function answerColumnOf(table: Pick<Table, "name" | "columns">, named?: s
   );
 }
 
-/** A confidence only orders the rows, so a column that runs to 100 is read as percentages, and other cells are left out. */
+/** A confidence only orders the rows, so a column that is mostly above 1 is read as percentages, and other cells are left out. */
 export function confidencesOf(cells: Json[], onNotice?: (message: string) => void): (number | undefined)[] {
   const numbers = cells.map((cell) => toConfidence(cellText(cell)));
-  const scale = numbers.some((value) => value > 1 && value <= 100) ? 100 : 1;
+  const scale = numbers.filter((value) => value > 1).length > numbers.filter((value) => value <= 1).length ? 100 : 1;
   const confidences = numbers.map((value) => (value / scale <= 1 ? value / scale : undefined));
   const unread = cells.filter((cell, row) => cellText(cell) && confidences[row] === undefined).length;
   if (unread > 0)
