@@ -1,4 +1,4 @@
-// A whole review of 100,000 rows with 77 labels, through the requests that the page makes, with no pause between rows.
+// A whole review of 100,000 rows with 77 labels, through the requests that the page makes.
 import { readFileSync, writeFileSync } from "node:fs";
 import { at, groupBy, range } from "../src/core/lists.js";
 import { randomInt, seededRandom } from "../src/core/random.js";
@@ -7,7 +7,7 @@ import { rounded, scratch, startCli } from "./support.js";
 
 const [ROWS, LABELS] = [100_000, 77];
 /** While there is a ranking to fit, a row takes this long to read: far less than a person needs. */
-const READING_MS = Number(process.env.READING_MS ?? 50);
+const READING_MS = 10;
 
 function madeUpRows() {
   const random = seededRandom("review at scale");
