@@ -3,7 +3,7 @@ import { type Command, Help, Option } from "commander";
 /** The shared flags that most people need. A command's own flags always show, apart from the rare ones. */
 const COMMON = new Set(
   `--labels --type --instruction --context --attach --schema --fields --question-column --expected-column --answer-column --similar
-  --method --profile --threshold -n --claims --model --base-url --panel --max-cost --price --batch --limit --since --kind --join`.split(
+  --method --profile --threshold -n --claims --model --base-url --panel --max-cost --batch --limit --since --kind --join`.split(
     /\s+/,
   ),
 );
