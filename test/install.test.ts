@@ -48,6 +48,9 @@ test("packed, and installed without the embedded runtime, it is small and runs h
   expect(existsSync(join(modules, "node-llama-cpp"))).toBe(false);
   expect(sizes.reduce((total, size) => total + size)).toBeLessThan(100e6);
 
+  const linked = [...read(join(ROOT, "README.md")).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => path);
+  expect(linked.filter((path) => !existsSync(join(modules, "howsure", path)))).toEqual([]);
+
   const question = ["ask", "This leans red by 0.75", "-c", "red", "-c", "blue", "--cache-dir", "cache"];
   const howsure = (args) => run(join(modules, ".bin", "howsure"), [...question, ...args]);
   expect((await howsure(server.flags)).stdout).toMatch(/Answer +red\nConfidence +75%/);

@@ -63,6 +63,6 @@ function warnIfUnused({ name, profile: { pins } }: NamedProfile, models: ServedM
     sayWarning(`${name} was made with ${concealed(pins.model)}, which is not served, so it holds for no request.`);
   if (pins.answers === "own")
     sayWarning(
-      `${name} was tuned on its method's own answers, so it holds for /v1/ask and sends every proxied reply to review. For those, tune with --answer-column.`,
+      `${name} was tuned on its method's own answers, so it holds for /v1/ask and sends every proxied reply to review. For those, tune on what --record keeps, or with --answer-column.`,
     );
 }

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:net";
@@ -14,6 +14,8 @@ export function findProgram(name) {
     .map((folder) => join(folder, name))
     .find(existsSync);
 }
+
+export const hasPandas = () => spawnSync("python3", ["-c", "import pandas, pyarrow"]).status === 0;
 
 export function start(program, args, { env = {}, input = "", cwd = scratch() } = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { SHARED } from "./files.js";
-import { findProgram } from "./programs.js";
+import { findProgram, hasPandas } from "./programs.js";
 
 export default function setup() {
   if (!existsSync(SHARED)) console.warn(`Notice: ${SHARED} is missing, so the tests on public data are skipped.`);
-  for (const name of ["llama-server", "valkey-server", "chromium"]) {
-    if (findProgram(name)) continue;
-    if (process.env.CI) throw new Error(`${name} is not on PATH.`);
-    console.warn(`Notice: ${name} is not on PATH, so the tests that need it are skipped.`);
+  const missing = ["llama-server", "valkey-server", "chromium"].filter((name) => !findProgram(name));
+  for (const name of hasPandas() ? missing : [...missing, "pandas with pyarrow"]) {
+    if (process.env.CI) throw new Error(`${name} was not found.`);
+    console.warn(`Notice: ${name} was not found, so the tests that need it are skipped.`);
   }
 }
