@@ -5,9 +5,9 @@ import { kindsAmong, ofKind } from "../files/exchange-records.js";
 import type { LabelledExchange } from "../files/labelled-exchanges.js";
 import { severalKinds } from "../files/store-rows.js";
 import { keepingDrawn } from "../records/draw.js";
-import { hasPrompt, kindOf } from "../records/kinds.js";
-import { isUnratable } from "../records/recorded-reply.js";
 import type { Selection } from "../records/selection.js";
+import { hasPrompt, kindOf } from "../traffic/kinds.js";
+import { isUnratable } from "../traffic/recorded-reply.js";
 import { say } from "./terminal.js";
 
 /**

@@ -2,7 +2,7 @@ import { option } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { findColumn } from "../files/columns.js";
 import { type DrawOptions, drawExchanges, writeSample } from "../files/exchange-sample.js";
-import { kindsText } from "../records/kinds.js";
+import { kindsText } from "../traffic/kinds.js";
 import { sayWarning } from "./terminal.js";
 
 /** Draws recorded exchanges into `output`. `notes` says what a person should know of the draw. */

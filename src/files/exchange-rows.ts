@@ -6,11 +6,11 @@ import { display, type Json, type JsonObject } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { range } from "../core/lists.js";
 import { answerPrint, labelsPrint } from "../records/cells.js";
-import { systemPromptsOf } from "../records/kinds.js";
 import { type Draw, rawScoreOf } from "../records/record.js";
-import { parseRecorded, type Recorded, recordedText } from "../records/recorded.js";
-import { answerOf, callsOf, questionAsked } from "../records/recorded-reply.js";
 import { packSetup, traceText } from "../records/trace.js";
+import { systemPromptsOf } from "../traffic/kinds.js";
+import { parseRecorded, type Recorded, recordedText } from "../traffic/recorded.js";
+import { answerOf, callsOf, questionAsked } from "../traffic/recorded-reply.js";
 import { cellText } from "./cells.js";
 
 export const EXCHANGE_COLUMN = "howsure_exchange";

@@ -4,7 +4,7 @@ import { type Json, type JsonObject, own } from "../core/json.js";
 import { defined, groupBy } from "../core/lists.js";
 import { answerPrint } from "../records/cells.js";
 import type { Draw } from "../records/record.js";
-import type { Listed } from "../records/store-reader.js";
+import type { Listed } from "../traffic/store-reader.js";
 import { cellText } from "./cells.js";
 import { findColumn, USUAL_NAMES } from "./columns.js";
 import { EXCHANGE_COLUMN } from "./exchange-rows.js";

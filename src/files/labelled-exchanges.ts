@@ -1,10 +1,10 @@
 import { HowsureError, inputError, option } from "../core/errors.js";
-import { rightCalls } from "../records/call-labels.js";
 import { keepingDrawn } from "../records/draw.js";
-import type { Recorded } from "../records/recorded.js";
 import { isWithin, type Selection } from "../records/selection.js";
-import { isStoreFile } from "../records/store-file.js";
-import { readingStore, type StoreReader } from "../records/store-reader.js";
+import { rightCalls } from "../traffic/call-labels.js";
+import type { Recorded } from "../traffic/recorded.js";
+import { isStoreFile } from "../traffic/store-file.js";
+import { readingStore, type StoreReader } from "../traffic/store-reader.js";
 import { cellText } from "./cells.js";
 import { naming } from "./classes.js";
 import { EXCHANGE_COLUMN, recordedIn, toolsCalled } from "./exchange-rows.js";

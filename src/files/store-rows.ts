@@ -1,9 +1,9 @@
 import { inputError, option } from "../core/errors.js";
 import { counted } from "../core/format.js";
 import { groupBy } from "../core/lists.js";
-import { describeKind, type Kind, kindsText } from "../records/kinds.js";
 import { isWithin, kindAsked, type Selection } from "../records/selection.js";
-import { type Listed, readingStore, type StoreReader } from "../records/store-reader.js";
+import { describeKind, type Kind, kindsText } from "../traffic/kinds.js";
+import { type Listed, readingStore, type StoreReader } from "../traffic/store-reader.js";
 import { columnsFor, shownValues } from "./exchange-rows.js";
 import type { Row } from "./row.js";
 

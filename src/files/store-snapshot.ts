@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fingerprint } from "../core/random.js";
-import { isStoreFile } from "../records/store-file.js";
+import { isStoreFile } from "../traffic/store-file.js";
 import { writeSample } from "./exchange-sample.js";
 import { refuseSelection } from "./labelled-exchanges.js";
 import { storeRows } from "./store-rows.js";

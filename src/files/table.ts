@@ -2,7 +2,7 @@ import { inputError } from "../core/errors.js";
 import { someOf } from "../core/format.js";
 import { isObject, tryParseJson } from "../core/json.js";
 import type { Selection } from "../records/selection.js";
-import { isStoreFile } from "../records/store-file.js";
+import { isStoreFile } from "../traffic/store-file.js";
 import { csvRows } from "./csv.js";
 import { type Input, joinChunks, notText, openInput, textOf } from "./input.js";
 import { jsonLineRows, jsonRows } from "./json-rows.js";

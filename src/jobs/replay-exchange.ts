@@ -15,8 +15,8 @@ import { questionOf } from "../rater/exchange-question.js";
 import type { AskOptions } from "../rater/options.js";
 import { rateExchange } from "../rater/rate-reply.js";
 import { createRater } from "../rater/rater.js";
-import { type Recorded, toRecorded } from "../records/recorded.js";
-import { isUnratable } from "../records/recorded-reply.js";
+import { type Recorded, toRecorded } from "../traffic/recorded.js";
+import { isUnratable } from "../traffic/recorded-reply.js";
 
 export interface Replay {
   /** How to rate it, as a server's settings would say. */

@@ -1,8 +1,8 @@
 import { HowsureError, inputError, messageOf, option } from "../core/errors.js";
 import type { Rating } from "../rater/rate-reply.js";
-import { type Seen, toRecorded } from "../records/recorded.js";
-import { sharedStore } from "../records/shared-store.js";
-import { STORE_LIMITS } from "../records/store-writer.js";
+import { type Seen, toRecorded } from "../traffic/recorded.js";
+import { sharedStore } from "../traffic/shared-store.js";
+import { STORE_LIMITS } from "../traffic/store-writer.js";
 
 export interface RecordOptions {
   /** A file that keeps each rated exchange, for `sample`, `review`, `tune` and `audit`. Each result then has an `id`. */

@@ -2,8 +2,8 @@ import { canonicalJson, display, type Json, tryParseJson } from "../core/json.js
 import { verdictOf } from "../core/labelled.js";
 import { labelKey } from "../core/labels.js";
 import type { Said } from "../files/joined-labels.js";
-import type { Recorded } from "../records/recorded.js";
-import { answerOf, callsOf } from "../records/recorded-reply.js";
+import type { Recorded } from "../traffic/recorded.js";
+import { answerOf, callsOf } from "../traffic/recorded-reply.js";
 
 const wholeAnswer = (recorded: Recorded): Json => callsOf(recorded) ?? answerOf(recorded);
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { readingStore } from "../../src/records/store-reader.js";
 import { createRecorder } from "../../src/serve/recorder.js";
+import { readingStore } from "../../src/traffic/store-reader.js";
 import { scratch } from "./files.js";
 import { proxyTo } from "./three-apis.js";
 

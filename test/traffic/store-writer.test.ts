@@ -2,7 +2,7 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, writeFile
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
-import { STORE_LIMITS, StoreWriter } from "../../src/records/store-writer.js";
+import { STORE_LIMITS, StoreWriter } from "../../src/traffic/store-writer.js";
 import { ROOT, scratch } from "../support/files.js";
 import { start, until } from "../support/programs.js";
 import { stored } from "../support/recording.js";

@@ -6,8 +6,8 @@ import type { QuestionInput } from "../core/question-input.js";
 import { afterThinking } from "../core/thinking.js";
 import { withRow } from "../questions/row.js";
 import { questionOf } from "../rater/exchange-question.js";
+import type { Shape } from "../records/selection.js";
 import { isLasting, type Recorded } from "./recorded.js";
-import type { Shape } from "./selection.js";
 
 /** Undefined for a reply in words. Calls whose arguments are broken give an empty list. */
 export function callsOf({ exchange }: Recorded): Call[] | undefined {

@@ -3,7 +3,7 @@ import { inputError, quote } from "../core/errors.js";
 import { isObject, type Json, keepLongIntegers, tryParseJson } from "../core/json.js";
 import { mapValues } from "../core/lists.js";
 import type { Question } from "../core/question.js";
-import type { Label } from "./record.js";
+import type { Label } from "../records/record.js";
 import type { Recorded } from "./recorded.js";
 import { callsOf } from "./recorded-reply.js";
 

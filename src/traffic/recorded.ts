@@ -15,9 +15,9 @@ import { questionIn } from "../questions/row.js";
 import { toSchema } from "../questions/schema.js";
 import { withSystemOption } from "../questions/system.js";
 import { type AskOptions, settingsOf } from "../rater/options.js";
+import type { KeptResult, ModelReading, RowRecord } from "../records/record.js";
+import { type Setup, setupSchema } from "../records/setup.js";
 import { hasPrompt, kindOf } from "./kinds.js";
-import type { KeptResult, ModelReading, RowRecord } from "./record.js";
-import { type Setup, setupSchema } from "./setup.js";
 
 const VERSION = 1;
 
