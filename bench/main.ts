@@ -8,7 +8,6 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   trivia: async () => (await import("./cost/free-text.js")).run,
   uqlm: async () => (await import("./cost/against-uqlm.js")).onChoices,
   "uqlm-text": async () => (await import("./cost/against-uqlm.js")).onFreeText,
-  second: async () => (await import("./cost/second-model.js")).run,
   labels: async () => (await import("./cost/sharing.js")).manyLabels,
   reasoned: async () => (await import("./cost/sharing.js")).reasonedReplies,
   sharing: async () => (await import("./cost/sharing.js")).sameResults,
