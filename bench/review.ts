@@ -36,8 +36,7 @@ function skewed(rows: Labelled[]): Labelled[] {
   return byLabel.flatMap((own, rank) => own.filter(() => random() < 10 / (rank + 1)));
 }
 
-export async function run(given: string): Promise<object[]> {
-  const folder = given || (process.env.HOWSURE_TEST_DATA ?? "../shared");
+export async function run(folder: string): Promise<object[]> {
   const banking = sorted(folder, "banking77-gpt-4");
   const files = {
     "banking77, GPT-4": banking,

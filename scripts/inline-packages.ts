@@ -9,7 +9,7 @@ const FILES = [
   "serve/metrics",
   "serve/telemetry",
   "models/local/gguf-header",
-  "models/entailment/onnx-graph",
+  "models/onnx/graph",
   "models/onnx/tokenizer",
 ];
 

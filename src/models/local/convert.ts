@@ -1,4 +1,4 @@
-import { open, readdir, rename } from "node:fs/promises";
+import { constants, open, readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { at, sum } from "../../core/lists.js";
@@ -48,7 +48,8 @@ export async function convertToGguf(
   const tensors = stored.flat().map((tensor) => planTensor(tensor, checkpoint.config, quant));
   const total = sum(tensors.map(({ bytes }) => bytes));
 
-  const output = await open(`${target}.part`, "w");
+  // A paused process loses its lock, and may then write beside another. Both write the same bytes, so neither empties the file.
+  const output = await open(`${target}.part`, constants.O_WRONLY | constants.O_CREAT);
   try {
     await output.appendFile(ggufHeader(checkpoint, tensors, quant));
     let done = 0;

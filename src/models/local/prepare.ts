@@ -51,8 +51,9 @@ export async function builtModel(folder: string): Promise<string | undefined> {
 async function waitForLock(folder: string, { signal, onProgress }: Preparation): Promise<() => Promise<void>> {
   for (;;) {
     try {
-      // A killed process stops refreshing its lock, which then goes stale.
-      return await lock(folder, { stale: 20_000, update: 2000 });
+      // A killed process stops refreshing its lock, which then goes stale. One that was only paused goes on without it.
+      const release = await lock(folder, { stale: 20_000, update: 2000, onCompromised: () => {} });
+      return () => release().catch(() => {});
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
       onProgress?.({ step: "wait", done: 0, total: 0 });

@@ -1,6 +1,6 @@
 import { inputError } from "../../core/errors.js";
-import { Graph } from "../entailment/onnx-graph.js";
 import { listTensors, type StoredTensor } from "../local/safetensors.js";
+import { Graph } from "./graph.js";
 
 interface Sizes {
   hidden_size: number;

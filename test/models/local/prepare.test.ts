@@ -1,10 +1,13 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { gguf } from "@huggingface/gguf";
 import { afterEach, expect, test, vi } from "vitest";
+import { sleep } from "../../../src/core/async.js";
 import { chooseGguf } from "../../../src/models/local/choose-gguf.js";
+import { convertToGguf } from "../../../src/models/local/convert.js";
 import { listFiles } from "../../../src/models/local/hub.js";
+import { buildOnce } from "../../../src/models/local/prepare.js";
 import { halfToFloat, quantizeQ4, quantizeQ8 } from "../../../src/models/local/quantize.js";
 import { findSource } from "../../../src/models/local/source.js";
 import { scratch, write } from "../../support/files.js";
@@ -233,4 +236,24 @@ test("no network, a missing file and a file that is no model each get a clear er
     status: 1,
     stderr: expect.stringMatching(/^error: Can't load .*\n$/),
   });
+});
+
+test("a second conversion that starts beside the first takes none of its bytes away", async () => {
+  const folder = scratch();
+  for (const [name, bytes] of Object.entries(checkpoint())) write(name, bytes, folder);
+  const target = join(scratch(), "model.gguf");
+  await convertToGguf(folder, target, {});
+  const part = write("model.gguf.part", readFileSync(target), dirname(target));
+  await expect(convertToGguf(folder, target, { signal: AbortSignal.abort() })).rejects.toThrow("abort");
+  expect(readFileSync(part)).toEqual(readFileSync(target));
+});
+
+test("a build that loses its lock still finishes", async () => {
+  const folder = join(scratch(), "model");
+  const built = buildOnce(folder, {}, async () => {
+    rmSync(`${folder}.lock`, { recursive: true });
+    await sleep(2500);
+    return "model.gguf";
+  });
+  expect(await built).toBe(join(folder, "model.gguf"));
 });
