@@ -40,7 +40,8 @@ export class Session extends EventEmitter {
     super();
     for (const [row, { isSettled, answer }] of parts.source.items.entries())
       if (isSettled && answer !== null) apply(this.#state, { type: "label", row, answer });
-    for (const entry of parts.store.entries) if (entry.type !== "output") apply(this.#state, entry);
+    for (const entry of parts.store.entries)
+      if (entry.type !== "output" && entry.type !== "grown") apply(this.#state, entry);
     this.#save();
   }
 

@@ -57,6 +57,8 @@ export interface Source {
   queue?: Queue;
   /** Of the questions and answers, and of all that the rows hold. */
   digests: { questions: string; cells: string };
+  /** Whether some rows from the start have this digest of their questions and answers. */
+  startsWith(questions: string): boolean;
   /** Reads one of a row's `files`. */
   attachment(file: string): Attachment;
   /** Writes every row with its label. Without a state, it only checks that it could. */

@@ -29,7 +29,9 @@ const headerSchema = z.object({
 
 /** An output's name, and its digest once it is in place. */
 const outputSchema = z.object({ type: z.literal("output"), name: z.string(), digest: z.string().optional() });
-const entrySchema = z.union([eventSchema, outputSchema]);
+/** More rows were drawn into the sample. These digests take the place of the header's. */
+const grownSchema = z.object({ type: z.literal("grown"), questions: z.string(), cells: z.string() });
+const entrySchema = z.union([eventSchema, outputSchema, grownSchema]);
 
 export type Header = Omit<z.infer<typeof headerSchema>, "format" | "version">;
 export type Entry = z.infer<typeof entrySchema>;

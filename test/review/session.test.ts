@@ -121,6 +121,32 @@ test("a changed input is noticed, before a review goes on and while it is open",
   expect([(await again.view()).outcome.certified, notices]).toEqual([true, [expect.stringMatching(/labels stand/)]]);
 });
 
+test("a sample keeps its labels when rows are added at its end, and only then", async () => {
+  const folder = scratch();
+  const sample = (some) =>
+    jsonLines(
+      some.map(({ question, answer }) => ({ question, answer, expected: "" })),
+      folder,
+    );
+  async function labelled(some) {
+    const review = await openReview(sample(some));
+    const shown = indexes(await review.label(gold));
+    review.close();
+    return [shown, parseLines(read(review.output)).map(({ expected }) => expected)];
+  }
+  await labelled(rows.slice(0, 10));
+  expect(await labelled(rows.slice(0, 12))).toEqual([[10, 11], rows.slice(0, 12).map((row) => row.gold)]);
+  for (const other of [rows.slice(0, 10), rows.slice(0, 14).with(11, rows[20])])
+    await expect(labelled(other)).rejects.toThrow(/have changed/);
+  await expect(openReview(sample(rows.slice(0, 14)), BOUND)).rejects.toThrow(/have changed/);
+
+  const bounded = await openReview(sample(rows.slice(0, 12)), BOUND);
+  await bounded.view();
+  bounded.store.add({ type: "round", rows: [0] });
+  bounded.close();
+  await expect(labelled(rows.slice(0, 14))).rejects.toThrow(/have changed/);
+});
+
 test("a review replaces its own output, and not one that was edited since", async () => {
   const review = await openReview(jsonLines(rows.slice(0, 5)), BOUND);
   await review.label(gold);

@@ -93,9 +93,7 @@ export async function openFile(path: string, options: FileOptions): Promise<Sour
       choices: choices[row],
       confidence: confidences[row],
     });
-    questions.update(
-      JSON.stringify([item.question, item.context, item.history, item.files, item.choices, item.answer]),
-    );
+    questions.update(printOf(item));
   }
   const unanswered = items.filter(({ answer }) => answer === null).map(({ place }) => place);
   if (hasBound && unanswered.length > 0)
@@ -113,9 +111,17 @@ export async function openFile(path: string, options: FileOptions): Promise<Sour
     items,
     queue,
     digests,
+    startsWith(digest) {
+      const start = createHash("sha256");
+      return items.some((item) => start.update(printOf(item)).copy().digest("hex") === digest);
+    },
     attachment: attachmentReader(folderOf(plain)),
     write: writeReviewed.bind(null, layout),
   };
+}
+
+function printOf({ question, context, history, files, choices, answer }: Item): string {
+  return JSON.stringify([question, context, history, files, choices, answer]);
 }
 
 async function setupIn(table: Table): Promise<Setup | undefined> {
