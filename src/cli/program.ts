@@ -75,7 +75,10 @@ export function createProgram(): Command {
     "score <file>",
     "score every row of a CSV, TSV, JSON, JSON Lines, xlsx or Parquet file (- for standard input), or every image and PDF in a folder",
   )
-    .option("-o, --output <file>", "a .csv, .tsv or .jsonl file (default: JSON Lines on standard output)")
+    .option(
+      "-o, --output <file>",
+      "a .csv, .tsv, .jsonl, .xlsx or .parquet file (default: JSON Lines on standard output)",
+    )
     .option("--dry-run", "estimate the calls and tokens, and call nothing")
     .option("--queue <url>", "have workers do the scoring, through the Redis or Valkey server at redis://...")
     .option("--json", "with -o or --dry-run, print the summary as JSON");
@@ -87,7 +90,10 @@ export function createProgram(): Command {
 
   const sample = command("sample <file>", "draw rows or recorded exchanges at random, for a person to label")
     .requiredOption("-n <rows>", "how many to draw", positive)
-    .requiredOption("-o, --output <file>", "a .csv, .tsv or .jsonl file, which gets an empty column: expected")
+    .requiredOption(
+      "-o, --output <file>",
+      "a .csv, .tsv, .jsonl, .xlsx or .parquet file, which gets an empty column: expected",
+    )
     .option("--seed <number>", "fixes the draw (default: 0)", whole)
     .option("--max-error <share>", "say how many labels this bound needs", share)
     .option("--certainty <share>", "how surely that bound should hold (default: 90%)", share)
