@@ -6,7 +6,7 @@ import { moment } from "../../src/cli/record-flags.js";
 import { fileToReview } from "../../src/files/store-snapshot.js";
 import { openFile } from "../../src/review/file/open.js";
 import { fixture, scratch, write } from "../support/files.js";
-import { each, edit, howsure, LABELS, readCsv, rightLabel, shop, shopProxy } from "../support/shop.js";
+import { each, edit, howsure, LABELS, REFUND, readCsv, rightLabel, shop, shopProxy } from "../support/shop.js";
 import { requestIn } from "../support/three-apis.js";
 
 async function service() {
@@ -99,6 +99,25 @@ test("a store and a sample of the first version are still read", async () => {
       coverage: 1,
       metrics: { accuracy: 0.8, auroc: 1 },
     });
+});
+
+test("a review shows the system prompt and the tool that was called, and takes any other reply", async () => {
+  const { rating, store } = await shopProxy(await shop(), "small");
+  const request = requestIn("chat", "Refund 1", [REFUND]);
+  await rating("chat", { ...request, messages: [{ role: "system", content: "Be fair." }, request.messages.at(-1)] });
+  const sample = join(dirname(store), "sample.csv");
+  await howsure("sample", store, "-n", "1", "-o", sample);
+  expect(await openFile(sample, { hasBound: false })).toMatchObject({
+    form: { kind: "text" },
+    items: [
+      {
+        history: [{ role: "system", content: "Be fair." }],
+        context: "The reply calls: refund",
+        question: "Refund 1",
+        answer: '{"order":1}',
+      },
+    ],
+  });
 });
 
 test("a review keeps to the exchanges that it began with, and its output certifies nothing", async () => {

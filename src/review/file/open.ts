@@ -12,6 +12,7 @@ import { type ColumnOptions, openQuestions } from "../../files/items.js";
 import type { Item as Asked } from "../../files/row.js";
 import { hasAnswers, openScoreOutput, setupFinder, tracedRows } from "../../files/score-output.js";
 import type { Table } from "../../files/table.js";
+import { hasTools } from "../../profiles/conditions.js";
 import { flattened, labelsPrint, traceIn } from "../../records/cells.js";
 import { type Setup, setupOfAll } from "../../records/setup.js";
 import type { Item, Source } from "../source.js";
@@ -134,7 +135,8 @@ async function setupIn(table: Table): Promise<Setup | undefined> {
   const setup = setupOfAll([...found].map((one) => ({ setup: one })));
   // A sample of a service may hold answers of several types, and any of those can be written as text.
   const isMixed = new Set([...found].map((one) => one?.task.type)).size > 1;
-  return setup && isMixed ? { ...setup, task: { type: "text" } } : setup;
+  // Where tools were offered, the right reply may be words or another tool's call, which no other form can hold.
+  return setup && (isMixed || [...found].some(hasTools)) ? { ...setup, task: { type: "text" } } : setup;
 }
 
 function shownOf({ input }: Asked, values: JsonObject): Omit<Item, "place"> {
@@ -144,9 +146,19 @@ function shownOf({ input }: Asked, values: JsonObject): Omit<Item, "place"> {
     question: input.question ?? input.messages?.at(-1)?.content ?? "",
     context: input.context,
     history: input.messages?.slice(0, -1).map(({ role, content }) => ({ role, content })),
+    ...(traceIn(values)?.recorded && exchangeShown(values, input.context)),
     answer: null,
     fields: isObject(fields) ? (fields as unknown as Item["fields"]) : undefined,
     claims: Array.isArray(claims) ? (claims as unknown as Item["claims"]) : undefined,
+  };
+}
+
+/** A service's reply can't be judged without its system prompt, nor a call's arguments without the name of its tool. */
+function exchangeShown(values: JsonObject, context?: string): Pick<Item, "context" | "history"> {
+  const [system, tool] = [cellText(values.system), cellText(values.tool)];
+  return {
+    history: system ? [{ role: "system", content: system }] : undefined,
+    context: tool ? [context, `The reply calls: ${tool}`].filter(Boolean).join("\n\n") : context,
   };
 }
 
