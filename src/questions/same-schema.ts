@@ -1,6 +1,7 @@
 // Libraries and drafts of JSON Schema write one schema in several ways, and none of those changes what is asked for.
 import { canonicalJson, isObject, type Json, type JsonObject, type JsonSchema, own } from "../core/json.js";
 import { defined, mapValues } from "../core/lists.js";
+import type { Tool } from "../core/model.js";
 import { fingerprint } from "../core/random.js";
 
 type Node = Record<string, Json | undefined>;
@@ -14,9 +15,16 @@ export function sameSchema(a: JsonSchema, b: JsonSchema): boolean {
   return printOf(a as JsonObject) === printOf(b as JsonObject);
 }
 
+/** Tools in one spelling. A key that a tool's schema forbids makes a call's confidence 0, so that ban counts here. */
+export function plainTools(tools: Tool[]): string[] {
+  return tools.map(({ parameters, ...rest }) =>
+    canonicalJson({ ...rest, parameters: parameters && printOf(parameters as JsonObject, { keepsBan: true }) }),
+  );
+}
+
 const asSet = (items: Json[]): Json[] => [...new Set(items.map(canonicalJson))].sort().map((text) => JSON.parse(text));
 
-function printOf(root: JsonObject): string {
+function printOf(root: JsonObject, { keepsBan = false } = {}): string {
   // Each target is worked out once, so references that share one cost no more. One that leads back stays a name.
   const targets = new Map<string, JsonObject>([["#", { $ref: "#" }]]);
   const hash = (node: Json | undefined) => fingerprint(canonicalJson(plain(node)));
@@ -36,7 +44,7 @@ function printOf(root: JsonObject): string {
   /** A schema in one spelling, with a hash in place of each schema inside it. */
   function plain(schema: Json | undefined): JsonObject {
     if (!isObject(schema)) return schema === false ? { not: true } : {};
-    const { $ref, ...written } = respelled(schema);
+    const { $ref, ...written } = respelled(schema, keepsBan);
     const node: Node = {};
     for (const key of Object.keys(written).sort()) {
       const value = written[key] as Json;
@@ -53,13 +61,13 @@ function printOf(root: JsonObject): string {
 }
 
 /** The keywords of one schema, each in its usual form. */
-function respelled(schema: JsonObject): JsonObject {
+function respelled(schema: JsonObject, keepsBan: boolean): JsonObject {
   const node: Node = { ...schema };
   if ("const" in schema && !schema.enum) Object.assign(node, { const: undefined, enum: [schema.const] });
   if (Array.isArray(schema.items))
     Object.assign(node, { prefixItems: schema.items, items: schema.additionalItems, additionalItems: undefined });
   // Keys that a schema doesn't name are dropped from every answer, whether or not it forbids them.
-  if (schema.properties && schema.additionalProperties === false) node.additionalProperties = undefined;
+  if (!keepsBan && schema.properties && schema.additionalProperties === false) node.additionalProperties = undefined;
   if (canonicalJson(schema.propertyNames ?? null) === '{"type":"string"}') node.propertyNames = undefined;
   // zod gives every whole number these bounds.
   if (schema.minimum === Number.MIN_SAFE_INTEGER) node.minimum = undefined;

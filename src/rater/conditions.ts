@@ -11,6 +11,7 @@ import { storedType } from "../core/question.js";
 import type { Result } from "../core/result.js";
 import { differences, FIELDS, fingerprintOf, hasTools, isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
+import { plainTools } from "../questions/same-schema.js";
 import { asCertified, templatePart } from "../questions/spellings.js";
 import { taskOf } from "../questions/task.js";
 import type { Setup } from "../records/setup.js";
@@ -79,7 +80,7 @@ function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "pr
     }),
     ...(plan.vary.wording?.rewrites && { rewriter: rewriter && wholeId(rewriter.id) }),
     ...((question.tools || hasTools(prepared.rule.profile)) && {
-      tools: [question.tools?.offered, question.tools?.choice],
+      tools: [question.tools && plainTools(question.tools.offered), question.tools?.choice],
       "use of a tool": question.type === "calls",
     }),
     // Where each row has its own instruction or context, all that can be checked is that a new question has one too.

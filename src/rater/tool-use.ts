@@ -9,6 +9,7 @@ import type { Result } from "../core/result.js";
 import { tidy } from "../pool/mean.js";
 import { fingerprintOf, hasTools } from "../profiles/conditions.js";
 import { type Prompts, promptsFor } from "../prompts/versions.js";
+import { plainTools } from "../questions/same-schema.js";
 import { toSchema } from "../questions/schema.js";
 import { type AskOptions, settingsOf } from "./options.js";
 import type { Prepared, QuestionExtras } from "./prepare.js";
@@ -69,7 +70,7 @@ export async function withToolUse(
     const tools = { offered, choice, misfit: await misfitOf(offered, calls) };
     const { task, pins } = options.profile ?? {};
     // A profile's fields are arguments of its own tools, unless it is for replies that follow a schema.
-    const isOwn = !task?.schema && pins?.fingerprints.tools === fingerprintOf([offered, choice]);
+    const isOwn = !task?.schema && pins?.fingerprints.tools === fingerprintOf([plainTools(offered), choice]);
     const fields = options.fields ?? (isOwn ? task?.fields : undefined);
     return { question: { fields, ...question, answer: parsed }, tools, ratesCalls: true, warnings, extras };
   }

@@ -3,6 +3,7 @@ import { textOf } from "../core/conversation.js";
 import { clip, counted } from "../core/format.js";
 import { withoutAddress } from "../core/model.js";
 import { fingerprint } from "../core/random.js";
+import { plainTools } from "../questions/same-schema.js";
 import { hasSlots, slotsIn, tidyPrompt, unescapeSlots } from "../questions/slots.js";
 import type { Recorded } from "./recorded.js";
 
@@ -46,7 +47,7 @@ export function kindOf(request: Request, prompts = systemPromptsOf(request)): st
     fields,
   ];
   const lasting = prompts.map((prompt) => prompt.replace(PASSING, "0"));
-  const tools = [exchange?.tools, exchange?.toolChoice];
+  const tools = [exchange && plainTools(exchange.tools), exchange?.toolChoice];
   // The letter keeps a spreadsheet from reading it as a number.
   return `k${fingerprint(route, withoutAddress(model), form, lasting, tools, settings?.running).slice(0, 7)}`;
 }

@@ -159,6 +159,32 @@ test("calls and replies in words each get a profile that rates them as they were
     expect(await rating("chat", other)).toMatchObject({ decision: "review", certified: false });
 });
 
+test("a tool is the same in any spelling of its schema, and another if it allows other arguments", async () => {
+  const { order, note } = REFUND.parameters.properties;
+  const written = { type: "object", properties: { order, note }, required: ["order", "note"] };
+  const respelled = {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    required: ["note", "order"],
+    properties: { note, order },
+    type: "object",
+  };
+  const refund = (number, parameters = number % 2 ? written : respelled) =>
+    requestIn("chat", `Refund ${number}`, [{ name: "refund", parameters }]);
+  const withNote = ({ raw }) => ({ calls: [["refund", { order: numberIn(raw), note: "Broken" }]] });
+  const upstream = await shop(withNote);
+  const recording = await shopProxy(upstream, "small", { fields: ["order"] });
+  await each(1, 8, (number) => recording.rating("chat", refund(number)));
+  const [sample, profile] = ["sample.csv", "profile.json"].map((name) => join(dirname(recording.store), name));
+  expect((await howsure("sample", recording.store, "-n", "8", "-o", sample, "--json")).json.kinds).toHaveLength(1);
+  edit(sample, () => ({ correct: "yes" }));
+  await howsure("tune", sample, "--max-error", "40%", "-o", profile);
+  const { rating } = await shopProxy(upstream, "small", { profiles: [profile] });
+  for (const same of [written, respelled])
+    expect(await rating("chat", refund(21, same))).toMatchObject({ decision: "accept", certified: true });
+  for (const change of [{ required: ["order"] }, { additionalProperties: false }])
+    expect(await rating("chat", refund(21, { ...written, ...change }))).toMatchObject({ certified: false });
+});
+
 test("only the arguments that count are graded, and their profile brings those along", async () => {
   let notes = 0;
   const upstream = await shop(({ raw }) => ({
