@@ -183,11 +183,9 @@ function costOf(outcomes: GradedAnswer[]): Pick<MethodSummary, "calls" | "tokens
   };
 }
 
-/** An answer that lacks its source scores 0 and goes to review with no threshold too, so its decision shows none. */
+/** A threshold decides every row. An answer that lacks its source goes to review without one too. */
 function hasThreshold(outcomes: GradedAnswer[]): boolean {
-  return outcomes.some(
-    ({ decision, confidence, certified }) => decision && (decision === "accept" || confidence > 0 || certified),
-  );
+  return outcomes.length > 0 && outcomes.every(({ decision }) => decision);
 }
 
 function decisionsOf(outcomes: GradedAnswer[]): Pick<MethodSummary, "accepted"> {
