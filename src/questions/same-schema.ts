@@ -11,9 +11,10 @@ const HOLD_ONE = "items additionalProperties propertyNames contains not if then 
 const HOLD_NAMED = ["properties", "patternProperties", "dependentSchemas"];
 const HOLD_SETS = ["anyOf", "oneOf", "allOf"];
 
-export function sameSchema(a: JsonSchema, b: JsonSchema): boolean {
-  return printOf(a as JsonObject) === printOf(b as JsonObject);
-}
+/** The same text for every spelling of a schema. */
+export const schemaPrint = (schema: JsonSchema): string => printOf(schema as JsonObject);
+
+export const sameSchema = (a: JsonSchema, b: JsonSchema): boolean => schemaPrint(a) === schemaPrint(b);
 
 /** Tools in one spelling. A key that a tool's schema forbids makes a call's confidence 0, so that ban counts here. */
 export function plainTools(tools: Tool[]): string[] {

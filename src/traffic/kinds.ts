@@ -3,7 +3,7 @@ import { textOf } from "../core/conversation.js";
 import { clip, counted } from "../core/format.js";
 import { withoutAddress } from "../core/model.js";
 import { fingerprint } from "../core/random.js";
-import { plainTools } from "../questions/same-schema.js";
+import { plainTools, schemaPrint } from "../questions/same-schema.js";
 import { hasSlots, slotsIn, tidyPrompt, unescapeSlots } from "../questions/slots.js";
 import type { Recorded } from "./recorded.js";
 
@@ -31,7 +31,6 @@ export function hasPrompt(request: Pick<Request, "asked" | "exchange">, system: 
 export function kindOf(request: Request, prompts = systemPromptsOf(request)): string {
   const { route, model, asked, method, exchange, settings } = request;
   const { type, choices, multiple, scale, instruction, schema, fields, answer } = asked;
-  const { $schema: _, ...format } = exchange?.schema ?? {};
   // A plain question's choices are its own, as in an exam, unless the server gave them.
   const labels = exchange || asked.sharedChoices ? choices : choices && true;
   const form = [
@@ -41,7 +40,7 @@ export function kindOf(request: Request, prompts = systemPromptsOf(request)): st
     scale,
     instruction,
     schema,
-    format,
+    exchange?.schema && schemaPrint(exchange.schema),
     method.claims,
     answer !== undefined,
     fields,

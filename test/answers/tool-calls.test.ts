@@ -12,5 +12,5 @@ test("a label is a call or a list of calls, as a value or as JSON text", () => {
 test("calls are right with the same tools and arguments, in any order", () => {
   const right = [[call("weather", "Oslo"), call("time", "Lima")]];
   const answers = [right[0].toReversed(), [call("weather", "Lima"), call("time", "Oslo")], [right[0][0]]];
-  expect(answers.map((answer) => TOOL_CALLS.isRight(answer, { right }))).toEqual([true, false, false]);
+  expect(answers.map((answer) => TOOL_CALLS.isRight(answer, { right, question: {} }))).toEqual([true, false, false]);
 });
