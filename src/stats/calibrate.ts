@@ -3,6 +3,7 @@ import { seededRandom, shuffled } from "../core/random.js";
 import { tidy } from "../pool/mean.js";
 import type { Calibrator } from "../profiles/format.js";
 import { type Level, rowCount, type Scored, toLevels } from "./levels.js";
+import { logit, sigmoid } from "./logistic.js";
 
 const FOLDS = 5;
 const MIN_ROWS = 20;
@@ -10,18 +11,13 @@ const MIN_ROWS = 20;
 const MARGIN = 1e-4;
 const MIN_SLOPE = 0.01;
 
-const sigmoid = (x: number) => 1 / (1 + Math.exp(-x));
 const rounded = (value: number) => Number(value.toPrecision(8));
-
-function logit(confidence: number): number {
-  const inside = MARGIN + confidence * (1 - 2 * MARGIN);
-  return Math.log(inside / (1 - inside));
-}
 
 /** Rises strictly with the raw confidence, so the ranking is kept. */
 export function calibrate(calibrator: Calibrator | null, confidence: number): number {
   if (!calibrator) return confidence;
-  if (calibrator.kind === "platt") return tidy(sigmoid(calibrator.slope * logit(confidence) + calibrator.intercept));
+  if (calibrator.kind === "platt")
+    return tidy(sigmoid(calibrator.slope * logit(confidence, MARGIN) + calibrator.intercept));
   const { points } = calibrator;
   const next = points.findIndex(([x]) => x >= confidence);
   const index = next < 0 ? points.length - 1 : Math.max(1, next);
@@ -34,7 +30,7 @@ export function fitPlatt(levels: Level[]): Calibrator {
   const right = sum(levels.map((level) => level.right));
   const [high, low] = [(right + 1) / (right + 2), 1 / (rowCount(levels) - right + 2)];
   const data = levels.map((level) => ({
-    x: logit(level.confidence),
+    x: logit(level.confidence, MARGIN),
     count: level.count,
     target: level.right * high + (level.count - level.right) * low,
   }));
