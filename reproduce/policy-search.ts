@@ -1,10 +1,13 @@
-import { type Method, tune } from "howsure";
+import { type Method, type ModelFunction, tune } from "howsure";
 import { readShuffled } from "./data.js";
-import { asPublished, compare, measure, type Settings, type Study, scaled, UNCHANGED } from "./study.js";
+import { asPublished, compare, measure, type Settings, type Study, scaled } from "./study.js";
 import { differenceTable, share, table, votesTable } from "./tables.js";
 
 const SEARCH_ROWS = 10;
 const TEST_ROWS = 60;
+
+/** A rewriter that skips back-translation, which takes a good model longer than all else, and which a small one botches. */
+const UNCHANGED: ModelFunction = ({ messages }) => /\n\nText: (.*)$/s.exec(messages[0]?.content ?? "")?.[1] ?? "";
 
 /** Text AutoAugment's search on the first model. Every model then takes its policies to questions that it did not see. */
 export async function* policySearch(study: Study): AsyncGenerator<string> {

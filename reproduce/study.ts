@@ -59,10 +59,6 @@ export function asPublished(settings: Settings): Settings {
 /** The default method as users get it, to show whether one of the papers' would serve them better. */
 export const AUTO: Settings = { name: "auto", asPublished: false };
 
-/** A rewriter that skips back-translation, which takes a good model longer than all else, and which a small one botches. */
-export const UNCHANGED: ModelFunction = ({ messages }) =>
-  /\n\nText: (.*)$/s.exec(messages[0]?.content ?? "")?.[1] ?? "";
-
 export interface Asking {
   model: Model;
   rows: LabelledRow[];

@@ -1,5 +1,6 @@
-import { type Column, compare, measure, rowsOf, type Study, UNCHANGED } from "./study.js";
-import { differenceTable, votesTable } from "./tables.js";
+import type { Summary } from "howsure";
+import { type Column, compare, measure, rowsOf, type Study } from "./study.js";
+import { differenceTable, table, votesTable, withInterval } from "./tables.js";
 
 const QUESTIONS = 150;
 const METHODS = ["sampling", "delete", "randaugment"];
@@ -9,7 +10,7 @@ const templates = ["Answer the multiple-choice question. {format}\n\nOptions:\n{
 /** The augmentation paper's claim, on questions where a good model is mostly right and too sure. */
 export async function* wordEdits(study: Study): AsyncGenerator<string> {
   const rows = await rowsOf(study, "ARC-Challenge", QUESTIONS);
-  const { rewriter = UNCHANGED, onRow } = study;
+  const { rewriter, onRow } = study;
   for (const model of study.models) {
     const columns: Column[] = METHODS.map((name) => ({ name, scale: "raw", rows: [] }));
     // One question at a time, so that a run that is stopped has cached whole questions for every method.
@@ -21,6 +22,21 @@ export async function* wordEdits(study: Study): AsyncGenerator<string> {
       onRow?.();
     }
     yield votesTable(`Word edits on ARC-Challenge: ${model.id}`, columns);
-    yield differenceTable(compare(columns));
+    const summary = compare(columns);
+    yield differenceTable(summary);
+    yield overconfidenceTable(summary);
   }
+}
+
+/** The claim itself. ECE has no sign, so it can't tell less overconfidence from more underconfidence. */
+function overconfidenceTable({ methods }: Summary): string {
+  return table(
+    "Overconfidence: mean confidence less accuracy",
+    ["Method", "Overconfidence", `Less ${methods[0]?.name}'s`],
+    methods.map(({ name, intervals, difference }) => [
+      name,
+      withInterval(intervals.overconfidence),
+      withInterval(difference?.overconfidence),
+    ]),
+  );
 }

@@ -165,17 +165,22 @@ test("a learned metric grades TruthfulQA's open answers, and no others", async (
 describe("the extra size", () => {
   const asked = ({ requests }) => requests.map(({ messages }) => messages[0].content);
 
-  test("word edits: each question is finished before the next, and only a rewriter translates", async () => {
+  test("word edits: each question is finished before the next, and the model translates unless a rewriter does", async () => {
     const [model, rewriter] = [modelNamed("one"), scripted(() => "Rewritten?")];
     const seen = [];
-    const { cells } = await tablesOf("edits", [model], { onRow: () => seen.push(model.requests.length) });
+    const votes = () => asked(model).filter((prompt) => !prompt.includes("Translate"));
+    const { cells } = await tablesOf("edits", [model], { onRow: () => seen.push(votes().length) });
     expect(seen).toEqual([15, 30, 45, 60]);
     // Unanimous, and right three times in four.
     const sampling = cells("Word edits on ARC-Challenge: one, 4 questions", "sampling")[0];
     expect(sampling.map((cell) => cell.split(" ")[0])).toEqual([".750", ".250", ".500", ".250", "1.000", "1.000"]);
     expect(cells("Each less sampling", "randaugment")).toHaveLength(1);
-    expect(asked(model).every((prompt) => /^Answer the multiple.*D\. grey\n\nQuestion: \S/s.test(prompt))).toBe(true);
-    expect(asked(model).join()).not.toContain("Translate");
+    // Once words are deleted, the same answers get three votes of five.
+    const overconfidence = (method) => cells("Overconfidence", method)[0].map((cell) => cell.split(" ")[0]);
+    expect(overconfidence("sampling")).toEqual([".250", "-"]);
+    expect(overconfidence("delete")).toEqual(["-.150", "-.400"]);
+    expect(votes().every((prompt) => /^Answer the multiple.*D\. grey\n\nQuestion: \S/s.test(prompt))).toBe(true);
+    expect(asked(model).join()).toContain("into French");
 
     await tablesOf("edits", [model], { rewriter });
     expect(asked(rewriter)[0]).toContain("into French");
