@@ -14,6 +14,7 @@ import {
 import { access, constants, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { inputError, limitError, messageOf } from "../core/errors.js";
+import { isRunning } from "../core/processes.js";
 
 export interface Output {
   write(data: string | Uint8Array): Promise<void>;
@@ -109,14 +110,6 @@ function removeLeftovers(target: string): void {
   for (const name of readdirSync(dirname(target))) {
     const [, stem, pid] = /^(.*)\.(\d+)\.partial$/.exec(name) ?? [];
     if (stem === basename(target) && !isRunning(Number(pid))) rmSync(join(dirname(target), name), { force: true });
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { DatabaseSyncInstance as Database, StatementSyncInstance as Statement } from "@photostructure/sqlite";
 import { sleep } from "../../core/async.js";
+import { isRunning } from "../../core/processes.js";
 import { SharedWork } from "./shared-work.js";
 
 /** Older versions know nothing of these and leave them alone, so the file's format keeps its number. */
@@ -99,15 +100,6 @@ export class Claims {
         this.database.prepare("DELETE FROM runs WHERE run = ?").run(run);
     }
     this.database.prepare("DELETE FROM claims WHERE run != ? AND run NOT IN (SELECT run FROM runs)").run(this.#run);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    // Signal 0 only asks.
-    return process.kill(pid, 0);
-  } catch (error) {
-    return Object(error).code !== "ESRCH";
   }
 }
 
