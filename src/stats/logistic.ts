@@ -24,15 +24,6 @@ export function logit(share: number, margin = 1e-4): number {
   return Math.log(inside / (1 - inside));
 }
 
-export function logOdds({ weights, intercept }: Logistic, inputs: ArrayLike<number>): number {
-  return weights.reduce((total, weight, index) => total + weight * at(inputs, index), intercept);
-}
-
-/** The chance that the outcome is true. */
-export function predict(model: Logistic, inputs: ArrayLike<number>): number {
-  return sigmoid(logOdds(model, inputs));
-}
-
 /** Logistic regression with a squared penalty, by Newton's method. Inputs that are 0 cost next to nothing. */
 export function fitLogistic(
   inputs: readonly ArrayLike<number>[],

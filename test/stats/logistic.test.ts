@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fitLogistic, predict } from "../../src/stats/logistic.js";
+import { fitLogistic, sigmoid } from "../../src/stats/logistic.js";
 
 test("it finds the optimum that SciPy's minimiser does", () => {
   const inputs = [0, 1, 2, 3, -1, 0.5, 4, -2].map((x, row) => [x, 1 - (row % 2)]);
@@ -10,9 +10,9 @@ test("it finds the optimum that SciPy's minimiser does", () => {
 
 test("it stays finite where the outcomes are all alike, or can be told apart perfectly", () => {
   const inputs = [-40, -9, 9, 40].map((x) => [x]);
-  expect(predict(fitLogistic(inputs, [true, true, true, true]), [0])).toBeLessThan(0.99);
+  expect(sigmoid(fitLogistic(inputs, [true, true, true, true]).intercept)).toBeLessThan(0.99);
   const apart = fitLogistic(inputs, [false, false, true, true]);
-  expect(predict(apart, [9])).toBeGreaterThan(0.9);
+  expect(sigmoid(apart.intercept + 9 * apart.weights[0])).toBeGreaterThan(0.9);
   expect(apart.weights[0]).toBeLessThan(1);
 });
 
