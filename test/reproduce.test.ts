@@ -170,16 +170,17 @@ describe("the extra size", () => {
     const seen = [];
     const votes = () => asked(model).filter((prompt) => !prompt.includes("Translate"));
     const { cells } = await tablesOf("edits", [model], { onRow: () => seen.push(votes().length) });
-    expect(seen).toEqual([15, 30, 45, 60]);
+    expect(seen).toEqual([15, 30, 45, 60, 75, 90, 105, 120]);
     // Unanimous, and right three times in four.
-    const sampling = cells("Word edits on ARC-Challenge: one, 4 questions", "sampling")[0];
+    const sampling = cells("Word edits on ARC-Challenge, question first: one, 4 questions", "sampling")[0];
     expect(sampling.map((cell) => cell.split(" ")[0])).toEqual([".750", ".250", ".500", ".250", "1.000", "1.000"]);
-    expect(cells("Each less sampling", "randaugment")).toHaveLength(1);
+    expect(cells("Each less sampling", "randaugment")).toHaveLength(2);
     // Once words are deleted, the same answers get three votes of five.
     const overconfidence = (method) => cells("Overconfidence", method)[0].map((cell) => cell.split(" ")[0]);
     expect(overconfidence("sampling")).toEqual([".250", "-"]);
     expect(overconfidence("delete")).toEqual(["-.150", "-.400"]);
-    expect(votes().every((prompt) => /^Answer the multiple.*D\. grey\n\nQuestion: \S/s.test(prompt))).toBe(true);
+    const hasChoicesFirst = votes().map((prompt) => /D\. grey\n\nQuestion: \S/.test(prompt));
+    expect(hasChoicesFirst).toEqual([...Array(60).fill(false), ...Array(60).fill(true)]);
     expect(asked(model).join()).toContain("into French");
 
     await tablesOf("edits", [model], { rewriter });
