@@ -174,7 +174,8 @@ describe("the extra size", () => {
     // Unanimous, and right three times in four.
     const sampling = cells("Word edits on ARC-Challenge, question first: one, 4 questions", "sampling")[0];
     expect(sampling.map((cell) => cell.split(" ")[0])).toEqual([".750", ".250", ".500", ".250", "1.000", "1.000"]);
-    expect(cells("Each less sampling", "randaugment")).toHaveLength(2);
+    expect(cells("Word edits on ARC-Challenge, choices first", "randaugment")).toHaveLength(1);
+    expect(cells("Each less sampling", "randaugment")).toHaveLength(1);
     // Once words are deleted, the same answers get three votes of five.
     const overconfidence = (method) => cells("Overconfidence", method)[0].map((cell) => cell.split(" ")[0]);
     expect(overconfidence("sampling")).toEqual([".250", "-"]);
