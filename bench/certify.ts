@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
-import { at, mean, range, sum } from "../src/core/lists.js";
-import { pick, type Random, seededRandom } from "../src/core/random.js";
 import { pool } from "../src/pool/mean.js";
 import { certify } from "../src/stats/guarantee.js";
 import type { Scored } from "../src/stats/levels.js";
 import { riskCoverage } from "../src/stats/metrics.js";
+import { at, mean, range, sum } from "../src/util/lists.js";
+import { pick, type Random, seededRandom } from "../src/util/random.js";
 import { rounded } from "./support.js";
 
 const DRAWS = 300;

@@ -1,15 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { HowsureError } from "../src/core/errors.js";
-import type { JsonObject } from "../src/core/json.js";
-import { at, range } from "../src/core/lists.js";
-import { seededRandom } from "../src/core/random.js";
-import { openInput } from "../src/files/input.js";
-import { drawSample } from "../src/files/sample-file.js";
-import { readRecords } from "../src/files/score-output.js";
-import type { Table } from "../src/files/table.js";
 import { createRater } from "../src/rater/rater.js";
 import { traceWriter } from "../src/records/trace-writer.js";
+import { drawSample } from "../src/sources/sample-file.js";
+import { readRecords } from "../src/sources/score-output.js";
+import { openInput } from "../src/tables/input.js";
+import type { Table } from "../src/tables/table.js";
 import { tuneRecords } from "../src/tuning/from-records.js";
+import type { JsonObject } from "../src/util/json.js";
+import { at, range } from "../src/util/lists.js";
+import { seededRandom } from "../src/util/random.js";
 
 const SAMPLE = 200;
 /** The right answer is always yes, and one row in this many gets no, whatever its confidence. */

@@ -1,7 +1,7 @@
-import { at, mean, range } from "../src/core/lists.js";
-import { seededRandom } from "../src/core/random.js";
 import { bootstrap } from "../src/stats/bootstrap.js";
 import type { Interval } from "../src/stats/intervals.js";
+import { at, mean, range } from "../src/util/lists.js";
+import { seededRandom } from "../src/util/random.js";
 import { rounded } from "./support.js";
 
 const DRAWS = 200;

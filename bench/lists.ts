@@ -1,6 +1,6 @@
-import { at, range } from "../src/core/lists.js";
-import { seededRandom, shuffled } from "../src/core/random.js";
 import { ask } from "../src/index.js";
+import { at, range } from "../src/util/lists.js";
+import { seededRandom, shuffled } from "../src/util/random.js";
 import { rounded } from "./support.js";
 
 const item = {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { at, range } from "../src/core/lists.js";
 import { readingStore } from "../src/traffic/store-reader.js";
+import { at, range } from "../src/util/lists.js";
 import { recordingCost } from "./recording.js";
 import { rounded, scratch, startCli, startUpstream } from "./support.js";
 

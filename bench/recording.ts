@@ -1,8 +1,8 @@
-import { range } from "../src/core/lists.js";
 import { chatExchange } from "../src/protocols/chat-exchange.js";
 import { settingsOnWire } from "../src/protocols/own-settings.js";
 import { rateExchange } from "../src/rater/rate-reply.js";
 import { createRecorder, type Recorder } from "../src/serve/recorder.js";
+import { range } from "../src/util/lists.js";
 import { scratch } from "./support.js";
 
 const EXCHANGES = 3000;

@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from "node:fs";
-import { range } from "../src/core/lists.js";
-import { seededRandom } from "../src/core/random.js";
 import { resolveMethod } from "../src/rater/presets.js";
+import { range } from "../src/util/lists.js";
+import { seededRandom } from "../src/util/random.js";
 import { rounded, scratch, timeCli } from "./support.js";
 
 const ROWS = 100_000;

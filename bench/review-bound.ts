@@ -1,7 +1,8 @@
 // How often a review's bound and its shares' intervals fail, on made-up files that are hard in different ways.
-import { mean, range } from "../src/core/lists.js";
-import { seededRandom } from "../src/core/random.js";
+
 import { review } from "../src/node.js";
+import { mean, range } from "../src/util/lists.js";
+import { seededRandom } from "../src/util/random.js";
 import { rounded } from "./support.js";
 
 const [ROWS, RUNS, LABELS] = [500, 1000, ["a", "b", "c"]];

@@ -1,8 +1,8 @@
 // A whole review of 100,000 rows with 77 labels, through the requests that the page makes.
 import { readFileSync, writeFileSync } from "node:fs";
-import { at, groupBy, range } from "../src/core/lists.js";
-import { randomInt, seededRandom } from "../src/core/random.js";
-import type { Action, View } from "../src/review/view.js";
+import type { Action, View } from "../src/page/view.js";
+import { at, groupBy, range } from "../src/util/lists.js";
+import { randomInt, seededRandom } from "../src/util/random.js";
 import { rounded, scratch, startCli } from "./support.js";
 
 const [ROWS, LABELS] = [100_000, 77];

@@ -1,9 +1,9 @@
 // The share of rows that nobody reads, on real models' recorded answers, with the benchmark's own labels as the reviewer.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { groupBy, mean, range, standardError } from "../src/core/lists.js";
-import { seededRandom } from "../src/core/random.js";
 import { type ReviewRow, review } from "../src/node.js";
+import { groupBy, mean, range, standardError } from "../src/util/lists.js";
+import { seededRandom } from "../src/util/random.js";
 import { readRecording } from "./strong/recordings.js";
 import { rounded } from "./support.js";
 

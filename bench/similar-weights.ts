@@ -1,8 +1,6 @@
 // Learned weights on every pair of 13 models' recorded answers to MMLU-Pro.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { at, mean, range } from "../src/core/lists.js";
-import { pick, seededRandom, shuffled } from "../src/core/random.js";
 import { pool } from "../src/pool/mean.js";
 import { type Profile, parseProfile } from "../src/profiles/format.js";
 import { createRater } from "../src/rater/rater.js";
@@ -11,6 +9,8 @@ import type { Tested } from "../src/records/test-rows.js";
 import { candidatesOf } from "../src/similar/ranking.js";
 import { fitProfile } from "../src/tuning/fit-profile.js";
 import { fitRankedProfile } from "../src/tuning/fit-ranking.js";
+import { at, mean, range } from "../src/util/lists.js";
+import { pick, seededRandom, shuffled } from "../src/util/random.js";
 import { asRows, type Recorded, readRecording, replayServer } from "./strong/recordings.js";
 import { rounded, scratch, timeCli } from "./support.js";
 

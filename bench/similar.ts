@@ -1,9 +1,9 @@
 // `--similar` on answers that real models gave, through the real commands and with no call.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { at, range, uniqueBy } from "../src/core/lists.js";
-import { pick, seededRandom, shuffled } from "../src/core/random.js";
 import { auroc, brier, type Result } from "../src/index.js";
+import { at, range, uniqueBy } from "../src/util/lists.js";
+import { pick, seededRandom, shuffled } from "../src/util/random.js";
 import { rounded, scratch, timeCli } from "./support.js";
 
 interface Sorted {

@@ -1,7 +1,7 @@
-import { at, mean, range } from "../src/core/lists.js";
-import { type Random, seededRandom } from "../src/core/random.js";
 import { HowsureError, type LabelledRow, type ModelFunction, type TuneOptions, tune } from "../src/index.js";
 import { testBound } from "../src/stats/audit.js";
+import { at, mean, range } from "../src/util/lists.js";
+import { type Random, seededRandom } from "../src/util/random.js";
 
 /** Every answer is wrong this often, whatever its confidence, so any certificate for a lower bound is a false one. */
 const TRUE_ERROR = 0.2;

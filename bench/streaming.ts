@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { range } from "../src/core/lists.js";
+import { range } from "../src/util/lists.js";
 import { rounded, scratch, startUpstream, timeCli } from "./support.js";
 
 /** Time and peak memory of `score` as files grow, with one call a row and the cache on. */

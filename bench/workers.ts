@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { range } from "../src/core/lists.js";
+import { range } from "../src/util/lists.js";
 import { freePort, rounded, scratch, start, startCli, startUpstream, timeCli } from "./support.js";
 
 const ROWS = 1200;

@@ -3,10 +3,10 @@ import { build } from "esbuild";
 
 await build({
   entryPoints: [
-    { in: "src/review/page/main.tsx", out: "page" },
-    { in: "src/review/page/page.css", out: "page" },
+    { in: "src/page/browser/main.tsx", out: "page" },
+    { in: "src/page/browser/page.css", out: "page" },
   ],
-  outdir: "dist/review",
+  outdir: "dist/page/browser",
   bundle: true,
   minify: true,
   format: "esm",

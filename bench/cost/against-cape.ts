@@ -1,5 +1,5 @@
-import { at, mean, range } from "../../src/core/lists.js";
 import { replay } from "../../src/index.js";
+import { at, mean, range } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 import {
   ARC_TEST,

@@ -3,9 +3,9 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { answerType } from "../../src/answers/table.js";
 import { LETTERS } from "../../src/core/limits.js";
-import { at, sum } from "../../src/core/lists.js";
 import { type LabelledRow, type MethodSpec, openaiCompatible, variants } from "../../src/index.js";
 import { gradingFor, prepareRow } from "../../src/jobs/run-labelled.js";
+import { at, sum } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 import { CAPABILITIES, serveModel } from "./llama-server.js";
 import {

@@ -1,8 +1,8 @@
-import { at, mean, range } from "../../src/core/lists.js";
 import { replay, type Scored } from "../../src/index.js";
 import { softmax } from "../../src/pool/mean.js";
 import type { GradedAnswer } from "../../src/records/run.js";
 import { courseOf, findStop, readingsUntil } from "../../src/tuning/stop-rule.js";
+import { at, mean, range } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 import { ARC_DEV, cached, defaultModel, difference, EVERY_ORDER, quality, runSide, sample } from "./trial.js";
 

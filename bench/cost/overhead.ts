@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { at, range } from "../../src/core/lists.js";
 import * as library from "../../src/index.js";
 import * as node from "../../src/node.js";
+import { at, range } from "../../src/util/lists.js";
 import { CLI, rounded, scratch, startUpstream } from "../support.js";
 import { ratio } from "./trial.js";
 

@@ -1,4 +1,4 @@
-import { at } from "../../src/core/lists.js";
+import { at } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 import { ARC_DEV, cost, defaultModel, EVERY_ORDER, inTurns, quality, ratio, runSide, sample } from "./trial.js";
 

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { at, mean, sum } from "../../src/core/lists.js";
 import { noUsage } from "../../src/core/result.js";
 import {
   evaluate,
@@ -15,6 +14,7 @@ import { type LocalModel, localModel } from "../../src/local.js";
 import { openCache, readLabelled, withCache } from "../../src/node.js";
 import { sampleRows } from "../../src/records/draw.js";
 import type { GradedAnswer } from "../../src/records/run.js";
+import { at, mean, sum } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 
 export const ARC_TEST = "arc-challenge/ARC-Challenge-Test.jsonl";

@@ -1,6 +1,6 @@
 import { termsOf } from "../../src/claims/terms.js";
-import { at, groupBy, mean, sum } from "../../src/core/lists.js";
 import { ask, auroc, type Model, type Scored } from "../../src/index.js";
+import { at, groupBy, mean, sum } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 import { cachedJudge, halves, inTurn, readJudged } from "./data.js";
 

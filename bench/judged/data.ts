@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { installRuntime } from "../../src/cli/install-runtime.js";
-import { groupBy } from "../../src/core/lists.js";
 import { nliJudge } from "../../src/local.js";
+import { groupBy } from "../../src/util/lists.js";
 import { cached } from "../cost/trial.js";
 
 export function readJudged<T>(folder: string, name: string): T[] {

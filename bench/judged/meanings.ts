@@ -1,7 +1,7 @@
 import { TEXT } from "../../src/answers/text.js";
 import { spellingKey } from "../../src/compare/spelling.js";
-import { at, mean } from "../../src/core/lists.js";
 import { gradingFor, prepareRow } from "../../src/jobs/run-labelled.js";
+import { at, mean } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 import { cachedJudge, halves, inTurn, readJudged } from "./data.js";
 

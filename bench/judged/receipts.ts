@@ -1,6 +1,6 @@
 import { SourceText } from "../../src/compare/source-text.js";
-import { percent } from "../../src/core/format.js";
-import { mean } from "../../src/core/lists.js";
+import { percent } from "../../src/util/format.js";
+import { mean } from "../../src/util/lists.js";
 import { halves, readJudged } from "./data.js";
 
 type Receipt = { id: string; context: string; expected: Record<string, string> };

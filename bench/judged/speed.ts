@@ -7,9 +7,9 @@ import { Passages } from "../../src/claims/passages.js";
 import { claimsOf } from "../../src/claims/split.js";
 import { termsOf } from "../../src/claims/terms.js";
 import { installRuntime } from "../../src/cli/install-runtime.js";
-import { at } from "../../src/core/lists.js";
 import { nliJudge } from "../../src/local.js";
 import { DEFAULT_JUDGE } from "../../src/models/entailment/source.js";
+import { at } from "../../src/util/lists.js";
 import { rounded, scratch } from "../support.js";
 import { inTurn, readJudged } from "./data.js";
 

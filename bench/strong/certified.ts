@@ -1,7 +1,7 @@
-import { mean, range } from "../../src/core/lists.js";
 import { drawOrder } from "../../src/records/draw.js";
 import { type CascadeRow, cascadeCoverage } from "../../src/stats/cascade.js";
 import { certify } from "../../src/stats/guarantee.js";
+import { mean, range } from "../../src/util/lists.js";
 
 const LABELS = 300;
 const DRAWS = 200;

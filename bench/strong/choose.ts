@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { at, maxBy, mean, range } from "../../src/core/lists.js";
-import { seededRandom, shuffled } from "../../src/core/random.js";
 import type { Scored } from "../../src/index.js";
 import { breakTie, pool } from "../../src/pool/mean.js";
 import type { Choice } from "../../src/report/choice.js";
+import { at, maxBy, mean, range } from "../../src/util/lists.js";
+import { seededRandom, shuffled } from "../../src/util/random.js";
 import { rounded, scratch, startCli } from "../support.js";
 import { ceilingOf, certifiedShare } from "./certified.js";
 import { asRows, type Recorded, readRecording, replayServer } from "./recordings.js";

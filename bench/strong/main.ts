@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { at, mean, sum } from "../../src/core/lists.js";
 import { metrics, type Scored } from "../../src/index.js";
 import { readRun } from "../../src/node.js";
 import type { GradedAnswer } from "../../src/records/run.js";
 import type { CascadeRow } from "../../src/stats/cascade.js";
+import { at, mean, sum } from "../../src/util/lists.js";
 import { rounded, scratch, timeCli } from "../support.js";
 import { ceilingOf, certifiedShare } from "./certified.js";
 import { asRows, type Recorded, readRecording, replayServer } from "./recordings.js";

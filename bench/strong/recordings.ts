@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { LETTERS } from "../../src/core/limits.js";
-import { at } from "../../src/core/lists.js";
 import type { Message } from "../../src/index.js";
+import { at } from "../../src/util/lists.js";
 import { rounded } from "../support.js";
 
 export interface Sample {

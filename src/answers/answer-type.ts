@@ -1,14 +1,14 @@
+import type { Session } from "../calls/session.js";
 import type { Meanings } from "../compare/meaning.js";
 import type { TextMetric } from "../compare/metric.js";
-import type { Json } from "../core/json.js";
 import type { Reply } from "../core/model.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Answer, Choice, Question } from "../core/question.js";
 import type { Chance, Reading, Result } from "../core/result.js";
-import type { Session } from "../core/session.js";
 import type { Shown } from "../parse/choice.js";
 import type { Score } from "../pool/mean.js";
 import type { Prompts } from "../prompts/versions.js";
+import type { Json } from "../util/json.js";
 /** Everything that differs between the kinds of answer: how to ask for one, parse it, compare two and grade one. */
 export interface AnswerType {
   /** The part of a question that implies this type, and that it can't do without. */

@@ -1,5 +1,5 @@
-import { display } from "../core/json.js";
 import { labelKey } from "../core/labels.js";
+import { display } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { CHOICE } from "./choice.js";
 

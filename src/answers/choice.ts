@@ -1,8 +1,8 @@
 import { option } from "../core/errors.js";
-import { display } from "../core/json.js";
 import { findLabel } from "../core/labels.js";
 import type { Choice } from "../core/question.js";
 import { extractChoice } from "../parse/choice.js";
+import { display } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
 export const CHOICE: AnswerType = {

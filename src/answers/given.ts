@@ -1,11 +1,11 @@
-import type { Json } from "../core/json.js";
-import { maxBy } from "../core/lists.js";
 import type { Answer, Question } from "../core/question.js";
 import { statedAnswer } from "../parse/answer-line.js";
 import { splitConfidence } from "../parse/confidence.js";
 import { DECLINES } from "../parse/declines.js";
 import { extractQuantity } from "../parse/number.js";
 import { linesOf, withoutQuoted, wordsOf } from "../parse/own-words.js";
+import type { Json } from "../util/json.js";
+import { maxBy } from "../util/lists.js";
 import { answerType, parseAnswer } from "./table.js";
 
 /** A sentence that ends in its verdict: "The sentiment is positive", "I would classify it as spam". */

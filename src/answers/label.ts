@@ -1,6 +1,6 @@
-import { display } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import { labelKey, tidyLabel } from "../core/labels.js";
+import { display } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { TEXT } from "./text.js";
 

@@ -1,4 +1,4 @@
-import { display } from "../core/json.js";
+import { display } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { TEXT } from "./text.js";
 

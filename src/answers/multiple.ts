@@ -1,10 +1,10 @@
-import type { Json } from "../core/json.js";
-import { display } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
-import { mapValues, maxBy, sum } from "../core/lists.js";
 import type { Answer, Choice } from "../core/question.js";
 import { extractLabels } from "../parse/labels.js";
 import { answersOf, pool, sameAnswer, tidy } from "../pool/mean.js";
+import type { Json } from "../util/json.js";
+import { display } from "../util/json.js";
+import { mapValues, maxBy, sum } from "../util/lists.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
 import { findChoice } from "./choice.js";

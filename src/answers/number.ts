@@ -1,7 +1,7 @@
-import { display } from "../core/json.js";
 import type { Question } from "../core/question.js";
 import { extractNumber, extractQuantity } from "../parse/number.js";
 import { parseNumber } from "../parse/numerals.js";
+import { display } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
 

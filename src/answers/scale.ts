@@ -1,8 +1,8 @@
 import { inputError, option } from "../core/errors.js";
-import { display } from "../core/json.js";
-import { range, sum } from "../core/lists.js";
 import type { Choice } from "../core/question.js";
 import { extractQuantity } from "../parse/number.js";
+import { display } from "../util/json.js";
+import { range, sum } from "../util/lists.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
 

@@ -3,12 +3,12 @@ import { countedPart, namesThatCount } from "../compare/counted.js";
 import { compareFields, sameFields } from "../compare/fields.js";
 import { TUPLES } from "../compare/list-items.js";
 import { inputError } from "../core/errors.js";
-import type { Json } from "../core/json.js";
-import { canonicalJson, display, isObject } from "../core/json.js";
-import { at, uniqueBy } from "../core/lists.js";
 import type { Answer, Question, Schema } from "../core/question.js";
 import { extractJson } from "../parse/json.js";
 import { poolFields } from "../pool/fields.js";
+import type { Json } from "../util/json.js";
+import { canonicalJson, display, isObject } from "../util/json.js";
+import { at, uniqueBy } from "../util/lists.js";
 import type { AnswerType, Grading } from "./answer-type.js";
 
 const schemaOf = ({ schema }: Question) => schema as Schema;

@@ -1,7 +1,7 @@
 import { inputError, quote } from "../core/errors.js";
-import type { Json } from "../core/json.js";
-import { display } from "../core/json.js";
 import type { Answer, AnswerKind, Question } from "../core/question.js";
+import type { Json } from "../util/json.js";
+import { display } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 import { CHOICE } from "./choice.js";

@@ -1,12 +1,12 @@
 import { type Argument, compareArguments } from "../compare/arguments.js";
 import { beneath, countedPart, holdsField, namesFor, withUncounted } from "../compare/counted.js";
-import { canonicalJson, isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../core/json.js";
-import { groupBy, mapValues, maxBy, sum } from "../core/lists.js";
 import type { Reply } from "../core/model.js";
 import type { Question } from "../core/question.js";
 import type { Reading } from "../core/result.js";
 import { pool, type Score, tidy } from "../pool/mean.js";
 import { TOOL_TEMPLATES, withTools } from "../prompts/conversations.js";
+import { canonicalJson, isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../util/json.js";
+import { groupBy, mapValues, maxBy, sum } from "../util/lists.js";
 import type { AnswerType } from "./answer-type.js";
 
 export type Call = { name: string; arguments: JsonObject };

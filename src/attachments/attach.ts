@@ -1,8 +1,8 @@
 import { inputError, messageOf, option, unsupported } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
-import { sum } from "../core/lists.js";
 import type { Attachment } from "../core/model.js";
 import type { AttachInput } from "../core/question-input.js";
+import { sum } from "../util/lists.js";
 
 export const PDF = "application/pdf";
 

@@ -1,6 +1,6 @@
 import type { Worker } from "node:worker_threads";
-import { createSerialQueue } from "../core/async.js";
 import { LIMITS } from "../core/limits.js";
+import { createSerialQueue } from "../util/async.js";
 import type { PdfContent, PdfTask } from "./pdf-worker.js";
 
 const inTurn = createSerialQueue();

@@ -1,13 +1,11 @@
 import { answerType } from "../answers/table.js";
+import { wrapModel } from "../calls/wrap-model.js";
 import { failedCall, inputError } from "../core/errors.js";
-import { canonicalJson } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at } from "../core/lists.js";
 import type { Model } from "../core/model.js";
 import { addCost, costOf } from "../core/price.js";
 import type { Answer } from "../core/question.js";
 import type { Result } from "../core/result.js";
-import { wrapModel } from "../core/wrap-model.js";
 import { eachRow } from "../jobs/each-row.js";
 import { checkRows, gradingFor, type LabelledRunOptions, raterFor } from "../jobs/run-labelled.js";
 import { breakTie, sameAnswer } from "../pool/mean.js";
@@ -15,6 +13,8 @@ import { ratePrepared } from "../rater/answer.js";
 import { poolFindings } from "../rater/pipeline.js";
 import type { Prepared } from "../rater/prepare.js";
 import type { Scored } from "../stats/levels.js";
+import { canonicalJson } from "../util/json.js";
+import { at } from "../util/lists.js";
 
 /** What the candidates said to a sample of rows. Any panel of them can be scored from it, with no further call. */
 export interface Replies {

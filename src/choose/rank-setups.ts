@@ -1,6 +1,6 @@
-import { at, mean, range, sum } from "../core/lists.js";
 import { type CascadeRow, cascadeCoverage } from "../stats/cascade.js";
 import type { RiskPoint } from "../stats/metrics.js";
+import { at, mean, range, sum } from "../util/lists.js";
 import type { Replies } from "./ask-candidates.js";
 
 /** One way to use the candidates. The figures that need labels are absent without them. */

@@ -1,10 +1,10 @@
+import type { Session } from "../calls/session.js";
 import { judgingModel } from "../compare/meaning.js";
-import { allFinished } from "../core/async.js";
 import { failedCall } from "../core/errors.js";
-import { at, groupBy, maxBy, range } from "../core/lists.js";
 import { LIKELY_REPLY } from "../core/model.js";
-import type { Session } from "../core/session.js";
 import { CHANCE_REMINDER } from "../prompts/claims.js";
+import { allFinished } from "../util/async.js";
+import { at, groupBy, maxBy, range } from "../util/lists.js";
 import { type Check, conflicting, type Finding, NOT_MENTIONED } from "./finding.js";
 import type { Passages } from "./passages.js";
 import { verdictOn } from "./verdict.js";

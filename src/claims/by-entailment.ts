@@ -1,7 +1,7 @@
+import type { Session } from "../calls/session.js";
 import type { Entailment } from "../core/entailment.js";
-import { at, range } from "../core/lists.js";
-import type { Session } from "../core/session.js";
 import { tidy } from "../pool/mean.js";
+import { at, range } from "../util/lists.js";
 import { type Check, conflicting, type Finding, NOT_MENTIONED } from "./finding.js";
 import type { Passages } from "./passages.js";
 import { subjectOfSilence } from "./silence.js";

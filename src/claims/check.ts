@@ -1,10 +1,10 @@
+import type { Session } from "../calls/session.js";
 import { endOfQuestion } from "../compare/meaning.js";
-import { allFinished } from "../core/async.js";
 import { inputError, option } from "../core/errors.js";
-import { at, groupBy, maxBy, mean } from "../core/lists.js";
 import type { Claim } from "../core/result.js";
-import type { Session } from "../core/session.js";
 import { tidy } from "../pool/mean.js";
+import { allFinished } from "../util/async.js";
+import { at, groupBy, maxBy, mean } from "../util/lists.js";
 import { checkByChat } from "./by-chat.js";
 import { checkByEntailment } from "./by-entailment.js";
 import type { Finding } from "./finding.js";

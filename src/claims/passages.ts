@@ -1,5 +1,5 @@
-import { at } from "../core/lists.js";
 import type { Span } from "../core/result.js";
+import { at } from "../util/lists.js";
 import { type Cell, namesRow, rowFor } from "./rows.js";
 import { termsOf } from "./terms.js";
 import { isListed, type Unit, unitsOf, withLeadIns } from "./units.js";

@@ -1,5 +1,5 @@
+import { afterThinking } from "../calls/thinking.js";
 import type { Reply } from "../core/model.js";
-import { afterThinking } from "../core/thinking.js";
 import { confidenceIn, type Stated } from "../parse/confidence.js";
 import { tidy } from "../pool/mean.js";
 import { conflicting, type Finding, NOT_MENTIONED } from "./finding.js";

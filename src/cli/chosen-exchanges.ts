@@ -1,13 +1,13 @@
 import { inputError, option } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { uniqueBy } from "../core/lists.js";
-import { kindsAmong, ofKind } from "../files/exchange-records.js";
-import type { LabelledExchange } from "../files/labelled-exchanges.js";
-import { severalKinds } from "../files/store-rows.js";
 import { keepingDrawn } from "../records/draw.js";
 import type { Selection } from "../records/selection.js";
+import { kindsAmong, ofKind } from "../sources/exchange-records.js";
+import type { LabelledExchange } from "../sources/labelled-exchanges.js";
+import { severalKinds } from "../tables/store-rows.js";
 import { hasPrompt, kindOf } from "../traffic/kinds.js";
 import { isUnratable } from "../traffic/recorded-reply.js";
+import { counted } from "../util/format.js";
+import { uniqueBy } from "../util/lists.js";
 import { say } from "./terminal.js";
 
 /**

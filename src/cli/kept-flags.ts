@@ -1,14 +1,14 @@
 // What scored rows keep of the flags of `score`, and how `tune` goes on from those.
 import { inputError, option } from "../core/errors.js";
-import { defined } from "../core/lists.js";
 import { type Method, methodSchema } from "../core/method.js";
-import { fingerprint } from "../core/random.js";
 import type { ColumnOptions } from "../files/items.js";
 import { tidyFields } from "../questions/fields.js";
 import { tidyPrompt } from "../questions/slots.js";
 import { isTemplate } from "../questions/system.js";
 import { withTaskAsOptions } from "../questions/task.js";
 import type { Setup } from "../records/setup.js";
+import { defined } from "../util/lists.js";
+import { fingerprint } from "../util/random.js";
 import type { AskingFlags, Settings } from "./settings.js";
 
 /** The flags that shape a score, besides those that are named like a method's fields. */

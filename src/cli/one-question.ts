@@ -1,9 +1,9 @@
 import { inputError } from "../core/errors.js";
-import { isObject } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import type { Message } from "../core/model.js";
-import { readJson, readText } from "../files/input.js";
 import type { AskOptions } from "../rater/options.js";
+import { readJson, readText } from "../tables/input.js";
+import { isObject } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import { openSettings } from "./open-settings.js";
 import type { AskingFlags } from "./settings.js";
 

@@ -1,8 +1,7 @@
+import { factsOf } from "../calls/model-facts.js";
+import type { Models } from "../calls/roles.js";
 import { inputError } from "../core/errors.js";
-import { counted } from "../core/format.js";
 import type { Model } from "../core/model.js";
-import { factsOf } from "../core/model-facts.js";
-import type { Models } from "../core/roles.js";
 import { readProfile } from "../files/stored.js";
 import { Account } from "../models/account.js";
 import type { BatchProgress } from "../models/batch/queue.js";
@@ -15,6 +14,7 @@ import { withCache } from "../models/cache/with-cache.js";
 import { dryRunModel } from "../models/dry-run.js";
 import type { ModelProgress } from "../models/local/prepare.js";
 import { withSpending } from "../models/spending.js";
+import { counted } from "../util/format.js";
 import { installRuntime } from "./install-runtime.js";
 import type { ModelFlags } from "./model-flags.js";
 import { headerRule, namesItsOwn } from "./model-servers.js";

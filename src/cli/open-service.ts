@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { concealed } from "../core/addresses.js";
+import { concealed } from "../calls/addresses.js";
+import { modelsIn } from "../calls/roles.js";
 import { inputError, messageOf } from "../core/errors.js";
-import { modelsIn } from "../core/roles.js";
 import { readProfile } from "../files/stored.js";
 import { isSameModel } from "../profiles/conditions.js";
 import { createRater } from "../rater/rater.js";

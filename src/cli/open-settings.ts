@@ -1,8 +1,8 @@
-import { concealed } from "../core/addresses.js";
+import { concealed } from "../calls/addresses.js";
+import { NO_MODEL } from "../calls/no-model.js";
+import { modelsIn } from "../calls/roles.js";
 import { inputError } from "../core/errors.js";
 import { withoutAddress } from "../core/model.js";
-import { NO_MODEL } from "../core/no-model.js";
-import { modelsIn } from "../core/roles.js";
 import type { ColumnOptions } from "../files/items.js";
 import { readProfile } from "../files/stored.js";
 import { findServer } from "../models/remote/providers.js";

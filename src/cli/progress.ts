@@ -1,4 +1,4 @@
-import { percent } from "../core/format.js";
+import { percent } from "../util/format.js";
 import { say, showStatus } from "./terminal.js";
 
 const REDRAW_MS = 100;

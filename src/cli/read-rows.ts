@@ -1,11 +1,11 @@
 import { toAttachments } from "../attachments/attach.js";
 import { checkPdfs } from "../attachments/text.js";
 import { inputError, messageOf } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { display } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
-import type { Input } from "../files/input.js";
 import { readLabelled } from "../files/labelled.js";
+import type { Input } from "../tables/input.js";
+import { counted } from "../util/format.js";
+import { display } from "../util/json.js";
 import type { LabelledFlags } from "./flags.js";
 import { fileOptions, type Settings, withFlags } from "./settings.js";
 import { say, sayWarning } from "./terminal.js";

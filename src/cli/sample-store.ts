@@ -1,8 +1,8 @@
 import { option } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { findColumn } from "../files/columns.js";
-import { type DrawOptions, drawExchanges, writeSample } from "../files/exchange-sample.js";
+import { type DrawOptions, drawExchanges, writeSample } from "../sources/exchange-sample.js";
+import { findColumn } from "../tables/columns.js";
 import { kindsText } from "../traffic/kinds.js";
+import { counted } from "../util/format.js";
 import { sayWarning } from "./terminal.js";
 
 /** Draws recorded exchanges into `output`. `notes` says what a person should know of the draw. */

@@ -1,8 +1,8 @@
-import { percent } from "../core/format.js";
-import { writingTo } from "../files/output-file.js";
 import type { Run } from "../records/run.js";
 import { type Summary, summarize } from "../report/summary.js";
 import { reportText } from "../report/tables.js";
+import { writingTo } from "../tables/output-file.js";
+import { percent } from "../util/format.js";
 import { plain, print, printJson, say } from "./terminal.js";
 
 export interface ReportFlags {

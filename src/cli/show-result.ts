@@ -1,11 +1,11 @@
 import picocolors from "picocolors";
-import { clip, counted, dollars, percent } from "../core/format.js";
-import { display } from "../core/json.js";
-import { sum } from "../core/lists.js";
+import { NO_MODEL } from "../calls/no-model.js";
 import type { Message } from "../core/model.js";
-import { NO_MODEL } from "../core/no-model.js";
 import type { Claim, Evidence, Result, Span, Usage } from "../core/result.js";
 import { tidy } from "../pool/mean.js";
+import { clip, counted, dollars, percent } from "../util/format.js";
+import { display } from "../util/json.js";
+import { sum } from "../util/lists.js";
 import { bar, duration } from "./progress.js";
 import { plain } from "./terminal.js";
 

@@ -1,8 +1,8 @@
 // What the commands do and say about similar rows.
 import { setFlagsFromString } from "node:v8";
-import { percent } from "../core/format.js";
 import type { RatedRow } from "../jobs/score.js";
 import type { Reporting } from "../similar/rows.js";
+import { percent } from "../util/format.js";
 import { startProgress } from "./progress.js";
 
 /** The options that show how many of the rows' texts have been read. */

@@ -1,5 +1,5 @@
-import { counted } from "../core/format.js";
 import type { Account, Spent } from "../models/account.js";
+import { counted } from "../util/format.js";
 import { usageText } from "./show-result.js";
 import { say } from "./terminal.js";
 

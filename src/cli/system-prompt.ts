@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { inputError } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { readText } from "../files/input.js";
 import { roomOf, type Slots, tidyPrompt } from "../questions/slots.js";
+import { readText } from "../tables/input.js";
+import { counted } from "../util/format.js";
 
 function isFile(path: string): boolean {
   try {

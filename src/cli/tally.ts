@@ -1,7 +1,7 @@
-import { counted, dollars } from "../core/format.js";
 import { addUsage, noUsage } from "../core/result.js";
 import type { RowEvent } from "../jobs/run-labelled.js";
 import type { Spent } from "../models/account.js";
+import { counted, dollars } from "../util/format.js";
 import { duration, startProgress } from "./progress.js";
 import { spentSoFar, spentText, tellWhenInterrupted } from "./spent.js";
 import { say } from "./terminal.js";

@@ -1,4 +1,4 @@
-import { isObject, type Json, own } from "../core/json.js";
+import { isObject, type Json, own } from "../util/json.js";
 
 /** Undefined stands for a value, or a whole call, that is not there. */
 export type Argument = Json | undefined | Argument[] | { [key: string]: Argument };

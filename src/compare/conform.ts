@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, type JsonSchema, own } from "../core/json.js";
+import { isObject, type Json, type JsonObject, type JsonSchema, own } from "../util/json.js";
 import { amountIn, leafOf } from "./field-values.js";
 import { TUPLES } from "./list-items.js";
 

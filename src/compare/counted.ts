@@ -1,7 +1,8 @@
 // With `fields`, only some fields of an answer count. Names have dots between their steps, and skip over lists.
-import { isObject, type Json, type JsonSchema } from "../core/json.js";
-import { mapValues } from "../core/lists.js";
+
 import type { Question } from "../core/question.js";
+import { isObject, type Json, type JsonSchema } from "../util/json.js";
+import { mapValues } from "../util/lists.js";
 import { formsOf } from "./conform.js";
 import { TUPLES } from "./list-items.js";
 

@@ -1,5 +1,5 @@
-import type { Json } from "../core/json.js";
 import { parseNumber } from "../parse/numerals.js";
+import type { Json } from "../util/json.js";
 import { textKey } from "./allowances.js";
 import { plainCharacters } from "./characters.js";
 import { plainMark } from "./units.js";

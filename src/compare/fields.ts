@@ -1,6 +1,6 @@
-import type { JsonObject } from "../core/json.js";
-import { isObject, type Json, own } from "../core/json.js";
-import { at, maxBy, sum } from "../core/lists.js";
+import type { JsonObject } from "../util/json.js";
+import { isObject, type Json, own } from "../util/json.js";
+import { at, maxBy, sum } from "../util/lists.js";
 import { sameLeaf } from "./field-values.js";
 import { matchItems } from "./list-items.js";
 

@@ -1,6 +1,6 @@
-import type { Json } from "../core/json.js";
-import { isObject, own } from "../core/json.js";
-import { groupBy, mean, sum } from "../core/lists.js";
+import type { Json } from "../util/json.js";
+import { isObject, own } from "../util/json.js";
+import { groupBy, mean, sum } from "../util/lists.js";
 import { leafOf, sameLeaf } from "./field-values.js";
 /** The lists that their schema makes tuples. Their items are matched by position. */
 export const TUPLES = new WeakSet<Json[]>();

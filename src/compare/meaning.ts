@@ -1,11 +1,11 @@
+import { type Session, startingWith } from "../calls/session.js";
+import { afterThinking } from "../calls/thinking.js";
 import { inputError, quote } from "../core/errors.js";
-import { at } from "../core/lists.js";
 import type { Model } from "../core/model.js";
 import type { SelectPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
-import { type Session, startingWith } from "../core/session.js";
-import { afterThinking } from "../core/thinking.js";
 import { partsOf } from "../parse/sentences.js";
+import { at } from "../util/lists.js";
 import { numbersDiffer, shareAWord, spellingKey, withoutEcho } from "./spelling.js";
 
 const QUALIFIER = /^(?:new|(?:north|south|east|west)(?:ern)?|upper|lower|vice|deputy|non|anti|ex) /;

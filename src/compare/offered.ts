@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, own } from "../core/json.js";
+import { isObject, type Json, type JsonObject, own } from "../util/json.js";
 import { formsOf } from "./conform.js";
 
 const listedBy = (forms: JsonObject[]) => forms.flatMap((form) => ("const" in form ? [form.const] : (form.enum ?? [])));

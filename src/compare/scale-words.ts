@@ -1,4 +1,4 @@
-import { range } from "../core/lists.js";
+import { range } from "../util/lists.js";
 
 const LANGUAGES =
   "de fr es pt it nl ca sv da nb fi et lt lv pl cs sk sl hr hu ro el tr ru uk bg sr he ar fa ur hi bn mr gu ta te id ms vi th zh zh-Hant ja ko";

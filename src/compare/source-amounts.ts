@@ -1,7 +1,7 @@
-import { sum } from "../core/lists.js";
 import type { Span } from "../core/result.js";
 import { SMALL_NUMBERS } from "../parse/number.js";
 import { parseNumber } from "../parse/numerals.js";
+import { sum } from "../util/lists.js";
 import { marksAround } from "./amount-marks.js";
 import { leafOf } from "./field-values.js";
 import { CURRENCY } from "./units.js";

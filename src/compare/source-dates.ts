@@ -1,5 +1,5 @@
-import { range } from "../core/lists.js";
 import type { Span } from "../core/result.js";
+import { range } from "../util/lists.js";
 
 export interface WrittenDate extends Span {
   /** As YYYY-M-D. There are two where day and month could be either way round, with the day first in the first. */

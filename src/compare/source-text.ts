@@ -1,5 +1,5 @@
-import { groupBy } from "../core/lists.js";
 import type { Span } from "../core/result.js";
+import { groupBy } from "../util/lists.js";
 import { type Part, partsIn, withoutAccents, withoutCase } from "./allowances.js";
 import { plainCharacters } from "./characters.js";
 import { leafOf } from "./field-values.js";

@@ -1,5 +1,5 @@
 import type { Prompts } from "../prompts/versions.js";
-import type { JsonSchema } from "./json.js";
+import type { JsonSchema } from "../util/json.js";
 import type { Attachment, GenerateRequest, Tool } from "./model.js";
 
 export interface ToolCall {

@@ -1,4 +1,4 @@
-import type { Json } from "./json.js";
+import type { Json } from "../util/json.js";
 import { labelKey } from "./labels.js";
 import type { QuestionInput } from "./question-input.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { Random } from "../util/random.js";
 import { LIMITS } from "./limits.js";
 import type { Message, Model } from "./model.js";
 import { OPERATIONS, READERS, VARIATIONS } from "./names.js";
 import type { Answer } from "./question.js";
-import type { Random } from "./random.js";
 import { validate } from "./validate.js";
 
 export type Operation = (typeof OPERATIONS)[number];

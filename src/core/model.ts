@@ -1,4 +1,4 @@
-import type { Json, JsonSchema } from "./json.js";
+import type { Json, JsonSchema } from "../util/json.js";
 import type { Meter } from "./meter.js";
 import type { APIS } from "./names.js";
 

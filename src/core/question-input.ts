@@ -1,4 +1,4 @@
-import type { Json, JsonSchema } from "./json.js";
+import type { Json, JsonSchema } from "../util/json.js";
 import type { Attachment, Message } from "./model.js";
 import type { QuestionType } from "./question.js";
 

@@ -1,4 +1,4 @@
-import type { Json, JsonSchema } from "./json.js";
+import type { Json, JsonSchema } from "../util/json.js";
 import type { Attachment, GenerateRequest, Message, Tool } from "./model.js";
 import type { ANSWER_TYPES } from "./names.js";
 

@@ -1,4 +1,4 @@
-import type { Json } from "./json.js";
+import type { Json } from "../util/json.js";
 import type { Method } from "./method.js";
 import type { Message, TokenUsage, Warning } from "./model.js";
 import { addCost } from "./price.js";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
+import { isObject } from "../util/json.js";
 import { inputError } from "./errors.js";
-import { isObject } from "./json.js";
 
 /** The parsed value, or an error that names the first bad field of `what`. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, what: string): T {

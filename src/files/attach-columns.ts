@@ -1,14 +1,14 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { mediaTypeOf } from "../attachments/attach.js";
 import { option } from "../core/errors.js";
-import { isObject, type Json, own } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import { isMissingValue } from "../core/labels.js";
+import { bytesType, cellOf } from "../tables/cells.js";
+import { USUAL_NAMES } from "../tables/columns.js";
+import { columnKey } from "../tables/row.js";
+import type { Table } from "../tables/table.js";
+import { isObject, type Json, own } from "../util/json.js";
 import { folderOf, locate, namesPicture, pathsIn } from "./attached.js";
-import { bytesType, cellOf } from "./cells.js";
-import { USUAL_NAMES } from "./columns.js";
-import { columnKey } from "./row.js";
-import type { Table } from "./table.js";
 
 /** Files that are no plain text. No model is sent these, so a row that names one is refused, and not asked without it. */
 const DOCUMENTS = /\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|epub|msg|eml|pages|dcm|mp[34]|m4a|wav|flac|ogg|mov|webm)$/i;

@@ -2,12 +2,12 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { attachBytes, attachFile, checkCount, isAddress, reading } from "../attachments/attach.js";
 import { inputError } from "../core/errors.js";
-import { someOf } from "../core/format.js";
-import { isObject, type Json } from "../core/json.js";
 import type { Attachment } from "../core/model.js";
-import { bytesIn, bytesType, cellOf } from "./cells.js";
-import { parseCell } from "./python.js";
-import type { Table } from "./table.js";
+import { bytesIn, bytesType, cellOf } from "../tables/cells.js";
+import { parseCell } from "../tables/python.js";
+import type { Table } from "../tables/table.js";
+import { someOf } from "../util/format.js";
+import { isObject, type Json } from "../util/json.js";
 
 const ATTACHABLE = /\.(?:pdf|png|jpe?g|gif|webp)$/i;
 /** Pictures in these forms are refused by name, which is better than asking the question without them. */

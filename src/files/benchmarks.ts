@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../core/json.js";
-import { seededRandom, shuffled } from "../core/random.js";
-import type { Item } from "./row.js";
+import type { Item } from "../tables/row.js";
+import { isObject, type Json, type JsonObject } from "../util/json.js";
+import { seededRandom, shuffled } from "../util/random.js";
 
 type Reader = (record: JsonObject) => Item | undefined;
 

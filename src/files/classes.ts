@@ -1,9 +1,9 @@
 import { inputError, messageOf, option, quote } from "../core/errors.js";
-import type { Json } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import { labelKey, tidyLabel } from "../core/labels.js";
-import { groupBy, maxBy } from "../core/lists.js";
-import { cellOf } from "./cells.js";
+import { cellOf } from "../tables/cells.js";
+import type { Json } from "../util/json.js";
+import { groupBy, maxBy } from "../util/lists.js";
 import { HASH, labelsIn, listedLabels, refuseMissing, severalLabels } from "./label-cells.js";
 
 /** What is left of a list that could not be read: a text in brackets or in quotes, or one end of a list. */

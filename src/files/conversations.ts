@@ -1,13 +1,13 @@
 import { textOf } from "../core/conversation.js";
 import { inputError, quote } from "../core/errors.js";
-import type { Json } from "../core/json.js";
-import { isObject } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import type { WireRequest } from "../protocols/chat.js";
 import { chatTurn, requestedSchema } from "../protocols/chat.js";
-import { parseCell } from "./python.js";
-import type { Item } from "./row.js";
+import { parseCell } from "../tables/python.js";
+import type { Item } from "../tables/row.js";
+import type { Json } from "../util/json.js";
+import { isObject } from "../util/json.js";
+import { defined } from "../util/lists.js";
 
 const ROLES = ["system", "developer", "user", "assistant", "tool", "function"];
 

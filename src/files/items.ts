@@ -1,18 +1,18 @@
 import { inputError, messageOf, option } from "../core/errors.js";
-import { isObject, type Json, own } from "../core/json.js";
 import { isSheetError } from "../core/labels.js";
-import { defined } from "../core/lists.js";
 import type { ChoiceInput } from "../core/question-input.js";
+import { bytesType, cellText } from "../tables/cells.js";
+import { choiceColumns, doubtsAbout, findColumn, USUAL_NAMES } from "../tables/columns.js";
+import type { Input } from "../tables/input.js";
+import { parseCell } from "../tables/python.js";
+import type { Item, Row } from "../tables/row.js";
+import type { Table } from "../tables/table.js";
+import { isObject, type Json, own } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
-import { bytesType, cellText } from "./cells.js";
-import { choiceColumns, doubtsAbout, findColumn, USUAL_NAMES } from "./columns.js";
 import { readConversation } from "./conversations.js";
-import type { Input } from "./input.js";
 import { type AnswerOptions, givenAnswer } from "./keys.js";
-import { parseCell } from "./python.js";
-import type { Item, Row } from "./row.js";
 import { toConfidence } from "./scored.js";
-import type { Table } from "./table.js";
 import { type FileOptions, openWithFiles } from "./with-files.js";
 
 export interface ColumnOptions extends FileOptions, AnswerOptions {

@@ -1,12 +1,12 @@
 import { inputError, option } from "../core/errors.js";
-import type { Json } from "../core/json.js";
-import { isObject } from "../core/json.js";
 import { findLabel, isMissingValue } from "../core/labels.js";
 import { LETTERS } from "../core/limits.js";
-import { cellText } from "./cells.js";
+import { cellText } from "../tables/cells.js";
+import { parseCell } from "../tables/python.js";
+import type { Item } from "../tables/row.js";
+import type { Json } from "../util/json.js";
+import { isObject } from "../util/json.js";
 import { listedLabels, readLabel, refuseMissing } from "./label-cells.js";
-import { parseCell } from "./python.js";
-import type { Item } from "./row.js";
 
 /** A labelled row, with its right answer as the file has it. */
 export interface Entry {

@@ -2,20 +2,20 @@ import { existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { inputError, option } from "../core/errors.js";
-import { someOf } from "../core/format.js";
-import { type Json, own } from "../core/json.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
-import { at, defined } from "../core/lists.js";
 import type { ExampleInput } from "../core/question-input.js";
-import { cellText } from "./cells.js";
+import { cellText } from "../tables/cells.js";
+import { findColumn, USUAL_NAMES } from "../tables/columns.js";
+import { type Input, nameOf } from "../tables/input.js";
+import { columnKey } from "../tables/row.js";
+import type { Table } from "../tables/table.js";
+import { someOf } from "../util/format.js";
+import { type Json, own } from "../util/json.js";
+import { at, defined } from "../util/lists.js";
 import { classesOf, naming } from "./classes.js";
-import { findColumn, USUAL_NAMES } from "./columns.js";
-import { type Input, nameOf } from "./input.js";
 import { type ColumnOptions, openQuestions } from "./items.js";
 import type { Entry } from "./keys.js";
 import { givenAnswer, keyResolver, rightAnswers } from "./keys.js";
-import { columnKey } from "./row.js";
-import type { Table } from "./table.js";
 
 export interface LabelledOptions extends ColumnOptions {
   groupBy?: string;

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { extname } from "node:path";
 import { inputError } from "../core/errors.js";
-import { isObject, own } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import type { ChoiceInput } from "../core/question-input.js";
-import { cellText } from "./cells.js";
-import { findColumn } from "./columns.js";
-import { parseJson, readText } from "./input.js";
-import { openTable } from "./table.js";
+import { cellText } from "../tables/cells.js";
+import { findColumn } from "../tables/columns.js";
+import { parseJson, readText } from "../tables/input.js";
+import { openTable } from "../tables/table.js";
+import { isObject, own } from "../util/json.js";
+import { defined } from "../util/lists.js";
 
 const NAMES = ["label", "name", "category", "class", "intent"];
 

@@ -1,11 +1,11 @@
 import { inputError, quote } from "../core/errors.js";
-import { own } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import type { Run } from "../records/run.js";
-import { cellText } from "./cells.js";
-import { findColumn, USUAL_NAMES } from "./columns.js";
-import type { Input } from "./input.js";
-import { openTable, type Table, type TableOptions } from "./table.js";
+import { cellText } from "../tables/cells.js";
+import { findColumn, USUAL_NAMES } from "../tables/columns.js";
+import type { Input } from "../tables/input.js";
+import { openTable, type Table, type TableOptions } from "../tables/table.js";
+import { own } from "../util/json.js";
 
 const CONFIDENCE = ["confidence", "howsure_confidence"];
 export const CORRECT = ["correct", "is_correct"];

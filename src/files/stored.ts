@@ -1,7 +1,7 @@
 import { type Profile, parseProfile } from "../profiles/format.js";
 import { parseRun, type Run } from "../records/run.js";
-import { type Input, nameOf, readJson } from "./input.js";
-import type { Output } from "./output-file.js";
+import { type Input, nameOf, readJson } from "../tables/input.js";
+import type { Output } from "../tables/output-file.js";
 
 export async function readProfile(path: string): Promise<Profile> {
   return parseProfile(await readJson(path), path);

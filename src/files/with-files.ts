@@ -1,11 +1,11 @@
 import { inputError } from "../core/errors.js";
-import { type Json, own } from "../core/json.js";
+import { findColumn, USUAL_NAMES } from "../tables/columns.js";
+import type { Input } from "../tables/input.js";
+import type { Row } from "../tables/row.js";
+import { openTable, type TableOptions } from "../tables/table.js";
+import { type Json, own } from "../util/json.js";
 import { findAttachColumns } from "./attach-columns.js";
 import { attachCell, filesTable, folderOf, namedOnly } from "./attached.js";
-import { findColumn, USUAL_NAMES } from "./columns.js";
-import type { Input } from "./input.js";
-import type { Row } from "./row.js";
-import { openTable, type TableOptions } from "./table.js";
 
 export interface FileOptions extends TableOptions {
   questionColumn?: string;

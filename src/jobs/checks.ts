@@ -1,6 +1,6 @@
-import { clip } from "../core/format.js";
 import type { Result, Span } from "../core/result.js";
 import type { GradedAnswer } from "../records/run.js";
+import { clip } from "../util/format.js";
 
 /** How much of the source is kept on each side of a field's value. */
 const MARGIN = 30;

@@ -1,14 +1,14 @@
+import { toModel } from "../calls/to-model.js";
 import { inputError, option } from "../core/errors.js";
-import { display } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, defined, range, uniqueBy } from "../core/lists.js";
 import type { MethodSpec } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
-import { toModel } from "../core/to-model.js";
 import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
 import { questionIdentity } from "../records/repeats.js";
 import type { Run } from "../records/run.js";
+import { display } from "../util/json.js";
+import { at, defined, range, uniqueBy } from "../util/lists.js";
 import {
   checkRows,
   gradingFor,

@@ -1,11 +1,9 @@
+import { Session } from "../calls/session.js";
+import { estimateTokens } from "../calls/wrap-model.js";
 import { type Exchange, type Turn, turnAsText } from "../core/conversation.js";
 import { codeOf, inputError, messageOf } from "../core/errors.js";
-import type { JsonSchema } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import { type Api, LIKELY_TOKENS, type Model } from "../core/model.js";
 import { addUsage, noUsage, type Result, type Usage } from "../core/result.js";
-import { Session } from "../core/session.js";
-import { estimateTokens } from "../core/wrap-model.js";
 import { LATEST_PROMPTS } from "../prompts/versions.js";
 import { carrying } from "../protocols/carried-fields.js";
 import { callPart, textPart } from "../protocols/request-parts.js";
@@ -17,6 +15,8 @@ import { rateExchange } from "../rater/rate-reply.js";
 import { createRater } from "../rater/rater.js";
 import { type Recorded, toRecorded } from "../traffic/recorded.js";
 import { isUnratable } from "../traffic/recorded-reply.js";
+import type { JsonSchema } from "../util/json.js";
+import { defined } from "../util/lists.js";
 
 export interface Replay {
   /** How to rate it, as a server's settings would say. */

@@ -1,9 +1,7 @@
 import type { Grading } from "../answers/answer-type.js";
 import { answerType } from "../answers/table.js";
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
-import { canonicalJson } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, defined, uniqueBy } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
 import type { Model, Warning } from "../core/model.js";
 import type { Answer } from "../core/question.js";
@@ -21,6 +19,8 @@ import { gradingOf, type TextGrader } from "../records/grading.js";
 import type { GradedAnswer } from "../records/run.js";
 import { storedPooling } from "../records/run.js";
 import type { TestRow } from "../records/test-rows.js";
+import { canonicalJson } from "../util/json.js";
+import { at, defined, uniqueBy } from "../util/lists.js";
 import { checksOf } from "./checks.js";
 import { eachRow } from "./each-row.js";
 import type { ScoreOptions } from "./score.js";

@@ -1,5 +1,4 @@
 import type { LabelledRow } from "../core/labelled.js";
-import { at, defined } from "../core/lists.js";
 import { meetsThreshold } from "../pool/mean.js";
 import { questionIn, withRow } from "../questions/row.js";
 import { decide } from "../rater/decide.js";
@@ -8,6 +7,7 @@ import { plainAnswer } from "../records/plain.js";
 import { isTested, type TestRow } from "../records/test-rows.js";
 import { candidatesOf, ranked } from "../similar/ranking.js";
 import { centresOf, type Reporting } from "../similar/rows.js";
+import { at, defined } from "../util/lists.js";
 import type { MethodRun } from "./run-labelled.js";
 import type { RatedRow, ScoreOptions } from "./score.js";
 

@@ -1,10 +1,10 @@
-import { at } from "../core/lists.js";
+import { factsOf } from "../calls/model-facts.js";
+import { callsFor, sendCharging, wrapModel } from "../calls/wrap-model.js";
 import { chargeFor, type Meter, type Try } from "../core/meter.js";
 import type { Billed, Model, Pricing } from "../core/model.js";
-import { factsOf } from "../core/model-facts.js";
 import { costOf } from "../core/price.js";
 import { addUsage, noUsage, type Usage } from "../core/result.js";
-import { callsFor, sendCharging, wrapModel } from "../core/wrap-model.js";
+import { at } from "../util/lists.js";
 import { sendAsTries } from "./as-tries.js";
 import { Purse } from "./purse.js";
 

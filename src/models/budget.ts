@@ -1,7 +1,7 @@
+import { callsFor, sendCharging, wrapModel } from "../calls/wrap-model.js";
 import { limitError, option } from "../core/errors.js";
-import { at, sum } from "../core/lists.js";
 import type { Model } from "../core/model.js";
-import { callsFor, sendCharging, wrapModel } from "../core/wrap-model.js";
+import { at, sum } from "../util/lists.js";
 
 /** One budget for any number of models. Put it inside a cache, so that only real calls count. */
 export function callBudget(maxCalls: number): (model: Model) => Model {

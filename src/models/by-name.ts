@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { advice, inputError, option } from "../core/errors.js";
-import { defined } from "../core/lists.js";
 import type { Model } from "../core/model.js";
+import { defined } from "../util/lists.js";
 import type { LocalModelOptions } from "./local/local-model.js";
 import { holdsKey, layered, parseHeaders } from "./remote/headers.js";
 import { type OpenAICompatibleOptions, openaiCompatible } from "./remote/openai-compatible.js";

@@ -1,8 +1,8 @@
-import { at } from "../core/lists.js";
+import { factsOf, withFacts } from "../calls/model-facts.js";
+import { estimateInput, estimateTokens } from "../calls/wrap-model.js";
 import type { GenerateRequest, Model, Reply } from "../core/model.js";
 import { LIKELY_REPLY, LIKELY_TOKENS } from "../core/model.js";
-import { factsOf, withFacts } from "../core/model-facts.js";
-import { estimateInput, estimateTokens } from "../core/wrap-model.js";
+import { at } from "../util/lists.js";
 
 /**
  * Takes a model's place to estimate a run's cost: the real pipeline runs, and nothing is called. Its replies lead to

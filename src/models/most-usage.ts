@@ -1,6 +1,6 @@
 import { LIMITS } from "../core/limits.js";
-import { sum } from "../core/lists.js";
 import type { Attachment, Billed, GenerateRequest, ScoreRequest } from "../core/model.js";
+import { sum } from "../util/lists.js";
 
 /** What a chat template adds to each message, and to the whole prompt. */
 const TOKENS_PER_MESSAGE = 8;

@@ -1,6 +1,6 @@
-import { abortable } from "../core/async.js";
 import { inputError, limitError, option } from "../core/errors.js";
-import { dollars } from "../core/format.js";
+import { abortable } from "../util/async.js";
+import { dollars } from "../util/format.js";
 
 interface Waiter {
   amount: number;

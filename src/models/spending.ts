@@ -1,7 +1,7 @@
+import { mapRoles, modelsIn, type Role, type Roles } from "../calls/roles.js";
 import { inputError, option } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import { type Price, pricingAt } from "../core/price.js";
-import { mapRoles, modelsIn, type Role, type Roles } from "../core/roles.js";
 import { Account } from "./account.js";
 
 export interface SpendingOptions {

@@ -1,4 +1,4 @@
-import { canonicalJson } from "../core/json.js";
+import { canonicalJson } from "../util/json.js";
 import { asLines, isEcho, linesOf, withoutQuoted } from "./own-words.js";
 
 const ANSWER =

@@ -1,6 +1,6 @@
-import { tryParseJson } from "../core/json.js";
+import { afterThinking } from "../calls/thinking.js";
 import type { Reply } from "../core/model.js";
-import { afterThinking } from "../core/thinking.js";
+import { tryParseJson } from "../util/json.js";
 import { linesOf } from "./own-words.js";
 import { extractText } from "./text.js";
 

@@ -1,6 +1,6 @@
 import { LETTERS } from "../core/limits.js";
-import { at, groupBy } from "../core/lists.js";
 import type { Choice, Variant } from "../core/question.js";
+import { at, groupBy } from "../util/lists.js";
 import { answerIn } from "./answer-line.js";
 import { DECLINES } from "./declines.js";
 import { asLines, linesOf, wordsOf } from "./own-words.js";

@@ -1,6 +1,6 @@
-import { canonicalJson, isObject, keepLongIntegers, tryParseJson } from "../core/json.js";
-import { uniqueBy } from "../core/lists.js";
 import type { Answer } from "../core/question.js";
+import { canonicalJson, isObject, keepLongIntegers, tryParseJson } from "../util/json.js";
+import { uniqueBy } from "../util/lists.js";
 import { DECLINES } from "./declines.js";
 import { isEcho } from "./own-words.js";
 

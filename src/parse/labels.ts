@@ -1,6 +1,6 @@
-import { display, tryParseJson } from "../core/json.js";
-import { at, range } from "../core/lists.js";
 import type { Choice } from "../core/question.js";
+import { display, tryParseJson } from "../util/json.js";
+import { at, range } from "../util/lists.js";
 import { statedAnswer } from "./answer-line.js";
 import { type Shown, wholeLine } from "./choice.js";
 import { asLines } from "./own-words.js";

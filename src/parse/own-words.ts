@@ -1,4 +1,4 @@
-import { display, isObject, keepLongIntegers, tryParseJson } from "../core/json.js";
+import { display, isObject, keepLongIntegers, tryParseJson } from "../util/json.js";
 
 /** Marks around the whole of a reply are decoration, since there is nothing else that they could set it apart from. */
 const WRAPPERS = [/^(```|~~~)\w*\n((?:(?!\1).)*)\n\1$/s, /^<(response|output|reply|result)>(.*)<\/\1>$/is];

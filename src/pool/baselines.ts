@@ -1,6 +1,6 @@
-import { at, mean, sum } from "../core/lists.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Evidence, Findings } from "../core/result.js";
+import { at, mean, sum } from "../util/lists.js";
 import type { Pool, Score } from "./mean.js";
 import { pool, softmax, tidy } from "./mean.js";
 

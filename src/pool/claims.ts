@@ -1,5 +1,5 @@
-import { mean } from "../core/lists.js";
 import type { Findings } from "../core/result.js";
+import { mean } from "../util/lists.js";
 import type { Score } from "./mean.js";
 
 const NOTHING_TO_CHECK = {

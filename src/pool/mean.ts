@@ -1,9 +1,9 @@
-import { canonicalJson } from "../core/json.js";
-import { at, groupBy, maxBy, mean, sum } from "../core/lists.js";
 import type { StopRule } from "../core/method.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Answer } from "../core/question.js";
 import type { Chance, Reading, Result } from "../core/result.js";
+import { canonicalJson } from "../util/json.js";
+import { at, groupBy, maxBy, mean, sum } from "../util/lists.js";
 
 export type Pool = Pick<
   Result,

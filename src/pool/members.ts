@@ -1,5 +1,5 @@
-import { groupBy } from "../core/lists.js";
 import type { Chance, Reading } from "../core/result.js";
+import { groupBy } from "../util/lists.js";
 import { pool } from "./mean.js";
 
 const MOST_ANSWERS = 4;

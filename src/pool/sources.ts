@@ -2,10 +2,10 @@ import { filesOf, sourceOf, textlessPages } from "../attachments/source.js";
 import { isOffered } from "../compare/offered.js";
 import { SourceText } from "../compare/source-text.js";
 import { inputError, option } from "../core/errors.js";
-import type { Json } from "../core/json.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Span } from "../core/result.js";
+import type { Json } from "../util/json.js";
 
 /** With `sourced` and nothing else to search, the question's own text is what the fields were read from. */
 export function searchedText(question: Question, { sourced }: PoolPlan): string | undefined {

@@ -1,8 +1,8 @@
-import type { Json } from "../core/json.js";
-import { maxBy } from "../core/lists.js";
 import type { Plan } from "../core/plan.js";
 import type { Answer } from "../core/question.js";
 import type { Evidence, Reading } from "../core/result.js";
+import type { Json } from "../util/json.js";
+import { maxBy } from "../util/lists.js";
 import { meetsStop, pool, poolAsPlanned, sameAnswer } from "./mean.js";
 
 type Same = (a: Json, b: Json) => boolean;

@@ -1,7 +1,7 @@
 import { option, quote } from "../core/errors.js";
-import { maxBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { fieldKind, type Result } from "../core/result.js";
+import { maxBy } from "../util/lists.js";
 
 type Scored = Pick<Result, "answer" | "decision" | "fields"> & Partial<Pick<Result, "warnings">>;
 

@@ -1,9 +1,9 @@
-import { concealed } from "../core/addresses.js";
-import { canonicalJson } from "../core/json.js";
-import { at, defined, mapValues } from "../core/lists.js";
+import { concealed } from "../calls/addresses.js";
 import { withoutAddress } from "../core/model.js";
-import { fingerprint } from "../core/random.js";
 import type { ModelUsed } from "../core/result.js";
+import { canonicalJson } from "../util/json.js";
+import { at, defined, mapValues } from "../util/lists.js";
+import { fingerprint } from "../util/random.js";
 import type { Conditions } from "./format.js";
 import { rulesOf } from "./versions.js";
 

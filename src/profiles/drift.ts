@@ -1,9 +1,9 @@
 import { quote } from "../core/errors.js";
-import { percent } from "../core/format.js";
-import { display } from "../core/json.js";
-import { at } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import type { Result } from "../core/result.js";
+import { percent } from "../util/format.js";
+import { display } from "../util/json.js";
+import { at } from "../util/lists.js";
 import type { Profile } from "./format.js";
 
 /** What a profile saw on its test rows: how many there were, how many it accepts, and how often each label was the answer. */

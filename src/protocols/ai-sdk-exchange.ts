@@ -1,5 +1,5 @@
 import type { Exchange, Part, Turn } from "../core/conversation.js";
-import { isObject, type JsonObject, type JsonSchema } from "../core/json.js";
+import { isObject, type JsonObject, type JsonSchema } from "../util/json.js";
 import { type SdkPart, sdkReply } from "./ai-sdk.js";
 import { carryingOptions } from "./ai-sdk-options.js";
 import { familyOf } from "./ai-sdk-request.js";

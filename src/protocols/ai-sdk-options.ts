@@ -1,5 +1,5 @@
 import type { Exchange } from "../core/conversation.js";
-import type { JsonObject } from "../core/json.js";
+import type { JsonObject } from "../util/json.js";
 import { carrying, HANDLING, holdsSources, type Kind } from "./carried-fields.js";
 
 /** Options that have the provider run a tool or store a turn, and those that a variant sets for itself. */

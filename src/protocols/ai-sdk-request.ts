@@ -1,6 +1,6 @@
-import type { JsonObject } from "../core/json.js";
-import { mapValues } from "../core/lists.js";
 import { type Attachment, CACHE_MARKS, type Message } from "../core/model.js";
+import type { JsonObject } from "../util/json.js";
+import { mapValues } from "../util/lists.js";
 import { type Call, carriedBy, contentOf, merged } from "./call.js";
 
 /** What a call's form depends on. */

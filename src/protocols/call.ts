@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, type JsonSchema } from "../core/json.js";
 import { type Attachment, CACHE_MARKS, type GenerateRequest, type Message } from "../core/model.js";
+import { isObject, type JsonObject, type JsonSchema } from "../util/json.js";
 
 /** A request, cut down to what its model accepts. Each wire format has a function that writes one out. */
 export interface Call extends Omit<GenerateRequest, "temperature"> {

@@ -1,6 +1,6 @@
 import type { Exchange } from "../core/conversation.js";
 import { type HowsureError, unsupported } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
+import type { JsonObject } from "../util/json.js";
 
 // Which fields of an application's request its variants take over. One that is not listed here is taken over too.
 

@@ -1,6 +1,6 @@
 import { textOf } from "../core/conversation.js";
-import { display } from "../core/json.js";
 import type { TokenUsage } from "../core/model.js";
+import { display } from "../util/json.js";
 import { chatTurn, type WireMessage } from "./chat.js";
 import { callsOf, finishOf, listOf, tokensOf, tokenUsage, type WholeReply, type WireToken } from "./whole-reply.js";
 

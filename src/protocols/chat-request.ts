@@ -1,6 +1,6 @@
 import { inputError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
 import type { Attachment, Message } from "../core/model.js";
+import type { JsonObject } from "../util/json.js";
 import {
   ANTHROPIC_MARK,
   type Call,

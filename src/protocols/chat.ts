@@ -1,7 +1,7 @@
 import { PDF } from "../attachments/attach.js";
 import type { Part, Turn } from "../core/conversation.js";
-import type { JsonSchema } from "../core/json.js";
 import type { Tool } from "../core/model.js";
+import type { JsonSchema } from "../util/json.js";
 import { callPart, filePart, type OpenAiToolChoice } from "./request-parts.js";
 
 export interface WireCall {

@@ -1,5 +1,5 @@
 import type { Exchange } from "../core/conversation.js";
-import type { JsonSchema } from "../core/json.js";
+import type { JsonSchema } from "../util/json.js";
 import { carrying, checkThread } from "./carried-fields.js";
 import { readMessage } from "./messages-reply.js";
 import {

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../core/json.js";
 import type { Attachment, Tool } from "../core/model.js";
+import type { JsonObject } from "../util/json.js";
 import { ANTHROPIC_MARK, type Call, carriedBy, contentOf, isImage, merged, type Target, turnsOf } from "./call.js";
 import { enforceable } from "./messages-schema.js";
 import { messagesToolTurn } from "./tool-turns.js";

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonSchema } from "../core/json.js";
-import { mapValues } from "../core/lists.js";
+import { isObject, type Json, type JsonSchema } from "../util/json.js";
+import { mapValues } from "../util/lists.js";
 
 /** The keywords that Anthropic's own clients send as they are. */
 const ENFORCED = /^(?:type|enum|const|required|additionalProperties|title|description|default|\$ref|\$schema|\$id)$/;

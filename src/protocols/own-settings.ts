@@ -1,7 +1,7 @@
 import type { Exchange } from "../core/conversation.js";
-import { isObject, type JsonObject } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import type { Api } from "../core/model.js";
+import { isObject, type JsonObject } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import type { SdkCall } from "./ai-sdk-exchange.js";
 
 /**

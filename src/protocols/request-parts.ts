@@ -1,9 +1,9 @@
 import { attachBytes } from "../attachments/attach.js";
 import type { Exchange, Part, ToolCall } from "../core/conversation.js";
 import { type HowsureError, unsupported } from "../core/errors.js";
-import { isObject, type JsonSchema } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import type { Tool } from "../core/model.js";
+import { isObject, type JsonSchema } from "../util/json.js";
+import { defined } from "../util/lists.js";
 
 // What the readers of applications' requests have in common, whatever the wire format.
 

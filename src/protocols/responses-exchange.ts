@@ -1,5 +1,5 @@
 import type { Exchange } from "../core/conversation.js";
-import type { JsonSchema } from "../core/json.js";
+import type { JsonSchema } from "../util/json.js";
 import { merged } from "./call.js";
 import { carrying, heldByProvider } from "./carried-fields.js";
 import { type OpenAiToolChoice, openAiTools, otherTool, textPart } from "./request-parts.js";

@@ -1,8 +1,8 @@
 import { PDF } from "../attachments/attach.js";
 import type { Part, ToolCall, Turn } from "../core/conversation.js";
-import { display } from "../core/json.js";
-import { groupBy, uniqueBy } from "../core/lists.js";
 import type { Tool } from "../core/model.js";
+import { display } from "../util/json.js";
+import { groupBy, uniqueBy } from "../util/lists.js";
 import { heldByProvider } from "./carried-fields.js";
 import { callPart, filePart, otherTool, textPart, toolOf, unreadPart } from "./request-parts.js";
 import { listOf } from "./whole-reply.js";

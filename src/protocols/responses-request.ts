@@ -1,5 +1,5 @@
-import type { JsonObject } from "../core/json.js";
 import type { Attachment } from "../core/model.js";
+import type { JsonObject } from "../util/json.js";
 import {
   type Call,
   carriedBy,

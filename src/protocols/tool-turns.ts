@@ -1,9 +1,9 @@
 // Earlier tool calls and their results in each API's own form. Variants are told of them in words, but a model that
 // writes an application's reply must see them as it would from that application.
 import { filesOf, type Turn, textOf, turnAsText } from "../core/conversation.js";
-import { isObject, tryParseJson } from "../core/json.js";
 import type { Attachment, Message, ToolTurn } from "../core/model.js";
 import type { Prompts } from "../prompts/versions.js";
+import { isObject, tryParseJson } from "../util/json.js";
 
 /** A conversation as messages. A call keeps its own form where its results can be told apart, and are text. */
 export function messagesOf(turns: Turn[], prompts: Prompts): Message[] {

@@ -1,8 +1,8 @@
 import { fieldNames, hasField, namesFor } from "../compare/counted.js";
 import { inputError, option, quote } from "../core/errors.js";
-import { someOf } from "../core/format.js";
-import type { JsonSchema } from "../core/json.js";
 import type { Tool } from "../core/model.js";
+import { someOf } from "../util/format.js";
+import type { JsonSchema } from "../util/json.js";
 
 const NAMES_SHOWN = 60;
 

@@ -1,5 +1,5 @@
-import { defined } from "../core/lists.js";
 import type { QuestionInput } from "../core/question-input.js";
+import { defined } from "../util/lists.js";
 import { inputSchema } from "./parse.js";
 
 export const QUESTION_OPTIONS = [

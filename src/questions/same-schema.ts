@@ -1,8 +1,9 @@
 // Libraries and drafts of JSON Schema write one schema in several ways, and none of those changes what is asked for.
-import { canonicalJson, isObject, type Json, type JsonObject, type JsonSchema, own } from "../core/json.js";
-import { defined, mapValues } from "../core/lists.js";
+
 import type { Tool } from "../core/model.js";
-import { fingerprint } from "../core/random.js";
+import { canonicalJson, isObject, type Json, type JsonObject, type JsonSchema, own } from "../util/json.js";
+import { defined, mapValues } from "../util/lists.js";
+import { fingerprint } from "../util/random.js";
 
 type Node = Record<string, Json | undefined>;
 

@@ -1,9 +1,9 @@
 import { Validator } from "@cfworker/json-schema";
 import { allowsType } from "../compare/conform.js";
 import { inputError, messageOf } from "../core/errors.js";
-import { isObject, type JsonSchema } from "../core/json.js";
 import type { Schema } from "../core/question.js";
 import type { StandardSchema } from "../core/question-input.js";
+import { isObject, type JsonSchema } from "../util/json.js";
 
 export function toSchema(input: JsonSchema | StandardSchema): Schema {
   const schema =

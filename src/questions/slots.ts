@@ -1,8 +1,8 @@
 // A system prompt with {{slots}} is a template: it says which parts of the rows' own prompts may vary, and is never sent.
 import { inputError, option } from "../core/errors.js";
-import { own } from "../core/json.js";
-import { at } from "../core/lists.js";
 import type { SlotSize } from "../core/question.js";
+import { own } from "../util/json.js";
+import { at } from "../util/lists.js";
 
 /** The most that each slot held, by its name. */
 export type Slots = Record<string, SlotSize>;

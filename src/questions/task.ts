@@ -1,10 +1,10 @@
 import { endsOf } from "../answers/scale.js";
 import { answerType } from "../answers/table.js";
-import { canonicalJson } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import { type Question, storedType } from "../core/question.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Profile } from "../profiles/format.js";
+import { canonicalJson } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import { hasFields } from "./fields.js";
 import { toSchema } from "./schema.js";
 import { escapeSlots, largest } from "./slots.js";

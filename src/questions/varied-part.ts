@@ -1,4 +1,4 @@
-import { at } from "../core/lists.js";
+import { at } from "../util/lists.js";
 import { escapeSlots, hasSlots, slotsIn, tidyPrompt } from "./slots.js";
 
 /** A date, a time, an id or an address stays in one piece, and the punctuation around it does not belong to it. */

@@ -1,12 +1,12 @@
 import { readAttachments } from "../attachments/text.js";
-import { abortable, settledOrLate } from "../core/async.js";
+import { factsOf } from "../calls/model-facts.js";
 import { codeOf, HowsureError, messageOf } from "../core/errors.js";
 import { DEFAULT_TIMEOUT_MS, type Model } from "../core/model.js";
-import { factsOf } from "../core/model-facts.js";
 import type { Result } from "../core/result.js";
 import { differences } from "../profiles/conditions.js";
 import { NoLogprobs } from "../read/logprobs-trial.js";
 import type { Rated } from "../records/record.js";
+import { abortable, settledOrLate } from "../util/async.js";
 import { lacksLogprobs } from "./auto.js";
 import { conditionsOf, setupOf } from "./conditions.js";
 import { decide } from "./decide.js";

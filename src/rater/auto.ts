@@ -1,13 +1,13 @@
 // All that `auto` decides: the method for each kind of answer, on each kind of model. docs/benchmarks.md has the figures behind it.
 
 import { answerType } from "../answers/table.js";
-import { defined } from "../core/lists.js";
+import { factsOf } from "../calls/model-facts.js";
+import { NO_MODEL } from "../calls/no-model.js";
 import { completeMethod, type Method } from "../core/method.js";
 import type { Model } from "../core/model.js";
-import { factsOf } from "../core/model-facts.js";
-import { NO_MODEL } from "../core/no-model.js";
 import type { AnswerKind } from "../core/question.js";
 import type { Prompts } from "../prompts/versions.js";
+import { defined } from "../util/lists.js";
 
 type Settings = Partial<Method>;
 

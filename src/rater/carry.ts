@@ -1,10 +1,10 @@
+import { mapRoles } from "../calls/roles.js";
+import { toModel } from "../calls/to-model.js";
+import { wrapModel } from "../calls/wrap-model.js";
 import type { Exchange } from "../core/conversation.js";
 import { unsupported } from "../core/errors.js";
-import { defined } from "../core/lists.js";
 import type { GenerateRequest, Model } from "../core/model.js";
-import { mapRoles } from "../core/roles.js";
-import { toModel } from "../core/to-model.js";
-import { wrapModel } from "../core/wrap-model.js";
+import { defined } from "../util/lists.js";
 import type { AskOptions } from "./options.js";
 
 /** These calls are about a text of their own, and an earlier conversation would only mislead them. */

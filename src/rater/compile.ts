@@ -1,15 +1,15 @@
 import { answerType } from "../answers/table.js";
+import type { Session } from "../calls/session.js";
 import { inputError, option } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
-import { at } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { Purpose } from "../core/model.js";
 import type { Pass, Plan, ReadPlan, SelectPlan, WordingPlan } from "../core/plan.js";
 import { type Answer, type Question, storedType } from "../core/question.js";
-import type { Session } from "../core/session.js";
 import type { DecisionRule } from "../profiles/format.js";
 import { rulesOf } from "../profiles/versions.js";
 import { readerFor } from "../read/readers.js";
+import { at } from "../util/lists.js";
 import { rotationCount } from "../vary/orders.js";
 import { changesWords } from "../vary/wording.js";
 /** What a plan depends on, besides the method. */

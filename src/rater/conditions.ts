@@ -1,12 +1,10 @@
 import { contentKey } from "../attachments/attach.js";
+import { wholeId } from "../calls/addresses.js";
+import { NO_MODEL } from "../calls/no-model.js";
 import { judgingModel } from "../compare/meaning.js";
-import { wholeId } from "../core/addresses.js";
-import { canonicalJson } from "../core/json.js";
-import { defined, mapValues } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Model } from "../core/model.js";
-import { NO_MODEL } from "../core/no-model.js";
 import { storedType } from "../core/question.js";
 import type { Result } from "../core/result.js";
 import { differences, FIELDS, fingerprintOf, hasTools, isSameModel } from "../profiles/conditions.js";
@@ -15,6 +13,8 @@ import { plainTools } from "../questions/same-schema.js";
 import { asCertified, templatePart } from "../questions/spellings.js";
 import { taskOf } from "../questions/task.js";
 import type { Setup } from "../records/setup.js";
+import { canonicalJson } from "../util/json.js";
+import { defined, mapValues } from "../util/lists.js";
 import { compile } from "./compile.js";
 import type { Prepared } from "./prepare.js";
 

@@ -1,11 +1,11 @@
-import { own } from "../core/json.js";
-import { mapValues } from "../core/lists.js";
 import type { FieldResult, Result } from "../core/result.js";
 import { fieldKind } from "../core/result.js";
 import { meetsThreshold } from "../pool/mean.js";
 import { lacksConfidence } from "../pool/stopping.js";
 import type { DecisionRule, Scoring } from "../profiles/format.js";
 import { calibrate } from "../stats/calibrate.js";
+import { own } from "../util/json.js";
+import { mapValues } from "../util/lists.js";
 
 type Verdict = Omit<FieldResult, "answer">;
 

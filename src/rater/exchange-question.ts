@@ -1,9 +1,9 @@
 import { markAccepted } from "../attachments/text.js";
+import { afterThinking } from "../calls/thinking.js";
 import { type Exchange, filesOf, textOf, turnAsText } from "../core/conversation.js";
 import { inputError } from "../core/errors.js";
 import type { Attachment, Message } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
-import { afterThinking } from "../core/thinking.js";
 import { promptsFor } from "../prompts/versions.js";
 import { isTemplate } from "../questions/system.js";
 import type { AskOptions } from "./options.js";

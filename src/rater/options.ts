@@ -1,13 +1,13 @@
+import { NO_MODEL } from "../calls/no-model.js";
+import { mapRoles, ROLES, type Roles } from "../calls/roles.js";
 import { inputError, option } from "../core/errors.js";
-import { defined } from "../core/lists.js";
 import type { Method, MethodSpec } from "../core/method.js";
 import type { Model } from "../core/model.js";
-import { NO_MODEL } from "../core/no-model.js";
 import type { QuestionInput } from "../core/question-input.js";
-import { mapRoles, ROLES, type Roles } from "../core/roles.js";
 import type { SpendingOptions } from "../models/spending.js";
 import { type DecisionRule, type Profile, parseProfile } from "../profiles/format.js";
 import { QUESTION_OPTIONS, questionIn } from "../questions/row.js";
+import { defined } from "../util/lists.js";
 import { toSettings } from "./presets.js";
 
 /** How to ask, as opposed to what. */

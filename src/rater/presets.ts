@@ -1,13 +1,13 @@
 import { answerType } from "../answers/table.js";
 import { inputError, option, quote } from "../core/errors.js";
-import { own } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
-import { defined } from "../core/lists.js";
 import { completeMethod, type Method, type MethodSpec } from "../core/method.js";
 import { METHOD_NAMES } from "../core/names.js";
 import { storedType } from "../core/question.js";
 import type { Profile } from "../profiles/format.js";
 import { readerFor } from "../read/readers.js";
+import { own } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import { type Asked, autoPreset, BY_LETTERS } from "./auto.js";
 
 type Settings = Partial<Method>;

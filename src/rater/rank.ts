@@ -1,4 +1,3 @@
-import { at } from "../core/lists.js";
 import type { Result } from "../core/result.js";
 import { pool, sameAnswer } from "../pool/mean.js";
 import { membersOf } from "../pool/members.js";
@@ -9,6 +8,7 @@ import { fromStored } from "../similar/stored.js";
 import type { Centres } from "../similar/support.js";
 import type { Described } from "../similar/texts.js";
 import { sigmoid } from "../stats/logistic.js";
+import { at } from "../util/lists.js";
 import type { Prepared } from "./prepare.js";
 
 interface Ranking {

@@ -1,12 +1,12 @@
 import { readGiven } from "../answers/given.js";
 import { onlyDeclines } from "../claims/split.js";
-import { withDeadline } from "../core/async.js";
 import type { Exchange } from "../core/conversation.js";
 import { codeOf, inputError, messageOf } from "../core/errors.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { type BriefResult, brief } from "../core/result.js";
 import { extractText } from "../parse/text.js";
 import type { Rated } from "../records/record.js";
+import { withDeadline } from "../util/async.js";
 import { withCarried } from "./carry.js";
 import { questionOf } from "./exchange-question.js";
 import type { AskOptions } from "./options.js";

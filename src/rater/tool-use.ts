@@ -1,8 +1,6 @@
 import { parseCalls, sameTools } from "../answers/tool-calls.js";
 import type { Exchange, ToolCall } from "../core/conversation.js";
 import { inputError, option, unsupported } from "../core/errors.js";
-import { type Json, type JsonSchema, keepLongIntegers, tryParseJson } from "../core/json.js";
-import { at, groupBy, mapValues, mean } from "../core/lists.js";
 import type { Tool, Warning } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
@@ -11,6 +9,8 @@ import { fingerprintOf, hasTools } from "../profiles/conditions.js";
 import { type Prompts, promptsFor } from "../prompts/versions.js";
 import { plainTools } from "../questions/same-schema.js";
 import { toSchema } from "../questions/schema.js";
+import { type Json, type JsonSchema, keepLongIntegers, tryParseJson } from "../util/json.js";
+import { at, groupBy, mapValues, mean } from "../util/lists.js";
 import { type AskOptions, settingsOf } from "./options.js";
 import type { Prepared, QuestionExtras } from "./prepare.js";
 import type { Rater } from "./rater.js";

@@ -1,4 +1,4 @@
-import { NO_MODEL } from "../core/no-model.js";
+import { NO_MODEL } from "../calls/no-model.js";
 import { withSpending } from "../models/spending.js";
 import type { AskSettings } from "./options.js";
 

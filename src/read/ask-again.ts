@@ -1,11 +1,11 @@
 import { answerType } from "../answers/table.js";
-import { at } from "../core/lists.js";
+import { afterThinking } from "../calls/thinking.js";
 import type { GenerateRequest, Message, Reply } from "../core/model.js";
 import type { Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
-import { afterThinking } from "../core/thinking.js";
 import { NO_VALUE } from "../parse/declines.js";
 import { withoutQuoted } from "../parse/own-words.js";
+import { at } from "../util/lists.js";
 import type { askVariants, Round } from "./round.js";
 
 export type Asked = Awaited<ReturnType<typeof askVariants>>[number];

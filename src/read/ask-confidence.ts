@@ -1,11 +1,11 @@
-import { abortable, settledOrLate } from "../core/async.js";
-import { at } from "../core/lists.js";
+import { factsOf } from "../calls/model-facts.js";
+import type { Session } from "../calls/session.js";
+import { afterThinking } from "../calls/thinking.js";
 import { DEFAULT_TIMEOUT_MS, type GenerateRequest, type Reply } from "../core/model.js";
-import { factsOf } from "../core/model-facts.js";
-import type { Session } from "../core/session.js";
-import { afterThinking } from "../core/thinking.js";
 import { confidenceIn } from "../parse/confidence.js";
 import { EASY_EXCHANGE } from "../prompts/follow-ups.js";
+import { abortable, settledOrLate } from "../util/async.js";
+import { at } from "../util/lists.js";
 
 const MISSES_BEFORE_TEST = 6;
 

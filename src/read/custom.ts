@@ -1,12 +1,12 @@
 import { parseAnswer } from "../answers/table.js";
-import { allFinished } from "../core/async.js";
 import { inputError, quote } from "../core/errors.js";
-import { sum } from "../core/lists.js";
 import type { CustomReader } from "../core/method.js";
 import type { Model } from "../core/model.js";
 import type { Question, Variant } from "../core/question.js";
 import type { Evidence, Reading } from "../core/result.js";
 import { sameAnswer } from "../pool/mean.js";
+import { allFinished } from "../util/async.js";
+import { sum } from "../util/lists.js";
 import type { Reader } from "./round.js";
 import { evidenceOf, type Round } from "./round.js";
 

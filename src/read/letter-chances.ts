@@ -1,11 +1,11 @@
 import { answerType } from "../answers/table.js";
+import { afterThinking } from "../calls/thinking.js";
 import { LETTERS } from "../core/limits.js";
-import { at, maxBy, sum } from "../core/lists.js";
 import type { Reply, ReplyToken } from "../core/model.js";
 import type { Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
-import { afterThinking } from "../core/thinking.js";
 import { atTemperature } from "../pool/mean.js";
+import { at, maxBy, sum } from "../util/lists.js";
 import type { Round } from "./round.js";
 
 type LetterReading = Pick<Evidence, "reading" | "problem" | "letterMass">;

@@ -1,8 +1,8 @@
+import { startingWith } from "../calls/session.js";
 import { option, unsupported } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
 import type { GenerateRequest } from "../core/model.js";
 import type { Variant } from "../core/question.js";
-import { startingWith } from "../core/session.js";
 import { readOrAskAgain } from "./ask-again.js";
 import { logprobsProblem, readLetters } from "./letter-chances.js";
 import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";

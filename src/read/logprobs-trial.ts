@@ -1,6 +1,6 @@
-import { at } from "../core/lists.js";
+import { factsOf } from "../calls/model-facts.js";
 import type { GenerateRequest } from "../core/model.js";
-import { factsOf } from "../core/model-facts.js";
+import { at } from "../util/lists.js";
 import { logprobsProblem } from "./letter-chances.js";
 import type { Round } from "./round.js";
 import { askVariants } from "./round.js";

@@ -1,12 +1,12 @@
 import { sourceOf } from "../attachments/source.js";
+import type { Session } from "../calls/session.js";
+import { afterThinking } from "../calls/thinking.js";
 import { checkClaims } from "../claims/check.js";
 import { inputError, option } from "../core/errors.js";
 import { LIKELY_REPLY, type Reply } from "../core/model.js";
 import type { VaryPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Evidence, Findings } from "../core/result.js";
-import type { Session } from "../core/session.js";
-import { afterThinking } from "../core/thinking.js";
 import { isEnglish } from "../vary/english.js";
 import { askVariants, type Reader, requestFor, type Selected } from "./round.js";
 

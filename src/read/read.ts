@@ -1,9 +1,9 @@
 import { answerType } from "../answers/table.js";
+import type { Session } from "../calls/session.js";
 import type { Meanings } from "../compare/meaning.js";
 import type { ReadPlan } from "../core/plan.js";
 import type { Answer, Question, Variant } from "../core/question.js";
 import type { Evidence, Findings, Reading } from "../core/result.js";
-import type { Session } from "../core/session.js";
 import { checkLongAnswer } from "./long-answers.js";
 import { readerFor, readRound } from "./readers.js";
 import type { Selected } from "./round.js";

@@ -1,10 +1,10 @@
-import { allFinished } from "../core/async.js";
-import { at, groupBy } from "../core/lists.js";
+import type { Session } from "../calls/session.js";
 import type { READERS } from "../core/names.js";
 import type { Pass, ReadPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Evidence, Findings } from "../core/result.js";
-import type { Session } from "../core/session.js";
+import { allFinished } from "../util/async.js";
+import { at, groupBy } from "../util/lists.js";
 import { makeVariants } from "../vary/variants.js";
 import { customReader } from "./custom.js";
 import { LETTER_READER } from "./letters.js";

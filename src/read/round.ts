@@ -1,12 +1,12 @@
+import type { Session } from "../calls/session.js";
 import type { Meanings } from "../compare/meaning.js";
 import { LETTERS } from "../core/limits.js";
-import { at } from "../core/lists.js";
 import type { GenerateRequest, Reply } from "../core/model.js";
 import { isBlank, LIKELY_REPLY } from "../core/model.js";
 import type { ReadPlan } from "../core/plan.js";
 import type { Answer, Question, Variant } from "../core/question.js";
 import type { Evidence, Findings, Reading } from "../core/result.js";
-import type { Session } from "../core/session.js";
+import { at } from "../util/lists.js";
 /** What the select stage hands on. */
 export interface Selected {
   /** With the choices that the variants will show. */

@@ -1,13 +1,13 @@
+import { type Session, startingWith } from "../calls/session.js";
+import { afterThinking } from "../calls/thinking.js";
 import { failedCall, type HowsureError } from "../core/errors.js";
-import { display } from "../core/json.js";
-import { at } from "../core/lists.js";
 import { LIKELY_REPLY } from "../core/model.js";
 import type { Answer, Question } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
-import { type Session, startingWith } from "../core/session.js";
-import { afterThinking } from "../core/thinking.js";
 import { confidenceIn } from "../parse/confidence.js";
 import { chanceOf } from "../pool/mean.js";
+import { display } from "../util/json.js";
+import { at } from "../util/lists.js";
 import { runStep } from "./readers.js";
 import type { Round } from "./round.js";
 

@@ -1,5 +1,5 @@
-import { at } from "../core/lists.js";
 import { atTemperature } from "../pool/mean.js";
+import { at } from "../util/lists.js";
 import type { Reader } from "./round.js";
 import { evidenceOf } from "./round.js";
 /** Reads the log-likelihood of each choice's text as the reply. */

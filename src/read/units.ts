@@ -1,7 +1,7 @@
-import { groupBy, maxBy, sum } from "../core/lists.js";
+import type { Session } from "../calls/session.js";
 import type { Answer, Question } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
-import type { Session } from "../core/session.js";
+import { groupBy, maxBy, sum } from "../util/lists.js";
 
 /** The unit that a number came with, in a given answer or else in the replies that back it. */
 export function unitBehind(answer: Answer, evidence: Evidence[], { givenUnit }: Question): string | undefined {

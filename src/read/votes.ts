@@ -1,14 +1,14 @@
 import { answerType } from "../answers/table.js";
+import { startingWith } from "../calls/session.js";
+import { afterThinking } from "../calls/thinking.js";
 import { option, unsupported } from "../core/errors.js";
-import { sum } from "../core/lists.js";
 import type { GenerateRequest, Reply } from "../core/model.js";
 import { LIKELY_REPLY } from "../core/model.js";
 import type { Question, Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
-import { startingWith } from "../core/session.js";
-import { afterThinking } from "../core/thinking.js";
 import { splitConfidence } from "../parse/confidence.js";
 import { rulesOf } from "../profiles/versions.js";
+import { sum } from "../util/lists.js";
 import { readOrAskAgain } from "./ask-again.js";
 import { logprobsProblem, tokensAfterThinking } from "./letter-chances.js";
 import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";

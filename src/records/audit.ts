@@ -1,10 +1,10 @@
 import { inputError, option } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { groupBy, mapValues } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { differences, VARIES } from "../profiles/conditions.js";
 import type { Guarantee, Profile } from "../profiles/format.js";
 import { type BoundVerdict, testBothWays, worstVerdict } from "../stats/audit.js";
+import { counted } from "../util/format.js";
+import { groupBy, mapValues } from "../util/lists.js";
 import { rowsThatCount } from "./draw.js";
 import { fieldRows } from "./field-rows.js";
 import { rankedAs } from "./ranked-rows.js";

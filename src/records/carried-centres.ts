@@ -1,8 +1,8 @@
 // A sample is all that `tune` sees of a file, so it carries the centres of the rows that were not drawn, in the traces of
 // its first rows. Those are the rows that a person can't leave out.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { at, range } from "../core/lists.js";
 import { centresSchema, type StoredCentres } from "../profiles/ranking.js";
+import { at, range } from "../util/lists.js";
 import type { Trace } from "./trace.js";
 
 /** Once in its trace, a part stays well below the 32,767 characters that Excel keeps of a cell. */

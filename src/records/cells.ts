@@ -1,7 +1,8 @@
 // What a row of a table holds of a record, besides its question.
-import { canonicalJson, display, isObject, type Json, type JsonObject, tryParseJson } from "../core/json.js";
+
 import { verdictOf } from "../core/labelled.js";
-import { fingerprint } from "../core/random.js";
+import { canonicalJson, display, isObject, type Json, type JsonObject, tryParseJson } from "../util/json.js";
+import { fingerprint } from "../util/random.js";
 import { parseTrace, type Trace } from "./trace.js";
 
 const RESULT_PARTS = ["answer", "confidence", "decision", "error", "fields", "claims", "trace"];

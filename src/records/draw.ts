@@ -1,8 +1,8 @@
 import { inputError } from "../core/errors.js";
-import { counted, someOf } from "../core/format.js";
-import { at, groupBy, range, uniqueBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
-import { seededRandom, shuffled } from "../core/random.js";
+import { counted, someOf } from "../util/format.js";
+import { at, groupBy, range, uniqueBy } from "../util/lists.js";
+import { seededRandom, shuffled } from "../util/random.js";
 import type { Draw, RowRecord } from "./record.js";
 
 /** The places of `count` rows in random order. Any first few are a random sample too, so a larger draw starts with a smaller. */

@@ -1,5 +1,5 @@
-import { groupBy } from "../core/lists.js";
 import { fieldKind } from "../core/result.js";
+import { groupBy } from "../util/lists.js";
 import type { Tested } from "./test-rows.js";
 
 /** One row for each answer that has the field. The items of one list aren't independent, so they count as one. */

@@ -1,13 +1,13 @@
 // What a record's models said, before similar rows or learned weights had a part in it.
 import { withGiven } from "../answers/given.js";
-import { display } from "../core/json.js";
-import { NO_MODEL } from "../core/no-model.js";
+import { NO_MODEL } from "../calls/no-model.js";
 import type { Answer } from "../core/question.js";
 import { pool } from "../pool/mean.js";
 import { membersOf } from "../pool/members.js";
 import { parseQuestion } from "../questions/parse.js";
 import { withTask } from "../questions/task.js";
 import type { Plain } from "../similar/ranking.js";
+import { display } from "../util/json.js";
 import { type RowRecord, rawScoreOf } from "./record.js";
 import type { Setup } from "./setup.js";
 

@@ -1,9 +1,7 @@
 // Test rows as another ranking would score them, with no call.
 
+import { NO_MODEL } from "../calls/no-model.js";
 import { HowsureError } from "../core/errors.js";
-import type { Json } from "../core/json.js";
-import { at } from "../core/lists.js";
-import { NO_MODEL } from "../core/no-model.js";
 import type { Answer } from "../core/question.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { sameAnswer } from "../pool/mean.js";
@@ -13,6 +11,8 @@ import type { StoredCentres, Weights } from "../profiles/ranking.js";
 import { type Candidate, candidatesOf, type Plain, ranked } from "../similar/ranking.js";
 import { describeFor } from "../similar/rows.js";
 import { fromStored } from "../similar/stored.js";
+import type { Json } from "../util/json.js";
+import { at } from "../util/lists.js";
 import { memberIds, plainOf, storedAnswer } from "./plain.js";
 import type { RowRecord } from "./record.js";
 import type { Setup } from "./setup.js";

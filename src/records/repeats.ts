@@ -1,10 +1,10 @@
 import { contentKeys } from "../attachments/attach.js";
 import { inputError, option } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { at, groupBy } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { ownContext, type QuestionInput } from "../core/question-input.js";
-import { fingerprint, pick, seededRandom } from "../core/random.js";
+import { counted } from "../util/format.js";
+import { at, groupBy } from "../util/lists.js";
+import { fingerprint, pick, seededRandom } from "../util/random.js";
 
 export interface Repeats {
   /** For each row, the place of the row that stands for it as evidence. That is its own, unless it is a repeat. */

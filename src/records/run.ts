@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Json } from "../core/json.js";
 import { methodSchema, share } from "../core/method.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Answer } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { parseStored } from "../core/validate.js";
+import type { Json } from "../util/json.js";
 
 /** This is not `z.json()`, which would walk every value of a large run for nothing. */
 const json = z.custom<Json>();

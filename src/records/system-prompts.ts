@@ -1,7 +1,5 @@
 // Which system prompts a profile holds for: one, those that fit a template, or the very ones that its rows had.
 import { advice, HowsureError, inputError, option, quote } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { at, uniqueBy } from "../core/lists.js";
 import type { Message, Warning } from "../core/model.js";
 import { fingerprintOf, VARIES } from "../profiles/conditions.js";
 import type { Profile } from "../profiles/format.js";
@@ -9,6 +7,8 @@ import { largest } from "../questions/slots.js";
 import { asCertified, templatePart } from "../questions/spellings.js";
 import { requireSlots, slotsUnder, systemMessages, systemText } from "../questions/system.js";
 import { templateOf } from "../questions/varied-part.js";
+import { counted } from "../util/format.js";
+import { at, uniqueBy } from "../util/lists.js";
 import type { RowRecord } from "./record.js";
 import type { Setup } from "./setup.js";
 

@@ -1,5 +1,5 @@
 import { inputError } from "../core/errors.js";
-import { at, defined } from "../core/lists.js";
+import { at, defined } from "../util/lists.js";
 import { type RowRecord, rawScoreOf } from "./record.js";
 import type { Run } from "./run.js";
 import { setupOfAll } from "./setup.js";

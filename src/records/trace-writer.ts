@@ -1,5 +1,5 @@
-import type { JsonObject } from "../core/json.js";
 import { membersOf } from "../pool/members.js";
+import type { JsonObject } from "../util/json.js";
 import { answerPrint, flattened, hasVerdict, labelsPrint, traceIn } from "./cells.js";
 import { memberIds } from "./plain.js";
 import { type RowRecord, rawScoreOf } from "./record.js";

@@ -2,11 +2,11 @@
 // "t2:FACTS" or "t2:FACTS:SETUP", in base64url. Version 1, "t1:TAG:RAW SCORE:SETUP", has no other facts.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { z } from "zod";
-import { concealed } from "../core/addresses.js";
-import { tryParseJson } from "../core/json.js";
+import { concealed } from "../calls/addresses.js";
 import { LIMITS } from "../core/limits.js";
 import { share } from "../core/method.js";
-import { fingerprint } from "../core/random.js";
+import { tryParseJson } from "../util/json.js";
+import { fingerprint } from "../util/random.js";
 import { type Setup, setupSchema } from "./setup.js";
 
 const factsSchema = z.object({

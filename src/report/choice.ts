@@ -1,6 +1,6 @@
 import type { RankedSetup } from "../choose/rank-setups.js";
-import { counted, dollars, percent } from "../core/format.js";
-import { uniqueBy } from "../core/lists.js";
+import { counted, dollars, percent } from "../util/format.js";
+import { uniqueBy } from "../util/lists.js";
 import { html } from "./html.js";
 import { gridTable, partOf, wholePage } from "./layout.js";
 import { alignedText } from "./tables.js";

@@ -1,8 +1,8 @@
-import { counted, percent } from "../core/format.js";
-import { groupBy, maxBy } from "../core/lists.js";
 import type { Intervals } from "../stats/bootstrap.js";
 import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
+import { counted, percent } from "../util/format.js";
+import { groupBy, maxBy } from "../util/lists.js";
 
 /** A rank-only score has no ECE and no Brier score. */
 export type ShownMetrics = { [Name in keyof Metrics]: Metrics[Name] | null };

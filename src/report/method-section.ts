@@ -1,4 +1,4 @@
-import { at } from "../core/lists.js";
+import { at } from "../util/lists.js";
 import { histogramChart, methodColour, reliabilityChart, riskChart } from "./charts.js";
 import { html, type Markup } from "./html.js";
 import { chart, gridTable, key, partOf, table, withCommas } from "./layout.js";

@@ -1,7 +1,7 @@
-import { clip, counted, percent } from "../core/format.js";
 import { LETTERS } from "../core/limits.js";
-import { maxBy } from "../core/lists.js";
 import type { GradedAnswer } from "../records/run.js";
+import { clip, counted, percent } from "../util/format.js";
+import { maxBy } from "../util/lists.js";
 import { html, type Markup } from "./html.js";
 import { partOf, withCommas } from "./layout.js";
 import type { Entry, MethodView } from "./views.js";

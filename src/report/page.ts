@@ -1,5 +1,5 @@
-import { groupBy } from "../core/lists.js";
 import type { Run } from "../records/run.js";
+import { groupBy } from "../util/lists.js";
 import { methodColour, riskChart, sizesChart } from "./charts.js";
 import { html, type Markup } from "./html.js";
 import { chart, gridTable, key, wholePage } from "./layout.js";

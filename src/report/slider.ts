@@ -1,5 +1,5 @@
-import { counted } from "../core/format.js";
-import { at } from "../core/lists.js";
+import { counted } from "../util/format.js";
+import { at } from "../util/lists.js";
 import { html, type Markup } from "./html.js";
 import { withCommas } from "./layout.js";
 import type { Stops, Tally } from "./stops.js";

@@ -1,7 +1,7 @@
-import { at, range } from "../core/lists.js";
 import { meetsThreshold } from "../pool/mean.js";
 import type { GradedAnswer, Run } from "../records/run.js";
 import type { Scored } from "../stats/levels.js";
+import { at, range } from "../util/lists.js";
 
 /** A score, and whether it goes to a person whatever the threshold. */
 export type Candidate = Scored & { isBarred: boolean };

@@ -1,4 +1,4 @@
-import { THEME } from "../review/theme.js";
+import { THEME } from "../page/theme.js";
 
 /** A table that is too wide for the screen gives each row a block, with every figure under its column's name. */
 const stacked = (table: string) => `

@@ -1,5 +1,4 @@
 import { failedCall } from "../core/errors.js";
-import { at, groupBy, mean, range } from "../core/lists.js";
 import { addCost } from "../core/price.js";
 import { replay } from "../records/replay.js";
 import type { GradedAnswer, Run } from "../records/run.js";
@@ -9,6 +8,7 @@ import type { Intervals } from "../stats/bootstrap.js";
 import { bootstrap } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { accuracy, meanMetrics, metrics } from "../stats/metrics.js";
+import { at, groupBy, mean, range } from "../util/lists.js";
 import type { Contender, ShownMetrics } from "./finding.js";
 import { findingOf } from "./finding.js";
 

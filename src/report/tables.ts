@@ -1,7 +1,7 @@
-import { counted, dollars, percent } from "../core/format.js";
 import { verdictText } from "../stats/audit.js";
 import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
+import { counted, dollars, percent } from "../util/format.js";
 import type { ShownMetrics } from "./finding.js";
 import { FEWEST_ROWS, isClear } from "./finding.js";
 import type { MethodSummary, Summary } from "./summary.js";

@@ -1,11 +1,11 @@
-import { display } from "../core/json.js";
-import { at, groupBy, mean, range } from "../core/lists.js";
 import { fieldKind } from "../core/result.js";
 import { replay, TEMPERATURES } from "../records/replay.js";
 import type { GradedAnswer, Run } from "../records/run.js";
 import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.js";
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
+import { display } from "../util/json.js";
+import { at, groupBy, mean, range } from "../util/lists.js";
 import { barring, type Candidate, type Stops, stopsOf, type Tally, tallyOf } from "./stops.js";
 import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
 

@@ -1,6 +1,7 @@
 // Guesses that steer the effort. The bound rests on none of them.
-import { mean } from "../core/lists.js";
+
 import { firstThat } from "../stats/hypergeometric.js";
+import { mean } from "../util/lists.js";
 import { tolerates } from "./rule.js";
 
 export interface Forecast {

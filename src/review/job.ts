@@ -1,6 +1,6 @@
 import { inputError, option } from "../core/errors.js";
-import { canonicalJson, type Json } from "../core/json.js";
-import { groupBy } from "../core/lists.js";
+import { canonicalJson, type Json } from "../util/json.js";
+import { groupBy } from "../util/lists.js";
 
 /** What the engine knows of the rows, wherever they came from. Each list has one entry for each row. */
 export interface Job {

@@ -1,4 +1,4 @@
-import { counted, percent } from "../core/format.js";
+import { counted, percent } from "../util/format.js";
 import type { Bound, Job } from "./job.js";
 import { progressOf } from "./progress.js";
 import { allowedWrong } from "./rule.js";

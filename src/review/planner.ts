@@ -1,9 +1,10 @@
-import { range } from "../core/lists.js";
+import { range } from "../util/lists.js";
 import { forecast } from "./forecast.js";
 import type { Bound, Job } from "./job.js";
 import { drawLots, type Lots, lowest } from "./lots.js";
-import { createRanking, type Ranking, type Taught } from "./ranking.js";
+import { createRanking, type Ranking } from "./ranking.js";
 import { allowedWrong } from "./rule.js";
+import type { Taught } from "./similar.js";
 import type { Freeze, Round, State } from "./state.js";
 
 /** All that the next step depends on, besides the job and the bound. */

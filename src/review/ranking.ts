@@ -1,21 +1,10 @@
 // Which rows are likely to be wrong: a logistic regression over a few signals, fitted to the labels so far.
 import { fitLogistic, logit, sigmoid } from "../stats/logistic.js";
 import type { Job } from "./job.js";
-import { similarSignals } from "./similar.js";
-
-/** The key of the right answer, for each row that has a label. */
-export type Taught = Map<number, string>;
+import { type Signal, similarSignals, type Taught } from "./similar.js";
 
 /** Each row's chance of being wrong. */
 export type Ranking = (taught: Taught) => Float64Array;
-
-/** One number for each row, which never rests on that row's own label, and its weight before there are labels. */
-export interface Signal {
-  values: Float64Array;
-  start: number;
-  /** It seldom tells much, so it takes more labels to move its weight. */
-  isMinor?: boolean;
-}
 
 /** How hard the weight of a standardised signal is pulled toward its start. */
 const PENALTY = { usual: 3, minor: 8 };

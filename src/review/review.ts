@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { allFinished } from "../core/async.js";
 import { inputError, quote } from "../core/errors.js";
-import type { Json } from "../core/json.js";
 import { findLabel } from "../core/labels.js";
-import { at, range } from "../core/lists.js";
 import type { ChoiceInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
+import { allFinished } from "../util/async.js";
+import type { Json } from "../util/json.js";
+import { at, range } from "../util/lists.js";
 import { answerKey, type Job, looksLikeLabels, toBound } from "./job.js";
 import { type Outcome, outcomeOf } from "./outcome.js";
 import { createPlanner } from "./planner.js";

@@ -1,4 +1,4 @@
-import type { Json } from "../core/json.js";
+import type { Json } from "../util/json.js";
 import type { Bound, Job } from "./job.js";
 import { nextLesson, type Planner } from "./planner.js";
 import { progressOf } from "./progress.js";

@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../core/json.js";
+import { isObject, type Json } from "../util/json.js";
 
 /** What a form must know of a JSON value, to offer the fields that an answer left out and to add an item to a list. */
 export interface Shape {

@@ -1,12 +1,23 @@
 // How far similar rows back a row's answer. Texts are compared by their character n-grams, which need no download.
-import { groupBy, range, sum } from "../core/lists.js";
+
 import { MOST_ANSWERS } from "../similar/centres.js";
 import { fitSharpness } from "../similar/fit.js";
 import { ngramVector, rarityAmong } from "../similar/ngrams.js";
 import { cosines, type Member, type Space, sumUp, type Vector } from "../similar/space.js";
 import { plainText } from "../similar/texts.js";
+import { groupBy, range, sum } from "../util/lists.js";
 import type { Job } from "./job.js";
-import type { Signal, Taught } from "./ranking.js";
+
+/** The key of the right answer, for each row that has a label. */
+export type Taught = Map<number, string>;
+
+/** One number for each row, which never rests on that row's own label, and its weight before there are labels. */
+export interface Signal {
+  values: Float64Array;
+  start: number;
+  /** It seldom tells much, so it takes more labels to move its weight. */
+  isMinor?: boolean;
+}
 
 /** These bound time and memory: the numbers in all the centres, those in all the vectors, and the products of the two. */
 const [MOST_SUMS, MOST_ENTRIES, MOST_PRODUCTS] = [2 ** 22, 2 ** 23, 2 ** 28];

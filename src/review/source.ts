@@ -1,7 +1,8 @@
 // Rows to review, apart from where they are kept. A file gives these, and so could any other store of rated answers.
-import type { Json } from "../core/json.js";
+
 import type { Attachment } from "../core/model.js";
 import type { Claim, FieldResult } from "../core/result.js";
+import type { Json } from "../util/json.js";
 import { answerKey, type Job } from "./job.js";
 import type { Shape } from "./shape.js";
 import type { State } from "./state.js";

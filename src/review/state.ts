@@ -1,6 +1,6 @@
 // A review is a list of events. Its state is what they add up to, so a restart replays them and an undo adds one.
 import { z } from "zod";
-import type { Json } from "../core/json.js";
+import type { Json } from "../util/json.js";
 import { answerKey } from "./job.js";
 
 const row = z.int().min(0);

@@ -1,12 +1,12 @@
+import type { Session } from "../calls/session.js";
 import { Meanings } from "../compare/meaning.js";
-import { display } from "../core/json.js";
 import type { Plan, SelectPlan } from "../core/plan.js";
 import type { Question, Variant } from "../core/question.js";
-import type { Session } from "../core/session.js";
 import { pool } from "../pool/mean.js";
 import { unify } from "../read/read.js";
 import { runPass, runStep } from "../read/readers.js";
 import type { Selected } from "../read/round.js";
+import { display } from "../util/json.js";
 import { makeVariants } from "../vary/variants.js";
 import { contrast, listCandidates, listingVariant } from "./candidates.js";
 import { shortlist } from "./shortlist.js";

@@ -1,12 +1,12 @@
-import { display } from "../core/json.js";
-import { at, sum, uniqueBy } from "../core/lists.js";
+import type { Session } from "../calls/session.js";
 import type { Propose } from "../core/plan.js";
 import type { Answer, Question } from "../core/question.js";
 import type { Reading } from "../core/result.js";
-import type { Session } from "../core/session.js";
 import { answersOf, pool, sameAnswer } from "../pool/mean.js";
 import { runPass } from "../read/readers.js";
 import type { Selected } from "../read/round.js";
+import { display } from "../util/json.js";
+import { at, sum, uniqueBy } from "../util/lists.js";
 /** Keeps the likeliest choices of a first pass, and a given answer. Undefined if fewer than two are left to compare. */
 export async function shortlist(
   selection: Selected,

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { seededRandom } from "../core/random.js";
+import { seededRandom } from "../util/random.js";
 
 /** Ratings that run at once, and those that may wait. Each holds its request in memory. */
 export const BACKLOG = { running: 16, waiting: 128 };

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { filesOf, turnAsText } from "../core/conversation.js";
 import { inputError } from "../core/errors.js";
-import { at } from "../core/lists.js";
 import type { GenerateRequest, Model, Reply } from "../core/model.js";
 import { validate } from "../core/validate.js";
 import { LATEST_PROMPTS } from "../prompts/versions.js";
 import { chatTurn, chunkEvent, eventText, requestedSchema, type WireRequest } from "../protocols/chat.js";
+import { at } from "../util/lists.js";
 
 type ChatRequest = WireRequest & { stream?: boolean | null };
 

@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
-import { isObject, type JsonObject, tryParseJson } from "../core/json.js";
 import type { Rating } from "../rater/rate-reply.js";
+import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
 import type { Format } from "./formats/format.js";
 
 /** One server-sent event, or one comment, as it was sent. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { mapValues } from "../core/lists.js";
+import { mapValues } from "../util/lists.js";
 import { PROXIED } from "./formats/routes.js";
 import { askRequestSchema, proxiedSchema } from "./requests.js";
 

@@ -1,8 +1,8 @@
 import { ReadableStream as WebStream } from "node:stream/web";
 import type { Context } from "hono";
 import { inputError } from "../core/errors.js";
-import { isObject } from "../core/json.js";
-import { uniqueBy } from "../core/lists.js";
+import { isObject } from "../util/json.js";
+import { uniqueBy } from "../util/lists.js";
 import type { Env } from "./admission.js";
 import { redactedEvents } from "./event-stream.js";
 import { modelNamed } from "./paths.js";

@@ -1,11 +1,11 @@
 import { messageOf } from "../core/errors.js";
-import { canonicalJson } from "../core/json.js";
-import { maxBy } from "../core/lists.js";
 import type { Profile } from "../profiles/format.js";
 import { differencesAhead } from "../rater/conditions.js";
 import type { AskOptions } from "../rater/options.js";
 import type { Prepared } from "../rater/prepare.js";
 import type { Rating } from "../rater/rate-reply.js";
+import { canonicalJson } from "../util/json.js";
+import { maxBy } from "../util/lists.js";
 
 export interface NamedProfile {
   name: string;

@@ -1,7 +1,7 @@
 import { ReadableStream as WebStream } from "node:stream/web";
 import type { Exchange } from "../core/conversation.js";
-import { isObject, type JsonObject, tryParseJson } from "../core/json.js";
 import type { Rating } from "../rater/rate-reply.js";
+import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
 import { withRating } from "./event-stream.js";
 import { type Format, withLastKey } from "./formats/format.js";
 import { relayed } from "./relay.js";

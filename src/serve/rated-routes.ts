@@ -1,14 +1,14 @@
 import type { Context } from "hono";
-import { withDeadline } from "../core/async.js";
 import type { Exchange } from "../core/conversation.js";
 import { codeOf } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
 import { validate } from "../core/validate.js";
 import { settingsOnWire } from "../protocols/own-settings.js";
 import type { AskOptions } from "../rater/options.js";
 import { failedRating, prepareReply, prepareRequest, type Rating, rateReply } from "../rater/rate-reply.js";
 import { createRater } from "../rater/rater.js";
 import { withBudget } from "../rater/with-budget.js";
+import { withDeadline } from "../util/async.js";
+import type { JsonObject } from "../util/json.js";
 import type { Env } from "./admission.js";
 import type { Background } from "./background.js";
 import type { Format } from "./formats/format.js";

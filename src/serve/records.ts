@@ -1,8 +1,8 @@
 import type { Warning } from "../core/model.js";
-import { fingerprint } from "../core/random.js";
 import { WeakestField } from "../pool/weakest-field.js";
 import { watchDrift } from "../profiles/drift.js";
 import type { Rating } from "../rater/rate-reply.js";
+import { fingerprint } from "../util/random.js";
 import type { Metrics } from "./metrics.js";
 import type { NamedProfile } from "./profiles.js";
 import type { Rated } from "./telemetry.js";

@@ -1,6 +1,6 @@
-import { withDeadline } from "../core/async.js";
 import { failedCall, HowsureError } from "../core/errors.js";
 import { decoded, withinLimit } from "../models/remote/endpoint.js";
+import { withDeadline } from "../util/async.js";
 
 const PASSED_HEADERS =
   /^(?:content-type|retry-after(?:-ms)?|(?:x-)?request-id|x-should-retry|anthropic-workspace-id|(?:x|anthropic)-ratelimit-.*)$/;

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { inputError } from "../core/errors.js";
-import { tryParseJson } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import { METHOD_NAMES } from "../core/names.js";
 import { inputSchema } from "../questions/parse.js";
 import type { AskOptions } from "../rater/options.js";
 import { resolveMethod, toSettings } from "../rater/presets.js";
+import { tryParseJson } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import type { Format } from "./formats/format.js";
 
 /** All that a request may set. It is strict, so that no request can name an address, a file, or a model that isn't served. */

@@ -1,7 +1,7 @@
 import { logs } from "@opentelemetry/api-logs";
 import type { LogRecordExporter } from "@opentelemetry/sdk-logs";
-import { defined } from "../core/lists.js";
 import type { Rating } from "../rater/rate-reply.js";
+import { defined } from "../util/lists.js";
 
 /** Which reply a score belongs to. */
 export interface Rated {

@@ -1,11 +1,11 @@
+import { withFacts } from "../calls/model-facts.js";
 import { failedCall, networkCause, unsupported } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
 import type { Api, Model } from "../core/model.js";
-import { withFacts } from "../core/model-facts.js";
 import { ROUTES } from "../models/remote/endpoint.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
 import { changingRequests, mapNeighbours } from "../rater/carry.js";
 import type { AskOptions } from "../rater/options.js";
+import type { JsonObject } from "../util/json.js";
 import { answerWith } from "./embedded-chat.js";
 
 export interface ClientRequest {

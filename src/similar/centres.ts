@@ -1,4 +1,4 @@
-import { at, groupBy, mean, sum } from "../core/lists.js";
+import { at, groupBy, mean, sum } from "../util/lists.js";
 import { fitSharpness, lossOf, skillOf, type Trial } from "./fit.js";
 import { bucketsFor, rarityAmong } from "./ngrams.js";
 import { cosines, type Member, sumUp } from "./space.js";

@@ -1,5 +1,5 @@
 // How well the centres foretell the answers that the rows got. None of this needs a label.
-import { at, mean, standardError, sum } from "../core/lists.js";
+import { at, mean, standardError, sum } from "../util/lists.js";
 
 /** One row against centres that were made without it. */
 export interface Trial {

@@ -1,11 +1,12 @@
 // The one place where similar rows and learned weights make a raw score, for a live row and for a stored one alike.
-import { canonicalJson } from "../core/json.js";
-import { at, maxBy, sum, uniqueBy } from "../core/lists.js";
+
 import type { Answer } from "../core/question.js";
 import type { Chance } from "../core/result.js";
 import { sameAnswer, tidy } from "../pool/mean.js";
 import type { Weights } from "../profiles/ranking.js";
 import { logit, sigmoid } from "../stats/logistic.js";
+import { canonicalJson } from "../util/json.js";
+import { at, maxBy, sum, uniqueBy } from "../util/lists.js";
 import { answerKey } from "./rows.js";
 import { type Centres, liftOf, supportOf, withLift } from "./support.js";
 import type { Described } from "./texts.js";

@@ -1,11 +1,11 @@
 // From questions and their answers to centres, with the shared embedding model where it can run.
 import { messageOf, unavailable } from "../core/errors.js";
-import { display } from "../core/json.js";
 import { labelKey } from "../core/labels.js";
-import { at } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import type { Answer } from "../core/question.js";
 import { ownContext, type QuestionInput } from "../core/question-input.js";
+import { display } from "../util/json.js";
+import { at } from "../util/lists.js";
 import { makeCentres } from "./centres.js";
 import { sharedEmbedder } from "./embedder.js";
 import type { Centres } from "./support.js";

@@ -1,6 +1,6 @@
-import { at, range } from "../core/lists.js";
-import { seededRandom, shuffled } from "../core/random.js";
 import type { StoredCentres } from "../profiles/ranking.js";
+import { at, range } from "../util/lists.js";
+import { seededRandom, shuffled } from "../util/random.js";
 import { type AnsweredRow, centresOf, type Reporting, type RowCentres } from "./rows.js";
 import { spaceOf } from "./space.js";
 import type { View } from "./support.js";

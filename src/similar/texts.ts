@@ -1,5 +1,5 @@
 import type { Embedder } from "../core/embedder.js";
-import { fingerprint } from "../core/random.js";
+import { fingerprint } from "../util/random.js";
 
 /** A row's text, ready to be compared. Copies of a text are one and the same in all of this. */
 export interface Described {

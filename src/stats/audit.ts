@@ -1,5 +1,5 @@
-import { percent } from "../core/format.js";
-import { mean } from "../core/lists.js";
+import { percent } from "../util/format.js";
+import { mean } from "../util/lists.js";
 import type { ErrorBound } from "./guarantee.js";
 export type BoundVerdict = "holds" | "broken" | "undecided";
 

@@ -1,6 +1,6 @@
 import { inputError } from "../core/errors.js";
-import { at, mean, range, sum } from "../core/lists.js";
-import { randomInt, seededRandom } from "../core/random.js";
+import { at, mean, range, sum } from "../util/lists.js";
+import { randomInt, seededRandom } from "../util/random.js";
 import { eceBounds, eceDifference, eceInterval, type Interval, percentileInterval } from "./intervals.js";
 import { type Metrics, measureLevels } from "./level-metrics.js";
 import { type Level, rowCount, type Scored, toLevels } from "./levels.js";

@@ -1,7 +1,7 @@
-import { at, mean, range, standardError, sum } from "../core/lists.js";
-import { seededRandom, shuffled } from "../core/random.js";
 import { tidy } from "../pool/mean.js";
 import type { Calibrator } from "../profiles/format.js";
+import { at, mean, range, standardError, sum } from "../util/lists.js";
+import { seededRandom, shuffled } from "../util/random.js";
 import { type Level, rowCount, type Scored, toLevels } from "./levels.js";
 import { logit, sigmoid } from "./logistic.js";
 

@@ -1,4 +1,4 @@
-import { groupBy, sum } from "../core/lists.js";
+import { groupBy, sum } from "../util/lists.js";
 import type { Scored } from "./levels.js";
 import type { RiskPoint } from "./metrics.js";
 import { riskCoverage } from "./metrics.js";

@@ -1,6 +1,6 @@
 import { inputError } from "../core/errors.js";
-import { at } from "../core/lists.js";
 import type { Guarantee } from "../profiles/format.js";
+import { at } from "../util/lists.js";
 import type { CascadeRow } from "./cascade.js";
 import { cascadeCoverage } from "./cascade.js";
 import type { RiskPoint } from "./metrics.js";

@@ -1,4 +1,4 @@
-import { at, mean } from "../core/lists.js";
+import { at, mean } from "../util/lists.js";
 
 export interface Interval {
   value: number;

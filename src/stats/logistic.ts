@@ -1,4 +1,4 @@
-import { at } from "../core/lists.js";
+import { at } from "../util/lists.js";
 
 export interface Logistic {
   weights: number[];

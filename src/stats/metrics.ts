@@ -1,5 +1,5 @@
-import { mean, range } from "../core/lists.js";
-import { seededRandom } from "../core/random.js";
+import { mean, range } from "../util/lists.js";
+import { seededRandom } from "../util/random.js";
 import { calibrationError, equalCountBins, type Metrics, measureLevels } from "./level-metrics.js";
 import { type Scored, toLevels } from "./levels.js";
 

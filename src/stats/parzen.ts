@@ -1,5 +1,5 @@
-import { at, maxBy, range, sum } from "../core/lists.js";
-import { pick, type Random, randomInt } from "../core/random.js";
+import { at, maxBy, range, sum } from "../util/lists.js";
+import { pick, type Random, randomInt } from "../util/random.js";
 
 /** A number of categories, whose values are 0, 1, 2..., or "unit" for a real number from 0 to 1. */
 export type Dimension = number | "unit";

@@ -1,9 +1,9 @@
 import { type Call, TOOL_CALLS } from "../answers/tool-calls.js";
 import { inputError, quote } from "../core/errors.js";
-import { isObject, type Json, keepLongIntegers, tryParseJson } from "../core/json.js";
-import { mapValues } from "../core/lists.js";
 import type { Question } from "../core/question.js";
 import type { Label } from "../records/record.js";
+import { isObject, type Json, keepLongIntegers, tryParseJson } from "../util/json.js";
+import { mapValues } from "../util/lists.js";
 import type { Recorded } from "./recorded.js";
 import { callsOf } from "./recorded-reply.js";
 

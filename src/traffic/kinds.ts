@@ -1,10 +1,10 @@
 // A service asks several things of several models. A kind is one of those, and a profile is made for one kind.
 import { textOf } from "../core/conversation.js";
-import { clip, counted } from "../core/format.js";
 import { withoutAddress } from "../core/model.js";
-import { fingerprint } from "../core/random.js";
 import { plainTools, schemaPrint } from "../questions/same-schema.js";
 import { hasSlots, slotsIn, tidyPrompt, unescapeSlots } from "../questions/slots.js";
+import { clip, counted } from "../util/format.js";
+import { fingerprint } from "../util/random.js";
 import type { Recorded } from "./recorded.js";
 
 type Request = Pick<Recorded, "route" | "model" | "asked" | "method" | "exchange" | "settings">;

@@ -1,12 +1,12 @@
 // What a recorded exchange asked and answered, in the terms of a record.
 import { type Call, parseCalls } from "../answers/tool-calls.js";
+import { afterThinking } from "../calls/thinking.js";
 import { textOf } from "../core/conversation.js";
-import type { Json } from "../core/json.js";
 import type { QuestionInput } from "../core/question-input.js";
-import { afterThinking } from "../core/thinking.js";
 import { withRow } from "../questions/row.js";
 import { questionOf } from "../rater/exchange-question.js";
 import type { Shape } from "../records/selection.js";
+import type { Json } from "../util/json.js";
 import { isLasting, type Recorded } from "./recorded.js";
 
 /** Undefined for a reply in words. Calls whose arguments are broken give an empty list. */

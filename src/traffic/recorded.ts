@@ -1,14 +1,12 @@
 // An exchange of a live service, in the form that a store and a sample keep it.
 import { z } from "zod";
 import { toAttachments } from "../attachments/attach.js";
+import { toModel } from "../calls/to-model.js";
 import type { Exchange, Turn } from "../core/conversation.js";
 import { inputError } from "../core/errors.js";
-import { tryParseJson } from "../core/json.js";
-import { defined } from "../core/lists.js";
 import { holdsFunction, type Method, share } from "../core/method.js";
 import type { Attachment } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
-import { toModel } from "../core/to-model.js";
 import { validate } from "../core/validate.js";
 import type { OwnSettings } from "../protocols/own-settings.js";
 import { questionIn } from "../questions/row.js";
@@ -17,6 +15,8 @@ import { withSystemOption } from "../questions/system.js";
 import { type AskOptions, settingsOf } from "../rater/options.js";
 import type { KeptResult, ModelReading, RowRecord } from "../records/record.js";
 import { type Setup, setupSchema } from "../records/setup.js";
+import { tryParseJson } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import { hasPrompt, kindOf } from "./kinds.js";
 
 const VERSION = 1;

@@ -1,7 +1,7 @@
 // The SQLite file of a store. Node.js's modules and SQLite are reached so that a bundle of the middleware holds neither.
 import type { DatabaseSyncInstance as Database } from "@photostructure/sqlite";
-import { sleep } from "../core/async.js";
 import { inputError, messageOf } from "../core/errors.js";
+import { sleep } from "../util/async.js";
 
 export type { Database };
 

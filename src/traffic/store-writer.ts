@@ -1,5 +1,5 @@
-import { sleep } from "../core/async.js";
-import { sum } from "../core/lists.js";
+import { sleep } from "../util/async.js";
+import { sum } from "../util/lists.js";
 import { type Recorded, recordedText } from "./recorded.js";
 import { type Database, isBusy, openForWriting } from "./store-file.js";
 

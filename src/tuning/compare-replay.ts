@@ -1,7 +1,7 @@
-import { percent } from "../core/format.js";
-import { at } from "../core/lists.js";
 import type { RowRecord } from "../records/record.js";
 import { type GradeOptions, gradeRecords, isSkipped, isTested, type TestRow } from "../records/test-rows.js";
+import { percent } from "../util/format.js";
+import { at } from "../util/lists.js";
 import type { Tuned } from "./fit-profile.js";
 
 /** How the labelled exchanges went for one model and prompt. */

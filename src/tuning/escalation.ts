@@ -1,8 +1,8 @@
 import type { LabelledRow } from "../core/labelled.js";
-import { at, uniqueBy } from "../core/lists.js";
 import type { Model } from "../core/model.js";
 import { type LabelledRunOptions, type MethodRun, runLabelled } from "../jobs/run-labelled.js";
 import { isTested, type Tested } from "../records/test-rows.js";
+import { at, uniqueBy } from "../util/lists.js";
 import { requireSome } from "./searches.js";
 
 /**

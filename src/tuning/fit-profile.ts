@@ -1,7 +1,4 @@
 import { advice, unsupported } from "../core/errors.js";
-import { counted } from "../core/format.js";
-import { display } from "../core/json.js";
-import { defined, groupBy, mapValues } from "../core/lists.js";
 import type { Warning } from "../core/model.js";
 import { chanceOf, poolAsPlanned } from "../pool/mean.js";
 import { FIELDS, hasTools, VARIES } from "../profiles/conditions.js";
@@ -15,6 +12,9 @@ import type { ErrorBound } from "../stats/guarantee.js";
 import { answerSetCutoff } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { metrics } from "../stats/metrics.js";
+import { counted } from "../util/format.js";
+import { display } from "../util/json.js";
+import { defined, groupBy, mapValues } from "../util/lists.js";
 import { afterEscalation } from "./escalation.js";
 import type { Finding } from "./scoring.js";
 import { describeScoring, fitScoring } from "./scoring.js";

@@ -1,11 +1,12 @@
 // Shares the rows out: those that make the centres and the weights, and those that certify the score which comes of them.
-import { at, defined } from "../core/lists.js";
-import { seededRandom, shuffled } from "../core/random.js";
+
 import type { StoredCentres } from "../profiles/ranking.js";
 import { candidatesFor, canRank, type Rankable, reranked, sharesAnswers } from "../records/ranked-rows.js";
 import type { AnsweredRow } from "../similar/rows.js";
 import { storedCentresOf } from "../similar/stored.js";
 import { type ErrorBound, fewestRows } from "../stats/guarantee.js";
+import { at, defined } from "../util/lists.js";
+import { seededRandom, shuffled } from "../util/random.js";
 import { boundOf, fitProfile, type Measured, type Tuned } from "./fit-profile.js";
 import { FEWEST_LESSONS, learnWeights } from "./learn.js";
 

@@ -1,5 +1,4 @@
 import { inputError, option } from "../core/errors.js";
-import { at } from "../core/lists.js";
 import { WeakestField } from "../pool/weakest-field.js";
 import { isTemplate } from "../questions/system.js";
 import { drawOrder, rowsThatCount, sampleRows } from "../records/draw.js";
@@ -13,6 +12,7 @@ import { type GradeOptions, gradeRecords, isTested } from "../records/test-rows.
 import type { AnsweredRow } from "../similar/rows.js";
 import { MOST_STORED_ROWS } from "../similar/stored.js";
 import type { ErrorBound } from "../stats/guarantee.js";
+import { at } from "../util/lists.js";
 import { fitProfile, fitScores, type Tuned } from "./fit-profile.js";
 import { fitRankedProfile } from "./fit-ranking.js";
 

@@ -1,12 +1,13 @@
 // Whether learned weights beat the plain score, by cross-validation within the rows that they learn from.
-import { canonicalJson } from "../core/json.js";
-import { at, maxBy, mean, range, standardError } from "../core/lists.js";
+
 import type { Weights } from "../profiles/ranking.js";
 import { isRight, type Rankable, reranked } from "../records/ranked-rows.js";
 import { isTested, type Tested } from "../records/test-rows.js";
 import type { Candidate } from "../similar/ranking.js";
 import { calibrate, fitIsotonic, fitPlatt } from "../stats/calibrate.js";
 import { type Scored, toLevels } from "../stats/levels.js";
+import { canonicalJson } from "../util/json.js";
+import { at, maxBy, mean, range, standardError } from "../util/lists.js";
 import { fitWeights } from "./weights.js";
 
 export interface Lesson {

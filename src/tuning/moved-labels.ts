@@ -1,9 +1,9 @@
-import { canonicalJson, display, type Json, tryParseJson } from "../core/json.js";
 import { verdictOf } from "../core/labelled.js";
 import { labelKey } from "../core/labels.js";
-import type { Said } from "../files/joined-labels.js";
+import type { Said } from "../sources/joined-labels.js";
 import type { Recorded } from "../traffic/recorded.js";
 import { answerOf, callsOf } from "../traffic/recorded-reply.js";
+import { canonicalJson, display, type Json, tryParseJson } from "../util/json.js";
 
 const wholeAnswer = (recorded: Recorded): Json => callsOf(recorded) ?? answerOf(recorded);
 

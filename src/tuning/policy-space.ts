@@ -1,7 +1,7 @@
-import { at, range } from "../core/lists.js";
 import type { Policy } from "../core/method.js";
 import { OPERATIONS } from "../core/names.js";
 import type { Dimension } from "../stats/parzen.js";
+import { at, range } from "../util/lists.js";
 
 /** The magnitudes that the paper searches. */
 export const MAGNITUDES = [0.1, 0.2, 0.3];

@@ -1,12 +1,12 @@
 import { HowsureError } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, mean } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { AnswerKind } from "../core/question.js";
 import { type LabelledRunOptions, runLabelled } from "../jobs/run-labelled.js";
 import { resolveMethod } from "../rater/presets.js";
 import type { TestRow } from "../records/test-rows.js";
 import { aurc } from "../stats/metrics.js";
+import { at, mean } from "../util/lists.js";
 import type { Entrant } from "./searches.js";
 import { requireSome, type SearchResult } from "./searches.js";
 

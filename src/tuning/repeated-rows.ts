@@ -1,9 +1,9 @@
-import { canonicalJson, display } from "../core/json.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { at, groupBy } from "../core/lists.js";
-import { seededRandom, shuffled } from "../core/random.js";
 import { findRepeats, questionIdentity } from "../records/repeats.js";
 import type { TestRow } from "../records/test-rows.js";
+import { canonicalJson, display } from "../util/json.js";
+import { at, groupBy } from "../util/lists.js";
+import { seededRandom, shuffled } from "../util/random.js";
 
 /** The rows that are separate evidence, and the repeats that each stands for. `groupBy` is the key that names a row's group. */
 export function separateRows(all: LabelledRow[], { groupBy: key, seed }: { groupBy?: string; seed?: number }) {

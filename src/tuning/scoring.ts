@@ -1,10 +1,10 @@
 import { option } from "../core/errors.js";
-import { counted, percent, shortestBetween } from "../core/format.js";
 import type { Scoring } from "../profiles/format.js";
 import { isSkipped, type Untested } from "../records/test-rows.js";
 import { calibrate, fitCalibrator } from "../stats/calibrate.js";
 import type { CascadeRow } from "../stats/cascade.js";
 import { certify, type ErrorBound, fewestRows, rowsNeeded } from "../stats/guarantee.js";
+import { counted, percent, shortestBetween } from "../util/format.js";
 
 /** What tuning found for one score. */
 export interface Finding {

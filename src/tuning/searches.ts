@@ -1,9 +1,7 @@
 import { failedCall, inputError, option, unsupported } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
-import { maxBy, mean, range } from "../core/lists.js";
 import type { Method } from "../core/method.js";
 import type { SEARCHES } from "../core/names.js";
-import { seededRandom } from "../core/random.js";
 import { type LabelledRunOptions, runLabelled } from "../jobs/run-labelled.js";
 import { replay, TEMPERATURES } from "../records/replay.js";
 import type { GradedAnswer } from "../records/run.js";
@@ -11,6 +9,8 @@ import type { TestRow } from "../records/test-rows.js";
 import { isTested, type Untested } from "../records/test-rows.js";
 import { ece } from "../stats/metrics.js";
 import { nextPoint, type Trial } from "../stats/parzen.js";
+import { maxBy, mean, range } from "../util/lists.js";
+import { seededRandom } from "../util/random.js";
 import { AUTOAUGMENT, MAGNITUDES, POLICY_SPACE, toPolicies } from "./policy-space.js";
 
 export type SearchName = (typeof SEARCHES)[number];

@@ -1,10 +1,10 @@
-import { at, maxBy, mean, range, standardError } from "../core/lists.js";
 import type { StopRule } from "../core/method.js";
 import { meetsStop } from "../pool/mean.js";
 import { replay } from "../records/replay.js";
 import type { GradedAnswer } from "../records/run.js";
 import type { Scored } from "../stats/levels.js";
 import { aurc } from "../stats/metrics.js";
+import { at, maxBy, mean, range, standardError } from "../util/lists.js";
 
 export interface CheckedStop {
   rule: StopRule;

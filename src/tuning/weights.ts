@@ -1,9 +1,10 @@
 // How far to trust each member, each answer and the similar rows: one logistic regression over a row's candidates.
-import { at, groupBy, mean, range, standardError } from "../core/lists.js";
+
 import type { Weights } from "../profiles/ranking.js";
 import { type Candidate, inputsOf } from "../similar/ranking.js";
 import { answerKey } from "../similar/rows.js";
 import { fitLogistic } from "../stats/logistic.js";
+import { at, groupBy, mean, range, standardError } from "../util/lists.js";
 
 /** A labelled row's candidates, and whether each is right. */
 export interface Example {

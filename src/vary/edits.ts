@@ -1,5 +1,5 @@
-import { at } from "../core/lists.js";
-import { pick, type Random, randomInt, shuffled } from "../core/random.js";
+import { at } from "../util/lists.js";
+import { pick, type Random, randomInt, shuffled } from "../util/random.js";
 import { NEGATIONS, NUMBER_WORDS, STOP_WORDS } from "./english.js";
 import { synonymsOf } from "./wordnet.js";
 import { joinWords, type Piece, splitWords } from "./words.js";

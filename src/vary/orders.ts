@@ -1,6 +1,6 @@
-import { at, range } from "../core/lists.js";
 import type { Choice } from "../core/question.js";
-import { type Random, shuffled } from "../core/random.js";
+import { at, range } from "../util/lists.js";
+import { type Random, shuffled } from "../util/random.js";
 
 /** The runs of choices that may change places. An anchored choice is a run of its own. */
 function runsOf(choices: Choice[]): Choice[][] {

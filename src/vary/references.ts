@@ -1,6 +1,6 @@
 import { LETTERS } from "../core/limits.js";
-import { at } from "../core/lists.js";
 import type { Choice } from "../core/question.js";
+import { at } from "../util/lists.js";
 
 const ABOUT_NEIGHBOURS = [
   /\b(?:all|none|both|neither|any|either|each|one|two|some) (?:of )?(?:the |these |those )?(?:\w+ )?(?:above|below|foregoing|preceding)\s*(?:$|[.,]|(?:is|are|options|choices|answers|statements)\b)/i,

@@ -1,14 +1,14 @@
 import type { AnswerType } from "../answers/answer-type.js";
 import { answerType } from "../answers/table.js";
-import { display } from "../core/json.js";
 import { LETTERS } from "../core/limits.js";
-import { defined } from "../core/lists.js";
 import type { Message } from "../core/model.js";
 import type { VaryPlan } from "../core/plan.js";
 import type { Choice, Example, Question, Variant } from "../core/question.js";
 import { sameAnswer } from "../pool/mean.js";
 import { TOOL_TEMPLATES } from "../prompts/conversations.js";
 import type { Prompts } from "../prompts/versions.js";
+import { display } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import { marksIn, mayRearrange, sharedOpening, withMarks } from "./shared-text.js";
 
 /** What one variant shows. */

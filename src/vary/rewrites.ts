@@ -1,9 +1,9 @@
+import type { Session } from "../calls/session.js";
+import { afterThinking } from "../calls/thinking.js";
 import { failedCall, option } from "../core/errors.js";
-import { at } from "../core/lists.js";
 import { LIKELY_REPLY } from "../core/model.js";
 import type { WordingPlan } from "../core/plan.js";
-import type { Session } from "../core/session.js";
-import { afterThinking } from "../core/thinking.js";
+import { at } from "../util/lists.js";
 import { isEnglish } from "./english.js";
 import { keepsNumbers } from "./protect.js";
 

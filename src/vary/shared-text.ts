@@ -1,10 +1,10 @@
-import { at, sum } from "../core/lists.js";
+import { CACHEABLE_TOKENS, estimateInput, estimateTokens } from "../calls/wrap-model.js";
 import { CACHE_MARKS, type Message } from "../core/model.js";
 import type { VaryPlan } from "../core/plan.js";
 import type { Question, Variant } from "../core/question.js";
-import { CACHEABLE_TOKENS, estimateInput, estimateTokens } from "../core/wrap-model.js";
 import { rulesOf } from "../profiles/versions.js";
 import type { Prompts } from "../prompts/versions.js";
+import { at, sum } from "../util/lists.js";
 
 /** Examples, a question or a format of fewer characters cost little to repeat, so they stay where the template has them. */
 const WORTH_MOVING = 600;

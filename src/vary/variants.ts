@@ -1,9 +1,9 @@
+import type { Session } from "../calls/session.js";
 import { inputError, option } from "../core/errors.js";
-import { at } from "../core/lists.js";
 import type { VaryPlan } from "../core/plan.js";
 import type { Choice, Question, Variant } from "../core/question.js";
-import { shuffled } from "../core/random.js";
-import type { Session } from "../core/session.js";
+import { at } from "../util/lists.js";
+import { shuffled } from "../util/random.js";
 import { balancedOrder, randomOrder, rotationCount } from "./orders.js";
 import { renderVariant } from "./render.js";
 import { settleMarks } from "./shared-text.js";

@@ -1,10 +1,10 @@
+import type { Session } from "../calls/session.js";
 import { inputError } from "../core/errors.js";
-import { at, groupBy, range } from "../core/lists.js";
 import type { CustomVariation, Method, Operation, Policy } from "../core/method.js";
 import { OPERATIONS, WORDING_VARIATIONS } from "../core/names.js";
 import type { VaryPlan, WordingPlan } from "../core/plan.js";
-import { pick, type Random } from "../core/random.js";
-import type { Session } from "../core/session.js";
+import { at, groupBy, range } from "../util/lists.js";
+import { pick, type Random } from "../util/random.js";
 import { WORD_EDITS } from "./edits.js";
 import { isEnglish } from "./english.js";
 import { type Draft, rewrite } from "./rewrites.js";

@@ -1,10 +1,10 @@
+import { Session } from "../calls/session.js";
+import { afterThinking } from "../calls/thinking.js";
+import { toModel } from "../calls/to-model.js";
 import { failedCall, inputError } from "../core/errors.js";
-import { at } from "../core/lists.js";
 import type { Model, ModelFunction } from "../core/model.js";
-import { Session } from "../core/session.js";
-import { afterThinking } from "../core/thinking.js";
-import { toModel } from "../core/to-model.js";
 import { LATEST_PROMPTS } from "../prompts/versions.js";
+import { at } from "../util/lists.js";
 
 export interface WriteTemplatesOptions {
   model: Model | ModelFunction;

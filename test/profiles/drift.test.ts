@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { seededRandom } from "../../src/core/random.js";
 import { watchDrift } from "../../src/profiles/drift.js";
+import { seededRandom } from "../../src/util/random.js";
 import { at, loop, SURE, score, scoreAndSample, ticketsFile, usual } from "../support/loop.js";
 import { startCli, until } from "../support/programs.js";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { seededRandom } from "../../src/core/random.js";
 import { ask, evaluate, summarize, tune } from "../../src/index.js";
 import { cascadeCoverage } from "../../src/stats/cascade.js";
+import { seededRandom } from "../../src/util/random.js";
 import { scratch, write } from "../support/files.js";
 import { believing, claiming, codes, GAS, scripted, stating } from "../support/models.js";
 import { cli } from "../support/programs.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { mean, range } from "../../src/core/lists.js";
 import { review } from "../../src/review/review.js";
+import { mean, range } from "../../src/util/lists.js";
 import { hasShared, parseLines, read, shared } from "../support/files.js";
 import { TEAMS, tickets } from "./support.js";
 

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { range } from "../../src/core/lists.js";
 import { progressOf } from "../../src/review/progress.js";
 import { allowedWrong, toleratedWrong } from "../../src/review/rule.js";
 import { sharesOf } from "../../src/review/shares.js";
 import { apply, newState } from "../../src/review/state.js";
+import { range } from "../../src/util/lists.js";
 
 test("k is what SciPy's hypergeometric distribution gives", () => {
   expect(toleratedWrong({ total: 900, drawn: 190 }, 50, 0.9)).toBe(8);

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { range } from "../../src/core/lists.js";
-import { seededRandom } from "../../src/core/random.js";
+import { Session } from "../../src/page/session.js";
 import { openFile } from "../../src/review/file/open.js";
-import { storeFor } from "../../src/review/open-store.js";
 import { createPlanner } from "../../src/review/planner.js";
-import { Session } from "../../src/review/session.js";
 import { jobOf } from "../../src/review/source.js";
+import { storeFor } from "../../src/review/store/open-store.js";
+import { range } from "../../src/util/lists.js";
+import { seededRandom } from "../../src/util/random.js";
 import { scratch, write } from "../support/files.js";
 
 export const TEAMS = ["billing", "returns", "shipping"];

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { pick, seededRandom } from "../../src/core/random.js";
 import { makeCentres } from "../../src/similar/centres.js";
 import { liftOf, supportOf, withLift } from "../../src/similar/support.js";
 import { describeTexts, plainText } from "../../src/similar/texts.js";
 import { auroc } from "../../src/stats/metrics.js";
+import { pick, seededRandom } from "../../src/util/random.js";
 import { TOPICS, tickets } from "../support/topics.js";
 
 async function scored(rows: ReturnType<typeof tickets>, embedder?: Parameters<typeof describeTexts>[1]) {

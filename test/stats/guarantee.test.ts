@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { seededRandom } from "../../src/core/random.js";
 import { calibrate, tuneScores } from "../../src/index.js";
 import { fitCalibrator, fitIsotonic, fitPlatt } from "../../src/stats/calibrate.js";
 import { answerSetCutoff, binomialTail, certify, fewestRows } from "../../src/stats/guarantee.js";
 import { toLevels } from "../../src/stats/levels.js";
+import { seededRandom } from "../../src/util/random.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const draw = (random, count, chanceOfRight, confidenceOf = random) =>

@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { seededRandom } from "../../src/core/random.js";
 import {
   aurc,
   auroc,
@@ -13,6 +12,7 @@ import {
 } from "../../src/index.js";
 import { bootstrap } from "../../src/stats/bootstrap.js";
 import { rougeL } from "../../src/stats/rouge.js";
+import { seededRandom } from "../../src/util/random.js";
 import { hasShared, shared, write } from "../support/files.js";
 import { cli } from "../support/programs.js";
 

@@ -1,4 +1,4 @@
-import { pick, seededRandom } from "../../src/core/random.js";
+import { pick, seededRandom } from "../../src/util/random.js";
 
 const WORDS = {
   billing: "invoice charge refund payment receipt price overcharged subscription discount".split(" "),

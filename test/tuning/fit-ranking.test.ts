@@ -1,11 +1,11 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import { pick, seededRandom } from "../../src/core/random.js";
 import { ask, tune, tuneScores } from "../../src/index.js";
 import { createRater } from "../../src/rater/rater.js";
 import { audit } from "../../src/records/audit.js";
 import { useEmbedder } from "../../src/similar/embedder.js";
 import { describeTexts } from "../../src/similar/texts.js";
 import { tuneRecords } from "../../src/tuning/from-records.js";
+import { pick, seededRandom } from "../../src/util/random.js";
 import { fixture, read } from "../support/files.js";
 import { codes, scripted, stating } from "../support/models.js";
 import { TOPICS, tickets, topicEmbedder } from "../support/topics.js";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { seededRandom } from "../../src/core/random.js";
 import { ask, tune } from "../../src/index.js";
 import { readProfile } from "../../src/node.js";
 import { rateReply } from "../../src/rater/rate-reply.js";
 import { nextPoint, randomPoint } from "../../src/stats/parzen.js";
 import { POLICY_SPACE, toPolicies } from "../../src/tuning/policy-space.js";
+import { seededRandom } from "../../src/util/random.js";
 import { fixture, parseLines, read, scratch, write } from "../support/files.js";
 import { byLeaning, byWeights, codes, scripted, shownChoices } from "../support/models.js";
 import { cli } from "../support/programs.js";

@@ -1,8 +1,8 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { describe, expect, test } from "vitest";
-import { sum } from "../../src/core/lists.js";
 import { aiSdkModel, ask, openaiCompatible, score } from "../../src/index.js";
+import { sum } from "../../src/util/lists.js";
 import { fixture, read } from "../support/files.js";
 import { byWeights, scripted, shownChoices, stating } from "../support/models.js";
 import { serveBilling } from "../support/provider.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { seededRandom } from "../../src/core/random.js";
 import { ask, variants, writeTemplates } from "../../src/index.js";
+import { seededRandom } from "../../src/util/random.js";
 import { WORD_EDITS } from "../../src/vary/edits.js";
 import { synonymsOf } from "../../src/vary/wordnet.js";
 import { codes, GAS, scripted } from "../support/models.js";

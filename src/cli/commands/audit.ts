@@ -1,11 +1,11 @@
-import { counted, percent } from "../../core/format.js";
-import { coveredBy } from "../../files/exchange-records.js";
-import { openInput } from "../../files/input.js";
-import { type ExchangeOptions, readExchanges } from "../../files/labelled-exchanges.js";
-import { readRecords } from "../../files/score-output.js";
 import { readProfile } from "../../files/stored.js";
 import { type Audit, audit, type BoundTest } from "../../records/audit.js";
+import { coveredBy } from "../../sources/exchange-records.js";
+import { type ExchangeOptions, readExchanges } from "../../sources/labelled-exchanges.js";
+import { readRecords } from "../../sources/score-output.js";
 import { verdictText } from "../../stats/audit.js";
+import { openInput } from "../../tables/input.js";
+import { counted, percent } from "../../util/format.js";
 import type { LabelledFlags } from "../flags.js";
 import { plain, print, printJson, sayWarning, sayWarnings } from "../terminal.js";
 

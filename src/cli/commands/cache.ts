@@ -1,8 +1,8 @@
 import { inputError } from "../../core/errors.js";
-import { counted } from "../../core/format.js";
-import { sum } from "../../core/lists.js";
 import { type Cache, isDamage, openCache, removeCache } from "../../models/cache/store.js";
 import { alignedText } from "../../report/tables.js";
+import { counted } from "../../util/format.js";
+import { sum } from "../../util/lists.js";
 import { plain, print, printJson, say } from "../terminal.js";
 
 type CacheFlags = { clear?: boolean; olderThan?: number; cacheDir?: string; json?: boolean };

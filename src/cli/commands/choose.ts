@@ -1,10 +1,10 @@
+import { concealed } from "../../calls/addresses.js";
 import { askCandidates } from "../../choose/ask-candidates.js";
 import { type RankedSetup, rankSetups } from "../../choose/rank-setups.js";
-import { concealed } from "../../core/addresses.js";
 import { inputError } from "../../core/errors.js";
-import { writingTo } from "../../files/output-file.js";
 import { sampleRows } from "../../records/draw.js";
 import { type Choice, choicePage, choiceText } from "../../report/choice.js";
+import { writingTo } from "../../tables/output-file.js";
 import type { LabelledFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { writingTo } from "../../files/output-file.js";
 import { writeRun } from "../../files/stored.js";
 import { evaluate } from "../../jobs/evaluate.js";
 import { WEAKEST_FIELD } from "../../pool/weakest-field.js";
+import { writingTo } from "../../tables/output-file.js";
 import type { LabelledFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
 import { readRows } from "../read-rows.js";

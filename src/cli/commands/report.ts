@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { type Input, openInput } from "../../files/input.js";
-import { hasAnswers, readRecords } from "../../files/score-output.js";
 import { openScored, readScored } from "../../files/scored.js";
 import { isSavedRun, readRun } from "../../files/stored.js";
-import type { TableOptions } from "../../files/table.js";
 import type { Run } from "../../records/run.js";
 import { runOfRecords } from "../../records/to-run.js";
+import { hasAnswers, readRecords } from "../../sources/score-output.js";
+import { type Input, openInput } from "../../tables/input.js";
+import type { TableOptions } from "../../tables/table.js";
 import { type ReportFlags, showReport } from "../show-report.js";
 
 export async function run(file: string, flags: ReportFlags & TableOptions & { output?: string }): Promise<void> {

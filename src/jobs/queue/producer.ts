@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { Queue, QueueEvents } from "bullmq";
 import { toAttachments } from "../../attachments/attach.js";
-import { abortable } from "../../core/async.js";
+import { withoutRoles } from "../../calls/roles.js";
 import { HowsureError, inputError } from "../../core/errors.js";
-import { withoutRoles } from "../../core/roles.js";
 import { questionIn, withRow } from "../../questions/row.js";
 import type { AskOptions } from "../../rater/options.js";
 import type { Rater } from "../../rater/rater.js";
+import { abortable } from "../../util/async.js";
 import {
   connect,
   describeModels,

@@ -1,11 +1,11 @@
 import { Redis } from "ioredis";
+import { modelsIn, type Role, type Roles } from "../../calls/roles.js";
 import { type ErrorCode, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
 import { withoutAddress } from "../../core/model.js";
-import { fingerprint } from "../../core/random.js";
 import type { Usage } from "../../core/result.js";
-import { modelsIn, type Role, type Roles } from "../../core/roles.js";
 import type { AskOptions } from "../../rater/options.js";
 import type { Rated } from "../../records/record.js";
+import { fingerprint } from "../../util/random.js";
 
 export const JOB_VERSION = 3;
 

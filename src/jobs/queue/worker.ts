@@ -1,9 +1,9 @@
 import { DelayedError, type Job, Worker } from "bullmq";
 import { attachBytes } from "../../attachments/attach.js";
+import type { Models } from "../../calls/roles.js";
+import { mapRoles } from "../../calls/roles.js";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY } from "../../core/model.js";
-import type { Models } from "../../core/roles.js";
-import { mapRoles } from "../../core/roles.js";
 import { Account } from "../../models/account.js";
 import { withSpending } from "../../models/spending.js";
 import { createRater } from "../../rater/rater.js";

@@ -1,6 +1,6 @@
-import { sleep } from "../../core/async.js";
-import type { JsonObject } from "../../core/json.js";
 import { listOf } from "../../protocols/whole-reply.js";
+import { sleep } from "../../util/async.js";
+import type { JsonObject } from "../../util/json.js";
 import { Caller } from "../remote/caller.js";
 import { Failure, verdictOn } from "../remote/failure.js";
 import type { Remote } from "../remote/openai-compatible.js";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { sleep } from "../../core/async.js";
 import { failedCall, HowsureError, messageOf, option, unavailable } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
+import { sleep } from "../../util/async.js";
+import type { JsonObject } from "../../util/json.js";
 import type { Journal } from "../cache/journal.js";
 import { SharedWork } from "../cache/shared-work.js";
 import { failureWith } from "../remote/caller.js";

@@ -1,4 +1,4 @@
-import { abortable } from "../../core/async.js";
+import { abortable } from "../../util/async.js";
 import type { Results } from "./client.js";
 
 /** Fewer than a request's JSON takes for a token. */

@@ -1,6 +1,6 @@
-import { isObject, type JsonObject, tryParseJson } from "../../core/json.js";
 import type { Api } from "../../core/model.js";
 import { listOf } from "../../protocols/whole-reply.js";
+import { isObject, type JsonObject, tryParseJson } from "../../util/json.js";
 import { type Endpoint, ROUTES } from "../remote/endpoint.js";
 import { Failure } from "../remote/failure.js";
 

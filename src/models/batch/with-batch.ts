@@ -1,12 +1,12 @@
-import { wholeId } from "../../core/addresses.js";
-import { abortable, allFinished } from "../../core/async.js";
+import { wholeId } from "../../calls/addresses.js";
+import { factsOf, withFacts } from "../../calls/model-facts.js";
 import { codeOf, HowsureError, inputError, option } from "../../core/errors.js";
-import { isObject, tryParseJson } from "../../core/json.js";
-import { at } from "../../core/lists.js";
 import type { Ending } from "../../core/meter.js";
 import { CACHE_MARKS, type GenerateRequest, type Model, type Reply } from "../../core/model.js";
-import { factsOf, withFacts } from "../../core/model-facts.js";
 import type { Call } from "../../protocols/call.js";
+import { abortable, allFinished } from "../../util/async.js";
+import { isObject, tryParseJson } from "../../util/json.js";
+import { at } from "../../util/lists.js";
 import { cacheKey, cacheName, isCacheable } from "../cache/key.js";
 import type { Cache } from "../cache/store.js";
 import { withCache } from "../cache/with-cache.js";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { DatabaseSyncInstance as Database, StatementSyncInstance as Statement } from "@photostructure/sqlite";
-import { sleep } from "../../core/async.js";
-import { isRunning } from "../../core/processes.js";
+import { sleep } from "../../util/async.js";
+import { isRunning } from "../../util/processes.js";
 import { SharedWork } from "./shared-work.js";
 
 /** Older versions know nothing of these and leave them alone, so the file's format keeps its number. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { canonicalJson } from "../../core/json.js";
+import { factsOf } from "../../calls/model-facts.js";
 import type { GenerateRequest, Model } from "../../core/model.js";
-import { factsOf } from "../../core/model-facts.js";
+import { canonicalJson } from "../../util/json.js";
 
 type Request = Pick<GenerateRequest, "messages" | "purpose" | "schema" | "strict" | "tools" | "carried">;
 

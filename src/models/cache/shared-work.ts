@@ -1,4 +1,4 @@
-import { abortable } from "../../core/async.js";
+import { abortable } from "../../util/async.js";
 
 /** Work that several callers wait for. It is stopped when the last of them has left. */
 export class SharedWork<T> {

@@ -1,8 +1,8 @@
 import { closeSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseSyncInstance as Database, StatementSyncInstance as Statement } from "@photostructure/sqlite";
-import { sleep } from "../../core/async.js";
 import { advice, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
+import { sleep } from "../../util/async.js";
 import { defaultCacheDir } from "./cache-dir.js";
 import { Claims } from "./claims.js";
 import { Journal } from "./journal.js";

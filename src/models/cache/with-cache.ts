@@ -1,11 +1,11 @@
-import { wholeId } from "../../core/addresses.js";
-import { abortable } from "../../core/async.js";
+import { wholeId } from "../../calls/addresses.js";
+import { factsOf } from "../../calls/model-facts.js";
+import { type Batch, wrapModel } from "../../calls/wrap-model.js";
 import { advice, inputError, limitError, messageOf } from "../../core/errors.js";
-import { at } from "../../core/lists.js";
 import type { Model, Receipt } from "../../core/model.js";
 import { isBlank } from "../../core/model.js";
-import { factsOf } from "../../core/model-facts.js";
-import { type Batch, wrapModel } from "../../core/wrap-model.js";
+import { abortable } from "../../util/async.js";
+import { at } from "../../util/lists.js";
 import { cacheKey, cacheName, isCacheable } from "./key.js";
 import type { Cache } from "./store.js";
 

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { EMBEDDER_ID, type Embedder } from "../../core/embedder.js";
-import { groupBy } from "../../core/lists.js";
+import { groupBy } from "../../util/lists.js";
 import { defaultCacheDir } from "../cache/cache-dir.js";
 import type { LocalModelOptions } from "../local/local-model.js";
 import { openNetwork } from "../onnx/network.js";

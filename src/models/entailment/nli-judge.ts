@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { unsupported } from "../../core/errors.js";
-import { at } from "../../core/lists.js";
 import type { Model, Scores } from "../../core/model.js";
+import { at } from "../../util/lists.js";
 import { defaultCacheDir } from "../cache/cache-dir.js";
 import type { LocalModelOptions } from "../local/local-model.js";
 import { onFirstUse } from "../onnx/on-first-use.js";

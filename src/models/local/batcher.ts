@@ -1,5 +1,5 @@
 import type { Token } from "node-llama-cpp";
-import { at } from "../../core/lists.js";
+import { at } from "../../util/lists.js";
 import type { Sequence, Sequences } from "./sequences.js";
 
 export interface Job<T> {

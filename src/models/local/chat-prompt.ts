@@ -1,6 +1,6 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { at } from "../../core/lists.js";
 import type { Message } from "../../core/model.js";
+import { at } from "../../util/lists.js";
 import { createChatRenderer } from "./chat-template.js";
 
 export type PromptTokenizer = (messages: Message[], replyStart?: string) => Token[];

@@ -1,5 +1,5 @@
 import { inputError } from "../../core/errors.js";
-import { groupBy } from "../../core/lists.js";
+import { groupBy } from "../../util/lists.js";
 import type { HubFile } from "./hub.js";
 
 /** Projectors, importance matrices and draft models are named like the model that they serve. */

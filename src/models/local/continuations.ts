@@ -1,6 +1,6 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { at, groupBy, sum } from "../../core/lists.js";
 import type { ScoreRequest } from "../../core/model.js";
+import { at, groupBy, sum } from "../../util/lists.js";
 import { logprobsOf, withChances } from "./next-token.js";
 import type { Sequence } from "./sequences.js";
 

@@ -1,7 +1,7 @@
 import { constants, open, readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { at, sum } from "../../core/lists.js";
+import { at, sum } from "../../util/lists.js";
 import type { GgufTensor } from "./gguf-header.js";
 import { checkConfig, isCheckpointFile, type LlamaConfig } from "./llama-checkpoint.js";
 import type { Preparation } from "./prepare.js";

@@ -1,7 +1,7 @@
 import type { GbnfJsonObjectSchema, LlamaModel, Token } from "node-llama-cpp";
-import { at } from "../../core/lists.js";
 import type { GenerateRequest, Reply, ReplyToken } from "../../core/model.js";
-import { randomInt, seededRandom } from "../../core/random.js";
+import { at } from "../../util/lists.js";
+import { randomInt, seededRandom } from "../../util/random.js";
 import { grammarSchema } from "./grammar-schema.js";
 import { logprobsOf, UNTRIMMED, withChances } from "./next-token.js";
 import type { Sequence } from "./sequences.js";

@@ -1,5 +1,5 @@
 import { type GGUFTypedMetadata, serializeGgufMetadata, GGUFValueType as Type } from "@huggingface/gguf";
-import { range } from "../../core/lists.js";
+import { range } from "../../util/lists.js";
 import type { Checkpoint, Tokenizer } from "./llama-checkpoint.js";
 import type { Quant } from "./quantize.js";
 

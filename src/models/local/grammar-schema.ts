@@ -1,4 +1,4 @@
-import { isObject, type JsonSchema } from "../../core/json.js";
+import { isObject, type JsonSchema } from "../../util/json.js";
 
 const ANY_VALUE = { type: ["string", "number", "boolean", "null"] };
 

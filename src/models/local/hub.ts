@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
 import { open, rename, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { sleep } from "../../core/async.js";
 import { advice, HowsureError, inputError, networkCause, unavailable } from "../../core/errors.js";
+import { sleep } from "../../util/async.js";
 import type { Preparation } from "./prepare.js";
 
 export interface HubRepository {

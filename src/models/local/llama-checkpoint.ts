@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { tryParseJson } from "../../core/json.js";
+import { tryParseJson } from "../../util/json.js";
 
 export interface LlamaConfig {
   model_type?: string;

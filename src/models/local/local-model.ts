@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { abortable, createSerialQueue } from "../../core/async.js";
 import { HowsureError, messageOf, option, unavailable, unsupported } from "../../core/errors.js";
-import { at } from "../../core/lists.js";
 import type { GenerateRequest, Model } from "../../core/model.js";
+import { abortable, createSerialQueue } from "../../util/async.js";
+import { at } from "../../util/lists.js";
 import { defaultCacheDir } from "../cache/cache-dir.js";
 import { Engine, type EngineOptions, startRuntime } from "./engine.js";
 import type { ModelProgress } from "./prepare.js";

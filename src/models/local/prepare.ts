@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
-import { sleep } from "../../core/async.js";
+import { sleep } from "../../util/async.js";
 
 export interface ModelProgress {
   /** "wait" while another process prepares the same model. */

@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import { inputError } from "../../core/errors.js";
-import { tryParseJson } from "../../core/json.js";
+import { tryParseJson } from "../../util/json.js";
 import { halfToFloat } from "./quantize.js";
 
 const BYTES_PER_VALUE = { BF16: 2, F16: 2, F32: 4 };

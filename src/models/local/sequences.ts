@@ -1,5 +1,5 @@
 import type { LlamaContext, LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
-import { commonPrefixLength, maxBy, range } from "../../core/lists.js";
+import { commonPrefixLength, maxBy, range } from "../../util/lists.js";
 
 export type Sequence = LlamaContextSequence;
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { range } from "../../core/lists.js";
+import { range } from "../../util/lists.js";
 import { chooseGguf } from "./choose-gguf.js";
 import { CONVERTER_VERSION, convertToGguf } from "./convert.js";
 import { downloadFile, type HubFile, type HubRepository, listFiles } from "./hub.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { inputError } from "../../core/errors.js";
-import { range } from "../../core/lists.js";
+import { range } from "../../util/lists.js";
 import { Layers } from "./layers.js";
 import type { GraphWriter } from "./source.js";
 

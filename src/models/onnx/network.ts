@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import type * as Onnx from "onnxruntime-common";
-import { at } from "../../core/lists.js";
+import { at } from "../../util/lists.js";
 
 export interface Tokens {
   ids: number[];

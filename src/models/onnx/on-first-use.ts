@@ -1,5 +1,5 @@
-import { abortable, createSerialQueue } from "../../core/async.js";
 import { HowsureError, messageOf, unavailable } from "../../core/errors.js";
+import { abortable, createSerialQueue } from "../../util/async.js";
 
 /** A small model that loads when it is first used. One input takes every core, so its tasks take turns. */
 export function onFirstUse<Loaded extends { close(): Promise<void> }>(

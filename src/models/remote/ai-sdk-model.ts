@@ -1,8 +1,7 @@
+import { factsOf } from "../../calls/model-facts.js";
 import { textOf } from "../../core/conversation.js";
 import { inputError, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type GenerateRequest, type Model } from "../../core/model.js";
-import { factsOf } from "../../core/model-facts.js";
-import { fingerprint } from "../../core/random.js";
 import { isCommentary, type SdkPart, sdkReply } from "../../protocols/ai-sdk.js";
 import { familyOf, sdkCallOptions } from "../../protocols/ai-sdk-request.js";
 import type { Call } from "../../protocols/call.js";
@@ -15,6 +14,7 @@ import {
   type WholeReply,
   type WireToken,
 } from "../../protocols/whole-reply.js";
+import { fingerprint } from "../../util/random.js";
 import { reportEach } from "../each.js";
 import { attemptOf } from "./attempt.js";
 import { billedFor, mostOfCall } from "./billing.js";

@@ -1,5 +1,5 @@
+import { afterThinking } from "../../calls/thinking.js";
 import type { Reply } from "../../core/model.js";
-import { afterThinking } from "../../core/thinking.js";
 import type { Call } from "../../protocols/call.js";
 import type { WholeReply } from "../../protocols/whole-reply.js";
 import { checkReadWhole } from "./cut-prompt.js";

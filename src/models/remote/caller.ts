@@ -1,7 +1,7 @@
-import { sleep, withDeadline } from "../../core/async.js";
 import { HowsureError, inputError } from "../../core/errors.js";
 import type { Meter, Try } from "../../core/meter.js";
 import { type Billed, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_MS } from "../../core/model.js";
+import { sleep, withDeadline } from "../../util/async.js";
 import { endingAfter } from "./billing.js";
 import { Failure, resetTime, retryAfterMs, type Verdict, verdictOn } from "./failure.js";
 import { Limiter } from "./limiter.js";

@@ -1,9 +1,9 @@
+import { estimateTokens } from "../../calls/wrap-model.js";
 import { failedCall } from "../../core/errors.js";
-import { sum } from "../../core/lists.js";
 import type { Message } from "../../core/model.js";
-import { fingerprint } from "../../core/random.js";
-import { estimateTokens } from "../../core/wrap-model.js";
 import { type Call, piecesOf } from "../../protocols/call.js";
+import { sum } from "../../util/lists.js";
+import { fingerprint } from "../../util/random.js";
 
 // Ollama makes each part of a message a message, drops the oldest until the prompt fits, cuts what is left if that is
 // still too long, and answers all the same. Every variant loses the same text, so they would agree.

@@ -1,11 +1,11 @@
-import { abortable, settledOrLate } from "../../core/async.js";
 import { inputError, option } from "../../core/errors.js";
-import { isObject, type Json } from "../../core/json.js";
-import { sum } from "../../core/lists.js";
 import type { GenerateRequest, Reply, TokenUsage, Warning } from "../../core/model.js";
 import { DEFAULT_TIMEOUT_MS, isBlank } from "../../core/model.js";
 import type { Call } from "../../protocols/call.js";
 import { tokenUsage } from "../../protocols/whole-reply.js";
+import { abortable, settledOrLate } from "../../util/async.js";
+import { isObject, type Json } from "../../util/json.js";
+import { sum } from "../../util/lists.js";
 import type { Attempt } from "./attempt.js";
 import { type CallLimits, failureWith } from "./caller.js";
 import { callFor, guessesFrom, type Lessons, NO_ENDPOINT, schemaFields, withLessons } from "./lessons.js";

@@ -1,7 +1,7 @@
 import { failedCall, HowsureError, inputError, networkCause } from "../../core/errors.js";
-import { isObject, type JsonObject, tryParseJson } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Api } from "../../core/model.js";
+import { isObject, type JsonObject, tryParseJson } from "../../util/json.js";
 import { Failure, failureOf } from "./failure.js";
 import { checkHeaders, keyHeaders, layered, redacting } from "./headers.js";
 

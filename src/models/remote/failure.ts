@@ -1,4 +1,4 @@
-import { isObject, type Json, tryParseJson } from "../../core/json.js";
+import { isObject, type Json, tryParseJson } from "../../util/json.js";
 
 interface Details {
   status?: number;

@@ -1,6 +1,6 @@
-import { abortable, settledOrLate } from "../../core/async.js";
 import { CACHE_MARKS, DEFAULT_TIMEOUT_MS, type GenerateRequest } from "../../core/model.js";
-import { fingerprint } from "../../core/random.js";
+import { abortable, settledOrLate } from "../../util/async.js";
+import { fingerprint } from "../../util/random.js";
 
 /** A little under the five minutes for which Anthropic keeps a prefix after its last use. */
 const KEPT_MS = 270_000;

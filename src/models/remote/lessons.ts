@@ -1,7 +1,7 @@
+import { CACHEABLE_TOKENS, estimateInput } from "../../calls/wrap-model.js";
 import { CACHE_MARKS, type GenerateRequest } from "../../core/model.js";
-import { fingerprint } from "../../core/random.js";
-import { CACHEABLE_TOKENS, estimateInput } from "../../core/wrap-model.js";
 import { type Call, canBeStrict } from "../../protocols/call.js";
+import { fingerprint } from "../../util/random.js";
 
 export const TRIMMING = ["top_p", "top_k", "min_p"];
 

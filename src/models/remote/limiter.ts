@@ -1,4 +1,4 @@
-import { abortable } from "../../core/async.js";
+import { abortable } from "../../util/async.js";
 
 /** Bounds the calls in flight. A rate limit halves the bound, and successes raise it again. */
 export class Limiter {

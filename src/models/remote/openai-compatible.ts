@@ -1,8 +1,7 @@
-import { concealed } from "../../core/addresses.js";
-import { allFinished } from "../../core/async.js";
+import { concealed } from "../../calls/addresses.js";
+import { factsOf } from "../../calls/model-facts.js";
+import { cannotScore } from "../../calls/session.js";
 import { inputError, option } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
-import { range } from "../../core/lists.js";
 import {
   type Api,
   type Capabilities,
@@ -11,14 +10,15 @@ import {
   type Model,
   type ScoreRequest,
 } from "../../core/model.js";
-import { factsOf } from "../../core/model-facts.js";
 import { APIS } from "../../core/names.js";
 import type { Price } from "../../core/price.js";
 import { pricingAt } from "../../core/price.js";
-import { cannotScore } from "../../core/session.js";
 import type { Call, Target } from "../../protocols/call.js";
 import { type ChatCompletion, readCompletion, usageOf } from "../../protocols/chat-reply.js";
 import type { WholeReply } from "../../protocols/whole-reply.js";
+import { allFinished } from "../../util/async.js";
+import type { JsonObject } from "../../util/json.js";
+import { range } from "../../util/lists.js";
 import { reportEach } from "../each.js";
 import { mostScoringUsage } from "../most-usage.js";
 import { attemptOf } from "./attempt.js";

@@ -1,9 +1,9 @@
-import { at, commonPrefixLength, sum } from "../../core/lists.js";
+import { cannotScore } from "../../calls/session.js";
 import type { ScoreRequest, Scores } from "../../core/model.js";
 import { addUsage, noUsage } from "../../core/result.js";
-import { cannotScore } from "../../core/session.js";
 import { type ChatCompletion, usageOf } from "../../protocols/chat-reply.js";
 import { chatMessage } from "../../protocols/chat-request.js";
+import { at, commonPrefixLength, sum } from "../../util/lists.js";
 
 /** vLLM's addition to a completion: for each token of the prompt but the first, its id and log-probability. */
 interface ScoredCompletion extends ChatCompletion {

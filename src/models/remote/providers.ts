@@ -1,6 +1,6 @@
 import { inputError } from "../../core/errors.js";
-import { own } from "../../core/json.js";
 import type { Api } from "../../core/model.js";
+import { own } from "../../util/json.js";
 import type { OpenAICompatibleOptions } from "./openai-compatible.js";
 
 interface Provider {

@@ -1,6 +1,6 @@
 import { codeOf } from "../../core/errors.js";
-import { at, groupBy } from "../../core/lists.js";
 import { CACHE_MARKS, type GenerateRequest, type Reply } from "../../core/model.js";
+import { at, groupBy } from "../../util/lists.js";
 import { failureWith, type Sending } from "./caller.js";
 import { NO_ENDPOINT } from "./lessons.js";
 

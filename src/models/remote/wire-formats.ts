@@ -1,4 +1,3 @@
-import type { JsonObject } from "../../core/json.js";
 import type { Api } from "../../core/model.js";
 import type { Call, Target } from "../../protocols/call.js";
 import { readCompletion } from "../../protocols/chat-reply.js";
@@ -8,6 +7,7 @@ import { messagesBody } from "../../protocols/messages-request.js";
 import { readResponse } from "../../protocols/responses-reply.js";
 import { outputLimit, responsesBody } from "../../protocols/responses-request.js";
 import type { WholeReply } from "../../protocols/whole-reply.js";
+import type { JsonObject } from "../../util/json.js";
 
 interface WireFormat {
   body(call: Call, target: Target): JsonObject;

@@ -1,11 +1,11 @@
 import { inputError, option } from "../../core/errors.js";
-import { counted } from "../../core/format.js";
-import type { Json } from "../../core/json.js";
-import { cellText } from "../../files/cells.js";
-import { findColumn } from "../../files/columns.js";
 import { toConfidence } from "../../files/scored.js";
-import type { Table } from "../../files/table.js";
 import { flattened } from "../../records/cells.js";
+import { cellText } from "../../tables/cells.js";
+import { findColumn } from "../../tables/columns.js";
+import type { Table } from "../../tables/table.js";
+import { counted } from "../../util/format.js";
+import type { Json } from "../../util/json.js";
 
 /** The columns that a review adds. */
 export const FINAL_ANSWER = "howsure_final_answer";

@@ -1,17 +1,17 @@
 // Works out what kind of answer a file holds, and reads each answer as one of that kind.
 import { ratingsOf } from "../../answers/scale.js";
-import { isObject, type Json } from "../../core/json.js";
 import { verdictOf } from "../../core/labelled.js";
 import { findLabel, isMissingValue } from "../../core/labels.js";
 import { LETTERS, LIMITS } from "../../core/limits.js";
 import type { ChoiceInput } from "../../core/question-input.js";
-import { cellText } from "../../files/cells.js";
 import { type ClassOptions, classesOf } from "../../files/classes.js";
 import { keyResolver } from "../../files/keys.js";
 import { labelsIn } from "../../files/label-cells.js";
-import { parseCell } from "../../files/python.js";
-import type { Item as Asked } from "../../files/row.js";
 import type { Task } from "../../questions/task.js";
+import { cellText } from "../../tables/cells.js";
+import { parseCell } from "../../tables/python.js";
+import type { Item as Asked } from "../../tables/row.js";
+import { isObject, type Json } from "../../util/json.js";
 import { looksLikeLabels } from "../job.js";
 import { shapeOf } from "../shape.js";
 import type { Choice, Form } from "../source.js";

@@ -1,6 +1,6 @@
 import { inputError, option } from "../../core/errors.js";
-import { at, range } from "../../core/lists.js";
 import { isLabelColumn, isVerdictColumn } from "../../records/cells.js";
+import { at, range } from "../../util/lists.js";
 import type { Item, Queue } from "../source.js";
 
 /** What a row says of whether it waits for a person. */

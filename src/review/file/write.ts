@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { inputError } from "../../core/errors.js";
-import { type JsonObject, own } from "../../core/json.js";
-import type { Input } from "../../files/input.js";
-import { openScoreOutput } from "../../files/score-output.js";
-import type { TableOptions } from "../../files/table.js";
-import { formatOf, openTableWriter } from "../../files/write-table.js";
 import { flattened, isVerdictColumn } from "../../records/cells.js";
+import { openScoreOutput } from "../../sources/score-output.js";
+import type { Input } from "../../tables/input.js";
+import type { TableOptions } from "../../tables/table.js";
+import { formatOf, openTableWriter } from "../../tables/write-table.js";
+import { type JsonObject, own } from "../../util/json.js";
 import { answerKey } from "../job.js";
 import type { Item } from "../source.js";
 import type { Label, State } from "../state.js";

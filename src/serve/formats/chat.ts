@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { JsonObject } from "../../core/json.js";
 import { chunkEvent, eventText, type WireReply } from "../../protocols/chat.js";
 import { chatExchange } from "../../protocols/chat-exchange.js";
+import type { JsonObject } from "../../util/json.js";
 import { type Format, turnsSchema, withLastKey } from "./format.js";
 
 const toolSchema = z.looseObject({

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Exchange } from "../../core/conversation.js";
-import type { JsonObject } from "../../core/json.js";
 import type { Api } from "../../core/model.js";
 import type { Rating } from "../../rater/rate-reply.js";
+import type { JsonObject } from "../../util/json.js";
 
 /** All that the proxy needs to know of one wire format. */
 export interface Format {

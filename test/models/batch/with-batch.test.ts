@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { sleep } from "../../../src/core/async.js";
 import { METHOD_NAMES } from "../../../src/core/names.js";
 import { ask, openaiCompatible, score } from "../../../src/index.js";
 import { openCache, withBatch } from "../../../src/node.js";
+import { sleep } from "../../../src/util/async.js";
 import { serveBatches } from "../../support/batches.js";
 import { scratch, write } from "../../support/files.js";
 import { byLeaning, shownChoices, stating, topTokens } from "../../support/models.js";

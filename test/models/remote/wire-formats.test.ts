@@ -1,7 +1,7 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { estimateInput } from "../../../src/core/wrap-model.js";
+import { estimateInput } from "../../../src/calls/wrap-model.js";
 import { aiSdkModel, ask, openaiCompatible } from "../../../src/index.js";
 import { openCache, withCache } from "../../../src/node.js";
 import { scratch } from "../../support/files.js";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openInput } from "../../../src/files/input.js";
-import { drawSample } from "../../../src/files/sample-file.js";
-import { openScoreOutput, readRecords } from "../../../src/files/score-output.js";
-import { writeTable } from "../../../src/files/write-table.js";
 import { rowsThatCount } from "../../../src/records/draw.js";
 import { gradeRecords } from "../../../src/records/test-rows.js";
 import { openFile } from "../../../src/review/file/open.js";
+import { drawSample } from "../../../src/sources/sample-file.js";
+import { openScoreOutput, readRecords } from "../../../src/sources/score-output.js";
+import { openInput } from "../../../src/tables/input.js";
+import { writeTable } from "../../../src/tables/write-table.js";
 import { fixture, scratch, write } from "../../support/files.js";
 import { jsonLines, openReview } from "../support.js";
 

@@ -1,0 +1,75 @@
+import type { Outcome } from "../../review/outcome.js";
+import { percent } from "../../util/format.js";
+import { intervalText } from "../share-text.js";
+import type { View } from "../view.js";
+import { useFocus } from "./keys.js";
+
+const NEXT = { sample: "Give it to howsure tune or howsure audit.", flagged: "" };
+
+export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
+  const { goal, output, isStopped } = view;
+  const { certified, summary, total, read, corrected, skipped } = outcome;
+  const heading = useFocus<HTMLHeadingElement>();
+  const title =
+    typeof goal === "string" ? "No rows are left" : certified ? "The file is finished" : "Too many rows were skipped";
+  const figures = [
+    [read.toLocaleString("en"), "read"],
+    [corrected.toLocaleString("en"), "corrected"],
+    ...(certified ? [[percent((total - read - skipped) / total), "needed no reading"]] : []),
+  ];
+  return (
+    <section class="card done" aria-labelledby="done">
+      <h2 id="done" ref={heading} tabIndex={-1} aria-describedby="summary">
+        {title}
+      </h2>
+      <p id="summary">{summary}</p>
+      <ul class="figures" aria-hidden="true">
+        {figures.map(([figure, name]) => (
+          <li>
+            <b>{figure}</b> {name}
+          </li>
+        ))}
+      </ul>
+      <p>
+        It is saved as <code>{output}</code>. {typeof goal === "string" && NEXT[goal]}{" "}
+        {isStopped && "You can close this tab."}
+      </p>
+      {outcome.shares.length > 0 && <Shares {...outcome} />}
+    </section>
+  );
+}
+
+function Shares({ shares, certainty = 0 }: Outcome) {
+  const most = Math.max(...shares.map(({ high }) => high));
+  const width = (share: number) => `${(100 * share) / most}%`;
+  return (
+    <table>
+      <caption>Each label's share of the file</caption>
+      <thead>
+        <tr>
+          <th scope="col">Label</th>
+          <td class="bar" />
+          <th scope="col">Share</th>
+          <th scope="col">{percent(certainty, 3)} interval</th>
+          <th scope="col">By the model</th>
+        </tr>
+      </thead>
+      <tbody>
+        {shares.map((one) => (
+          <tr>
+            <th scope="row">
+              <bdi>{one.label}</bdi>
+            </th>
+            <td class="bar">
+              <i style={{ width: width(one.share) }} />
+              <i class="interval" style={{ marginLeft: width(one.low), width: width(one.high - one.low) }} />
+            </td>
+            <td>{percent(one.share, 1)}</td>
+            <td>{intervalText(one)}</td>
+            <td>{percent(one.modelShare, 1)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

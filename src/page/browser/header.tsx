@@ -1,0 +1,61 @@
+import { counted, percent } from "../../util/format.js";
+import type { View } from "../view.js";
+
+const STEPS = {
+  learn: ["Learn", "Your answers show which rows the model gets wrong."],
+  check: ["Check", "These rows were drawn at random. They decide how many others can go unread."],
+  finish: ["Finish", "These are the last doubtful rows."],
+} as const;
+
+const QUEUES = {
+  sample: "Label this sample from the top. You can stop at any row.",
+  flagged: "These rows were sent to review. The most doubtful come first.",
+};
+
+/** An estimate gets two figures, so that it doesn't look exact. */
+const roughly = (count: number) => Number(count.toPrecision(2));
+
+export function Header({ view: { name, goal, phase, total, labelled, skipped, left, isStopped } }: { view: View }) {
+  const isMakingUp = typeof goal !== "string" && phase === "finish" && skipped > 0;
+  const rows = phase === "finish" ? counted(left, "row") : `about ${counted(roughly(left), "row")}`;
+  const remaining = `${isMakingUp ? "at least " : ""}${rows} left`;
+  const step = phase === "done" || isStopped ? "" : typeof goal === "string" ? QUEUES[goal] : STEPS[phase][1];
+  const hint = step && isMakingUp ? `${step} A skipped row counts as wrong, so each means more to read.` : step;
+  return (
+    <header>
+      <div class="title">
+        <h1>
+          <span class="brand">howsure</span> <bdi>{name}</bdi>
+        </h1>
+        <p>
+          {counted(total, "row")}
+          {typeof goal !== "string" && ` · Goal: ${percent(1 - goal.maxError, 3)} right`}
+        </p>
+      </div>
+      <div class="status">
+        {typeof goal !== "string" && (
+          <ol class="steps" aria-label="Steps">
+            {Object.entries(STEPS).map(([step, [title]]) => (
+              <li key={step} aria-current={step === phase ? "step" : undefined}>
+                {title}
+              </li>
+            ))}
+          </ol>
+        )}
+        <p class="count">
+          <b>{(labelled - skipped).toLocaleString("en")} read</b>
+          {skipped > 0 && `, ${skipped} skipped`}
+          {phase !== "done" && `, ${remaining}`}
+        </p>
+      </div>
+      <progress
+        aria-label="Progress"
+        max={Math.max(1, labelled + left)}
+        value={phase === "done" ? labelled || 1 : labelled}
+      />
+      <p class="hint" aria-live="polite">
+        {hint}
+      </p>
+    </header>
+  );
+}

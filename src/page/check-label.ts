@@ -1,0 +1,26 @@
+import { inputError, quote } from "../core/errors.js";
+import { findLabel, tidyLabel } from "../core/labels.js";
+import { answerKey } from "../review/job.js";
+import type { Form } from "../review/source.js";
+import type { Json } from "../util/json.js";
+
+/** A label from the page, spelled as the form's answers are. One that doesn't fit the form is an error. */
+export function checkLabel(answer: Json, { kind, choices = [], isOpen }: Form): Json {
+  const refusal = () => inputError(`${quote(answer)} is no possible answer to this row.`);
+  const keys = choices.map(({ value }) => answerKey(value));
+  function choose(one: Json): Json {
+    const offered = choices[keys.indexOf(findLabel(answerKey(one), keys) ?? "")];
+    if (offered) return offered.value;
+    if (isOpen && typeof one === "string" && tidyLabel(one)) return tidyLabel(one);
+    throw refusal();
+  }
+  if (answer === null) return null;
+  if (kind === "choice") return choose(answer);
+  if (kind === "multiple" && Array.isArray(answer)) {
+    const chosen = answer.map(choose);
+    return [...new Set([...choices.map(({ value }) => value).filter((value) => chosen.includes(value)), ...chosen])];
+  }
+  // Striking out every claim leaves an empty answer.
+  if (kind === "claims" ? typeof answer === "string" : kind !== "multiple" && answerKey(answer) !== "") return answer;
+  throw refusal();
+}

@@ -1,0 +1,65 @@
+// All that passes between the server and the page.
+
+import type { Claim, Span } from "../core/result.js";
+import type { Bound } from "../review/job.js";
+import type { Outcome } from "../review/outcome.js";
+import type { Phase } from "../review/progress.js";
+import type { Form, Item, Queue } from "../review/source.js";
+import type { Json } from "../util/json.js";
+
+export type Action =
+  /** An answer of null skips the row. */
+  | { type: "label"; row: number; answer: Json }
+  | { type: "undo"; row: number }
+  | { type: "unskip" }
+  | { type: "write" }
+  | { type: "stop" };
+
+export interface FieldNote {
+  /** The JSON of the keys and positions that lead to the field. */
+  id: string;
+  confidence?: number;
+  /** Where the source holds its value. Null if it doesn't, and absent if that can't be told. */
+  source?: Span | null;
+}
+
+export interface RowView extends Pick<Item, "place" | "question" | "context" | "history" | "confidence"> {
+  index: number;
+  form: Form;
+  files: { name: string; address?: string; isPdf?: boolean; problem?: string }[];
+  /** The model's answer. It is not sent for a row that must be labelled blind. */
+  suggestion?: Json;
+  isBlind: boolean;
+  /** The label that was taken back. */
+  earlier?: Json;
+  fields?: FieldNote[];
+  claims?: Claim[];
+}
+
+export interface Decision {
+  row: number;
+  text: string;
+  answer: string;
+  /** Absent where it would give a hidden answer away. */
+  verdict?: "kept" | "corrected" | "skipped";
+}
+
+export interface View {
+  name: string;
+  output: string;
+  goal: Bound | Queue["kind"];
+  phase: Phase;
+  total: number;
+  labelled: number;
+  skipped: number;
+  left: number;
+  /** Absent when it is done, and while the next rows are being chosen. */
+  row?: RowView;
+  /** The latest first. */
+  recent: Decision[];
+  /** Present once the output is written. */
+  outcome?: Outcome;
+  /** Why it can't go on. */
+  problem?: string;
+  isStopped: boolean;
+}

@@ -1,0 +1,46 @@
+// The store keeps a digest of each output. So a review replaces its own output, and never one that a person has edited.
+import { createHash } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
+import { basename } from "node:path";
+import { inputError } from "../../core/errors.js";
+import { refuseToLoseLabels } from "../../sources/sample-file.js";
+import type { Source } from "../source.js";
+import type { State } from "../state.js";
+import type { Store } from "./store.js";
+
+interface Target {
+  source: Source;
+  store: Store;
+  output: string;
+}
+
+async function digestOf(path: string): Promise<string | undefined> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+export async function checkOutput({ source, store, output }: Target): Promise<void> {
+  const digest = await digestOf(output);
+  if (digest === undefined) return;
+  const own = store.entries.filter((entry) => entry.type === "output").filter(({ name }) => name === basename(output));
+  if (own.length === 0) return refuseToLoseLabels(output, source.name);
+  // An entry with no digest was made just before a write that may have ended or not.
+  if (own.at(-1)?.digest !== undefined && !own.some((entry) => entry.digest === digest))
+    throw inputError(
+      `${output} was changed after the review wrote it. Give -o another name, and your labels go there.`,
+    );
+}
+
+export async function writeOutput(target: Target, state: State): Promise<void> {
+  const { source, store, output } = target;
+  await checkOutput(target);
+  const entry = { type: "output" as const, name: basename(output) };
+  store.add(entry);
+  try {
+    await source.write(output, state);
+  } finally {
+    store.add({ ...entry, digest: await digestOf(output) });
+  }
+}

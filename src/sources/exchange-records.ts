@@ -1,0 +1,112 @@
+import { inputError } from "../core/errors.js";
+import { naming } from "../files/classes.js";
+import { rightAnswers } from "../files/keys.js";
+import type { Profile } from "../profiles/format.js";
+import { changesFrom } from "../records/audit.js";
+import { keepingDrawn } from "../records/draw.js";
+import type { Label, RowRecord } from "../records/record.js";
+import { kindAsked, type Selection, type Shape } from "../records/selection.js";
+import { cellText } from "../tables/cells.js";
+import { noSuchKind } from "../tables/store-rows.js";
+import { gradeCalls, rightCalls } from "../traffic/call-labels.js";
+import { describeKind, type Kind } from "../traffic/kinds.js";
+import type { Recorded } from "../traffic/recorded.js";
+import { callsOf, isUnratable, questionAsked, shapeOf } from "../traffic/recorded-reply.js";
+import { counted } from "../util/format.js";
+import { groupBy, maxBy } from "../util/lists.js";
+import type { ExchangeOptions, LabelledExchange } from "./labelled-exchanges.js";
+
+/** The commonest first. */
+export function kindsAmong(rows: LabelledExchange[]): Kind[] {
+  return [...groupBy(rows, ({ recorded }) => recorded.kind).values()]
+    .sort((a, b) => b.length - a.length)
+    .map((some) => describeKind((some.at(-1) as LabelledExchange).recorded, some.length));
+}
+
+export function ofKind(rows: LabelledExchange[], selection: Selection): LabelledExchange[] {
+  const { name } = kindAsked(selection);
+  const chosen = keepingDrawn(rows, ({ recorded }) => name === undefined || recorded.kind === name);
+  if (chosen.length === 0) throw noSuchKind(name, kindsAmong(rows));
+  return chosen;
+}
+
+/** Calls and replies in words are scored in different ways, so a profile covers one of the two and never accepts the other. */
+export function shapeFor(rows: LabelledExchange[], selection: Selection): Shape {
+  return kindAsked(selection).shape ?? (rows.some(({ recorded }) => callsOf(recorded)) ? "calls" : "words");
+}
+
+export function ofShape(rows: LabelledExchange[], shape: Shape): LabelledExchange[] {
+  return keepingDrawn(rows, ({ recorded }) => shapeOf(recorded) === shape);
+}
+
+/**
+ * The records that a profile answers for. It accepts no exchange that fails its conditions, so those are left out. One whose
+ * rating failed shows no conditions, and goes with the others of its kind.
+ */
+export async function coveredBy(
+  profile: Profile,
+  all: LabelledExchange[],
+  options: ExchangeOptions,
+): Promise<RowRecord[]> {
+  const rows = ofKind(all, options);
+  const groupOf = ({ recorded }: LabelledExchange) => `${recorded.kind}:${shapeOf(recorded)}`;
+  const scored = rows.filter(({ recorded }) => recorded.setup);
+  const changes = new Map(scored.map((row) => [row, changesFrom(profile, [unlabelled(row)])]));
+  const covered = new Set(scored.filter((row) => changes.get(row)?.length === 0).map(groupOf));
+  const nearest = maxBy(changes.values(), ({ length }) => -length);
+  if (covered.size === 0)
+    throw inputError(
+      `None of these exchanges was scored as the profile was tuned, so its bound doesn't apply.${nearest ? ` What differs: ${nearest.join("; ")}.` : ""}`,
+    );
+  const kept = keepingDrawn(rows, (row) => covered.has(groupOf(row)) && !changes.get(row)?.length);
+  if (kept.length < rows.length)
+    options.onNotice?.(
+      `The profile doesn't cover ${counted(rows.length - kept.length, "exchange")} here, so those are left out.`,
+    );
+  return recordsOf(kept);
+}
+
+function unlabelled({ recorded, place, draw, group }: LabelledExchange): RowRecord {
+  const { id, setup, readings = [] } = recorded;
+  return { id, place, draw, group, readings, setup, question: questionAsked(recorded) };
+}
+
+export async function recordsOf(rows: LabelledExchange[]): Promise<RowRecord[]> {
+  const lastLabels = new Map<string | undefined, number>();
+  for (const { said, draw } of rows)
+    if (said && draw) lastLabels.set(draw.id, Math.max(draw.place, lastLabels.get(draw.id) ?? 0));
+  const records: RowRecord[] = [];
+  for (const row of rows) {
+    const { recorded, draw, said } = row;
+    const [record, { result, failure }] = [unlabelled(row), recorded];
+    const isReached = said || (draw && draw.place < (lastLabels.get(draw.id) ?? 0));
+    records.push(
+      isUnratable(recorded)
+        ? { ...record, result: { answer: null, confidence: 0 }, label: isReached ? { verdict: false } : undefined }
+        : { ...record, result, error: failure?.error, label: await labelOf(row) },
+    );
+  }
+  return records;
+}
+
+async function labelOf({ said, recorded, place }: LabelledExchange): Promise<Label | undefined> {
+  if (!said) return undefined;
+  const { expected, verdict, corrected } = said;
+  if (corrected !== undefined) return { isCorrected: true };
+  if (expected === undefined) return { verdict };
+  const [given, right] = [callsOf(recorded), rightCalls(expected, recorded)];
+  if (!given && !right) return { verdict, expected: { right: naming(place, () => formsOf(expected, recorded)) } };
+  const graded = given?.length ? await gradeCalls(given, right ?? [], recorded) : { verdict: false };
+  return { ...graded, verdict: graded.verdict && verdict !== false };
+}
+
+function formsOf(key: NonNullable<LabelledExchange["said"]>["expected"], { setup }: Recorded) {
+  const { type, choices = [] } = setup?.task ?? {};
+  const known = { knownLabels: choices.map(({ label }) => label), multiple: type === "multiple" };
+  // Without a score, nothing says what form the answer has, and it is not graded.
+  const forms = rightAnswers(
+    { key, item: { input: {} }, place: "" },
+    { ...known, documents: !type || type === "json" },
+  );
+  return forms.filter((form) => cellText(form)).map((form) => (typeof form === "string" ? form.trim() : form));
+}

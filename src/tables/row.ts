@@ -1,0 +1,48 @@
+import type { Expected } from "../core/labelled.js";
+import type { QuestionInput } from "../core/question-input.js";
+import type { JsonObject } from "../util/json.js";
+import type { ColumnType } from "./cells.js";
+
+export interface Row {
+  /** Where a person finds it: "row 7", "line 7", "item 7". */
+  place: string;
+  values: JsonObject;
+  /** Why it can't be used. The other rows go on. */
+  problem?: string;
+  /** It has fewer cells than the header, and the rest were taken as empty. */
+  isShort?: boolean;
+  /** The line as written, for JSON Lines, so that it can be written back unchanged. */
+  source?: string;
+}
+
+export interface Rows {
+  /** Known in advance for a table with a header. */
+  columns?: string[];
+  /** How the file stores its columns, where it says. It is complete once the rows have been read through. */
+  types?: Map<string, ColumnType>;
+  /** Something among the rows that no cell shows, such as "a picture in row 3". */
+  unread?: string;
+  rows(): AsyncIterable<Row> | Iterable<Row>;
+}
+
+/** The line that opens or closes a block of Markdown, which comes along when a table is copied from a chat. */
+export function isFence(line: string): boolean {
+  return /^```\w*$/.test(line.trim());
+}
+
+/** " Question ", "question" and "QUESTION" are one name, as are "Option A" and "option_a". */
+export function columnKey(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
+}
+
+/** A row as a question. */
+export interface Item {
+  input: QuestionInput;
+  /** Set by a benchmark's own shape. */
+  expected?: Expected;
+  /** The choices by position, with their gaps, which is what a key such as "D" counts. */
+  positions?: string[];
+}
