@@ -24,7 +24,7 @@ function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>)
     const { output } = command.opts();
     // A sample grows and keeps its labels, and a review knows its own output. Any other output would replace them.
     if (output && !["sample", "review"].includes(command.name()) && existsSync(output))
-      await (await import("../sources/sample-file.js")).refuseToLoseLabels(output, command.args[0]);
+      await (await import("../sources/saved-labels.js")).refuseToLoseLabels(output, command.args[0]);
     await (await load()).run(...(values as never[]));
   };
 }

@@ -14,7 +14,7 @@ import { defined, uniqueBy } from "../util/lists.js";
 import { fingerprint } from "../util/random.js";
 import { byExchange, readJoined, type Said } from "./joined-labels.js";
 import type { LabelledExchange } from "./labelled-exchanges.js";
-import { refuseToLoseLabels, savedRows } from "./sample-file.js";
+import { refuseToLoseLabels, savedRows } from "./saved-labels.js";
 
 export interface ExchangeSample {
   /** In the order drawn. */

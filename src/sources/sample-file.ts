@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { HowsureError, inputError } from "../core/errors.js";
+import { inputError } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import { cellText } from "../files/items.js";
 import type { StoredCentres } from "../profiles/ranking.js";
@@ -14,7 +13,8 @@ import { counted } from "../util/format.js";
 import type { JsonObject } from "../util/json.js";
 import { groupBy, mapValues } from "../util/lists.js";
 import { fingerprint } from "../util/random.js";
-import { openScoreOutput, setupFinder, type TracedRow, tracedRows } from "./score-output.js";
+import { type SavedRow, savedRows } from "./saved-labels.js";
+import { setupFinder, type TracedRow, tracedRows } from "./score-output.js";
 import type { Drawn } from "./undrawn-centres.js";
 
 export interface Sample {
@@ -109,37 +109,4 @@ function keepEarlier(rows: JsonObject[], earlier: SavedRow[], id: string, column
     if (row) Object.assign(row, values, { howsure_trace: row.howsure_trace });
     return isLabelled && !row;
   }).length;
-}
-
-/** `isLabelled` if a person has labelled it since its file was written. */
-type SavedRow = TracedRow & { isLabelled: boolean };
-
-/** The rows of a file, if it is a table that can hold labels. */
-export async function savedRows(path: string | undefined): Promise<SavedRow[]> {
-  if (path === undefined || !statSync(path, { throwIfNoEntry: false })?.isFile()) return [];
-  const table = await openScoreOutput(path, {}).catch((error) => {
-    if (!(error instanceof HowsureError)) throw error;
-  });
-  if (!table?.columns.some(isLabelColumn)) return [];
-  const rows: SavedRow[] = [];
-  for await (const row of tracedRows(table)) {
-    const { values, trace } = row;
-    const labels = labelsPrint(values);
-    const isCorrected = trace?.answer !== undefined && trace.answer !== answerPrint(values.howsure_answer);
-    rows.push({ ...row, isLabelled: isCorrected || (labels !== undefined && labels !== trace?.labels) });
-  }
-  return rows;
-}
-
-/** Refuses to replace a file whose labels exist nowhere else. `input` is the file that the command reads. */
-export async function refuseToLoseLabels(path: string, input?: string): Promise<void> {
-  const labelled = (await savedRows(path)).filter(({ isLabelled }) => isLabelled);
-  const source = labelled.length > 0 ? await savedRows(input) : [];
-  const columns = Object.keys(source[0]?.values ?? {}).filter((name) => !name.startsWith("howsure"));
-  const keyOf = ({ values }: SavedRow) =>
-    columns.map((name) => answerPrint(values[name])).join("") + labelsPrint(values);
-  const inInput = new Set(source.map(keyOf));
-  const lost = labelled.filter((row) => !inInput.has(keyOf(row))).length;
-  if (lost > 0)
-    throw inputError(`${path} holds labels on ${counted(lost, "row")}, which would be lost. Give -o another name.`);
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { basename } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { refuseToLoseLabels } from "../../sources/sample-file.js";
+import { refuseToLoseLabels } from "../../sources/saved-labels.js";
 import type { Source } from "../source.js";
 import type { State } from "../state.js";
 import type { Store } from "./store.js";
