@@ -21,13 +21,16 @@ export type Models = Roles<Model>;
 
 export const ROLES = ["model", "panel", "escalate", "judge", "rewriter"] as const;
 export type Role = (typeof ROLES)[number];
+type Change = (model: Model, role: Role) => Model;
 
 /** The roles alone, with `change` applied to each model. A function that judges is no model, and stays as it is. */
-export function mapRoles(roles: Roles, change: (model: Model, role: Role) => Model = (model) => model): Models {
+export function mapRoles(roles: Roles, change?: Change): Models;
+export function mapRoles(roles: Partial<Roles>, change?: Change): Partial<Models>;
+export function mapRoles(roles: Partial<Roles>, change: Change = (model) => model): Partial<Models> {
   const { model, panel, escalate, judge, rewriter } = roles;
   if (panel !== undefined && !Array.isArray(panel)) throw inputError("The panel must be a list of models.");
   return {
-    model: change(toModel(model), "model"),
+    model: model === undefined ? undefined : change(toModel(model), "model"),
     panel: panel?.map((member) => change(toModel(member), "panel")),
     escalate: escalate && change(toModel(escalate), "escalate"),
     judge: typeof judge === "object" ? change(toModel(judge), "judge") : judge,
@@ -36,7 +39,7 @@ export function mapRoles(roles: Roles, change: (model: Model, role: Role) => Mod
 }
 
 /** Every model with its role, the answering one first. */
-export function modelsIn(roles: Roles): { model: Model; role: Role }[] {
+export function modelsIn(roles: Partial<Roles>): { model: Model; role: Role }[] {
   const all: { model: Model; role: Role }[] = [];
   mapRoles(roles, (model, role) => {
     all.push({ model, role });
@@ -45,6 +48,6 @@ export function modelsIn(roles: Roles): { model: Model; role: Role }[] {
   return all;
 }
 
-export function withoutRoles<T extends Roles>(options: T): Omit<T, Role> {
+export function withoutRoles<T extends Partial<Roles>>(options: T): Omit<T, Role> {
   return Object.fromEntries(Object.entries(options).filter(([name]) => !ROLES.includes(name as Role))) as Omit<T, Role>;
 }

@@ -1,5 +1,5 @@
 import { ENTAILMENT_LABELS, type Entailment, type Pair } from "../core/entailment.js";
-import { failedCall, HowsureError, messageOf, option, unsupported } from "../core/errors.js";
+import { failedCall, HowsureError, inputError, messageOf, option, unsupported } from "../core/errors.js";
 import { chargeFor, type Ending, type Meter, type Try } from "../core/meter.js";
 import type { Pricing, Purpose } from "../core/model.js";
 import {
@@ -27,7 +27,8 @@ export type JudgeFunction = (a: string, b: string, question: string) => boolean 
 type Call = { signal?: AbortSignal; meter: Meter };
 
 export interface SessionOptions {
-  model: Model;
+  /** Absent where the rows bring their own answers. */
+  model?: Model;
   panel?: readonly Model[];
   judge?: Model | JudgeFunction;
   rewriter?: Model;
@@ -55,8 +56,7 @@ function newLedger() {
 
 /** The work on one question. Every call goes through here, to be checked and counted. */
 export class Session {
-  readonly model: Model;
-  /** The models that the variants are dealt among, `model` first. */
+  /** The models that the variants are dealt among, `model` first. Empty without one. */
   readonly members: Model[];
   readonly prompts: Prompts;
 
@@ -64,11 +64,15 @@ export class Session {
     readonly options: SessionOptions,
     readonly ledger = newLedger(),
   ) {
-    this.model = options.model;
-    this.members = [options.model, ...(options.panel ?? [])];
+    this.members = options.model ? [options.model, ...(options.panel ?? [])] : [];
     this.prompts = options.prompts;
     // Every call listens to the signal, which Node.js would take for a leak.
     if (options.signal) globalThis.process?.getBuiltinModule?.("node:events").setMaxListeners(0, options.signal);
+  }
+
+  get model(): Model {
+    if (!this.options.model) throw inputError("This needs a model, and none was given.");
+    return this.options.model;
   }
 
   /** The same question's work on this one model. */

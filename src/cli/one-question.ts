@@ -1,6 +1,6 @@
 import { inputError } from "../core/errors.js";
 import type { Message } from "../core/model.js";
-import type { AskOptions } from "../rater/options.js";
+import type { RaterOptions } from "../rater/options.js";
 import { readJson, readText } from "../tables/input.js";
 import { isObject } from "../util/json.js";
 import { defined } from "../util/lists.js";
@@ -15,7 +15,7 @@ export interface OneQuestionFlags extends AskingFlags {
 }
 
 /** The options for `ask` and `variants`. A question of "-" is read from standard input. */
-export async function readOneQuestion(text: string | undefined, flags: OneQuestionFlags): Promise<AskOptions> {
+export async function readOneQuestion(text: string | undefined, flags: OneQuestionFlags): Promise<RaterOptions> {
   if (flags.choice && flags.labels) throw inputError("Give the choices with -c or with --labels, not both.");
   const conversation = flags.messages === undefined ? undefined : await readJson(flags.messages);
   const messages = (isObject(conversation) ? conversation.messages : conversation) as Message[] | undefined;

@@ -1,8 +1,8 @@
 import { concealed } from "../calls/addresses.js";
-import { NO_MODEL } from "../calls/no-model.js";
 import { modelsIn } from "../calls/roles.js";
 import { inputError } from "../core/errors.js";
 import { withoutAddress } from "../core/model.js";
+import { UNASKED } from "../core/result.js";
 import type { ColumnOptions } from "../files/items.js";
 import { readProfile } from "../files/stored.js";
 import { findServer } from "../models/remote/providers.js";
@@ -21,7 +21,7 @@ export async function openSettings(
       "--confidence-column goes with --similar and --answer-column, and no --model. A model gives a confidence of its own.",
     );
   if (isUnasked && flags.keyless) throw inputError("With no model nothing is called, so there is no work for --queue.");
-  const models = isUnasked ? { model: NO_MODEL } : await openModels(flags);
+  const models = isUnasked ? {} : await openModels(flags);
   return checkModelIsNamed(await readSettings(flags, models), flags, earlier);
 }
 
@@ -30,18 +30,24 @@ async function needsNoModel(flags: AskingFlags & ColumnOptions, earlier?: Condit
   const { model, baseUrl, panel, escalate, similar, answerColumn, profile } = flags;
   if ((model ?? baseUrl ?? panel ?? escalate) !== undefined) return false;
   const pins = earlier ?? (profile === undefined ? undefined : (await readProfile(profile)).pins);
-  return pins ? pins.model === NO_MODEL.id : Boolean(similar) && answerColumn !== undefined;
+  return pins ? pins.model === UNASKED : Boolean(similar) && answerColumn !== undefined;
 }
 
 /** An address in a file is never called unasked, and the embedded model must not stand in for the one that the file names. */
-export function checkModelIsNamed(
-  settings: Settings,
+export function checkModelIsNamed<S extends Settings>(
+  settings: S,
   { model }: AskingFlags,
   earlier?: Pick<Conditions, "model">,
-): Settings {
+): S {
   const id = (earlier ?? settings.profile?.pins)?.model;
-  if (model !== undefined || id === undefined || modelsIn(settings).some((one) => one.model.id === id)) return settings;
-  if (id === NO_MODEL.id)
+  if (
+    model !== undefined ||
+    id === undefined ||
+    !settings.model ||
+    modelsIn(settings).some((one) => one.model.id === id)
+  )
+    return settings;
+  if (id === UNASKED)
     throw inputError("The profile is for answers that another tool gave. Use it in score or ask, with no model.");
   throw inputError(
     `${earlier ? "The rows were scored" : "The profile was made"} with another model. Add ${flagsFor(id)}.`,

@@ -1,3 +1,4 @@
+import type { Models } from "../calls/roles.js";
 import { inputError, option } from "../core/errors.js";
 import type { Api } from "../core/model.js";
 import { eachRow } from "../jobs/each-row.js";
@@ -40,7 +41,7 @@ export async function replayRows(rows: LabelledExchange[], flags: ReplayFlags, c
   checkModelIsNamed(given, flags, { model: first.model });
   const api = apiFor(first, upstreams.get(models.bare)?.api, models.bare.id, flags);
   checkFaithful(rows, api, writes);
-  const settings = api ? (upstreamOf(models.bare).speaking(api, given) as Settings) : given;
+  const settings = api ? (upstreamOf(models.bare).speaking(api, given) as Settings<Models>) : given;
   const oldTemplate = given.profile?.task?.system ?? setup?.task.system;
   // Calls have no form of their own to bring their profile's fields along.
   const fields = rows.find(({ recorded }) => recorded.exchange?.tools.length && recorded.setup?.task.fields)?.recorded
@@ -101,7 +102,12 @@ function checkFaithful(rows: LabelledExchange[], api: Api | undefined, writes: b
 }
 
 /** The recorded settings, with the flags on top. A reply in words takes its form from the profile that it had. */
-function optionsFor(recorded: Recorded, settings: Settings, isNewModel: boolean, words?: Setup): Replay["options"] {
+function optionsFor(
+  recorded: Recorded,
+  settings: Settings<Models>,
+  isNewModel: boolean,
+  words?: Setup,
+): Replay["options"] {
   const { asked, method, seed, hadProfile, exchange } = recorded;
   const setup = shapeOf(recorded) === "words" ? (recorded.setup ?? words) : undefined;
   const task =

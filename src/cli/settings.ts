@@ -20,11 +20,14 @@ import { readSystem } from "./system-prompt.js";
 import { say, sayWarning } from "./terminal.js";
 
 export type AskingFlags = ModelFlags & MethodFlags & QuestionFlags;
-export type Settings = Omit<AskOptions, "method" | keyof Models> &
-  Models & { method: Partial<Method>; similar?: boolean };
+export type Settings<M extends Partial<Models> = Partial<Models>> = Omit<AskOptions, "method" | keyof Models> &
+  Pick<M & Partial<Models>, keyof Models> & { method: Partial<Method>; similar?: boolean };
 
 /** Everything that the flags say about how and what to ask, with their files read. */
-export async function readSettings(flags: AskingFlags & { dryRun?: boolean }, models: Models): Promise<Settings> {
+export async function readSettings<M extends Partial<Models>>(
+  flags: AskingFlags & { dryRun?: boolean },
+  models: M,
+): Promise<Settings<M>> {
   const { threshold, seed } = flags;
   if (flags.stopEarly && (threshold === undefined || flags.profile))
     throw inputError(
@@ -37,7 +40,7 @@ export async function readSettings(flags: AskingFlags & { dryRun?: boolean }, mo
   const profile = flags.profile === undefined ? undefined : await readProfile(flags.profile);
   return defined({
     ...(await readQuestionParts(flags)),
-    ...mapRoles(models),
+    ...(mapRoles(models) as M),
     method,
     profile,
     threshold,
@@ -71,7 +74,7 @@ async function readMethod(flags: MethodFlags): Promise<Partial<Method>> {
 
 async function readTemplates(
   flags: MethodFlags & { dryRun?: boolean },
-  model: Models["model"],
+  model?: Models["model"],
 ): Promise<string[] | undefined> {
   const { template: source, writeTemplates: count, seed } = flags;
   if (source === undefined) {
@@ -82,6 +85,7 @@ async function readTemplates(
   const parsed = tryParseJson(text);
   const templates = Array.isArray(parsed) ? parsed.map(String) : [text];
   if (count === undefined || flags.dryRun) return templates;
+  if (!model) throw inputError("--write-templates needs a model to write them.");
   const written = await writeTemplates({ model, template: templates[0] ?? "", count, seed });
   if (written.length < count) say(`warning: The model wrote only ${written.length - 1} usable templates.`);
   return [...new Set([...templates, ...written])];

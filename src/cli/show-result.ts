@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
-import { NO_MODEL } from "../calls/no-model.js";
 import type { Message } from "../core/model.js";
 import type { Claim, Evidence, Result, Span, Usage } from "../core/result.js";
+import { UNASKED } from "../core/result.js";
 import { tidy } from "../pool/mean.js";
 import { clip, counted, dollars, percent } from "../util/format.js";
 import { display } from "../util/json.js";
@@ -76,7 +76,7 @@ export function resultText(result: Result, milliseconds: number, source?: string
 /** What the confidence rests on. */
 function basisText(result: Result): string {
   const { model, similar } = result;
-  const asked = model.id === NO_MODEL.id ? "No model was asked" : askedText(result);
+  const asked = model.id === UNASKED ? "No model was asked" : askedText(result);
   return similar?.support == null
     ? asked
     : `${asked}; similar rows give this answer ${percent(similar.support)} of their support`;

@@ -1,4 +1,3 @@
-import { NO_MODEL } from "../calls/no-model.js";
 import { HowsureError, inputError, option } from "../core/errors.js";
 import { withoutAddress } from "../core/model.js";
 import { readProfile } from "../files/stored.js";
@@ -112,7 +111,7 @@ async function namesAnotherModel({ model, baseUrl, reasoningEffort }: ExchangeFl
 
 /** Whether the flags ask for other scores than the recorded ones. To repeat the server's own flags does not. */
 async function ratesOtherwise(flags: ExchangeFlags, rows: LabelledExchange[], setup?: Setup): Promise<boolean> {
-  const settings = await readSettings({ ...flags, system: undefined, dryRun: true }, { model: NO_MODEL });
+  const settings = await readSettings({ ...flags, system: undefined, dryRun: true }, {});
   const { asked } = at(rows, 0).recorded;
   const differs = (given: object, ...had: unknown[]) =>
     Object.entries(given).some(([key, value]) =>

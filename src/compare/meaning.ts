@@ -102,8 +102,9 @@ function mayNarrow(a: string, b: string): boolean {
   return addsLastWord || long.replace(QUALIFIER, "") === short || / or /.test(short) !== / or /.test(long);
 }
 
-export function judgingModel({ options: { judge }, model }: Session): Model {
-  return typeof judge === "object" ? judge : model;
+export function judgingModel(session: Session): Model {
+  const { judge } = session.options;
+  return typeof judge === "object" ? judge : session.model;
 }
 
 /** The judging model's verdict on a prompt, or null if it gave none. */

@@ -103,6 +103,9 @@ export interface FieldResult {
   source?: Span | null;
 }
 
+/** What results, traces and profiles give as the model where the rows brought their own answers, and none was asked. */
+export const UNASKED = "none";
+
 export interface ModelUsed {
   id: string;
   /** The names that the server gave to the model that answered. */

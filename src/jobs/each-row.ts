@@ -4,7 +4,7 @@ import type { Result } from "../core/result.js";
 import { inOrder } from "./in-order.js";
 
 export interface RowOptions {
-  model: Model | ModelFunction;
+  model?: Model | ModelFunction;
   /** Rows at once. By default, as many as the model takes calls. */
   concurrency?: number;
   signal?: AbortSignal;

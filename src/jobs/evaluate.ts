@@ -3,6 +3,7 @@ import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import type { MethodSpec } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
+import { UNASKED } from "../core/result.js";
 import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
 import { questionIdentity } from "../records/repeats.js";
@@ -18,7 +19,6 @@ import {
   raterFor,
   runLabelled,
 } from "./run-labelled.js";
-import type { OrNoModel } from "./score.js";
 import { comparesRows, withSimilarOutcomes } from "./similar.js";
 
 export interface EvaluateOptions extends LabelledRunOptions {
@@ -29,8 +29,8 @@ export interface EvaluateOptions extends LabelledRunOptions {
 }
 
 /** Runs methods on labelled rows, and returns the run: plain data that `summarize` and the report are drawn from. */
-export async function evaluate(labelled: readonly LabelledRow[], given: OrNoModel<EvaluateOptions>): Promise<Run> {
-  const options = await withBudget(given as EvaluateOptions);
+export async function evaluate(labelled: readonly LabelledRow[], given: EvaluateOptions): Promise<Run> {
+  const options = await withBudget(given);
   const { methods = [options.method], runs = 1, seed = 0 } = options;
   if (methods.length === 0 || !Number.isInteger(runs) || runs < 1)
     throw inputError("Give at least one method and one run.");
@@ -59,7 +59,7 @@ export async function evaluate(labelled: readonly LabelledRow[], given: OrNoMode
     version: 1,
     created: new Date().toISOString(),
     model: {
-      id: all[0]?.conditions?.model ?? toModel(options.model).id,
+      id: all[0]?.conditions?.model ?? (options.model ? toModel(options.model).id : UNASKED),
       ...defined({
         panel: options.panel?.map((one) => toModel(one).id),
         escalate: options.escalate && toModel(options.escalate).id,

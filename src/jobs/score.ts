@@ -1,7 +1,6 @@
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
-import type { Profile } from "../profiles/format.js";
-import type { AskOptions } from "../rater/options.js";
+import type { RaterOptions } from "../rater/options.js";
 import { createRater, type Rater } from "../rater/rater.js";
 import { withBudget } from "../rater/with-budget.js";
 import type { Rated } from "../records/record.js";
@@ -9,14 +8,10 @@ import { eachRow, type RowOptions } from "./each-row.js";
 import { comparesRows, withSimilarRows } from "./similar.js";
 
 /** What is set here about the question, such as `choices` or `instruction`, holds for every row that doesn't set it. */
-export interface ScoreOptions extends AskOptions, RowOptions {
+export interface ScoreOptions extends RaterOptions, RowOptions {
   /** The other rows are evidence too. Without a `model`, each row brings its `answer`, and nothing is called. */
   similar?: boolean;
 }
-
-/** Options that need no model, because the rows bring their answers. */
-export type OrNoModel<Options> =
-  Options | (Omit<Options, "model"> & { model?: undefined } & ({ similar: true } | { profile: Profile }));
 
 export type ScoredRow<T> = { row: T; index: number } & ({ result: Result } | { error: Error });
 
@@ -26,9 +21,8 @@ export type ScoredRow<T> = { row: T; index: number } & ({ result: Result } | { e
  */
 export async function* score<T extends QuestionInput | string>(
   rows: Iterable<T> | AsyncIterable<T>,
-  given: OrNoModel<ScoreOptions>,
+  options: ScoreOptions,
 ): AsyncIterable<ScoredRow<T>> {
-  const options = given as ScoreOptions;
   const questionOf = (row: QuestionInput | string) => (typeof row === "string" ? { question: row } : row);
   const rated = rateRows<T>(rows, options, questionOf);
   for await (const done of comparesRows(options) ? withSimilarRows(rated, options) : rated)

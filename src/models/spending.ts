@@ -12,7 +12,10 @@ export interface SpendingOptions {
 }
 
 /** The same options, with `price` and `maxCost` built into their models. All of those pay from the one account. */
-export async function withSpending<T extends Roles & SpendingOptions>(given: T, account?: Account): Promise<T> {
+export async function withSpending<T extends Partial<Roles> & SpendingOptions>(
+  given: T,
+  account?: Account,
+): Promise<T> {
   const { price, maxCost } = given;
   if (price === undefined && maxCost === undefined && !account) return given;
   const payer = account ?? new Account(maxCost);

@@ -81,7 +81,7 @@ async function secondAnswer(first: Result, ran: Prepared, dear: Model): Promise<
   const before = steps.length;
   try {
     const second = await runPipeline(forEscalation(ran, dear));
-    const earlier = first.evidence.map(({ model = session.model.id, messages, reply }) => ({
+    const earlier = first.evidence.map(({ model = first.model.id, messages, reply }) => ({
       purpose: "first answer",
       model,
       messages,

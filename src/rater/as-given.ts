@@ -1,5 +1,6 @@
 import { advice, inputError, option } from "../core/errors.js";
 import type { Result } from "../core/result.js";
+import { UNASKED } from "../core/result.js";
 import { pool } from "../pool/mean.js";
 import type { Prepared } from "./prepare.js";
 
@@ -24,7 +25,7 @@ export function asGiven({ input, method, plan, session }: Prepared): Result {
     evidence: [],
     steps: [],
     method: { ...method, n: 1 },
-    model: session.used(session.model),
+    model: { id: UNASKED, servedBy: [] },
     usage,
     warnings,
   };

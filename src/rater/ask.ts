@@ -5,7 +5,7 @@ import type { ChoiceInput, StandardSchema } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import { evidenceOf } from "../read/round.js";
 import { firstVariants } from "../select/select.js";
-import type { AskOptions } from "./options.js";
+import type { AskOptions, RaterOptions } from "./options.js";
 import { createRater } from "./rater.js";
 import { withBudget } from "./with-budget.js";
 
@@ -32,8 +32,8 @@ export function ask(options: Asking<{ type: "boolean" }>): Promise<Result<boolea
 export function ask(options: Asking<{ type: "text" }>): Promise<Result<string>>;
 export function ask(options: Checking): Promise<Result<string>>;
 export function ask(options: AskOptions | Unasked): Promise<Result>;
-export async function ask(options: AskOptions | Checking | Unasked): Promise<Result<unknown>> {
-  return (await createRater(await withBudget(options as AskOptions)).rate(options)).result;
+export async function ask(options: RaterOptions): Promise<Result<unknown>> {
+  return (await createRater(await withBudget(options)).rate(options)).result;
 }
 
 export interface Variants {
@@ -42,15 +42,14 @@ export interface Variants {
   warnings: Warning[];
 }
 
-const NO_MODEL: ModelFunction = () => {
+/** The prompts are shown as they would go to a model of which nothing is known. */
+const anyModel: ModelFunction = () => {
   throw inputError("This method has a model rewrite the question, so it needs one.");
 };
 
 /** What `ask` would send. It calls a model only for rewrites. */
-export async function variants(
-  options: Omit<AskOptions, "model"> & Partial<Pick<AskOptions, "model">>,
-): Promise<Variants> {
-  const { question, method, plan, session } = createRater({ ...options, model: options.model ?? NO_MODEL }).prepare(
+export async function variants(options: RaterOptions): Promise<Variants> {
+  const { question, method, plan, session } = createRater({ ...options, model: options.model ?? anyModel }).prepare(
     options,
   );
   if (plan.select.propose)

@@ -2,7 +2,6 @@
 
 import { answerType } from "../answers/table.js";
 import { factsOf } from "../calls/model-facts.js";
-import { NO_MODEL } from "../calls/no-model.js";
 import { completeMethod, type Method } from "../core/method.js";
 import type { Model } from "../core/model.js";
 import type { AnswerKind } from "../core/question.js";
@@ -14,7 +13,7 @@ type Settings = Partial<Method>;
 /** What `auto` goes by, besides the user's settings. */
 export interface Asked {
   type: AnswerKind;
-  /** The models that answer. */
+  /** The models that answer. Empty where the rows bring their answers. */
   members?: readonly Model[];
   hasJudge?: boolean;
   hasGiven?: boolean;
@@ -52,7 +51,7 @@ const BY_TYPE: Record<AnswerKind, Settings> = {
 };
 
 const leavesUnset = (...settings: unknown[]) => settings.every((one) => one === undefined);
-const asksNobody = (members: readonly Model[]) => members[0]?.id === NO_MODEL.id;
+const asksNobody = ({ members }: Asked) => members?.length === 0;
 /** One model that continues a started reply runs on the user's own machine. */
 const isOwnMachine = (members: readonly Model[]) =>
   members.length === 1 && Boolean(members[0]?.capabilities?.replyStart);
@@ -66,7 +65,7 @@ export function chooseReader(settings: Settings, asked: Asked): { settings: Sett
   const { type, members = [], hasTools } = asked;
   // A call has no room for a stated confidence, so the variants vote, whatever the method.
   if (type === "calls") return { settings: { ...settings, read: "vote", claims: false, sourced: false } };
-  if (name !== "auto" || type === "long" || asksNobody(members) || !leavesUnset(read, pool)) return { settings };
+  if (name !== "auto" || type === "long" || asksNobody(asked) || !leavesUnset(read, pool)) return { settings };
   const stated: Settings = { ...settings, read: "stated" };
   if (hasTools || (asked.hasSimilar && asked.hasManyChoices && !isOwnMachine(members))) return { settings: stated };
   if (members.every(({ capabilities }) => capabilities?.logprobs)) return { settings };
@@ -80,7 +79,7 @@ export function lacksLogprobs(members: readonly Model[]): boolean {
 /** The rest of the method, once the reader is chosen. */
 export function autoPreset(settings: Settings, asked: Asked): Settings {
   const { members = [], hasSimilar } = asked;
-  if (asksNobody(members)) return { n: 1, group: "spelling" };
+  if (asksNobody(asked)) return { n: 1, group: "spelling" };
   const usual = usualPreset(settings, asked);
   // One vote always agrees with itself, so votes keep their number.
   if (!hasSimilar || settings.n !== undefined || settings.read === "vote") return usual;

@@ -1,12 +1,12 @@
 import { contentKey } from "../attachments/attach.js";
 import { wholeId } from "../calls/addresses.js";
-import { NO_MODEL } from "../calls/no-model.js";
 import { judgingModel } from "../compare/meaning.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
 import type { Model } from "../core/model.js";
 import { storedType } from "../core/question.js";
 import type { Result } from "../core/result.js";
+import { UNASKED } from "../core/result.js";
 import { differences, FIELDS, fingerprintOf, hasTools, isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { plainTools } from "../questions/same-schema.js";
@@ -38,9 +38,9 @@ export function differencesAhead(prepared: Prepared): string[] {
   const asPinned = ({ id }: Model, pinned?: { servedBy: string[] }) => ({ id, servedBy: pinned?.servedBy ?? [] });
   // A given answer that is checked against its context may rest on the judge alone.
   const judge = question.type === "long" && question.context ? judgingModel(session) : undefined;
-  const model = judge && pins && isSameModel(pins.model, judge.id) ? judge : session.model;
+  const model = judge && pins && isSameModel(pins.model, judge.id) ? judge : session.members[0];
   const changed = differences(pins, {
-    model: model.id,
+    model: model?.id ?? UNASKED,
     servedBy: pins?.servedBy ?? [],
     panel: session.members.slice(1).map((member, index) => asPinned(member, pins?.panel?.[index])),
     escalate: escalate && asPinned(escalate, pins?.escalate),
@@ -88,7 +88,7 @@ function plannedConditions(prepared: Prepared): Pick<Conditions, "answers" | "pr
     "use of a context": Boolean(question.context),
     "use of attached files": attached.length > 0,
     "use of a system prompt": system.length > 0,
-    ...(session.model.id === NO_MODEL.id && { "use of a confidence": prepared.input.confidence !== undefined }),
+    ...(session.members.length === 0 && { "use of a confidence": prepared.input.confidence !== undefined }),
     ...(plan.vary.shots > 0 && {
       examples: question.examples.map(({ question, answer }) => [question, answer]),
       "use of examples": question.examples.length > 0,
@@ -114,7 +114,7 @@ export function setupOf(prepared: Prepared, conditions: Conditions): Setup {
   const { question, method: ran, plan, rule, escalate } = prepared;
   const method = { ...ran, templates: ran.templates ?? plan.vary.templates };
   const fingerprints = { ...conditions.fingerprints, method: fingerprintOf(methodPart(method)) };
-  const hasNoConfidence = conditions.model === NO_MODEL.id && prepared.input.confidence === undefined;
+  const hasNoConfidence = conditions.model === UNASKED && prepared.input.confidence === undefined;
   const isRank = hasNoConfidence || plan.pool.kind.endsWith("entropy");
   const similar = (prepared.similar || rule.profile?.similar) && { similar: true };
   const certifiedAt = rule.threshold === undefined ? rule.profile?.guarantee?.rawThreshold : undefined;

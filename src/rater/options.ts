@@ -1,9 +1,9 @@
-import { NO_MODEL } from "../calls/no-model.js";
 import { mapRoles, ROLES, type Roles } from "../calls/roles.js";
 import { inputError, option } from "../core/errors.js";
 import type { Method, MethodSpec } from "../core/method.js";
 import type { Model } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
+import { UNASKED } from "../core/result.js";
 import type { SpendingOptions } from "../models/spending.js";
 import { type DecisionRule, type Profile, parseProfile } from "../profiles/format.js";
 import { QUESTION_OPTIONS, questionIn } from "../questions/row.js";
@@ -33,9 +33,12 @@ export interface AskSettings extends Roles, SpendingOptions {
 
 export interface AskOptions extends QuestionInput, AskSettings {}
 
+/** A rater needs no model where the rows bring their answers. */
+export interface RaterOptions extends Omit<AskOptions, "model">, Partial<Pick<AskOptions, "model">> {}
+
 /** The options, checked once for any number of questions. */
 export interface RaterSettings {
-  roles: Roles<Model>;
+  roles: Partial<Roles<Model>>;
   method: Partial<Method>;
   rule: DecisionRule;
   seed: number;
@@ -64,7 +67,7 @@ export function settingsOf(given: Omit<AskSettings, "model">): Partial<Method> {
 }
 
 /** `otherOptions` names those that the caller takes besides `ask`'s. */
-export function checkOptions(options: AskOptions, otherOptions: string[]): RaterSettings {
+export function checkOptions(options: RaterOptions, otherOptions: string[]): RaterSettings {
   const { threshold, seed = 0 } = options;
   if (threshold !== undefined && !(typeof threshold === "number" && threshold >= 0 && threshold <= 1))
     throw inputError("The threshold must be a number from 0 to 1.");
@@ -91,14 +94,14 @@ export function checkOptions(options: AskOptions, otherOptions: string[]): Rater
   };
 }
 
-function checkSimilar({ escalate, method }: AskOptions, profile: Profile | undefined): void {
+function checkSimilar({ escalate, method }: RaterOptions, profile: Profile | undefined): void {
   const similar = option("similar");
   if (escalate || toSettings(method).stop === "decided")
     throw inputError(
       `${similar} gives no score until every row has its answer, so it can't go with ${option(escalate ? "escalate" : "stopEarly")}.`,
     );
   // A profile for a column of answers has no centres where they said nothing.
-  if (profile && !profile.similar && profile.pins?.model !== NO_MODEL.id)
+  if (profile && !profile.similar && profile.pins?.model !== UNASKED)
     throw inputError(
       `The profile holds no similar rows, and certifies the score without them. Leave out ${similar}, or give it to tune.`,
     );

@@ -1,5 +1,4 @@
 import { answerType } from "../answers/table.js";
-import { NO_MODEL } from "../calls/no-model.js";
 import type { Session } from "../calls/session.js";
 import { countedPart } from "../compare/counted.js";
 import { judgingModel } from "../compare/meaning.js";
@@ -26,7 +25,7 @@ import type { Prepared } from "./prepare.js";
 /** Select, vary, read and pool: the raw score of one question. */
 export async function runPipeline(prepared: Prepared): Promise<Result> {
   const { question, method, plan, session } = prepared;
-  if (session.model.id === NO_MODEL.id) return asGiven(prepared);
+  if (session.members.length === 0) return asGiven(prepared);
   checkSourced(question, plan.pool);
   const { findings, score, planned, shown } = await scoreAnswer(prepared);
   const { answer, confidence, scale = "raw", warnings = [], ...pooled } = score;

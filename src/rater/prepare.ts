@@ -1,7 +1,6 @@
 import { withGiven } from "../answers/given.js";
 import { answerType } from "../answers/table.js";
 import { contentKey } from "../attachments/attach.js";
-import { NO_MODEL } from "../calls/no-model.js";
 import { Session } from "../calls/session.js";
 import { advice, option, unsupported } from "../core/errors.js";
 import type { Method } from "../core/method.js";
@@ -52,7 +51,7 @@ export function prepare(settings: RaterSettings, row: QuestionInput, { signal, .
     ...use,
     dropsLetters: rulesOf(prompts).dropsOwnLetters,
     claims: settings.method.claims,
-    takesAnyLabel: roles.model.id === NO_MODEL.id,
+    takesAnyLabel: !roles.model,
   };
   const parsed = withTemplate(parseQuestion(input, setting), input.systemTemplate, rule.profile);
   const { question, given } = withGiven(parsed, input.answer);

@@ -2,7 +2,7 @@ import type { QuestionInput } from "../core/question-input.js";
 import { isTemplate } from "../questions/system.js";
 import type { Rated } from "../records/record.js";
 import { ratePrepared } from "./answer.js";
-import { type AskOptions, checkOptions } from "./options.js";
+import { checkOptions, type RaterOptions } from "./options.js";
 import { type Prepared, prepare, type QuestionExtras } from "./prepare.js";
 
 /** Rates any number of questions in one way. The library, the commands and the proxy all go through one. */
@@ -15,7 +15,7 @@ export interface Rater {
 }
 
 /** `otherOptions` names the options that the caller takes besides `ask`'s. */
-export function createRater(options: AskOptions, otherOptions: string[] = []): Rater {
+export function createRater(options: RaterOptions, otherOptions: string[] = []): Rater {
   const settings = checkOptions(options, otherOptions);
   const prepared: Rater["prepare"] = (question, extras) =>
     prepare(settings, question, { signal: options.signal, ...extras });

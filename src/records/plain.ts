@@ -1,7 +1,8 @@
 // What a record's models said, before similar rows or learned weights had a part in it.
+
 import { withGiven } from "../answers/given.js";
-import { NO_MODEL } from "../calls/no-model.js";
 import type { Answer } from "../core/question.js";
+import { UNASKED } from "../core/result.js";
 import { pool } from "../pool/mean.js";
 import { membersOf } from "../pool/members.js";
 import { parseQuestion } from "../questions/parse.js";
@@ -14,9 +15,9 @@ import type { Setup } from "./setup.js";
 /** The stored answer as the pipeline had it. A table holds only text, and a given answer is kept as it was written. */
 export function storedAnswer({ result, question, setup }: RowRecord): Answer | null {
   if (result?.answer == null) return null;
-  if (setup?.task.type === "text" && setup.pins.model !== NO_MODEL.id) return display(result.answer);
+  if (setup?.task.type === "text" && setup.pins.model !== UNASKED) return display(result.answer);
   const input = withTask({ ...question, answer: undefined }, { task: setup?.task ?? null });
-  const parsed = parseQuestion(input, { takesAnyLabel: setup?.pins.model === NO_MODEL.id });
+  const parsed = parseQuestion(input, { takesAnyLabel: setup?.pins.model === UNASKED });
   return withGiven(parsed, result.answer, "Its howsure_answer").given ?? null;
 }
 

@@ -1,9 +1,9 @@
 // Test rows as another ranking would score them, with no call.
 
-import { NO_MODEL } from "../calls/no-model.js";
 import { HowsureError } from "../core/errors.js";
 import type { Answer } from "../core/question.js";
 import type { QuestionInput } from "../core/question-input.js";
+import { UNASKED } from "../core/result.js";
 import { sameAnswer } from "../pool/mean.js";
 import { membersOf } from "../pool/members.js";
 import type { Profile } from "../profiles/format.js";
@@ -24,7 +24,7 @@ export type Rankable = TestRow & { question: QuestionInput; plain?: Plain; right
 /** Whether every row has its answer from one set, so that an answer means the same on each. */
 export function sharesAnswers({ task, pins }: Setup): boolean {
   const isLabel = task.type === "choice" ? task.choices !== undefined : ["boolean", "scale"].includes(task.type);
-  return isLabel || pins.model === NO_MODEL.id;
+  return isLabel || pins.model === UNASKED;
 }
 
 /** Whether there is anything to weigh: answers that the rows share, or members that each give one whole answer. */

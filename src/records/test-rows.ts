@@ -1,11 +1,11 @@
 import { withGiven } from "../answers/given.js";
 import { answerType } from "../answers/table.js";
-import { NO_MODEL } from "../calls/no-model.js";
 import { Session } from "../calls/session.js";
 import { toModel } from "../calls/to-model.js";
 import { HowsureError, inputError } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import type { Warning } from "../core/model.js";
+import { UNASKED } from "../core/result.js";
 import type { Profile } from "../profiles/format.js";
 import { LATEST_PROMPTS } from "../prompts/versions.js";
 import { parseQuestion } from "../questions/parse.js";
@@ -111,7 +111,7 @@ async function gradeRecord(record: RowRecord, session: Session, { task, grade }:
   );
   const question = parseQuestion(input, {
     claims: setup?.method.claims,
-    takesAnyLabel: setup?.pins.model === NO_MODEL.id,
+    takesAnyLabel: setup?.pins.model === UNASKED,
   });
   const { isRight, gradeFields, grading: fixedRule } = answerType(question);
   // Free text can be right in other words, so there the verdict is the last word. Elsewhere both must agree.

@@ -1,14 +1,12 @@
-import { NO_MODEL } from "../calls/no-model.js";
 import { mapRoles } from "../calls/roles.js";
 import { remembering } from "../calls/wrap-model.js";
 import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import type { Method } from "../core/method.js";
 import { holdsFunction } from "../core/method.js";
-import type { Model } from "../core/model.js";
+import { UNASKED } from "../core/result.js";
 import type { MethodRun } from "../jobs/run-labelled.js";
 import { checkRows, prepareRow, raterFor, runLabelled } from "../jobs/run-labelled.js";
-import type { OrNoModel } from "../jobs/score.js";
 import { isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { questionIn, withRow } from "../questions/row.js";
@@ -66,14 +64,14 @@ export async function planTune(labelled: readonly LabelledRow[], options: TuneOp
   return (await checkedPlan(labelled, options)).summary;
 }
 
-async function checkedPlan(labelled: readonly LabelledRow[], asGiven: OrNoModel<TuneOptions>) {
-  const settled = await withBudget(asGiven as TuneOptions);
+async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
+  const settled = await withBudget(asGiven);
   const { escalate, ...roles } = mapRoles(settled);
   const given = { ...settled, ...roles, escalate: undefined };
   const similar = given.similar ?? given.profile?.similar !== undefined;
   if (similar && escalate) throw inputError(`Tune with ${option("similar")} or with ${option("escalate")}, not both.`);
   // Similar rows take the place of variants, so no method is searched for unless the user asks for that.
-  const isSettled = (similar && !given.search && !given.methods) || given.model.id === NO_MODEL.id;
+  const isSettled = (similar && !given.search && !given.methods) || !given.model;
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
     ...withTaskAsOptions(given, given.profile),
@@ -90,7 +88,7 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: OrNoModel<
   const bound = boundOf(options);
   const fewest = bound && fewestRows(bound);
   const sampled = sampleRows(labelled, options);
-  checkWhoAnswered(sampled, given.profile?.pins, given.model);
+  checkWhoAnswered(sampled, given.profile?.pins, roles.model?.id);
   const { rows, repeatsOf, warnings: aboutRows } = separateRows(sampled, options);
   if (options.searchRows !== undefined && rows.length < sampled.length) {
     const searching = new Set(sampled.slice(0, options.searchRows));
@@ -130,11 +128,11 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: OrNoModel<
 }
 
 /** Given answers are the replies of the model that they were made with. Rated by another, they certify nothing of its own. */
-export function checkWhoAnswered(rows: LabelledRow[], earlier: Conditions | null | undefined, model: Model): void {
+export function checkWhoAnswered(rows: LabelledRow[], earlier: Conditions | null | undefined, id = UNASKED): void {
   if (earlier?.answers !== "given" || rows.every(({ answer }) => answer === undefined)) return;
-  if (isSameModel(earlier.model, model.id)) return;
+  if (isSameModel(earlier.model, id)) return;
   throw inputError(
-    `The given answers go with ${earlier.model}, so they would certify nothing about the replies of ${model.id}. Tune on that model's own replies, in a file without scores and with no ${option("profile")}.`,
+    `The given answers go with ${earlier.model}, so they would certify nothing about the replies of ${id}. Tune on that model's own replies, in a file without scores and with no ${option("profile")}.`,
   );
 }
 
@@ -158,7 +156,7 @@ async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: P
 }
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
-export async function tune(labelled: readonly LabelledRow[], given: OrNoModel<TuneOptions>): Promise<Tuned> {
+export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
   const { options, escalate, plan, test, rows, aboutRows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
   const { best, outcomes: searchOutcomes = [], ...search } = await plan.choose(plan.searchRows, options);

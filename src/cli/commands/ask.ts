@@ -1,4 +1,5 @@
 import { ask } from "../../rater/ask.js";
+import type { AskOptions } from "../../rater/options.js";
 import { type OneQuestionFlags, readOneQuestion } from "../one-question.js";
 import { explanationText, resultText } from "../show-result.js";
 import { print, printJson, sayWarnings } from "../terminal.js";
@@ -9,7 +10,7 @@ export async function run(
 ): Promise<void> {
   const options = await readOneQuestion(question, flags);
   const start = Date.now();
-  const result = await ask(options);
+  const result = await ask(options as AskOptions);
   sayWarnings(result.warnings);
   const source = options.context ?? (flags.attach ? undefined : options.question);
   if (flags.json) printJson(result);

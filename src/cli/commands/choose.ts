@@ -32,7 +32,7 @@ export async function run(file: string, flags: ChooseFlags): Promise<void> {
   const rows = sampleRows(await readRows(file, flags, settings), flags);
   const tally = new Tally(flags.dryRun ? "Estimating" : "Asking", rows.length);
   const asking = () =>
-    askCandidates(rows, [settings.model, ...(settings.panel ?? [])], {
+    askCandidates(rows, [settings.model ?? [], settings.panel ?? []].flat(), {
       ...settings,
       grade: flags.grade,
       onRow: (event) => tally.add(event),

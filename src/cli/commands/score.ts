@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { NO_MODEL } from "../../calls/no-model.js";
 import { inputError } from "../../core/errors.js";
 import type { Result } from "../../core/result.js";
 import type { ColumnOptions } from "../../files/items.js";
@@ -39,7 +38,7 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   const reading = fileOptions(settings);
   const table = await openQuestions(file, { ...flags, ...reading });
   const unused = await table.noteUnused();
-  const isUnasked = settings.model.id === NO_MODEL.id;
+  const isUnasked = !settings.model;
   if (isUnasked && flags.answerColumn === undefined)
     throw inputError("The profile is for answers that another tool gave. Name their column with --answer-column.");
   const confidence = isUnasked && !flags.confidenceColumn && unused.find((name) => /^confidence$/i.test(name));

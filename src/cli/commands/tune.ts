@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import { NO_MODEL } from "../../calls/no-model.js";
 import { HowsureError, inputError, option } from "../../core/errors.js";
 import type { LabelledRow } from "../../core/labelled.js";
+import { UNASKED } from "../../core/result.js";
 import { isScored } from "../../files/scored.js";
 import { rowsThatCount } from "../../records/draw.js";
 import type { RowRecord } from "../../records/record.js";
@@ -119,7 +119,7 @@ async function tuneMethod(source: Input | string, flags: TuneFlags, earlier: Row
   );
   const settings = setup ? continuing(given, setup) : given;
   const rows = drawnRows(await readRows(source, flags, settings), earlier);
-  checkWhoAnswered(rows, setup?.pins, settings.model);
+  checkWhoAnswered(rows, setup?.pins, settings.model?.id);
   const { maxError, certainty, answerSets, search, limit, runs, grade, maxCalls, stopEarly } = flags;
   const names = list(flags.method ?? "");
   const choosing = names.length > 1 && { methods: names, method: { ...settings.method, name: undefined } };
@@ -182,7 +182,7 @@ function tunedText(tuned: Tuned & { comparison?: Comparison }): string {
   const { method, calibrator, answerSet } = profile;
   const facts = [
     method &&
-      profile.pins?.model !== NO_MODEL.id &&
+      profile.pins?.model !== UNASKED &&
       `Method: ${method.name}${method.read === "stated" ? ", read by stated confidence" : ""}.`,
     escalated !== undefined &&
       `The dearer model is asked on ${percent(escalated)} of the rows. The figures below are for both together.`,

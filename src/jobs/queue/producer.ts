@@ -4,7 +4,7 @@ import { toAttachments } from "../../attachments/attach.js";
 import { withoutRoles } from "../../calls/roles.js";
 import { HowsureError, inputError } from "../../core/errors.js";
 import { questionIn, withRow } from "../../questions/row.js";
-import type { AskOptions } from "../../rater/options.js";
+import type { RaterOptions } from "../../rater/options.js";
 import type { Rater } from "../../rater/rater.js";
 import { abortable } from "../../util/async.js";
 import {
@@ -51,7 +51,7 @@ interface Waiting {
  * results quickly; a sweep catches what they missed, and adds again whatever a restarted server lost.
  */
 export async function openQueue(
-  settings: AskOptions,
+  settings: RaterOptions,
   { url, run, onNoWorkers }: ProducerOptions,
 ): Promise<RemoteAsker> {
   const connection = await connect(url);

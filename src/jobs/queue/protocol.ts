@@ -22,7 +22,7 @@ export type RowReport =
   { record: Omit<Rated, "question"> } | { error: { code: ErrorCode; message: string; usage?: Usage } };
 
 /** What a worker must run to take a job. Addresses are left out, since each worker may have its own server. */
-export function describeModels(roles: Roles): string {
+export function describeModels(roles: Partial<Roles>): string {
   const named = modelsIn(roles).map(
     ({ model, role }) => `${role === "model" ? "" : `${role} `}${withoutAddress(model.id)}`,
   );
