@@ -1,51 +1,13 @@
 import { join } from "node:path";
 import { PDFDocument } from "pdf-lib";
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { servePage } from "../../src/page/server.js";
-import { jsonLines, openReview, TEAMS, tickets } from "../review/support.js";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { jsonLines, TEAMS, tickets } from "../review/support.js";
 import { parseLines, read, scratch, write } from "../support/files.js";
 import { findProgram, startCli, until } from "../support/programs.js";
+import { flagged, inChromium } from "./browser.js";
 
 describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyboard alone", () => {
-  let browser;
-  beforeAll(async () => {
-    const args = ["--disable-background-networking", "--disable-component-update"];
-    browser = await chromium.launch({ executablePath: findProgram("chromium"), args });
-  });
-  afterAll(() => browser.close());
-
-  async function visit(address, width = 1100) {
-    const page = await browser.newPage({ viewport: { width, height: 760 } });
-    const faults = [];
-    page.on("pageerror", ({ message }) => faults.push(message));
-    const isOutside = (url) => url.startsWith("http") && !url.startsWith(address);
-    page.on("request", (request) => isOutside(request.url()) && faults.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(address);
-    /** The row on the screen once it is another than `before`, or undefined at the end. */
-    async function row(before = -1) {
-      const shown = await page.waitForSelector(`.row:not([data-row="${before}"]), .done`);
-      const index = await shown.getAttribute("data-row");
-      return index === null ? undefined : Number(index);
-    }
-    async function press(...keys) {
-      for (const key of keys) await page.keyboard.press(key);
-    }
-    return { page, row, press, type: (text) => page.keyboard.type(text) };
-  }
-
-  async function serve(rows, options, folder = scratch()) {
-    const review = await openReview(jsonLines(rows, folder), options);
-    const { address, close } = await servePage(review.session);
-    onTestFinished(close);
-    const final = () => parseLines(read(review.output)).map((one) => one.howsure_final_answer);
-    return { address, final, ...(await visit(address, options?.width)) };
-  }
-  const flagged = (rows) => rows.map((row) => ({ ...row, howsure_decision: "review" }));
+  const { visit, serve } = inChromium();
 
   test("the command takes labels from the first row to the final file, through a kill and a reload", async () => {
     const rows = tickets(100);
@@ -175,7 +137,7 @@ describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyb
     write("b.pdf", await pdf.save(), folder);
     const question = `<img src=x onerror=alert(1)> <b>${"long".repeat(80)}</b>`;
     const rows = flagged([{ question, attach: ["a.gif", "b.pdf"], answer: "<i>yes</i>" }]);
-    const { page, row, address } = await serve(rows, { width: 340 }, folder);
+    const { page, row, address } = await serve(rows, { screen: { width: 340 } }, folder);
     await row();
     expect(await page.locator("#row-text").innerText()).toBe(question);
     await page.waitForFunction(() => document.querySelector("figure img").naturalWidth === 1);
