@@ -2,6 +2,7 @@ import { inputError, messageOf, option, unsupported } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import type { Attachment } from "../core/model.js";
 import type { AttachInput } from "../core/question-input.js";
+import { isOpenDatabase } from "../util/databases.js";
 import { sum } from "../util/lists.js";
 
 export const PDF = "application/pdf";
@@ -79,6 +80,7 @@ export function attachFile(path: string, shown = path): Attachment {
   function read(): Uint8Array {
     const found = reading(shown, () => statSync(path));
     if (!found.isFile()) throw inputError(`${shown} is not a file.`);
+    if (isOpenDatabase(path)) throw inputError(`${shown} is a database, not an image or a PDF.`);
     checkSize(found.size, `${shown} has`);
     return reading(shown, () => readFileSync(path));
   }

@@ -7,8 +7,8 @@ import { age, decimal, repeated } from "./values.js";
 export function recordFlags(command: Command): Command {
   return command
     .option("--record <file>", "keep each rated exchange in this store, for sample, review, tune and audit")
-    .option("--record-days <count>", "delete what is older (default: 30)", decimal)
-    .option("--record-megabytes <size>", "delete the oldest past this size (default: 1000)", decimal);
+    .option("--record-days <count>", "delete what is older (default: as last set, or 30)", decimal)
+    .option("--record-megabytes <size>", "delete the oldest past this size (default: as last set, or 1000)", decimal);
 }
 
 export function storeFlags(command: Command, { joins = true } = {}): Command {

@@ -9,12 +9,13 @@ import { sayWarning } from "./terminal.js";
 export async function sampleStore(file: string, flags: DrawOptions & { output: string }) {
   const { output, join = [] } = flags;
   const drawn = await drawExchanges(file, { ...flags, onNotice: sayWarning }, output);
-  const { rows, from, kinds, kept, joined, needsVerdicts } = drawn;
+  const { rows, from, kinds, dates, kept, joined, needsVerdicts } = drawn;
   const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   const name = needsVerdicts ? "correct" : "expected";
   const label = findColumn({ name: output, columns }, undefined, [name]) ?? name;
   await writeSample(output, rows, label, [file, ...join]);
   const notes = [
+    `They were drawn from the exchanges of ${dates.first} to ${dates.last}.`,
     kinds.length > 1
       ? `They are of ${counted(kinds.length, "kind")}, and each needs a profile of its own. Choose one with ${option("kind")}, here or for tune:`
       : "They are all of one kind:",
@@ -28,6 +29,6 @@ export async function sampleStore(file: string, flags: DrawOptions & { output: s
     kept,
     label,
     notes: notes.filter((note) => note !== false),
-    more: { kinds, joined },
+    more: { kinds, dates, joined },
   };
 }

@@ -7,6 +7,7 @@ import { bytesType, cellOf } from "../tables/cells.js";
 import { USUAL_NAMES } from "../tables/columns.js";
 import { columnKey } from "../tables/row.js";
 import type { Table } from "../tables/table.js";
+import { isOpenDatabase } from "../util/databases.js";
 import { isObject, type Json, own } from "../util/json.js";
 import { folderOf, locate, namesPicture, pathsIn } from "./attached.js";
 
@@ -63,7 +64,7 @@ function holdsFile(cell: Json | undefined): boolean {
 function isDocument(folder: string, written: string): boolean {
   try {
     const path = locate(folder, written);
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile() || isOpenDatabase(path)) return false;
     if (namesPicture(path) || DOCUMENTS.test(path)) return true;
     if (/\.[a-z]{2,7}$/i.test(path) && !/\.(?:bin|dat|tmp|jfif|jpe)$/i.test(path)) return false;
     const [descriptor, start] = [openSync(path, "r"), Buffer.alloc(1024)];

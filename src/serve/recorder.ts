@@ -2,14 +2,13 @@ import { HowsureError, inputError, messageOf, option } from "../core/errors.js";
 import type { Rating } from "../rater/rate-reply.js";
 import { type Seen, toRecorded } from "../traffic/recorded.js";
 import { sharedStore } from "../traffic/shared-store.js";
-import { STORE_LIMITS } from "../traffic/store-writer.js";
 
 export interface RecordOptions {
   /** A file that keeps each rated exchange, for `sample`, `review`, `tune` and `audit`. Each result then has an `id`. */
   record?: string;
-  /** The oldest exchanges are deleted past this age, by default 30 days. */
+  /** The oldest exchanges are deleted past this age. The store remembers it, and a new one keeps 30 days. */
   recordDays?: number;
-  /** They are also deleted past this size, by default 1,000 MB. */
+  /** They are also deleted past this size, which is 1,000 MB in a new store. */
   recordMegabytes?: number;
 }
 
@@ -32,15 +31,14 @@ const NOT_RECORDED = { code: "not-recorded", message: "This exchange could not b
 const REMINDER_MS = 3_600_000;
 
 export function createRecorder(options: RecordOptions, warn: (message: string) => void): Recorder | undefined {
-  const { record: path, recordDays: days = STORE_LIMITS.days } = options;
-  const { recordMegabytes: megabytes = STORE_LIMITS.megabytes } = options;
+  const { record: path, recordDays: days, recordMegabytes: megabytes } = options;
   if (path === undefined) {
-    if (options.recordDays === undefined && options.recordMegabytes === undefined) return undefined;
+    if (days === undefined && megabytes === undefined) return undefined;
     throw inputError(`A limit on what is recorded needs ${option("record")}.`);
   }
   if (typeof path !== "string" || !path) throw inputError(`${option("record")} takes the path of a file.`);
-  if (!(days > 0)) throw inputError(`${option("recordDays")} must be above 0.`);
-  if (!(megabytes >= 1)) throw inputError(`${option("recordMegabytes")} must be 1 or more.`);
+  if (days !== undefined && !(days > 0)) throw inputError(`${option("recordDays")} must be above 0.`);
+  if (megabytes !== undefined && !(megabytes >= 1)) throw inputError(`${option("recordMegabytes")} must be 1 or more.`);
 
   let lastSaid = -Infinity;
   function tell(error: unknown): void {

@@ -22,6 +22,8 @@ export interface ExchangeSample {
   /** How many exchanges it was drawn from, and their kinds. */
   from: number;
   kinds: Kind[];
+  /** When the first and the last of those came. The store's limits may have cut the span that was asked for. */
+  dates: { first: string; last: string };
   /** Whether it has long answers, which are easier to judge than to write out. */
   needsVerdicts: boolean;
   /** How many kept the labels of the earlier sample, and how many got the service's own. */
@@ -62,6 +64,7 @@ export async function drawExchanges(path: string, options: DrawOptions, earlier?
     const listed = listedIn(store, range, options);
     const kept = (labelled.length > 0 ? saved : []).map(({ values, trace, isLabelled, place }) => ({
       id: recordedIn(values, `${earlier}, ${place}`)?.id ?? cellText(values.id),
+      time: recordedIn(values, `${earlier}, ${place}`)?.time,
       values,
       isLabelled,
       place: trace?.draw?.id === id ? trace.draw.place : undefined,
@@ -87,7 +90,12 @@ export async function drawExchanges(path: string, options: DrawOptions, earlier?
       joined += +labels.has(one.id);
       needsVerdicts ||= Boolean(recorded.setup?.method.claims);
     }
-    return { rows, from: order.length, kinds: kindsIn(store, listed), needsVerdicts, kept: labelled.length, joined };
+    const times = order.flatMap(({ one }) => one.time ?? []).sort((a, b) => a - b);
+    const [first = "", last = ""] = [times[0], times.at(-1)].map((time) =>
+      time === undefined ? "" : new Date(time).toISOString(),
+    );
+    const [kinds, dates] = [kindsIn(store, listed), { first, last }];
+    return { rows, from: order.length, kinds, dates, needsVerdicts, kept: labelled.length, joined };
   });
 }
 

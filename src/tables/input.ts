@@ -5,6 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { TextDecoderStream } from "node:stream/web";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { inputError, messageOf, option } from "../core/errors.js";
+import { DATABASE_SIGNATURE, isOpenDatabase } from "../util/databases.js";
 import type { Json } from "../util/json.js";
 
 /** A file that can be read more than once. */
@@ -28,11 +29,16 @@ export async function openInput(path: string | Input): Promise<Input> {
           );
         });
   if (found?.isDirectory()) throw inputError(`${path} is a folder. Give a file.`);
-  if (found?.isFile()) return { name: path, bytes: () => createReadStream(path) };
+  if (found?.isFile()) return { name: path, bytes: () => bytesOf(path) };
   if (!found && process.stdin.isTTY) throw inputError('"-" reads standard input, and nothing is piped in.');
   // A pipe can be read only once, so it is kept.
   const whole = await buffer(found ? createReadStream(path) : process.stdin);
   return { name: found ? path : "standard input", bytes: () => Readable.from(chunksOf(whole)) };
+}
+
+/** A database that is in use shows only what it is. SQLite must read the rest. */
+function bytesOf(path: string): Readable {
+  return isOpenDatabase(path) ? Readable.from([Buffer.from(DATABASE_SIGNATURE)]) : createReadStream(path);
 }
 
 function* chunksOf(whole: Buffer): Generator<Buffer> {

@@ -1,5 +1,6 @@
 import { fileIdentity } from "./store-file.js";
-import { type StoreLimits, StoreWriter } from "./store-writer.js";
+import type { StoreLimits } from "./store-limits.js";
+import { StoreWriter } from "./store-writer.js";
 
 interface Opened {
   writer: Promise<StoreWriter>;
@@ -13,7 +14,7 @@ const REOPEN_MS = 5000;
 const OPENED = new Map<string, Opened>();
 
 /** A store that is opened on first use, and again if that failed, or if its file has been deleted or moved since. */
-export function sharedStore(path: string, limits: StoreLimits, onLoss: (error: unknown) => void) {
+export function sharedStore(path: string, limits: Partial<StoreLimits>, onLoss: (error: unknown) => void) {
   const key = JSON.stringify([path, limits]);
 
   async function close(): Promise<void> {

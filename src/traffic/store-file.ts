@@ -1,12 +1,16 @@
 // The SQLite file of a store. Node.js's modules and SQLite are reached so that a bundle of the middleware holds neither.
+
 import type { DatabaseSyncInstance as Database } from "@photostructure/sqlite";
 import { inputError, messageOf } from "../core/errors.js";
 import { sleep } from "../util/async.js";
+import { DATABASE_SIGNATURE, isOpenDatabase } from "../util/databases.js";
+import { type StoreLimits, setLimits } from "./store-limits.js";
 
 export type { Database };
 
 const SQLITE: string = "@photostructure/sqlite";
-const FORMAT_VERSION = 1;
+/** Version 1 has no table of limits. It gains one when it is opened for writing. */
+const FORMAT_VERSION = 2;
 /** "hsur", which tells a store from any other database. */
 const APPLICATION_ID = 0x68737572;
 
@@ -15,6 +19,7 @@ const TABLES = `
   CREATE TABLE IF NOT EXISTS exchanges (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, id TEXT NOT NULL, reply_id TEXT, kind TEXT NOT NULL,
     record TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS limits (id INTEGER PRIMARY KEY CHECK (id = 1), days REAL NOT NULL, megabytes REAL NOT NULL);
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT_VERSION};
   COMMIT;`;
@@ -58,8 +63,8 @@ function isEmpty(database: Database, path: string): boolean {
   return false;
 }
 
-/** Makes the store if it isn't there. A write never waits for a lock, since that would hold up every reply. */
-export async function openForWriting(given: string): Promise<Database> {
+/** Makes the store if it isn't there, and gives it the limits that are named. A write never waits for a lock, since that would hold up every reply. */
+export async function openForWriting(given: string, limits: Partial<StoreLimits>): Promise<Database> {
   const { chmodSync, closeSync, existsSync, openSync, realpathSync, statSync } = files();
   // A write past the limit on a file's size must only fail. Some packages end the process then, unless another listens too.
   if (!process.listeners("SIGXFSZ").includes(ignore)) process.on("SIGXFSZ", ignore);
@@ -72,9 +77,11 @@ export async function openForWriting(given: string): Promise<Database> {
     try {
       const isNew = isEmpty(database, given);
       for (const file of [path, `${path}-wal`, `${path}-shm`]) if (existsSync(file)) chmodSync(file, 0o600);
-      database.exec(isNew ? `PRAGMA auto_vacuum = INCREMENTAL; ${SETTINGS} ${TABLES}` : SETTINGS);
+      database.exec(`${isNew ? "PRAGMA auto_vacuum = INCREMENTAL;" : ""} ${SETTINGS} ${TABLES}`);
+      setLimits(database, limits);
       return database;
     } catch (error) {
+      if (database.isTransaction) database.exec("ROLLBACK");
       if (attempt < 100 && isBusy(error)) await sleep(50);
       else {
         database.close();
@@ -95,13 +102,12 @@ export async function openForReading(path: string): Promise<Database> {
   }
 }
 
-const SIGNATURE = "SQLite format 3\0";
-
 export function isStoreFile(path: string): boolean {
   const { closeSync, openSync, readSync, statSync } = files();
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-  const [start, descriptor] = [Buffer.alloc(SIGNATURE.length), openSync(path, "r")];
+  if (isOpenDatabase(path)) return true;
+  const [start, descriptor] = [Buffer.alloc(DATABASE_SIGNATURE.length), openSync(path, "r")];
   readSync(descriptor, start);
   closeSync(descriptor);
-  return start.toString("latin1") === SIGNATURE;
+  return start.toString("latin1") === DATABASE_SIGNATURE;
 }

@@ -34,6 +34,18 @@ test("a sample grows within its own span and keeps its labels, though the store 
   await expect(howsure("sample", store, "-n", "4", "--since", "1d", "-o", sample)).rejects.toThrow("would be lost");
 });
 
+test("sample says which dates it drew from, which may be fewer than were asked for", async () => {
+  const { send, store, sample } = await service();
+  await send(1, 3);
+  const [database, now] = [new DatabaseSync(store), Date.now()];
+  database.prepare("UPDATE exchanges SET time = ? - (4 - seq) * 3600000").run(now);
+  database.exec("DELETE FROM exchanges WHERE seq = 1");
+  const [first, last] = [2, 1].map((hours) => new Date(now - hours * 3_600_000).toISOString());
+  const draw = ["sample", store, "-n", "1", "--since", "7d", "-o", sample];
+  expect((await howsure(...draw, "--json")).json.dates).toEqual({ first, last });
+  expect((await howsure(...draw)).stdout).toContain(`${first} to ${last}`);
+});
+
 test("a deleted row stops tune, and sample puts it back", async () => {
   const { send, store, sample } = await service();
   await send(1, 6);

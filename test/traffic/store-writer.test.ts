@@ -1,9 +1,14 @@
-import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
-import { STORE_LIMITS, StoreWriter } from "../../src/traffic/store-writer.js";
-import { ROOT, scratch } from "../support/files.js";
+import { attachFile } from "../../src/attachments/attach.js";
+import { readLabelled } from "../../src/files/labelled.js";
+import { readText } from "../../src/tables/input.js";
+import { isStoreFile } from "../../src/traffic/store-file.js";
+import { StoreWriter } from "../../src/traffic/store-writer.js";
+import { fixture, ROOT, scratch } from "../support/files.js";
 import { start, until } from "../support/programs.js";
 import { stored } from "../support/recording.js";
 import { proxy } from "../support/serve-command.js";
@@ -20,7 +25,7 @@ function exchange(id, question = `Text of ${id}`, time = Date.now()) {
 }
 
 async function open(path, limits = {}) {
-  const store = await StoreWriter.open(path, { ...STORE_LIMITS, ...limits }, (error) => expect.fail(error.message));
+  const store = await StoreWriter.open(path, limits, (error) => expect.fail(error.message));
   onTestFinished(() => store.close().catch(() => {}));
   return store;
 }
@@ -38,6 +43,65 @@ test("what is past the limit of age is deleted, and its text leaves every file",
       .map((file) => readFileSync(file, "latin1"))
       .join(""),
   ).not.toContain("Text of old");
+});
+
+test("the limits belong to the store, and only one that is named changes", async () => {
+  const path = newPath();
+  const [early, first] = [await open(path), await open(path, { days: 365, megabytes: 2 })];
+  await first.add(exchange("old", undefined, Date.now() - 100 * DAY));
+  await open(path);
+  await open(path, { megabytes: 1 });
+  expect(await idsIn(path)).toEqual(["old"]);
+  await open(path, { days: 99 });
+  expect(await idsIn(path)).toEqual([]);
+  // A process that was running already follows them too.
+  for (let number = 0; number < 20; number++) await early.add(exchange(`e${number}`, "x".repeat(100_000)));
+  expect((await idsIn(path)).length).toBeLessThan(8);
+});
+
+test.each([
+  ["a longer span than the usual one", [100, 50, 0], Infinity],
+  ["exchanges that have grown old since", [49.5, 40], 50],
+  ["the usual span", [29, 0], 30],
+])("a store of version 1 that holds %s loses nothing", async (_, ages, days) => {
+  const path = newPath();
+  copyFileSync(fixture("traffic-v1.sqlite"), path);
+  const database = new DatabaseSync(path);
+  onTestFinished(() => database.close());
+  database.prepare("DELETE FROM exchanges WHERE seq > ?").run(ages.length);
+  for (const [row, age] of ages.entries())
+    database.prepare("UPDATE exchanges SET time = ? WHERE seq = ?").run(Date.now() - age * DAY, row + 1);
+  await open(path);
+  await open(path);
+  expect(await idsIn(path)).toHaveLength(ages.length);
+  expect(database.prepare("SELECT days, megabytes FROM limits").get()).toEqual({ days, megabytes: 1000 });
+});
+
+test("a stored store of version 2 keeps its limits and its exchanges", async () => {
+  const path = newPath();
+  copyFileSync(fixture("traffic-v2.sqlite"), path);
+  await open(path);
+  expect(await idsIn(path)).toHaveLength(10);
+});
+
+test.each([
+  ["readLabelled", readLabelled],
+  ["isStoreFile", isStoreFile],
+  ["readText", readText],
+  ["an attachment", attachFile],
+])("%s on a store that is being written keeps its locks", async (_, read) => {
+  const [path, link] = [newPath(), newPath()];
+  const store = await open(path);
+  await store.add(exchange("before"));
+  symlinkSync(path, link);
+  for (const name of [path, link]) await (async () => read(name))().catch(() => {});
+  // A client that finds no lock takes itself for the last one, and deletes the log.
+  const client = `const db = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
+    console.log(db.prepare("SELECT count(*) AS n FROM exchanges").get().n); db.close();`;
+  const count = () => Number(execFileSync(process.execPath, ["-e", client, path], { cwd: ROOT }));
+  count();
+  await store.add(exchange("after"));
+  expect(count()).toBe(2);
 });
 
 test("the files together stay within the limit of size, and the newest exchanges stay", async () => {
@@ -81,7 +145,7 @@ test("another database is refused, and so is a store of a later version", async 
   await expect(stored(cache)).rejects.toThrow("is not a store");
   await (await open(later)).close();
   const database = new DatabaseSync(later);
-  database.exec("PRAGMA user_version = 2");
+  database.exec("PRAGMA user_version = 99");
   database.close();
   await expect(stored(later)).rejects.toThrow("newer howsure");
 });
