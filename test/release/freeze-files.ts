@@ -11,6 +11,8 @@ import { decisionsOf } from "./scenes/profiles.js";
 import { KINDS, lots, SCHEMA } from "./scenes/questions.js";
 import { COLOURS } from "./scenes/script.js";
 
+export const MODEL = ["--model", "plain", "--base-url", BASE_URL, "--no-cache", "--concurrency", "1"];
+
 const JOBS = {
   labels: { kind: "choice", flags: ["--labels", COLOURS.join()], column: "expected" },
   schema: { kind: "schema", flags: ["--schema", write("schema.json", JSON.stringify(SCHEMA))], column: "expected" },
@@ -47,12 +49,11 @@ async function freezeLoop({ library, createProgram }, folder, job, format) {
   const run = (...args) => printedBy(createProgram, ...args);
   const [scored, sample, checked] = ["scored", "sample", "checked"].map((name) => join(folder, `${name}.${format}`));
   const [profile, decided] = [join(folder, "profile.json"), join(scratch(), `decided.${format}`)];
-  const model = ["--model", "plain", "--base-url", BASE_URL, "--no-cache", "--concurrency", "1"];
-  await run("score", inputOf(job.kind, lots(24)), ...job.flags, ...model, "-o", scored);
+  await run("score", inputOf(job.kind, lots(24)), ...job.flags, ...MODEL, "-o", scored);
   await run("sample", scored, "-n", "20", "-o", sample);
   label(sample, job);
   const { profile: made, metrics } = await run("tune", sample, "--max-error", "30%", "-o", profile);
-  await run("score", inputOf(job.kind, lots(12, 1101)), "--profile", profile, ...model, "-o", decided);
+  await run("score", inputOf(job.kind, lots(12, 1101)), "--profile", profile, ...MODEL, "-o", decided);
   await run("sample", decided, "-n", "10", "-o", checked);
   label(checked, job);
   const { warnings: _, ...audit } = await run("audit", checked, "--profile", profile);
@@ -63,6 +64,12 @@ async function freezeLoop({ library, createProgram }, folder, job, format) {
 }
 
 export async function freezeFiles(release, folder) {
+  for (const [name, job] of Object.entries(JOBS))
+    for (const format of ["csv", "jsonl"]) await freezeLoop(release, join(folder, `${name}-${format}`), job, format);
+}
+
+/** Runs `work` while the scripted provider listens at the address that the fixtures hold. */
+export async function withProvider(work) {
   const { hostname, port } = new URL(BASE_URL);
   const server = createServer(async (request, response) => {
     response.setHeader("content-type", "application/json");
@@ -70,8 +77,7 @@ export async function freezeFiles(release, folder) {
   }).listen(Number(port), hostname);
   await once(server, "listening");
   try {
-    for (const [name, job] of Object.entries(JOBS))
-      for (const format of ["csv", "jsonl"]) await freezeLoop(release, join(folder, `${name}-${format}`), job, format);
+    await work();
   } finally {
     server.closeAllConnections();
     server.close();

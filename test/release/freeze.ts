@@ -4,7 +4,9 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { read, scratch } from "../support/files.js";
-import { freezeFiles } from "./freeze-files.js";
+import { freezeFiles, withProvider } from "./freeze-files.js";
+import { freezeReviews } from "./freeze-reviews.js";
+import { freezeTraffic } from "./freeze-traffic.js";
 import { surfaceOf } from "./scenarios.js";
 import { askedOf } from "./scenes/asked.js";
 import { BATCH_APIS, scoreInBatch } from "./scenes/batch.js";
@@ -68,7 +70,14 @@ for (const api of BATCH_APIS) {
   save(`batch-${api}/provider.json`, { stoppedAt: Date.now(), results, outcomes });
 }
 
-await freezeFiles({ library, createProgram }, join(folder, "files"));
+const release = { clone, library, createProgram };
+await withProvider(async () => {
+  await freezeFiles(release, join(folder, "files"));
+  await freezeReviews(release, join(folder, "reviews"));
+  await freezeTraffic(release, join(folder, "traffic"), join(folder, "reviews"));
+});
+// The repository ignores stores of reviews.
+writeFileSync(join(folder, ".gitignore"), "!*.review\n");
 
 const methods = ["single", "auto", { name: "auto", read: "stated" }, "semantic-entropy"];
 const run = await library.evaluate(lots(20).map(KINDS.choice), { ...modelsOf(library, "letters"), methods });

@@ -1,11 +1,14 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { fixture, read, scratch } from "../support/files.js";
+import { parse } from "csv-parse/sync";
+import { fixture, parseLines, read, scratch } from "../support/files.js";
 
 export const RELEASES = ["3cd1d83", "d7b3fcd"];
 
 export const pathIn = (release, ...names) => join(fixture(release), ...names);
 export const frozen = (release, ...names) => JSON.parse(read(pathIn(release, ...names)));
+export const rowsIn = (path) =>
+  path.endsWith(".csv") ? parse(read(path), { columns: true, bom: true }) : parseLines(read(path));
 
 /** A folder with a copy of a release's cache, since opening one may write to it. */
 export function copyOfCache(release, folder = "") {
