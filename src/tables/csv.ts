@@ -1,4 +1,4 @@
-import { Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
 import { inputError } from "../core/errors.js";
@@ -44,9 +44,9 @@ export function csvRows(name: string, text: () => AsyncIterable<string>, start: 
     async *rows() {
       let number = 0;
       try {
-        for await (const { record: cells, raw } of Readable.from(text()).compose(
-          parse({ ...OPTIONS, delimiter, max_record_size: LIMITS.size, raw: true }),
-        )) {
+        const parser = parse({ ...OPTIONS, delimiter, max_record_size: LIMITS.size, raw: true });
+        // Errors reach the loop through the parser. The callback takes the one that leaving the loop early raises.
+        for await (const { record: cells, raw } of pipeline(text(), parser, () => {})) {
           const row = ++number > header.skip && toRow(cells.map(unguarded), number, { ...header, columns });
           if (row) noteFormulas(cells);
           if (cells.some((cell: string) => ranOn(cell, raw)))

@@ -24,16 +24,27 @@ export interface Output {
   abandon(keep?: boolean): Promise<string | undefined>;
 }
 
-/** Writes beside `path` and renames at the end, so that an existing file is replaced only by a complete one. */
-export async function openOutput(path: string | undefined, inputs: (string | undefined)[] = []): Promise<Output> {
+/**
+ * Writes beside `path` and renames at the end, so that an existing file is replaced only by a complete one. From its
+ * first byte it is closed to whoever can't read one of the `inputs`, and with `isPrivate` to all but its owner.
+ */
+export async function openOutput(
+  path: string | undefined,
+  inputs: (string | undefined)[] = [],
+  isPrivate = false,
+): Promise<Output> {
   if (path === undefined || path === "-") return standardOutput();
   const existing = statSync(path, { throwIfNoEntry: false });
   if (existing?.isDirectory()) throw inputError(`${path} is a folder. Give -o a file's name.`);
   if (existing && !existing.isFile()) return fileOutput(path);
+  let mode = (existing?.mode ?? 0o666) & (isPrivate ? 0o700 : 0o777);
   for (const input of inputs) {
     const read = input === "-" ? fstatSync(0) : input && statSync(input, { throwIfNoEntry: false });
     if (read && read.ino === existing?.ino && read.dev === existing.dev)
       throw inputError(`${path} is an input too. Give -o another name.`);
+    // A pipe's own mode says nothing of what flows through it.
+    if (read && (read.isFile() || read.isDirectory()))
+      mode &= 0o700 | (read.mode & 0o040 ? 0o070 : 0) | (read.mode & 0o004 ? 0o007 : 0);
   }
   const target = existing ? realpathSync(path) : path;
   const partial = `${target}.${process.pid}.partial`;
@@ -42,12 +53,12 @@ export async function openOutput(path: string | undefined, inputs: (string | und
       `Can't write ${path}: ${error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error)}.`,
     );
   });
-  const file = fileOutput(partial, existing?.mode, path);
+  const file = fileOutput(partial, mode, path);
   return {
     write: file.write,
     async commit(prefix) {
       await file.commit();
-      if (prefix) await prepend(prefix, partial, existing?.mode, path);
+      if (prefix) await prepend(prefix, partial, mode, path);
       await rename(partial, target);
       removeLeftovers(target);
     },
@@ -60,7 +71,7 @@ export async function openOutput(path: string | undefined, inputs: (string | und
 }
 
 /** Copies the file behind the prefix, a piece at a time, since it may be larger than memory. */
-async function prepend(prefix: string, path: string, mode: number | undefined, name: string): Promise<void> {
+async function prepend(prefix: string, path: string, mode: number, name: string): Promise<void> {
   const copy = fileOutput(`${path}.copy`, mode, name);
   try {
     await copy.write(prefix);

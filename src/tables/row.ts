@@ -11,9 +11,12 @@ export interface Row {
   problem?: string;
   /** It has fewer cells than the header, and the rest were taken as empty. */
   isShort?: boolean;
-  /** The line as written, for JSON Lines, so that it can be written back unchanged. */
-  source?: string;
+  /** Hand it to the writer with the values, so that they are written back unchanged. */
+  source?: Source;
 }
+
+/** A JSON line as it is written, or a row of a Parquet file or a sheet: its values, and its place from 0. */
+export type Source = string | { values: JsonObject; index: number };
 
 export interface Rows {
   /** Known in advance for a table with a header. */

@@ -1,6 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { type Json, type JsonObject, keepLongIntegers } from "../util/json.js";
 import { type ColumnType, cellOf, isFormula, isGuarded } from "./cells.js";
+import type { Source } from "./row.js";
 
 /** Text that a spreadsheet would run gets an apostrophe, unless it came from a CSV file without one. */
 export function csvLine(cells: Json[], delimiter: string, types: (ColumnType | undefined)[] = []): string {
@@ -11,9 +12,10 @@ export function csvLine(cells: Json[], delimiter: string, types: (ColumnType | u
 }
 
 /** A member that is still as it was in `source` goes out in its own spelling, so that 1.0 and long ids stay as they are. */
-export function jsonLine(values: JsonObject, source = "{}"): string {
+export function jsonLine(values: JsonObject, source?: Source): string {
   const compact = (member: string) => JSON.stringify(JSON.parse(`{${keepLongIntegers(member)}}`));
-  const written = new Map(membersOf(source).map((member) => [compact(member), member]));
+  const line = typeof source === "string" ? source : "{}";
+  const written = new Map(membersOf(line).map((member) => [compact(member), member]));
   const members = Object.entries(values).map(([name, value]) => JSON.stringify({ [name]: value }));
   return `{${members.flatMap((member) => written.get(member) ?? (member.slice(1, -1) || [])).join(",")}}\n`;
 }

@@ -3,15 +3,15 @@ import { inputError } from "../core/errors.js";
 import { type Json, type JsonObject, own } from "../util/json.js";
 import { type ColumnType, cellOf } from "./cells.js";
 import { type Output, openOutput } from "./output-file.js";
-import type { Rows } from "./row.js";
+import type { Row, Rows, Source } from "./row.js";
 import { csvLine, jsonLine } from "./write-lines.js";
 
 export type TableFormat = "csv" | "tsv" | "jsonl" | "xlsx" | "parquet";
 
 /** Writes rows in the format that a file's name asks for. What it writes, `openTable` reads back the same. */
 export interface TableWriter extends Pick<Output, "commit" | "abandon"> {
-  /** `source` is that of the `Row` that the values came from. With it, a JSON line keeps its own spelling. */
-  write(values: JsonObject, source?: string): Promise<void>;
+  /** `source` is that of the `Row` that the values came from. With it, a cell that is unchanged goes out as it was stored. */
+  write(values: JsonObject, source?: Source): Promise<void>;
 }
 
 export interface WriterOptions {
@@ -19,8 +19,10 @@ export interface WriterOptions {
   columns: string[];
   /** The table that the rows come from. Its columns keep their types, such as dates and bytes. */
   from?: Rows;
-  /** Files that the output must not replace. */
+  /** Files that the output must not replace. It is as private as the most private of them. */
   inputs?: (string | undefined)[];
+  /** Only its owner may read it, whatever the inputs. */
+  isPrivate?: boolean;
 }
 
 type Types = (ColumnType | undefined)[];
@@ -41,8 +43,8 @@ export function formatOf(path: string | undefined): TableFormat {
  * was. A bad path, or a table that the format can't hold, is refused here, before anything is paid for.
  */
 export async function openTableWriter(path: string | undefined, options: WriterOptions): Promise<TableWriter> {
-  const { columns, from, inputs } = options;
-  const [format, output] = [formatOf(path), await openOutput(path, inputs)];
+  const { columns, from, inputs, isPrivate } = options;
+  const [format, output] = [formatOf(path), await openOutput(path, inputs, isPrivate)];
   if (format === "jsonl") return { ...output, write: (values, source) => output.write(jsonLine(values, source)) };
   const types = columns.map((column) => from?.types?.get(column));
   if (format === "csv" || format === "tsv") return streamed(output, columns, types, format === "csv" ? "," : "\t");
@@ -50,8 +52,8 @@ export async function openTableWriter(path: string | undefined, options: WriterO
     const { parquetBytes } = await import("./write-parquet.js");
     return held(output, columns, (grid) => parquetBytes(columns, grid, types));
   }
-  let count = 0;
-  for await (const { values } of from?.rows() ?? []) checkFitsSheet(values, columns, 0);
+  let [expected, count] = [0, 0];
+  for await (const { values } of from?.rows() ?? []) checkFitsSheet(values, columns, ++expected);
   const { xlsxBytes } = await import("./write-xlsx.js");
   const sheet = held(output, columns, (grid) => xlsxBytes(columns, grid, types));
   return { ...sheet, write: async (values) => sheet.write(checkFitsSheet(values, columns, ++count)) };
@@ -60,7 +62,7 @@ export async function openTableWriter(path: string | undefined, options: WriterO
 /** Writes rows that are all at hand, and leaves nothing behind if it fails. */
 export async function writeTable(
   path: string | undefined,
-  rows: Iterable<{ values: JsonObject; source?: string }>,
+  rows: Iterable<Pick<Row, "values" | "source">>,
   options: WriterOptions,
 ): Promise<void> {
   const writer = await openTableWriter(path, options);

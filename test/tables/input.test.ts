@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { readLabelled } from "../../src/files/labelled.js";
+import { openTable } from "../../src/tables/table.js";
 import { write } from "../support/files.js";
 
 const last = async (bytes, encoding) => (await readLabelled(write("q.csv", bytes), { encoding })).at(-1).question;
@@ -28,3 +30,16 @@ test("UTF-8 needs no name, however late its first accent comes", async () =>
   expect(await last(table("636166c3a9efbfbd", 5000))).toBe("café\uFFFD"));
 
 test("an unknown encoding is named", () => expect(last(table("61"), "nope")).rejects.toThrow('no encoding "nope"'));
+
+// Vitest fails a run that leaves an error unhandled.
+test("a CSV file can be left at any row", async () => {
+  for (let count = 20; count < 70; count += 3) {
+    const table = await openTable(write("q.csv", `question\n${"Who?\n".repeat(count)}`), ["question"]);
+    for (const last of [2, 9, 21]) {
+      const rows = table.rows();
+      while ((await rows.next()).value.place !== `row ${last}`);
+      await sleep(2);
+      expect((await rows.return()).done).toBe(true);
+    }
+  }
+});

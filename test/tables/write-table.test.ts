@@ -104,3 +104,8 @@ test("what a format can't hold is refused at the start", async () => {
   await expect(open("out.xlsx")).rejects.toThrow(/32767 characters in a cell, and one of "question"/);
   await expect(open("out.docx")).rejects.toThrow(/Can't write a \.docx file/);
 });
+
+test("so are more rows than a sheet has", async () => {
+  const from = { rows: () => Array(1_048_576).fill({ values: {} }) };
+  await expect(openTableWriter(join(scratch(), "out.xlsx"), { columns: [], from })).rejects.toThrow(/1048575 rows/);
+});
