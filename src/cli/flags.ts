@@ -4,7 +4,7 @@ import { ANSWER_TYPES, METHOD_NAMES, READERS, TEXT_GRADERS, VARIATIONS } from ".
 import type { QuestionInput } from "../core/question-input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import type { EvaluateOptions } from "../jobs/evaluate.js";
-import { decimal, list, positive, repeated, share, whole } from "./values.js";
+import { decimal, joined, list, positive, repeated, share, whole } from "./values.js";
 
 // The flags that several commands share, in groups, each with the type of what it parses to.
 
@@ -104,7 +104,7 @@ export function tableFlags(command: Command): Command {
 
 export function columnFlags(command: Command): Command {
   return tableFlags(command)
-    .option("--question-column <name>", "default: question, prompt, text or the like")
+    .option("--question-column <names>", "one or several (default: question, prompt, text or the like)", joined)
     .option("--choices-columns <names>", "one column with a list, or several (default: choices, or A,B,C...)", list)
     .option("--context-column <name>", "default: context or passage")
     .option("--attach-column <name>", "paths of images or PDFs (default: attach, image, pdf, file or the like)")

@@ -24,6 +24,11 @@ export function share(text: string): number {
   return value;
 }
 
+/** A list that may also be given by repeating its flag. It stays text, since a name may hold a comma. */
+export function joined(text: string, earlier?: string): string {
+  return earlier === undefined ? text : `${earlier},${text}`;
+}
+
 export function list(text: string): string[] {
   return text
     .split(",")

@@ -2,7 +2,14 @@ import { inputError, messageOf, option } from "../core/errors.js";
 import { isSheetError } from "../core/labels.js";
 import type { ChoiceInput } from "../core/question-input.js";
 import { bytesType, cellText } from "../tables/cells.js";
-import { choiceColumns, doubtsAbout, findColumn, USUAL_NAMES } from "../tables/columns.js";
+import {
+  choiceColumns,
+  doubtsAbout,
+  findColumn,
+  findColumns,
+  ROWS_TO_LOOK_AT,
+  USUAL_NAMES,
+} from "../tables/columns.js";
 import type { Input } from "../tables/input.js";
 import { parseCell } from "../tables/python.js";
 import type { Item, Row } from "../tables/row.js";
@@ -40,8 +47,6 @@ interface QuestionTable extends Table {
   itemOf(row: Row): Item | Error;
 }
 
-const ROWS_TO_LOOK_AT = 20;
-
 export async function openQuestions(path: string | Input, options: ColumnOptions = {}): Promise<QuestionTable> {
   const named = options.questionColumn;
   const { table, attachColumns, filesIn } = await openWithFiles(path, options);
@@ -49,8 +54,9 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     ...table,
     columns: table.columns.filter((column) => !taken.includes(column)),
   });
-  const question = findColumn(without(...attachColumns), named, USUAL_NAMES.question);
-  const others = without(...attachColumns, question);
+  const questions = findColumns(without(...attachColumns), named, USUAL_NAMES.question);
+  const [question] = questions;
+  const others = without(...attachColumns, ...questions);
   const context = findColumn(
     others,
     options.contextColumn,
@@ -58,7 +64,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
   );
   const answer =
     options.claims && options.answerColumn === undefined
-      ? findColumn(without(question, findColumn(table, options.expectedColumn)), undefined, USUAL_NAMES.response)
+      ? findColumn(without(...questions, findColumn(table, options.expectedColumn)), undefined, USUAL_NAMES.response)
       : findColumn(table, options.answerColumn);
   const confidence = findColumn(table, options.confidenceColumn);
   const choices = options.ignoreChoices && !options.choicesColumns ? [] : findChoices(others, options.choicesColumns);
@@ -75,7 +81,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
 
   function read(row: Row): Item {
     const cell = (column?: string) => (column === undefined ? undefined : (own(row.values, column) ?? undefined));
-    for (const column of [question, context, ...choices]) refuseUnreadable(cell(column), column);
+    for (const column of [...questions, context, ...choices]) refuseUnreadable(cell(column), column);
     const attach = filesIn(row);
     const given = attach[0] && { attach };
     const benchmark = benchmarkOf(row);
@@ -92,7 +98,10 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     const positions = listed.map((choice) => (typeof choice === "string" ? choice : choice.label));
     const shown = listed.filter((_, index) => positions[index]);
     const holdsQuestion = (name: string) => named === undefined && !attachColumns.includes(name) && cell(name);
-    const asked = cell(question) ?? cell(USUAL_NAMES.question.find(holdsQuestion));
+    const asked =
+      questions.length > 1
+        ? joinedText(questions, row)
+        : (cell(question) ?? cell(USUAL_NAMES.question.find(holdsQuestion)));
     const item = readConversation(asked, !options.ignoreChoices) ?? { input: { question: questionText(asked) } };
     const input = { ...item.input, choices: shown.length > 0 ? shown : undefined, context: passage, ...given };
     return { ...item, input: defined(input), positions };
@@ -106,7 +115,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
     return { ...item, input: { ...item.input, answer: given, ...its } };
   }
 
-  const used = [question, context, answer, confidence, ...attachColumns, ...choices].filter(
+  const used = [...questions, context, answer, confidence, ...attachColumns, ...choices].filter(
     (column) => column !== undefined,
   );
   return {
@@ -120,7 +129,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
       // A benchmark's reader knows its columns.
       if (sample.some(benchmarkOf)) return [];
       const unused = table.columns.filter((column) => ![...used, ...besides].includes(column));
-      for (const doubt of doubtsAbout(unused, sample)) options.onNotice?.(doubt);
+      if (options.onNotice) for (const doubt of await doubtsAbout(unused, questions, table)) options.onNotice(doubt);
       return unused;
     },
     itemOf(row) {
@@ -155,6 +164,12 @@ export { cellText };
 function questionText(value: Json | undefined): string {
   if (isObject(value)) throw inputError("Its question is a JSON object, not text. Put the text in a field of its own.");
   return cellText(value);
+}
+
+/** Several columns as one question, each under its name. */
+function joinedText(columns: string[], { values }: Row): string {
+  const filled = columns.filter((column) => cellText(own(values, column)));
+  return filled.map((column) => `${column}: ${cellText(own(values, column))}`).join("\n\n");
 }
 
 /** A retriever's passages come as a list, which becomes one paragraph for each. */

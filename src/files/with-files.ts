@@ -8,6 +8,7 @@ import { findAttachColumns } from "./attach-columns.js";
 import { attachCell, filesTable, folderOf, namedOnly } from "./attached.js";
 
 export interface FileOptions extends TableOptions {
+  /** One name, or several with commas between them. */
   questionColumn?: string;
   /** Paths of images or PDFs, from the table's own folder, or their bytes. */
   attachColumn?: string;

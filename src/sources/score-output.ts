@@ -9,7 +9,7 @@ import { answerPrint, flattened } from "../records/cells.js";
 import type { KeptResult, Label, RowRecord } from "../records/record.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
 import { parseTrace, type Trace, unpackSetup } from "../records/trace.js";
-import { findColumn, USUAL_NAMES } from "../tables/columns.js";
+import { findColumn, findColumns, USUAL_NAMES } from "../tables/columns.js";
 import type { Input } from "../tables/input.js";
 import { columnKey, type Row } from "../tables/row.js";
 import { openTable, type Table, type TableOptions } from "../tables/table.js";
@@ -136,7 +136,7 @@ export async function withQuestions(
   const task = setup?.task ?? options.task;
   const columns: LabelledOptions = { ...setup?.columns, ...defined(options) };
   const hasQuestions =
-    setup !== undefined || findColumn(table, columns.questionColumn, USUAL_NAMES.question) !== undefined;
+    setup !== undefined || findColumns(table, columns.questionColumn, USUAL_NAMES.question).length > 0;
   const id = findColumn(table, undefined, ["id"]);
   const rows = await readLabelled(input, {
     ...columns,

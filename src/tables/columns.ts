@@ -1,10 +1,9 @@
 import { advice, inputError, option } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
-import { someOf } from "../util/format.js";
-import { display, own } from "../util/json.js";
-import { range } from "../util/lists.js";
-import type { Row } from "./row.js";
-import { columnKey } from "./row.js";
+import { own } from "../util/json.js";
+import { groupBy, range } from "../util/lists.js";
+import { cellText } from "./cells.js";
+import { columnKey, type Rows } from "./row.js";
 
 interface Columns {
   name: string;
@@ -88,6 +87,15 @@ export function findColumn(table: Columns, named: string | undefined, usual: str
   throw inputError(`${table.name} has no column "${named}". Its columns are: ${table.columns.join(", ")}.`);
 }
 
+/** The columns of a list such as "subject,body", unless one column has that very name. */
+export function findColumns(table: Columns, named: string | undefined, usual: string[] = []): string[] {
+  const isOne = named === undefined || table.columns.some((column) => isSameName(column, named));
+  const names = isOne ? [named] : named.split(",").map((name) => name.trim());
+  return [...new Set(names.flatMap((name) => findColumn(table, name, usual) ?? []))];
+}
+
+const isSameName = (one: string, other: string) => columnKey(one) === columnKey(other);
+
 /** A run such as A, B, C or option_1, option_2. */
 export function choiceColumns({ columns }: Pick<Columns, "columns">): string[] {
   const series = [[...LETTERS.toLowerCase()], range(26).map((index) => String(index + 1)), range(26).map(String)];
@@ -100,6 +108,7 @@ export function choiceColumns({ columns }: Pick<Columns, "columns">): string[] {
   return runs.reduce((longest, run) => (run.length > Math.max(1, longest.length) ? run : longest), []);
 }
 
+export const ROWS_TO_LOOK_AT = 20;
 const LOOKS_LIKE = {
   context:
     /context|passage|paragraph|article|story|document|evidence|background|excerpt|snippet|chunk|transcript|^(?:text|body|content|input|instruction|system(?:prompt)?|premise|support|source(?:text)?|docs?|facts?\d?|table)$/,
@@ -107,31 +116,50 @@ const LOOKS_LIKE = {
 };
 /** A cell this long is prose, whatever its column is called. */
 const PROSE_LENGTH = 300;
+const FILE_NAME = /^.{1,200}\.(?:pdf|png|jpe?g|gif|webp|tiff?|heic|docx?|pptx?)$/i;
+/** Numbers, dates, codes such as T-1042, and marks of yes, no or nothing. */
+const NO_TEXT = /^(?:\P{L}*|(?=.*\d)[\w.:+#/-]+|true|false|null|nan|#?n\/a)$/iu;
+/** Right answers, which the model must not see. From "answer" on, a usual name may as well hold something else. */
+const KEYS = [...USUAL_NAMES.expected.slice(0, USUAL_NAMES.expected.indexOf("answer")), ...USUAL_NAMES.verdict];
 
-/** What to say of the columns that no prompt holds, where one seems to belong to the question. */
-export function doubtsAbout(unused: string[], sample: Row[]): string[] {
-  const isLong = (column: string) =>
-    sample.some(({ values }) => display(own(values, column) ?? "").length > PROSE_LENGTH);
-  const isKey = (column: string) => USUAL_NAMES.expected.map(columnKey).includes(columnKey(column));
-  const others = unused.filter((column) => !column.startsWith("howsure") && !isKey(column));
-  const choices = others.filter((column) => LOOKS_LIKE.choices.test(columnKey(column)));
-  const context = others.filter(
-    (column) => !choices.includes(column) && (LOOKS_LIKE.context.test(columnKey(column)) || isLong(column)),
-  );
-  const files = others.filter(
-    (column) =>
-      !USUAL_NAMES.file.map(columnKey).includes(columnKey(column)) &&
-      sample.some(({ values }) =>
-        /^.{1,200}\.(?:pdf|png|jpe?g|gif|webp|tiff?|heic|docx?|pptx?)$/i.test(display(own(values, column) ?? "")),
-      ),
-  );
-  const doubt = (columns: string[], what: string, fix: string) =>
-    columns.length === 0
-      ? []
-      : `The model is not shown the column ${someOf(columns.map((column) => `"${column}"`))}. If that is ${what}, name it with ${option(fix)}.`;
-  return [
-    doubt(files, "a file that the question needs", "attachColumn"),
-    doubt(context, "a passage that the question needs", "contextColumn"),
-    doubt(choices, "the choices", "choicesColumns"),
-  ].flat();
+/** What to say of the columns that no prompt holds. Each that has text is named, in whatever row and however short. */
+export async function doubtsAbout(unused: string[], asked: string[], table: Rows): Promise<string[]> {
+  const isAmong = (names: string[], column: string) => names.some((name) => isSameName(name, column));
+  const others = unused.filter((column) => !column.startsWith("howsure") && !isAmong(KEYS, column));
+  const texts = await longestTexts(others, table);
+  const mayBeKey = (column: string) => isAmong(USUAL_NAMES.expected, column);
+  const looksLike = (kind: keyof typeof LOOKS_LIKE, column: string) => LOOKS_LIKE[kind].test(columnKey(column));
+  const byFix = groupBy(others, (column) => {
+    const text = texts.get(column) ?? "";
+    if (FILE_NAME.test(text)) return isAmong(USUAL_NAMES.file, column) ? "none" : "file";
+    if (looksLike("choices", column)) return "choices";
+    if (looksLike("context", column) || (text.length > PROSE_LENGTH && !mayBeKey(column))) return "passage";
+    return text ? "text" : "none";
+  });
+  const several = [...asked, byFix.get("text")?.find((column) => !mayBeKey(column)) ?? "…"].join(",");
+  const fixes = {
+    file: `If that is a file that the question needs, name it with ${option("attachColumn")}.`,
+    passage: `If that is a passage that the question needs, name it with ${option("contextColumn")}.`,
+    choices: `If that is the choices, name it with ${option("choicesColumns")}.`,
+    text: `To send more than one column, list them in ${option("questionColumn")}, as in "${several}".`,
+  };
+  return Object.entries(fixes).flatMap(([kind, fix]) => {
+    const names = byFix.get(kind as keyof typeof fixes)?.map((column) => `"${column}"`);
+    return names ? `The model is not shown the column${names[1] ? "s" : ""} ${names.join(", ")}. ${fix}` : [];
+  });
+}
+
+/** The longest text that each column has shown by the time that all have shown one. */
+async function longestTexts(columns: string[], table: Rows): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  let count = 0;
+  for await (const { values } of table.rows()) {
+    for (const column of columns) {
+      const text = cellText(own(values, column));
+      if (text.length > (texts.get(column)?.length ?? 0) && (FILE_NAME.test(text) || !NO_TEXT.test(text)))
+        texts.set(column, text);
+    }
+    if (++count >= ROWS_TO_LOOK_AT && texts.size === columns.length) break;
+  }
+  return texts;
 }

@@ -23,7 +23,8 @@ function withoutTrailingBlanks(cells: string[]): string[] {
 
 /** The first row that names a wanted column and has only a title above it. A file in MMLU's shape needs none. */
 export function findHeader(head: string[][], wanted: string[]): Header | undefined {
-  const keys = new Set(wanted.map(columnKey));
+  // A wanted name may be a list of several.
+  const keys = new Set(wanted.flatMap((name) => [name, ...name.split(",")]).map(columnKey));
   const rows = head.map((cells, index) => ({ cells: withoutTrailingBlanks(cells), index }));
   const widths = rows.map(({ cells }) => (isFence(cells.join()) ? 0 : cells.length));
   const header = rows.find(({ cells, index }) => {
