@@ -43,7 +43,7 @@ export function readGiven(text: string, question: Question): Answer | undefined 
   // It saw none of our letters, and its question's own words are no reason to doubt it.
   const read = exact ?? fromReply(reply, { choices, lettered: false, question: "" }, question);
   if (read != null || type === "text" || schema) return read ?? undefined;
-  const stated = statedAnswer(reply, (span) => fromUser(span, choices) ?? null);
+  const stated = statedAnswer(reply, (span) => fromUser(span, choices) ?? null, "", choices.length > 0);
   if (stated !== undefined) return stated ?? undefined;
   return type === "number"
     ? quantityOf(text, question)?.value

@@ -15,6 +15,9 @@ const TAKES_BACK =
   /[.!\n][ *_(]{0,4}(?:(?:but |no, )?wait\b|oops\b|actually\b|correct(?:ion|ed):|on (?:reflection|second thought)|scratch that|I was wrong\b|no, I mis)/i;
 /** As the last line, it takes back whatever came before. */
 const GIVES_UP = /\b(?:cannot|can['’]t|unable to) (?:provide|give) an? (?:\w+ )?answer\b/i;
+/** A short first line, and further on a line that sets a new task, such as "Text: …" or a question. */
+const RUNS_ON =
+  /^(?:\S+ ){0,7}\S+\n(?:.*\n){0,20}?\s*\n?(?:(?![*#\s]*(?:reason|expla|step|thought))[\p{L}\d *#]{1,24}[:：][^=]*|.*[?？]\s*)$/iu;
 const LONGEST_STATEMENT = 2000;
 const MOST_STATEMENTS = 50;
 
@@ -23,9 +26,10 @@ type Parse<T> = (span: string, all: string) => T | null;
 
 /**
  * The answer that a reply states in its own words. Undefined if it states none. Null if that can't be read, or if the
- * reply has no clear last word. `input` is the text that the model was asked about.
+ * reply has no clear last word. `input` is the text that the model was asked about. With `hasChoices`, `parse` accepts
+ * only those, so that a line which it can read is no step of the reasoning.
  */
-export function statedAnswer<T>(reply: string, parse: Parse<T>, input = ""): T | null | undefined {
+export function statedAnswer<T>(reply: string, parse: Parse<T>, input = "", hasChoices = false): T | null | undefined {
   const text = asLines(reply);
   const own = withoutQuoted(text);
   const markers = MARKERS.map((pattern) => [...own.matchAll(pattern)]).find((found) => found.length > 0) ?? [];
@@ -39,13 +43,22 @@ export function statedAnswer<T>(reply: string, parse: Parse<T>, input = ""): T |
   const last = statements.at(-1);
   if (!last) return undefined;
   // Answers that conflict are none, unless the model ends by going back to the first that it let stand.
-  const first = statements.find(({ answer }) => answer !== null);
-  const isSettled = canonicalJson(first?.answer) === canonicalJson(last.answer);
+  const opening = openingAnswer(text.slice(0, markers[0]?.index), parse, hasChoices);
+  const first = opening ?? statements.find(({ answer }) => answer !== null)?.answer;
+  const isSettled = canonicalJson(first) === canonicalJson(last.answer);
   // Without quotation marks, a line is still cited if the input holds it, or if another line leads up to it.
   const isCited =
     (/\p{L}/u.test(last.before + last.all.replace(last.span, "")) && isEcho(last.marker + last.span, input)) ||
     (/^(?!.*answer).*\S \S.*[:：]$/i.test(linesOf(last.before).at(-1)?.slice(-200) ?? "") && last.marker.includes(":"));
   return isSettled && !isCited && !GIVES_UP.test(linesOf(own).at(-1) ?? "") ? last.answer : null;
+}
+
+/** The answer that a reply opens with and lets stand, given its text up to the first label. */
+function openingAnswer<T>(before: string, parse: Parse<T>, hasChoices: boolean): T | null {
+  const [line = ""] = before.split("\n", 1);
+  const isAnswer =
+    hasChoices || /^\W*\d[\d.,]*\W*$/.test(line.slice(0, 40)) || RUNS_ON.test(before.slice(0, LONGEST_STATEMENT));
+  return isAnswer && !TAKES_BACK.test(before) ? answerIn(line, parse) : null;
 }
 
 function spanAfter(marker: string, rest: string): [span: string, all: string] {
@@ -64,8 +77,8 @@ function insideBraces(text: string): string {
 }
 
 /** The answer that a reply states, or else its first line, where a short reply was asked to put it. */
-export function answerIn<T>(reply: string, parse: Parse<T>, input?: string): T | null {
-  const stated = statedAnswer(reply, parse, input);
+export function answerIn<T>(reply: string, parse: Parse<T>, input?: string, hasChoices?: boolean): T | null {
+  const stated = statedAnswer(reply, parse, input, hasChoices);
   if (stated !== undefined) return stated;
   const text = asLines(reply);
   const [first = ""] = text.split("\n", 1);

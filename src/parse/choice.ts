@@ -2,14 +2,13 @@ import { LETTERS } from "../core/limits.js";
 import type { Choice, Variant } from "../core/question.js";
 import { at, groupBy } from "../util/lists.js";
 import { answerIn } from "./answer-line.js";
+import { confidenceIn } from "./confidence.js";
 import { DECLINES } from "./declines.js";
-import { asLines, linesOf, wordsOf } from "./own-words.js";
+import { asLines, linesOf, withoutQuoted, wordsOf } from "./own-words.js";
+import { NO, onlyOpens, YES } from "./yes-no.js";
 
 /** The choices as the model saw them, and the text that it was asked about. */
 export type Shown = Pick<Variant, "choices" | "lettered" | "question">;
-
-const YES = "true ja oui sí sì si sim да так tak evet 是 是的 对 はい 예 네 نعم हाँ".split(" ");
-const NO = "false nein nee nej non não нет ні nie hayır 否 不是 不 いいえ 아니요 لا नहीं".split(" ");
 
 /** Markdown, TeX and quotation marks. A sign is none of these: "-1" and ">5" keep theirs. */
 const MARKUP =
@@ -22,16 +21,24 @@ const OBJECTS =
 /** The two lines that were asked for, with both labels in words that are not known here. */
 const RELABELLED = /^[\p{L}\p{M} *]{1,30}[:：](.*)\n+[\p{L}\p{M} *]{1,30}[:：][ *]*(?:[\d.,]+ ?[%％]|0[.,]\d+)\**$/u;
 const MOST_REMARKS = 12;
+const LONGEST_REST = 2500;
 
 /** The choice that a reply settles on, or null if it names none or several. */
 export function extractChoice(reply: string, shown: Shown): Choice | null {
   const read = (span: string, all: string) => {
-    const choice = leadingChoice(span, shown);
-    // A list of answers may go on in the next line.
-    const next = wholeLine(linesOf(all.slice(0, 2500))[1] ?? "", shown);
-    return next && next !== choice ? null : choice;
+    const found = leadingChoice(span, shown);
+    if (!found) return null;
+    const { choice, head, remark } = found;
+    const rest = all.slice(all.indexOf(span) + head.length).slice(0, LONGEST_REST);
+    // A choice that stands alone is contested only by another that does, so the others may be explained after it.
+    const others = remark
+      ? rest.split(/\n|(?<=\p{L}{2}|[\d%])[.!;] /u).map((part) => leadingChoice(part, shown)?.choice)
+      : linesOf(rest).map((line) => wholeLine(line, shown));
+    const isContested = others.some((other) => other && other !== choice);
+    const isOpening = onlyOpens(choice.label, withoutQuoted(rest));
+    return isContested || isOpening || (remark && isDoubted(found, rest, shown)) ? null : choice;
   };
-  return answerIn(reply, read, shown.question) ?? wholeLine(RELABELLED.exec(asLines(reply))?.[1] ?? "", shown);
+  return answerIn(reply, read, shown.question, true) ?? wholeLine(RELABELLED.exec(asLines(reply))?.[1] ?? "", shown);
 }
 
 /** The choice that a line names with nothing else: by its letter, its text or both. */
@@ -43,24 +50,26 @@ export function wholeLine(line: string, { choices, lettered }: Shown): Choice | 
   return byPlace && (!text || byText(text, choices) === byPlace) ? byPlace : byText(bare, choices);
 }
 
-/** The choice that a line starts with. A remark may follow, unless it could name another choice or take this one back. */
-function leadingChoice(line: string, shown: Shown): Choice | null {
+/** The choice that a line starts with, the words that name it, and the remark that follows them. */
+type Leading = { choice: Choice; head: string; remark: string };
+
+function leadingChoice(line: string, shown: Shown): Leading | undefined {
   const starts = [...line.matchAll(REMARK)].slice(0, MOST_REMARKS).map(({ index }) => index);
   for (const end of [line.length, ...starts.reverse()]) {
-    const [head, remark] = [line.slice(0, end), line.slice(end)];
-    const choice = wholeLine(head, shown);
-    if (!choice) continue;
-    if (!remark) return choice;
-    // In "Billing: Refunds", the remark may be the rest of a longer label.
-    const mayGoOn = shown.choices.some(({ label }) => wordsOf(label).slice(0, -1).startsWith(wordsOf(head)));
-    return (mayGoOn && byText(head, shown.choices)) || isDoubted(choice, remark, shown) ? null : choice;
+    const choice = wholeLine(line.slice(0, end), shown);
+    if (choice) return { choice, head: line.slice(0, end), remark: line.slice(end) };
   }
-  return null;
+  return undefined;
 }
 
-function isDoubted(choice: Choice, remark: string, { choices, lettered }: Shown): boolean {
+/** Whether a remark could name another choice, or take this one back. */
+function isDoubted({ choice, head, remark }: Leading, rest: string, { choices, lettered }: Shown): boolean {
+  // In "Billing: Refunds", the remark may be the rest of a longer label.
+  const mayGoOn = choices.some(({ label }) => wordsOf(label).slice(0, -1).startsWith(wordsOf(head)));
+  if (mayGoOn && byText(head, choices)) return true;
   const [clause = ""] = remark.split(/(?<=\p{L}.*)[.!] /u, 1);
-  const said = wordsOf(clause).replace(wordsOf(choice.label), " ");
+  // Before a colon, a label may be the first of several headings, so all that follows counts.
+  const said = wordsOf(remark.startsWith(":") ? rest : clause).replace(wordsOf(choice.label), " ");
   const namesText = ({ label, answer }: Choice) =>
     typeof answer === "boolean" ? said === wordsOf(label) : /\S/.test(wordsOf(label)) && said.includes(wordsOf(label));
   const letters: string[] = lettered
@@ -68,7 +77,10 @@ function isDoubted(choice: Choice, remark: string, { choices, lettered }: Shown)
     : [];
   const namesLetter = (other: Choice) => letters.includes(LETTERS[choices.indexOf(other)] ?? "");
   const isRival = (other: Choice) => other !== choice && (namesText(other) || namesLetter(other));
-  return OBJECTS.test(remark) || DECLINES.test(clause) || choices.some(isRival);
+  // "Positive: no" and "positive: 5%" rule it out.
+  const isRuledOut =
+    (NO.includes(wordsOf(clause).trim()) && choice.answer !== false) || Number(confidenceIn(clause)) < 0.5;
+  return isRuledOut || OBJECTS.test(remark) || DECLINES.test(clause) || choices.some(isRival);
 }
 
 /** A list of labels is read piece by piece, so the choices' spellings are worked out once and looked up. */

@@ -14,7 +14,7 @@ const MOST_PIECES = 8;
 /** The choices that a reply lists, in any number. Null if any part of the list is not a choice. */
 export function extractLabels(reply: string, shown: Shown): Choice[] | null {
   const read = (span: string, all: string) => listIn([span, ...furtherItems(span, all, shown)].join("\n"), shown);
-  const stated = statedAnswer(reply, read, shown.question);
+  const stated = statedAnswer(reply, read, shown.question, true);
   return stated === undefined ? listIn(asLines(reply), shown) : stated;
 }
 
