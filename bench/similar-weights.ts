@@ -7,7 +7,6 @@ import { createRater } from "../src/rater/rater.js";
 import { type Rankable, reranked } from "../src/records/ranked-rows.js";
 import type { Tested } from "../src/records/test-rows.js";
 import { candidatesOf } from "../src/similar/ranking.js";
-import { fitProfile } from "../src/tuning/fit-profile.js";
 import { fitRankedProfile } from "../src/tuning/fit-ranking.js";
 import { at, mean, range } from "../src/util/lists.js";
 import { pick, seededRandom, shuffled } from "../src/util/random.js";
@@ -77,7 +76,10 @@ export async function pairs(folder: string): Promise<object[]> {
   }));
 }
 
-/** Certifies 10% on 300 labels that are drawn with replacement, and checks each threshold against all the rows. */
+/**
+ * Certifies 10% on labels that are drawn with replacement, and checks each threshold against all the rows. Weights learn
+ * from rows that have no part in the test, as those that chose the method. They are either taken from the 300, or come on top.
+ */
 export async function bounds(folder: string): Promise<object[]> {
   const { recording, models, allPairs } = open(folder);
   const model = () => "Answer: A\nConfidence: 90%";
@@ -91,21 +93,25 @@ export async function bounds(folder: string): Promise<object[]> {
   const kinds = { "two models": allPairs, "one model twice": models.flatMap((one) => range(6).map(() => [one, one])) };
   const table: object[] = [];
   for (const [kind, panels] of Object.entries(kinds)) {
-    const found = { plain: [] as Record<string, number>[], learned: [] as Record<string, number>[] };
+    const found: Record<string, Record<string, number>[]> = {};
     for (const [index, panel] of panels.entries()) {
       const [all, better] = [recording.map((row) => rowOf(row, panel)), betterMember(recording, panel)];
       for (const draw of range(4)) {
         const random = seededRandom("bounds", index, draw);
         const measured = { setup, rows: range(300).map(() => ({ ...pick(random, all) })), prints: [], warnings: [] };
+        const spent = range(100).map(() => ({ ...pick(random, all) }));
+        const withTests = (count: number) =>
+          fitRankedProfile({ ...measured, rows: measured.rows.slice(0, count), spent }, { maxError: BOUND });
         const tuned = {
-          plain: fitProfile(measured, { maxError: BOUND }),
-          learned: await fitRankedProfile(measured, { maxError: BOUND }),
+          "300 test": await fitRankedProfile(measured, { maxError: BOUND }),
+          "100 teach, 200 test": await withTests(200),
+          "100 teach, 300 test": await withTests(300),
         };
-        for (const pooling of ["plain", "learned"] as const) {
-          const { profile, rawThreshold } = tuned[pooling];
+        for (const [labels, { profile, rawThreshold }] of Object.entries(tuned)) {
           const scored = scoredBy(all, profile);
           const accepted = scored.filter(({ confidence }) => confidence >= (rawThreshold ?? Infinity));
-          found[pooling].push({
+          found[labels] ??= [];
+          found[labels].push({
             passes: accepted.length / all.length,
             "bound broken": +(1 - accuracyOf(accepted) > BOUND),
             "over 2 points below": +(accuracyOf(scored) < better - 0.02),
@@ -114,12 +120,12 @@ export async function bounds(folder: string): Promise<object[]> {
         }
       }
     }
-    for (const [pooling, draws] of Object.entries(found)) {
+    for (const [labels, draws] of Object.entries(found)) {
       const means = Object.keys(at(draws, 0)).map((name) => [
         name,
         rounded(mean(draws.map((one) => one[name] ?? 0)), 3),
       ]);
-      table.push({ kind, pooling, draws: draws.length, ...Object.fromEntries(means) });
+      table.push({ kind, labels, draws: draws.length, ...Object.fromEntries(means) });
     }
   }
   return table;

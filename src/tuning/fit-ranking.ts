@@ -4,11 +4,11 @@ import type { StoredCentres } from "../profiles/ranking.js";
 import { candidatesFor, canRank, type Rankable, reranked, sharesAnswers } from "../records/ranked-rows.js";
 import type { AnsweredRow } from "../similar/rows.js";
 import { storedCentresOf } from "../similar/stored.js";
-import { type ErrorBound, fewestRows } from "../stats/guarantee.js";
+import type { ErrorBound } from "../stats/guarantee.js";
 import { at, defined } from "../util/lists.js";
 import { seededRandom, shuffled } from "../util/random.js";
 import { boundOf, fitProfile, type Measured, type Tuned } from "./fit-profile.js";
-import { FEWEST_LESSONS, learnWeights } from "./learn.js";
+import { learnWeights } from "./learn.js";
 
 export interface ToRank extends Measured {
   rows: Rankable[];
@@ -21,12 +21,6 @@ export interface ToRank extends Measured {
 }
 
 type Options = Partial<ErrorBound> & { answerSets?: number; seed?: number; signal?: AbortSignal };
-
-/** A third of the rows learn, or 100 if that leaves half. None do unless the test keeps three times the fewest that it needs. */
-function lessonsAmong(rows: number, bound: ErrorBound): number {
-  const lessons = Math.floor(Math.min(Math.max(100, rows / 3), rows / 2, 1000, rows - 3 * fewestRows(bound)));
-  return lessons < FEWEST_LESSONS ? 0 : lessons;
-}
 
 const answered = (rows: Rankable[]) =>
   rows.flatMap(({ question, plain }) => (plain ? { question, answer: plain.answer } : []));
@@ -51,30 +45,27 @@ export async function fitRankedProfile(measured: ToRank, options: Options): Prom
   const similar = made.stored;
   const forCentres = needsCentres && similar ? lacking : 0;
 
-  const isFree = !bound || spent.length + forCentres >= FEWEST_LESSONS;
-  const forWeights = !bound
-    ? order.length
-    : isFree
-      ? forCentres
-      : Math.max(forCentres, lessonsAmong(order.length, bound));
+  // Only rows that leave the test anyway teach the weights. To take more would certify no more, and to give those back
+  // when the weights fail would let the labels choose between two tests.
+  const teachers = bound ? order.slice(0, forCentres) : order;
   const all = [...spent, ...rows];
   const candidates = await candidatesFor(all, similar, options.signal);
   const lessons = new Map(all.map((row, index) => [row, { row, candidates: at(candidates, index) }]));
   const lessonOf = (row: Rankable) => lessons.get(row) ?? { row, candidates: [] };
   const isLost = (row: Rankable) => !row.plain && row.confidence !== undefined;
   // Answer sets are made of the members' plain mean, and could leave out an answer that weights chose.
-  const canLearn = options.answerSets === undefined && !rows.some(isLost);
-  // Members often differ in worth, and one model's answers seldom. Weights that cost the test rows must show more.
-  const doubt = setup.pins.panel && isFree ? 1 : 2;
-  const learning = [...spent, ...order.slice(0, forWeights)].map(lessonOf);
+  const canLearn = options.answerSets === undefined && ![...spent, ...teachers].some(isLost);
+  // Members often differ in worth, and one model's answers seldom.
+  const doubt = setup.pins.panel ? 1 : 2;
+  const learning = [...spent, ...teachers].map(lessonOf);
   const learned = canLearn ? learnWeights(learning, { sharesAnswers: sharesAnswers(setup), doubt }) : undefined;
 
   // A row that shaped the score leaves the test, and the repeats leave it in the same share.
-  const aside = new Set(bound ? order.slice(0, learned ? forWeights : forCentres) : []);
+  const aside = new Set(bound ? teachers : []);
   const tests = rows.filter((row) => (row.isRepeat ? random() >= aside.size / order.length : !aside.has(row)));
   const { weights, heldOut } = learned ?? {};
   const scored = tests.map((row) => {
-    if (isLost(row) && !similar) return row;
+    if (isLost(row) && !similar && !weights) return row;
     return heldOut?.get(lessonOf(row)) ?? reranked(row, lessonOf(row).candidates, weights);
   });
   const warnings = [...measured.warnings, ...made.warnings];

@@ -21,7 +21,7 @@ interface Learned {
   heldOut: Map<Lesson, Tested>;
 }
 
-export const FEWEST_LESSONS = 50;
+const FEWEST_LESSONS = 50;
 const FOLDS = 5;
 /** A gain below this, about that of a third of a point of accuracy, is not worth having. */
 const LEAST_GAIN = 0.002;

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -84,7 +84,12 @@ test("a stored store of version 2 keeps its limits and its exchanges", async () 
   expect(await idsIn(path)).toHaveLength(10);
 });
 
-test.each([
+const OTHER_CLIENT = `import sqlite3, sys
+client = sqlite3.connect(sys.argv[1])
+print(client.execute("SELECT count(*) FROM exchanges").fetchone()[0])
+client.close()`;
+
+test.skipIf(spawnSync("python3", ["-c", "import sqlite3"]).status !== 0).each([
   ["readLabelled", readLabelled],
   ["isStoreFile", isStoreFile],
   ["readText", readText],
@@ -96,9 +101,7 @@ test.each([
   symlinkSync(path, link);
   for (const name of [path, link]) await (async () => read(name))().catch(() => {});
   // A client that finds no lock takes itself for the last one, and deletes the log.
-  const client = `const db = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
-    console.log(db.prepare("SELECT count(*) AS n FROM exchanges").get().n); db.close();`;
-  const count = () => Number(execFileSync(process.execPath, ["-e", client, path], { cwd: ROOT }));
+  const count = () => Number(execFileSync("python3", ["-c", OTHER_CLIENT, path]));
   count();
   await store.add(exchange("after"));
   expect(count()).toBe(2);

@@ -83,10 +83,20 @@ async function recordsOf(rows, options = {}) {
   return records;
 }
 
+/** As a service's exchanges: the first 100 have its own labels, which can't certify, and the others were drawn. */
+const withTeachers = (records) =>
+  records.map((record, row) => ({
+    ...record,
+    id: `e${row}`,
+    draw: row < 100 ? undefined : { id: "d", place: row - 99 },
+  }));
+
 describe("weights", () => {
   test("they are learned with no call on rows that don't certify, and audit tests their score", async () => {
-    const { profile, ranking, coverage } = await tuneRecords(await recordsOf(questions(300, 1)), { maxError: 0.15 });
-    expect([profile.version, ranking, profile.guarantee.rows]).toEqual([2, { learnedFrom: 100, setAside: 100 }, 200]);
+    const { profile, ranking, coverage } = await tuneRecords(withTeachers(await recordsOf(questions(300, 1))), {
+      maxError: 0.15,
+    });
+    expect([profile.version, ranking, profile.guarantee.rows]).toEqual([2, { learnedFrom: 100, setAside: 0 }, 200]);
     expect(coverage).toBeGreaterThan(0.6);
     const result = await ask({ ...panel(), profile, question: "wise says login 97, loud says billing 99" });
     expect(result).toMatchObject({ answer: "login", agreed: 1, plain: { answer: "billing" } });
@@ -99,15 +109,15 @@ describe("weights", () => {
       expect(await audit(records, profile)).toMatchObject({ accepted: accepted.length, wrong: wrong.length });
   });
 
-  test("with nothing to add, they leave the certificate as it is on all the rows", async () => {
-    const records = await recordsOf(questions(300, 3, true));
+  test.each([true, false])("they take no row from the test, so labels choose no test (echoes: %s)", async (echoes) => {
+    const records = await recordsOf(questions(300, 3, echoes));
     const { profile } = await tuneRecords(records, { maxError: 0.1 });
     const scores = records.map(({ result, label }) => ({
       confidence: result.confidence,
       correct: result.answer === label.expected.right[0],
     }));
     expect(profile.guarantee).toEqual(tuneScores(scores, { maxError: 0.1 }).profile.guarantee);
-    expect([profile.version, profile.weights, profile.guarantee.coverage > 0]).toEqual([1, undefined, true]);
+    expect([profile.version, profile.weights, profile.guarantee.rows]).toEqual([1, undefined, 300]);
   });
 
   test("a verdict on one answer never counts another as right", async () => {
@@ -115,7 +125,7 @@ describe("weights", () => {
       ...record,
       label: { verdict: record.result.answer === label.expected.right[0] },
     }));
-    const { metrics } = await tuneRecords(records, { maxError: 0.15 });
+    const { metrics } = await tuneRecords(withTeachers(records), { maxError: 0.15 });
     expect(metrics.accuracy).toBeLessThan(0.6);
   });
 
