@@ -1,5 +1,6 @@
 import { type Argument, compareArguments } from "../compare/arguments.js";
 import { beneath, countedPart, holdsField, namesFor, withUncounted } from "../compare/counted.js";
+import { commonest } from "../compare/fields.js";
 import type { Reply } from "../core/model.js";
 import type { Question } from "../core/question.js";
 import type { Reading } from "../core/result.js";
@@ -72,7 +73,10 @@ function poolCalls(readings: Reading[], given: Call[], question: Question): Scor
       // A call without arguments has no field, only the choice of its tool.
       .filter(({ path }) => path !== "");
     return Object.fromEntries(
-      compared.map(({ path, answer, agrees }) => [path, { answer, confidence: shareOf(agrees) }]),
+      compared.map(({ path, answer, agrees, others = [] }) => [
+        path,
+        { answer, confidence: shareOf(agrees), ...commonest(others) },
+      ]),
     );
   }
   const seen = [...given, ...votes.flatMap(({ calls }) => calls)];

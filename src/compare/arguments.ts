@@ -9,6 +9,8 @@ interface ArgumentField {
   answer: Json;
   /** For each reply, whether it has the same value there. */
   agrees: boolean[];
+  /** What the replies that don't agree have there, where that is one value. */
+  others?: Json[];
 }
 
 /** Marks a reply that lacks what holds the value, so that it doesn't agree even with a value that was left out. */
@@ -31,8 +33,10 @@ export function compareArguments(given: Argument, replies: (Argument | typeof UN
     );
     return [{ path: pathTo(path, "length"), answer: given.length, agrees }, ...items];
   }
-  if (!isObject(given))
-    return [{ path, answer: (given ?? null) as Json, agrees: replies.map((reply) => reply === given) }];
+  if (!isObject(given)) {
+    const others = replies.filter((reply) => reply !== given && reply !== UNLIKE && reply !== undefined) as Json[];
+    return [{ path, answer: (given ?? null) as Json, agrees: replies.map((reply) => reply === given), others }];
+  }
   const keys = new Set([given, ...replies].filter(isObject).flatMap((object) => Object.keys(object)));
   if (keys.size === 0) return [{ path, answer: {}, agrees: replies.map(isObject) }];
   return [...keys].flatMap((key) => {

@@ -1,6 +1,7 @@
+import type { FieldResult } from "../core/result.js";
 import type { JsonObject } from "../util/json.js";
 import { isObject, type Json, own } from "../util/json.js";
-import { at, maxBy, sum } from "../util/lists.js";
+import { at, groupBy, maxBy, sum } from "../util/lists.js";
 import { sameLeaf } from "./field-values.js";
 import { matchItems } from "./list-items.js";
 
@@ -12,6 +13,8 @@ interface FieldAgreement {
   answer: Json;
   /** For each reply, whether it has the same value there. */
   agrees: boolean[];
+  /** What the replies that don't agree have there, if anything. */
+  others: Json[];
   /** It is a list's length, and no value that the model wrote. */
   isLength?: true;
 }
@@ -99,18 +102,21 @@ export function compareFields(
         isLength: true,
         answer: answer.length,
         agrees: lists.map((list) => list?.length === answer.length),
+        others: lists.flatMap((list) => (list && list.length !== answer.length ? list.length : [])),
       },
       ...items,
     ];
   }
-  return [
-    {
-      path,
-      steps,
-      answer: answer ?? null,
-      agrees: replies.map((reply) => reply !== ABSENT && sameLeaf(answer, reply, replies)),
-    },
-  ];
+  const agrees = replies.map((reply) => reply !== ABSENT && sameLeaf(answer, reply, replies));
+  const others = replies.flatMap((reply, index) => (reply === ABSENT || agrees[index] ? [] : [reply ?? null]));
+  return [{ path, steps, answer: answer ?? null, agrees, others }];
+}
+
+/** The `others` of a field's result. A whole object or list in a field's place is no value to offer for it. */
+export function commonest(values: Json[]): Pick<FieldResult, "others"> {
+  const plain = values.filter((value) => value === null || typeof value !== "object");
+  const groups = [...groupBy(plain, (value) => value)].sort(([, a], [, b]) => b.length - a.length);
+  return groups.length > 0 ? { others: groups.slice(0, 3).map(([value]) => value) } : {};
 }
 
 export function sameFields(a: Json, b: Json): boolean {

@@ -35,13 +35,28 @@ export class SourceText {
 
   /** Where the value stands, apart from what allowances.ts lists. A part of a word or of a number never counts. */
   find(value: string | number): Span | undefined {
+    return this.findAll(value, 1)[0];
+  }
+
+  /** Its first few places. Those that are spelled as it is come first. */
+  findAll(value: string | number, most = 50): Span[] {
+    const found = new Map<number, Span>();
+    for (const { start, end } of this.#places(value)) {
+      if (!found.has(start)) found.set(start, { start, end });
+      if (found.size === most) break;
+    }
+    return [...found.values()];
+  }
+
+  *#places(value: string | number): Iterable<Span> {
     const { key } = leafOf(value);
     const text = plainCharacters(String(value)).trim();
-    const found =
-      (key.startsWith("number ")
-        ? this.#amount(Number(key.slice("number ".length)), value)
-        : (this.#words(text) ?? this.#date(text))) ?? this.#longNumber(text);
-    return found && { start: found.start, end: found.end };
+    if (key.startsWith("number ")) yield* this.#amount(Number(key.slice("number ".length)), value);
+    else {
+      yield* this.#words(text);
+      yield* this.#date(text);
+    }
+    yield* this.#longNumber(text);
   }
 
   #allAmounts() {
@@ -55,34 +70,35 @@ export class SourceText {
     return this.#amounts;
   }
 
-  #amount(size: number, value: string | number): Span | undefined {
+  #amount(size: number, value: string | number): Span[] {
     const readings = this.#allAmounts().byValue.get(size) ?? [];
     const matches = readings.map(({ amount }) => amount).filter((amount) => fits(amount, value, this.#text));
-    return matches.find(({ start, end }) => this.#text.slice(start, end) === String(value)) ?? matches[0];
+    return [...matches.filter(({ start, end }) => this.#text.slice(start, end) === String(value)), ...matches];
   }
 
-  #date(value: string): Span | undefined {
+  #date(value: string): Span[] {
     const bare = value.replace(/T00:00(?::00(?:\.0+)?)?Z?$/, "");
     const [wanted] = datesIn(bare);
-    if (wanted?.start !== 0 || wanted.end !== bare.length) return undefined;
+    if (wanted?.start !== 0 || wanted.end !== bare.length) return [];
     this.#dates ??= datesIn(this.#text);
-    return this.#dates.find((date) => sameDay(wanted, date));
+    return this.#dates.filter((date) => sameDay(wanted, date));
   }
 
-  #longNumber(value: string): Span | undefined {
-    if (!LONG_NUMBER.test(value) || value.startsWith("-")) return undefined;
+  #longNumber(value: string): Span[] {
+    if (!LONG_NUMBER.test(value) || value.startsWith("-")) return [];
     const digits = (value.match(/\+|\d/g) ?? []).join(String.raw`[\s()-]{0,2}`).replace("+", "\\+");
     const matches = this.#text.matchAll(new RegExp(String.raw`(?<!\d)${digits}(?!\d)`, "g"));
     return [...matches]
       .map(({ index: start, 0: all }) => ({ start, end: start + all.length }))
-      .find((span) => this.#isWhole(span, value));
+      .filter((span) => this.#isWhole(span, value));
   }
 
-  #words(value: string): Span | undefined {
+  *#words(value: string): Iterable<Span> {
     const wanted = runOf(value);
     if (!wanted.letters) {
       const start = this.#text.indexOf(value);
-      return start < 0 ? undefined : { start, end: start + value.length };
+      if (start >= 0) yield { start, end: start + value.length };
+      return;
     }
     this.#run ??= runOf(this.#text);
     const { letters, starts, ends } = this.#run;
@@ -99,9 +115,8 @@ export class SourceText {
     for (let at = letters.indexOf(wanted.letters); at >= 0; at = letters.indexOf(wanted.letters, nextStart(at))) {
       const [first, last] = [starts.get(at), ends.get(at + wanted.letters.length)];
       const span = first && last && { start: first.start, end: last.end };
-      if (span && this.#isWhole(span, value, last.keepsCase) && keepsCase(at)) return this.#widened(span, value);
+      if (span && this.#isWhole(span, value, last.keepsCase) && keepsCase(at)) yield this.#widened(span, value);
     }
-    return undefined;
   }
 
   /** The value must not be cut out of an amount, a unit, a code or a word, as "refundable" is from "non-refundable". */

@@ -101,6 +101,8 @@ export interface FieldResult {
   counts?: false;
   /** Where the value stands in the context. Null if it isn't there, and absent if that can't be checked. */
   source?: Span | null;
+  /** Up to three values that other variants gave it, the commonest first. Absent where there were none. */
+  others?: Json[];
 }
 
 /** What results, traces and profiles give as the model where the rows brought their own answers, and none was asked. */

@@ -1,7 +1,7 @@
 import { conform, withAllFields } from "../compare/conform.js";
 import { countedPart, namesThatCount, withUncounted } from "../compare/counted.js";
 import type { Weighted } from "../compare/fields.js";
-import { compareFields, consensus, sameFields, weightOf } from "../compare/fields.js";
+import { commonest, compareFields, consensus, sameFields, weightOf } from "../compare/fields.js";
 import { similarity } from "../compare/list-items.js";
 import { option } from "../core/errors.js";
 import type { PoolPlan } from "../core/plan.js";
@@ -33,9 +33,9 @@ export async function poolFields(asRead: Reading[], question: Question, plan: Po
 
   const locate = locator(chosen, question, plan);
   const shown = new Map(compareFields(plain, []).map(({ path, answer }) => [path, answer]));
-  const fieldsOf = (part: Json, others: Json[]) =>
+  const fieldsOf = (part: Json, rest: Json[]) =>
     Object.fromEntries(
-      compareFields(part, others).map(({ path, steps, answer, agrees, isLength }) => {
+      compareFields(part, rest).map(({ path, steps, answer, agrees, others, isLength }) => {
         const source = isLength ? undefined : locate(answer, steps);
         // Replies that all leave out the same required field agree, and that must not pass for a sure answer.
         const confidence =
@@ -44,7 +44,12 @@ export async function poolFields(asRead: Reading[], question: Question, plan: Po
             : 0;
         return [
           path,
-          { answer: shown.get(path) ?? answer, confidence, ...(source !== undefined && { source }) },
+          {
+            answer: shown.get(path) ?? answer,
+            confidence,
+            ...(source !== undefined && { source }),
+            ...commonest(others),
+          },
         ] as const;
       }),
     );

@@ -70,6 +70,7 @@ test("an item that only some replies have lowers the list's confidence", async (
   expect((await extract([shorter, shorter, shorter, invoice])).fields["items.length"]).toEqual({
     answer: 1,
     confidence: 0.75,
+    others: [2],
   });
 });
 
@@ -98,7 +99,10 @@ test("with JSON Schema, an optional field that is null or missing is one answer,
     schema: plain,
   });
   expect(result.answer).toEqual({ id: "007" });
-  expect(result.fields).toEqual({ id: { answer: "007", confidence: 0.5 }, po: { answer: null, confidence: 0.75 } });
+  expect(result.fields).toEqual({
+    id: { answer: "007", confidence: 0.5, others: ["7"] },
+    po: { answer: null, confidence: 0.75 },
+  });
 });
 
 const optional = { type: "object", properties: { name: { type: ["string", "null"] } } };

@@ -185,3 +185,9 @@ describe("the fields of an answer", () => {
     expect(stdout).toMatch(/total: 2300.*100% line 3: "2,300.00"/);
   });
 });
+
+test("every place of a value is found once, and those that are spelled as it is come first", () => {
+  const source = new SourceText("9.000 each, 19.00 off. Total 9.00. Elm Road, ELM road");
+  expect(source.findAll("9.00").map(({ start }) => start)).toEqual([29, 0]);
+  expect(source.findAll("elm road").map(({ start }) => start)).toEqual([35, 45]);
+});

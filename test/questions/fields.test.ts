@@ -38,7 +38,13 @@ test.each([
 test("a field that doesn't count keeps its value and its figure, and has no decision", async () => {
   const { answer, fields, agreed } = await askOrder(["vendor.name"], { sourced: true, context: "From Acme." });
   expect(answer.vendor).toEqual({ name: "Acme", note: "a" });
-  expect(fields["vendor.note"]).toEqual({ answer: "a", confidence: 0, source: null, counts: false });
+  expect(fields["vendor.note"]).toEqual({
+    answer: "a",
+    confidence: 0,
+    others: ["b", "c", "d"],
+    source: null,
+    counts: false,
+  });
   expect([fields["vendor.name"].decision, agreed]).toEqual(["accept", 4]);
 });
 
