@@ -96,7 +96,7 @@ describe("a stated confidence", () => {
     const reply = (value, sure) => `{"shop": "Elm",\n"confidence": ${value}}\nConfidence: ${sure}%`;
     expect((await stated({ schema }, reply(0.1, 30), reply(0.1, 30), reply(0.2, 90))).fields).toEqual({
       shop: { answer: "Elm", confidence: 0.5 },
-      confidence: { answer: 0.2, confidence: 0.3 },
+      confidence: { answer: 0.2, confidence: 0.3, others: [0.1] },
     });
   });
 
