@@ -1,7 +1,7 @@
 import type { Question } from "../core/question.js";
 import { extractNumber, extractQuantity } from "../parse/number.js";
 import { parseNumber } from "../parse/numerals.js";
-import { display } from "../util/json.js";
+import { display, type Json } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
 
@@ -21,11 +21,23 @@ export const NUMBER: AnswerType = {
   },
   expected: "a number",
   grading: "number",
-  // The prompt asks for the number alone, so a bare one is taken to be in the other's unit.
   isRight: (answer, { right, rightUnits = [], unit }) =>
-    right.some(
-      (value, place) =>
-        Math.abs(Number(answer) - Number(value)) <= 1e-9 * Math.abs(Number(value)) &&
-        (!unit || (rightUnits[place] ?? unit) === unit),
-    ),
+    right.some((value, place) => agree([answer, unit], [value, rightUnits[place]])),
 };
+
+type Quantity = [value: unknown, unit?: string];
+
+/** The prompt asks for the number alone, so a bare one is taken to be in the other's unit. */
+function agree([answer, unit]: Quantity, [right, rightUnit]: Quantity): boolean {
+  const isClose = Math.abs(Number(answer) - Number(right)) <= 1e-9 * Math.abs(Number(right));
+  return isClose && (!unit || (rightUnit ?? unit) === unit);
+}
+
+/** Whether two numbers are the same, as users wrote them. */
+export function isSameQuantity(answer: Json, right: Json): boolean {
+  const read = (one: Json): Quantity => [
+    NUMBER.fromUser(one, []) ?? Number.NaN,
+    extractQuantity(display(one), "")?.unit,
+  ];
+  return agree(read(answer), read(right));
+}

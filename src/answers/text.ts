@@ -39,12 +39,15 @@ export const TEXT: AnswerType = {
       case "judge":
         return references.some((right) => spellingKey(right) === spellingKey(text)) || judged(text, grading);
       default:
-        return references.some((alias) =>
-          [isAlias, isSameValue].some((matches) => matches(withoutEcho(text, grading.question.text), alias)),
-        );
+        return references.some((alias) => isAcceptedForm(text, alias, grading.question.text));
     }
   },
 };
+
+/** The usual rule for free text. */
+export function isAcceptedForm(answer: string, alias: string, question: string): boolean {
+  return [isAlias, isSameValue].some((matches) => matches(withoutEcho(answer, question), alias));
+}
 
 /** Words in brackets that stand apart. A number, a scale or a second guess in them would change the answer. */
 const REMARK = /(?<!\S)\((?!(?:or|not)\b)(\p{L}[\p{L}\p{M} ,.'’-]{2,})\)/gu;

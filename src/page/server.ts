@@ -77,7 +77,7 @@ function createApp(session: Session, token: string, onRequest: () => void): Hono
       return c.json({ view: await view() });
     })
     .get("/:token/files/:row/:position", (c) => {
-      const { source } = session.parts;
+      const { source } = session.opened;
       const file = source.items[Number(c.req.param("row"))]?.files?.[Number(c.req.param("position"))];
       const attachment = file === undefined ? undefined : source.attachment(file);
       if (!attachment || !("base64" in attachment)) return c.notFound();

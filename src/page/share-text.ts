@@ -1,4 +1,4 @@
-import type { Share } from "../review/shares.js";
+import type { Share } from "../review/targets/target.js";
 import { percent } from "../util/format.js";
 
 /** The ends are rounded outward, so that the interval still holds. */

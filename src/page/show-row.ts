@@ -2,6 +2,7 @@ import { compareFields } from "../compare/fields.js";
 import { SourceText } from "../compare/source-text.js";
 import { messageOf } from "../core/errors.js";
 import type { Claim } from "../core/result.js";
+import type { FileSource } from "../review/file/open.js";
 import { answerKey } from "../review/job.js";
 import type { Choice, Form, Item, Source } from "../review/source.js";
 import type { Label, State } from "../review/state.js";
@@ -23,14 +24,16 @@ export function formFor({ form, items }: Source, row: number, { labels }: State)
   return { ...form, choices: [...all.values()] };
 }
 
-/** A suggestion sways the person who sees it. So where a row `measures` the model and the answer is a choice, it is hidden. */
-export function showRow(source: Source, index: number, state: State, measures: boolean): RowView {
+/** A suggestion sways the person who sees it. So where the answer is a choice, it is hidden. */
+export function showRow(source: FileSource, index: number, state: State): RowView {
   const item = at(source.items, index);
   const { place, question, context, history, answer, confidence } = item;
   const form = formFor(source, index, state);
-  const isBlind = measures && form.choices !== undefined;
+  const isBlind = form.choices !== undefined;
   return {
     index,
+    id: item.name,
+    columns: Object.entries(item.columns ?? {}).flatMap(([name, text]) => (text ? { name, text } : [])),
     ...{ place, question, context, history, form, isBlind },
     files: (item.files ?? []).map((file, position) => showFile(source, file, `files/${index}/${position}`)),
     earlier: state.undone.get(index)?.answer ?? undefined,
@@ -40,7 +43,7 @@ export function showRow(source: Source, index: number, state: State, measures: b
   };
 }
 
-function showFile(source: Source, file: string, address: string): RowView["files"][number] {
+function showFile(source: FileSource, file: string, address: string): RowView["files"][number] {
   const name = file.startsWith("data:") ? "The attached file" : file;
   try {
     return { name, address, isPdf: source.attachment(file).mediaType === "application/pdf" };
@@ -71,7 +74,7 @@ function claimsIn({ answer, claims = [] }: Item): Claim[] {
   });
 }
 
-export function showDecision({ items, form }: Source, row: number, label: Label, measures: boolean): Decision {
+export function showDecision({ items, form }: Source, row: number, label: Label): Decision {
   const { question, context, files, place, answer, choices = form.choices } = at(items, row);
   const verdict = label.key === null ? "skipped" : label.key === answerKey(answer) ? "kept" : "corrected";
   return {
@@ -79,7 +82,7 @@ export function showDecision({ items, form }: Source, row: number, label: Label,
     text: clip(question || context || (files?.[0]?.startsWith("data:") ? place : (files?.[0] ?? place)), 200),
     answer:
       label.key === null || ["fields", "claims"].includes(form.kind) ? "" : clip(named(label.answer, choices), 200),
-    verdict: measures && choices && label.key !== null ? undefined : verdict,
+    verdict: choices && label.key !== null ? undefined : verdict,
   };
 }
 

@@ -1,10 +1,10 @@
 // All that passes between the server and the page.
 
 import type { Claim, Span } from "../core/result.js";
-import type { Bound } from "../review/job.js";
 import type { Outcome } from "../review/outcome.js";
-import type { Phase } from "../review/progress.js";
 import type { Form, Item, Queue } from "../review/source.js";
+import type { Goal } from "../review/targets/table.js";
+import type { Phase } from "../review/targets/target.js";
 import type { Json } from "../util/json.js";
 
 export type Action =
@@ -25,6 +25,10 @@ export interface FieldNote {
 
 export interface RowView extends Pick<Item, "place" | "question" | "context" | "history" | "confidence"> {
   index: number;
+  /** The user's own id for it. */
+  id?: string;
+  /** The rest of its row. */
+  columns: { name: string; text: string }[];
   form: Form;
   files: { name: string; address?: string; isPdf?: boolean; problem?: string }[];
   /** The model's answer. It is not sent for a row that must be labelled blind. */
@@ -47,7 +51,9 @@ export interface Decision {
 export interface View {
   name: string;
   output: string;
-  goal: Bound | Queue["kind"];
+  goal: Goal | Queue["kind"];
+  /** Which columns and labels were taken, in words. */
+  guesses: string[];
   phase: Phase;
   total: number;
   labelled: number;

@@ -1,5 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { createPlanner } from "./planner.js";
+import { createBeliefs } from "./beliefs.js";
+import { createPlanner, targetsFor } from "./targets/table.js";
 
-const plan = createPlanner(workerData.job, workerData.bound);
+const plan = createPlanner(targetsFor(workerData.job, workerData.goal), createBeliefs(workerData.job));
 parentPort?.on("message", async (lesson) => parentPort?.postMessage(await plan(lesson)));

@@ -1,25 +1,39 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { Bound, Job } from "./job.js";
-import { firstRound, type Planner } from "./planner.js";
+import type { Job } from "./job.js";
+import { type Goal, type Planner, plannerFor, targetsFor } from "./targets/table.js";
 
 /**
- * A planner on a thread of its own, so that the page stays quick while the texts are compared and a ranking is fitted.
+ * A planner on a thread of its own, so that the page stays quick while the texts are compared and the learner is fitted.
  * The thread prepares itself while the first round is labelled.
  */
-export function backgroundPlanner(job: Job, bound: Bound): { plan: Planner; close(): Promise<unknown> } {
-  const worker = new Worker(new URL("./background-worker.js", import.meta.url), { workerData: { job, bound } });
-  const failure = new Promise<never>((_, reject) => worker.once("error", reject));
-  failure.catch(() => undefined);
+export function backgroundPlanner(job: Job, goal: Goal): { plan: Planner; close(): Promise<unknown> } {
+  const here = plannerFor(job, targetsFor(job, goal));
+  let thread: { worker: Worker; failure: Promise<never> } | undefined;
+  function start() {
+    const worker = new Worker(new URL("./background-worker.js", import.meta.url), { workerData: { job, goal } });
+    const failure = new Promise<never>((_, reject) => worker.once("error", reject));
+    failure.catch(() => undefined);
+    return { worker, failure };
+  }
+  async function close(): Promise<void> {
+    const { worker } = thread ?? {};
+    thread = undefined;
+    await worker?.terminate();
+  }
   return {
     async plan(lesson) {
-      if (lesson.rounds === 0) return firstRound(job, bound, lesson);
-      worker.postMessage(lesson);
-      const [step] = await Promise.race([once(worker, "message"), failure]);
-      // Nothing is planned after the freeze, and the thread holds much memory.
-      if (step.type === "freeze") void worker.terminate();
+      thread ??= start();
+      if (lesson.rounds === 0 && lesson.taught.size === 0) return here(lesson);
+      thread.worker.postMessage(lesson);
+      const [step] = await Promise.race([once(thread.worker, "message"), thread.failure]).catch(async (error) => {
+        await close();
+        throw error;
+      });
+      // A target plans nothing after its freeze, and the thread holds much memory.
+      if (step.order) void close();
       return step;
     },
-    close: () => worker.terminate(),
+    close,
   };
 }

@@ -1,123 +1,129 @@
-import { z } from "zod";
-import { inputError, quote } from "../core/errors.js";
-import { findLabel } from "../core/labels.js";
-import type { ChoiceInput } from "../core/question-input.js";
-import { validate } from "../core/validate.js";
-import { allFinished } from "../util/async.js";
+// The one review loop. Targets say which rows are due, reviewers of any kind give labels, and the planner takes turns with them.
+import { messageOf } from "../core/errors.js";
+import { isLabel } from "../records/label.js";
 import type { Json } from "../util/json.js";
-import { at, range } from "../util/lists.js";
-import { answerKey, type Job, looksLikeLabels, toBound } from "./job.js";
-import { type Outcome, outcomeOf } from "./outcome.js";
-import { createPlanner } from "./planner.js";
-import { runReview } from "./run.js";
+import { keyFinder } from "./answers/equal.js";
+import type { Job } from "./job.js";
+import type { Source } from "./source.js";
+import { apply, type Event, type Given, newState, type State } from "./state.js";
+import type { Goal, Planner } from "./targets/table.js";
+import type { Progress, Target } from "./targets/target.js";
 
-export interface ReviewRow {
-  question: string;
-  /** The model's answer. A row without one always goes to the reviewer. */
-  answer?: Json;
-  /** From 0 to 1. */
-  confidence?: number | null;
+/** An event as it is kept. A label's key depends on the model's answer, which may be another next time. */
+export type Kept = Exclude<Event, { type: "label" }> | Omit<Extract<Event, { type: "label" }>, "key">;
+
+export interface Journal {
+  events: Kept[];
+  /** The events are safe when this returns. */
+  add(events: Kept[]): void;
 }
 
-export interface ReviewOptions<Row extends ReviewRow = ReviewRow> {
-  /** The share of the finished rows that may be wrong. */
-  maxError: number;
-  /** The chance that the bound holds. By default, 0.9. */
-  certainty?: number;
-  /** Gives a row's right answer, or null or undefined to skip it. It is asked about a row once at most. */
-  reviewer(row: Row, index: number): Json | undefined | Promise<Json | undefined>;
-  /** The labels. By default they are taken from the answers, if most of those repeat. */
-  choices?: readonly ChoiceInput[];
-  /** Whether similar rows help to find the doubtful ones. By default, true. */
-  similar?: boolean;
-  /** Fixes the draw. The bound holds for a seed that was chosen beforehand. By default, 0. */
-  seed?: number;
-  /** How many rows the reviewer is given at once. By default, 1. */
-  concurrency?: number;
+export interface ReviewParts {
+  source: Source;
+  job: Job;
+  /** Absent if the source's queue is labelled. */
+  goal?: Goal;
+  targets: Target[];
+  plan: Planner;
+  journal?: Journal;
 }
 
-export interface Reviewed<Row extends ReviewRow = ReviewRow> extends Outcome {
-  /** In their own order, each with its final answer and who gave it. */
-  rows: (Omit<Row, "answer"> & { answer: Json; answeredBy: "reviewer" | "model" })[];
-}
+export class Review {
+  readonly state: State = newState();
+  /** Why no step could be planned. The next event tries again. */
+  problem?: string;
+  readonly #keyOf: (row: number, answer: Json) => string | null;
+  #standing?: Progress & { target?: Target };
+  #planning?: Promise<void>;
+  #isClosed = false;
 
-const rowsSchema = z
-  .array(
-    z.object({ question: z.string(), answer: z.json().optional(), confidence: z.number().min(0).max(1).nullish() }),
-  )
-  .min(1, "there are no rows");
-const optionsSchema = z.object({
-  reviewer: z.custom((value) => typeof value === "function", "expected a function"),
-  choices: z.array(z.union([z.string(), z.object({ label: z.string() })])).optional(),
-  similar: z.boolean().default(true),
-  seed: z.int().default(0),
-  concurrency: z.int().min(1).default(1),
-});
-
-/** Has a reviewer check as few rows as it can, so that at most `maxError` of all the rows end up wrong. */
-export async function review<Row extends ReviewRow>(
-  rows: readonly Row[],
-  options: ReviewOptions<Row>,
-): Promise<Reviewed<Row>> {
-  const { choices, similar, seed, concurrency } = validate(optionsSchema, options, "An option of review");
-  const bound = toBound(options);
-  const labels = choices?.map((choice) => (typeof choice === "string" ? choice : choice.label));
-  const checked = validate(rowsSchema, rows, "The list of rows");
-  const given = checked.map(({ answer }) => asOffered(answer, labels));
-  const answers = given.map((answer) => (answer === null ? null : answerKey(answer)));
-  const job: Job = {
-    texts: checked.map(({ question }) => question),
-    answers,
-    confidences: checked.map(({ confidence }) => confidence ?? null),
-    classes: classesIn(given, labels),
-    similar,
-    seed,
-  };
-
-  async function ask(index: number): Promise<Json> {
-    const written = (await options.reviewer(at(rows, index), index)) ?? null;
-    const answer = asOffered(written, labels);
-    if (answer === null && asOffered(written) !== null)
-      throw inputError(`The reviewer's answer to row ${index}, ${quote(written)}, is not one of the choices.`);
-    return answer;
-  }
-  const state = await runReview(job, bound, createPlanner(job, bound), (due) => inTurn(due, concurrency, ask));
-  const finished = rows.map((row, index) => {
-    const label = state.labels.get(index)?.answer ?? null;
-    const answeredBy = label === null ? ("model" as const) : ("reviewer" as const);
-    return { ...row, answer: label ?? given[index] ?? row.answer ?? null, answeredBy };
-  });
-  return { rows: finished, ...outcomeOf(job, bound, state) };
-}
-
-/** The answer as the choices spell it, with several in their order. Null if it is empty, or is none of them. */
-function asOffered(answer: Json | undefined, labels?: string[]): Json {
-  if (answer == null || answerKey(answer) === "") return null;
-  if (!labels) return answer;
-  const found = [answer].flat().map((one) => findLabel(answerKey(one), labels));
-  if (found.includes(undefined)) return null;
-  if (Array.isArray(answer)) return labels.filter((label) => found.includes(label));
-  return found[0] === answerKey(answer) && typeof answer !== "string" ? answer : (found[0] ?? null);
-}
-
-function classesIn(answers: Json[], labels?: string[]): string[] | undefined {
-  const given = answers.filter((answer) => answer !== null);
-  if (given.some((answer) => typeof answer === "object")) return undefined;
-  const keys = given.map(answerKey);
-  return labels?.map(answerKey) ?? (looksLikeLabels(keys) ? [...new Set(keys)] : undefined);
-}
-
-/** Asks about `width` rows at a time, and about no more once one has failed. */
-async function inTurn(rows: number[], width: number, ask: (row: number) => Promise<Json>): Promise<Json[]> {
-  const answers: Json[] = [];
-  let next = 0;
-  async function work(): Promise<void> {
-    try {
-      for (let place = next++; place < rows.length; place = next++) answers[place] = await ask(at(rows, place));
-    } finally {
-      next = rows.length;
+  constructor(readonly parts: ReviewParts) {
+    this.#keyOf = keyFinder(parts.source);
+    for (const [row, { reviewed }] of parts.source.items.entries()) {
+      if (!reviewed) continue;
+      const { answer, answeredBy, reviewer, provenance: { time, suggested } = {} } = reviewed;
+      if (isLabel(answeredBy)) this.#apply({ type: "label", row, answer, by: answeredBy, reviewer, time, suggested });
+      // A row that was skipped before is asked again, like one that was taken back.
+      else this.state.undone.set(row, { answer: null, key: null, by: "person" });
     }
+    for (const event of parts.journal?.events ?? []) this.#apply(event);
   }
-  await allFinished(range(Math.min(width, rows.length)).map(work));
-  return answers;
+
+  /** Where the first target that is not done stands. Rows that were taken back come before all others. */
+  get progress(): Progress & { target?: Target } {
+    if (this.#standing) return this.#standing;
+    const again = [...this.state.undone.keys()].reverse();
+    let isMet = true;
+    for (const target of this.parts.targets) {
+      const own = target.progress(this.state);
+      isMet &&= own.isMet === true;
+      if (own.phase === "done") continue;
+      this.#standing = { phase: own.phase, due: again.concat(own.due), target };
+      break;
+    }
+    this.#standing ??= again.length > 0 ? { phase: "finish", due: again } : { phase: "done", due: [], isMet };
+    return this.#standing;
+  }
+
+  get rowsLeft(): number {
+    const { state, parts } = this;
+    const left = parts.targets.map((target) => target.rowsLeft(state, target.progress(state)));
+    return Math.max(this.progress.due.length, ...left);
+  }
+
+  /** The name of the random draw that chose a row, if one did. Such a row measures the model. */
+  drawOf(row: number): string | undefined {
+    return this.parts.targets.map((target) => target.drawOf(this.state, row)).find(Boolean);
+  }
+
+  /** An answer of null skips the row. */
+  give(row: number, answer: Json, given: Omit<Given, "time" | "draw">): void {
+    this.#save([{ type: "label", row, answer, ...given, time: new Date().toISOString(), draw: this.drawOf(row) }]);
+  }
+
+  undo(rows: number[]): void {
+    this.#save(rows.filter((row) => this.state.labels.has(row)).map((row) => ({ type: "undo", row })));
+  }
+
+  /** Starts to plan the next step, if one is due. It resolves when there are rows to read, the end, or a problem. */
+  async ready(): Promise<void> {
+    for (this.#planAhead(); this.progress.due.length === 0 && this.#planning; this.#planAhead()) await this.#planning;
+  }
+
+  /** Lets it try to plan again. */
+  retry(): void {
+    this.problem = undefined;
+  }
+
+  /** A step that is still being planned is dropped. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  #planAhead(): void {
+    const isIdle = !this.#planning && !this.problem && !this.#isClosed;
+    const lesson = isIdle && this.progress.target?.lesson?.(this.state);
+    if (!lesson) return;
+    this.#planning = this.parts
+      .plan(lesson)
+      .then((step) => void (this.#isClosed || this.#save([step])))
+      .catch((error) => {
+        this.problem = messageOf(error);
+      })
+      .finally(() => {
+        this.#planning = undefined;
+      });
+  }
+
+  /** Puts events in the journal, and only then into the state. */
+  #save(events: Kept[]): void {
+    if (events.length > 0) this.parts.journal?.add(events);
+    for (const event of events) this.#apply(event);
+    this.problem = undefined;
+  }
+
+  #apply(event: Kept): void {
+    apply(this.state, event.type === "label" ? { ...event, key: this.#keyOf(event.row, event.answer) } : event);
+    this.#standing = undefined;
+  }
 }

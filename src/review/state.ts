@@ -1,66 +1,69 @@
 // A review is a list of events. Its state is what they add up to, so a restart replays them and an undo adds one.
 import { z } from "zod";
 import type { Json } from "../util/json.js";
-import { answerKey } from "./job.js";
 
-const row = z.int().min(0);
-
-/** Some rows to learn from. `unread` is the forecast of how many rows nobody will have to read. */
-const roundSchema = z.object({ type: z.literal("round"), rows: z.array(row), unread: z.number().optional() });
-
-/** The rows that were left after learning, the most trusted first, and those of them that were drawn for the check. */
-const freezeSchema = z.object({
-  type: z.literal("freeze"),
-  order: z.array(row),
-  check: z.array(row),
-  unread: z.number(),
+/** Who gave a label, and how. */
+export const givenSchema = z.object({
+  by: z.enum(["person", "reviewer"]),
+  reviewer: z.string().optional(),
+  time: z.string().optional(),
+  /** Whether the model's answer was shown. */
+  suggested: z.boolean().optional(),
+  /** The random draw that chose its row. */
+  draw: z.string().optional(),
 });
 
-export const eventSchema = z.discriminatedUnion("type", [
-  roundSchema,
-  freezeSchema,
-  z.object({ type: z.literal("label"), row, answer: z.json() }),
-  z.object({ type: z.literal("undo"), row }),
-]);
-
-export type Event = z.infer<typeof eventSchema>;
-export type Round = z.infer<typeof roundSchema>;
-export type Freeze = z.infer<typeof freezeSchema>;
+export type Given = z.infer<typeof givenSchema>;
 
 /** The right answer with its key. Both are null for a row that was skipped. */
-export interface Label {
+export interface Label extends Given {
   answer: Json;
   key: string | null;
 }
+
+const row = z.int().min(0);
+
+/** What a target planned: a round of rows to learn from, or the freeze that ends the learning. */
+export const stepSchema = z.object({
+  type: z.literal("step"),
+  target: z.string(),
+  /** The rows to read, in order. In a freeze, they are its check. */
+  rows: z.array(row),
+  isRandom: z.boolean().optional(),
+  /** In a freeze: the rows that were left after learning, the most trusted first. */
+  order: z.array(row).optional(),
+  /** In a freeze: the rows that took a likelier label than the model's, each with its key. */
+  learned: z.array(z.tuple([row, z.string()])).optional(),
+  /** In a freeze: what its check was sized for, and the mean doubt in each of some equal parts of the order. */
+  sizedFor: z.object({ allowed: z.int(), certainty: z.number(), doubts: z.array(z.number()) }).optional(),
+  /** The forecast of how many rows nobody will have to read. */
+  unread: z.number().optional(),
+});
+
+export type Step = z.infer<typeof stepSchema>;
+
+export type Event = Step | ({ type: "label"; row: number } & Label) | { type: "undo"; row: number };
 
 export interface State {
   /** In the order given. */
   labels: Map<number, Label>;
   /** The labels that were taken back. Those rows come first, and nothing is certified without them. */
   undone: Map<number, Label>;
-  rounds: Round[];
-  /** No event takes it back, so no change of a label draws another check. */
-  freeze?: Freeze;
+  /** No event takes one back, so no change of a label draws another check. */
+  steps: Step[];
 }
 
 export function newState(): State {
-  return { labels: new Map(), undone: new Map(), rounds: [] };
+  return { labels: new Map(), undone: new Map(), steps: [] };
 }
 
 export function apply(state: State, event: Event): void {
-  if (event.type === "round") state.rounds.push(event);
-  else if (event.type === "freeze") state.freeze ??= event;
-  else {
-    const earlier = state.labels.get(event.row);
-    state.labels.delete(event.row);
-    state.undone.delete(event.row);
-    if (event.type === "label")
-      state.labels.set(event.row, {
-        answer: event.answer,
-        key: event.answer === null ? null : answerKey(event.answer),
-      });
-    else if (earlier) state.undone.set(event.row, earlier);
-  }
+  if (event.type === "step") return void state.steps.push(event);
+  const earlier = state.labels.get(event.row) ?? state.undone.get(event.row);
+  state.labels.delete(event.row);
+  state.undone.delete(event.row);
+  if (event.type === "label") state.labels.set(event.row, event);
+  else if (earlier) state.undone.set(event.row, earlier);
 }
 
 export function skippedRows({ labels }: State): number[] {

@@ -11,13 +11,21 @@ export function csvLine(cells: Json[], delimiter: string, types: (ColumnType | u
   return stringify([guarded], { delimiter, quoted_match: /\r/ });
 }
 
-/** A member that is still as it was in `source` goes out in its own spelling, so that 1.0 and long ids stay as they are. */
+/**
+ * A member that is still as it was in `source` goes out in its own spelling, so that 1.0 and long ids stay as they are.
+ * So does a list or an object that was copied from one.
+ */
 export function jsonLine(values: JsonObject, source?: Source): string {
   const compact = (member: string) => JSON.stringify(JSON.parse(`{${keepLongIntegers(member)}}`));
   const line = typeof source === "string" ? source : "{}";
   const written = new Map(membersOf(line).map((member) => [compact(member), member]));
-  const members = Object.entries(values).map(([name, value]) => JSON.stringify({ [name]: value }));
-  return `{${members.flatMap((member) => written.get(member) ?? (member.slice(1, -1) || [])).join(",")}}\n`;
+  const asWritten = (name: string) => written.get(JSON.stringify({ [name]: values[name] }));
+  const members = Object.entries(values).flatMap(([name, value]) => {
+    const original = value && typeof value === "object" && Object.keys(values).find((key) => values[key] === value);
+    const copied = original && asWritten(original)?.replace(/^\s*"(?:[^"\\]|\\.)*"/, () => JSON.stringify(name));
+    return asWritten(name) ?? (copied || JSON.stringify({ [name]: value }).slice(1, -1) || []);
+  });
+  return `{${members.join(",")}}\n`;
 }
 
 /** The text of each `"name": value` of a JSON object. */

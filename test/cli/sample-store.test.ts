@@ -119,7 +119,7 @@ test("a review shows the system prompt and the tool that was called, and takes a
   await rating("chat", { ...request, messages: [{ role: "system", content: "Be fair." }, request.messages.at(-1)] });
   const sample = join(dirname(store), "sample.csv");
   await howsure("sample", store, "-n", "1", "-o", sample);
-  expect(await openFile(sample, { hasBound: false })).toMatchObject({
+  expect(await openFile(sample, { hasGoal: false })).toMatchObject({
     form: { kind: "text" },
     items: [
       {
@@ -136,13 +136,13 @@ test("a review keeps to the exchanges that it began with, and its output certifi
   const { send, store, sample: output } = await service();
   await send(1, 6);
   const copy = await fileToReview(store, output, {});
-  const { items, form } = await openFile(copy, { hasBound: true });
+  const { items, form } = await openFile(copy, { hasGoal: true });
   expect(items.map(({ question }) => question).sort()).toEqual([1, 2, 3, 4, 5, 6].map((number) => `Ticket ${number}`));
   expect(form).toMatchObject({ kind: "choice", choices: LABELS.map((label) => ({ label })) });
   expect(statSync(copy).mode & 0o777).toBe(0o600);
   writeFileSync(`${copy}.review`, "");
   await send(11, 2);
-  expect((await openFile(await fileToReview(store, output, {}), { hasBound: true })).items).toHaveLength(6);
+  expect((await openFile(await fileToReview(store, output, {}), { hasGoal: true })).items).toHaveLength(6);
   await expect(howsure("tune", copy)).rejects.toThrow("give their store");
 });
 

@@ -37,5 +37,5 @@ test("a label is on the disk when the next row comes back, and one that fits no 
   for (const bad of [{ row, answer: "sales" }, { row, answer: [] }, { row: 999, answer: "billing" }, { row }])
     expect((await act({ type: "label", ...bad })).status).toBe(409);
   const reply = await (await act({ type: "label", row, answer: "billing" })).json();
-  expect([labels(), reply.view.labelled]).toEqual([[{ type: "label", row, answer: "billing" }], 1]);
+  expect([labels(), reply.view.labelled]).toMatchObject([[{ answer: "billing", by: "person", suggested: false }], 1]);
 });

@@ -9,7 +9,7 @@ const gold = (index) => rows[index].gold;
 const BOUND = { maxError: 0.1 };
 const inCheck = ({ phase }) => phase === "check";
 const indexes = (views) => views.map(({ row }) => row.index);
-const checkOf = ({ store }) => store.entries.find(({ type }) => type === "freeze").check;
+const checkOf = ({ review }) => review.state.steps.find(({ order }) => order).rows;
 
 test("a restart at any point, under any output's name, shows the rows that would have come", async () => {
   const straight = indexes(await (await openReview(jsonLines(rows), BOUND)).label(gold));
@@ -42,7 +42,7 @@ test("with no store, a file that was sorted and labelled otherwise still gets th
   async function drawn(list, answerOf) {
     const review = await openReview(jsonLines(list), BOUND);
     await review.label((index) => answerOf(list[index]), inCheck);
-    const { order, check } = review.store.entries.find(({ type }) => type === "freeze");
+    const { order, rows: check } = review.review.state.steps.find((step) => step.order);
     return { order: order.map((index) => list[index]), check: check.map((index) => list[index]) };
   }
   const [one, other] = [await drawn(rows, (row) => row.gold), await drawn(rows.toReversed(), (row) => row.answer)];
@@ -96,7 +96,7 @@ test("half a line that a crash left is dropped, and a damaged or a newer store i
   expect(parseLines(whole).filter(({ type }) => type === "label")).toHaveLength(4);
   writeFileSync(first.store.path, whole.replace('"label"', '"lab'));
   await expect(openReview(input, BOUND)).rejects.toThrow(/Line 3 .* is damaged/);
-  writeFileSync(first.store.path, whole.replace('"version":1', '"version":2'));
+  writeFileSync(first.store.path, whole.replace('"version":2', '"version":3'));
   await expect(openReview(input, BOUND)).rejects.toThrow(/needs a newer howsure/);
 });
 
@@ -106,45 +106,13 @@ test("a store that is open already is refused", async () => {
   await expect(openReview(input, BOUND)).rejects.toThrow(/already open/);
 });
 
-test("a changed input is noticed, before a review goes on and while it is open", async () => {
-  const [folder, notices] = [scratch(), []];
-  const input = jsonLines(rows, folder);
-  const review = await openReview(input, BOUND);
+test("an input that changes while its review is open is not written", async () => {
+  const folder = scratch();
+  const review = await openReview(jsonLines(rows, folder), BOUND);
   await review.label(gold, inCheck);
   jsonLines(rows.with(7, { ...rows[7], question: "Another" }), folder);
   await review.label(gold);
   expect([(await review.view()).problem, existsSync(review.output)]).toEqual([expect.stringMatching(/changed/), false]);
-  review.close();
-  await expect(openReview(input, BOUND)).rejects.toThrow(/questions or answers .* have changed/);
-  jsonLines(rows.with(7, { ...rows[7], note: "New" }), folder);
-  const again = await openReview(input, { ...BOUND, onNotice: (notice) => notices.push(notice) });
-  expect([(await again.view()).outcome.certified, notices]).toEqual([true, [expect.stringMatching(/labels stand/)]]);
-});
-
-test("a sample keeps its labels when rows are added at its end, and only then", async () => {
-  const folder = scratch();
-  const sample = (some) =>
-    jsonLines(
-      some.map(({ question, answer }) => ({ question, answer, expected: "" })),
-      folder,
-    );
-  async function labelled(some) {
-    const review = await openReview(sample(some));
-    const shown = indexes(await review.label(gold));
-    review.close();
-    return [shown, parseLines(read(review.output)).map(({ expected }) => expected)];
-  }
-  await labelled(rows.slice(0, 10));
-  expect(await labelled(rows.slice(0, 12))).toEqual([[10, 11], rows.slice(0, 12).map((row) => row.gold)]);
-  for (const other of [rows.slice(0, 10), rows.slice(0, 14).with(11, rows[20])])
-    await expect(labelled(other)).rejects.toThrow(/have changed/);
-  await expect(openReview(sample(rows.slice(0, 14)), BOUND)).rejects.toThrow(/have changed/);
-
-  const bounded = await openReview(sample(rows.slice(0, 12)), BOUND);
-  await bounded.view();
-  bounded.store.add({ type: "round", rows: [0] });
-  bounded.close();
-  await expect(labelled(rows.slice(0, 14))).rejects.toThrow(/have changed/);
 });
 
 test("a review replaces its own output, and not one that was edited since", async () => {

@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { progressOf } from "../../src/review/progress.js";
-import { allowedWrong, toleratedWrong } from "../../src/review/rule.js";
-import { sharesOf } from "../../src/review/shares.js";
 import { apply, newState } from "../../src/review/state.js";
+import { errorTarget } from "../../src/review/targets/error.js";
+import { allowedWrong, toleratedWrong } from "../../src/review/targets/rule.js";
 import { range } from "../../src/util/lists.js";
 
 test("k is what SciPy's hypergeometric distribution gives", () => {
@@ -33,20 +32,20 @@ test("over every possible check of any small file, the bound and each interval f
   const sizes = [fc.integer({ min: 1, max: 5 }), fc.integer({ min: 0, max: 5 })];
   let [broken, stood] = [0, 0];
   const holds = fc.property(files, ...sizes, (rows, allowed, size) => {
-    const job = { answers: rows.map(({ answer }) => answer), classes: ["a", "b"] };
+    const job = { ids: range(ROWS).map(String), answers: rows.map(({ answer }) => answer), classes: ["a", "b"] };
     const bound = { maxError: allowed / ROWS, certainty: 0.7 };
     const checks = subsets(range(ROWS), size);
     const truth = rows.filter(({ gold }) => gold === "a").length / ROWS;
     const failures = { bound: 0, share: 0 };
     for (const check of checks) {
-      const state = newState();
-      apply(state, { type: "freeze", order: range(ROWS), check, unread: 0 });
-      let progress = progressOf(job, bound, state);
-      for (; progress.phase !== "done"; progress = progressOf(job, bound, state))
+      const [state, target] = [newState(), errorTarget(job, bound)];
+      apply(state, { type: "step", target: "error", order: range(ROWS), rows: check });
+      let progress = target.progress(state);
+      for (; progress.phase !== "done"; progress = target.progress(state))
         for (const row of progress.due)
-          apply(state, { type: "label", row, answer: rows[row].isSkipped ? null : rows[row].gold });
+          apply(state, { type: "label", row, key: rows[row].isSkipped ? null : rows[row].gold });
       const wrong = rows.filter(({ answer, gold }, row) => (state.labels.get(row)?.key ?? answer) !== gold).length;
-      const { low, high } = sharesOf(job, bound, state, state.freeze).find(({ label }) => label === "a");
+      const { low, high } = target.finding(state, progress).shares.find(({ label }) => label === "a");
       failures.bound += +(progress.isMet && wrong > allowed);
       failures.share += +(truth < low || truth > high);
       stood += +(ROWS - state.labels.size > allowed);

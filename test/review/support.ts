@@ -1,10 +1,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { Session } from "../../src/page/session.js";
-import { openFile } from "../../src/review/file/open.js";
-import { createPlanner } from "../../src/review/planner.js";
-import { jobOf } from "../../src/review/source.js";
-import { storeFor } from "../../src/review/store/open-store.js";
+import { openReview as open } from "../../src/review/open.js";
 import { range } from "../../src/util/lists.js";
 import { seededRandom } from "../../src/util/random.js";
 import { scratch, write } from "../support/files.js";
@@ -23,31 +20,18 @@ export function tickets(count, { labels = TEAMS, error = 0.2 } = {}) {
   });
 }
 
-export const jobFor = (rows, more = {}) => ({
-  texts: rows.map(({ question }) => question),
-  answers: rows.map(({ answer }) => answer),
-  confidences: rows.map(({ confidence }) => confidence ?? null),
-  classes: [...new Set(rows.map(({ gold }) => gold))],
-  similar: false,
-  seed: 0,
-  ...more,
-});
-
 export const jsonLines = (rows, folder = scratch()) =>
   write("in.jsonl", rows.map((row) => `${JSON.stringify(row)}\n`).join(""), folder);
 
 /** A review of a file in this process, as the command would open it. `close` is like killing the command. */
-export async function openReview(input, { maxError, output = "out.jsonl", seed, folder, ...options } = {}) {
-  const source = await openFile(input, { ...options, hasBound: maxError !== undefined });
+export async function openReview(input, { maxError, output = "out.jsonl", folder, ...options } = {}) {
   const path = folder ? join(folder, output) : join(input, "..", output);
-  const store = storeFor(source, path, seed, options.onNotice);
-  const job = jobOf(source, { seed: store.header.seed, similar: true });
-  const bound = maxError === undefined ? undefined : { maxError, certainty: 0.9 };
-  const goal = bound && { bound, plan: createPlanner(job, bound) };
-  const session = new Session({ source, job, store, output: path, goal });
+  const goal = maxError === undefined ? undefined : { maxError, certainty: 0.9 };
+  const opened = await open(input, { goal, ...options, output: path });
+  const session = new Session(opened);
   let isOpen = true;
   function close() {
-    if (isOpen) store.close();
+    if (isOpen) opened.close();
     isOpen = false;
   }
   onTestFinished(close);
@@ -61,5 +45,5 @@ export async function openReview(input, { maxError, output = "out.jsonl", seed, 
     }
     return seen;
   }
-  return { session, store, output: path, view, label, close };
+  return { ...opened, session, view, label, close };
 }

@@ -4,28 +4,18 @@ import { readLabels } from "../../files/labels.js";
 import { servePage } from "../../page/server.js";
 import { Session } from "../../page/session.js";
 import { intervalText } from "../../page/share-text.js";
-import { backgroundPlanner } from "../../review/background.js";
-import type { Known } from "../../review/file/form.js";
-import { type FileOptions, openFile } from "../../review/file/open.js";
-import { type Bound, toBound } from "../../review/job.js";
+import type { Known } from "../../review/answers/form.js";
+import { type OpenOptions, openReview } from "../../review/open.js";
 import type { Outcome } from "../../review/outcome.js";
-import { jobOf } from "../../review/source.js";
-import { storeFor } from "../../review/store/open-store.js";
-import { checkOutput } from "../../review/store/output.js";
+import { type Goal, hasGoal, toGoal } from "../../review/targets/table.js";
 import { fileToReview } from "../../sources/store-snapshot.js";
 import { counted, percent } from "../../util/format.js";
 import { openBrowser } from "../open-browser.js";
 import { stopSignal } from "../stop-signal.js";
 import { plain, print, printJson, say, sayWarning } from "../terminal.js";
 
-interface ReviewFlags
-  extends Omit<FileOptions, "known" | "hasBound">,
-    Partial<Bound>,
-    Pick<Known, "type" | "scale" | "instruction"> {
-  output: string;
+interface ReviewFlags extends OpenOptions, Partial<Goal>, Pick<Known, "type" | "scale" | "instruction"> {
   labels?: string;
-  seed?: number;
-  similar?: boolean;
   port?: number;
   open: boolean;
   json?: boolean;
@@ -36,33 +26,21 @@ const LINGER_MS = 4000;
 const MOST_SHARES = 12;
 
 export async function run(file: string, flags: ReviewFlags): Promise<void> {
-  const { output, labels, type, scale, multiple, instruction, similar = true } = flags;
+  const { output, labels, type, scale, multiple, instruction } = flags;
   if (output === "-") throw inputError("A review keeps its labels beside its output. Give -o a file's name.");
-  if (flags.maxError === undefined && flags.certainty !== undefined)
+  if (!hasGoal(flags) && flags.certainty !== undefined)
     throw inputError(`${option("certainty")} needs ${option("maxError")}.`);
-  const bound = flags.maxError === undefined ? undefined : toBound(flags);
+  const goal = hasGoal(flags) ? toGoal(flags) : undefined;
   const known = { choices: labels ? await readLabels(labels) : undefined, type, scale, multiple, instruction };
   const path = await fileToReview(file, output, { ...flags, onNotice: sayWarning });
-  const source = await openFile(path, { ...flags, known, hasBound: bound !== undefined, onNotice: sayWarning });
-  await source.write(output);
-  const store = storeFor(source, output, flags.seed, sayWarning);
-  const job = jobOf(source, { seed: store.header.seed, similar });
-  const isFrozen = store.entries.some(({ type }) => type === "freeze");
-  const planner = bound && backgroundPlanner({ ...job, similar: similar && !isFrozen }, bound);
+  const opened = await openReview(path, { ...flags, known, goal, inBackground: true, onNotice: sayWarning });
   try {
-    await checkOutput({ source, store, output });
-    const session = new Session({
-      source,
-      job,
-      store,
-      output,
-      goal: bound && planner && { bound, plan: planner.plan },
-    });
+    for (const guess of opened.source.guesses) say(guess);
+    const session = new Session(opened);
     await showPage(session, flags);
     report(session, flags);
   } finally {
-    await planner?.close();
-    store.close();
+    await opened.close();
   }
 }
 
@@ -88,12 +66,12 @@ async function showPage(session: Session, { port, open, output }: ReviewFlags): 
 }
 
 function report(session: Session, { output, json }: ReviewFlags): void {
-  const { outcome, parts, isFinished } = session;
+  const { outcome, opened, isFinished } = session;
   const { problem, outcome: written } = session.view();
-  if (problem) throw new Error(`${problem} Your labels are safe in ${parts.store.path}.`);
+  if (problem) throw new Error(`${problem} Your labels are safe in ${opened.store.path}.`);
   if (!isFinished)
-    say(`Your labels are in ${parts.store.path}${written ? ` and ${output}` : ""}. The same command goes on.`);
-  if (parts.goal && !outcome.certified) process.exitCode = 1;
+    say(`Your labels are in ${opened.store.path}${written ? ` and ${output}` : ""}. The same command goes on.`);
+  if (opened.review.parts.goal && !outcome.certified) process.exitCode = 1;
   if (json) printJson({ finished: isFinished, ...outcome });
   else print(plain([outcome.summary, ...sharesText(outcome)].join("\n")));
 }

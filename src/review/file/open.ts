@@ -1,36 +1,135 @@
-import { createHash } from "node:crypto";
-import { inputError, option } from "../../core/errors.js";
+import { inputError, option, quote } from "../../core/errors.js";
+import type { Attachment } from "../../core/model.js";
 import { findAttachColumns } from "../../files/attach-columns.js";
 import { attachCell, folderOf, pathsIn } from "../../files/attached.js";
 import { type ColumnOptions, openQuestions } from "../../files/items.js";
 import { hasTools } from "../../profiles/conditions.js";
-import { flattened, labelsPrint, traceIn } from "../../records/cells.js";
+import { isVerdictColumn } from "../../records/cells.js";
+import { FINAL_ANSWER } from "../../records/label.js";
 import { type Setup, setupOfAll } from "../../records/setup.js";
 import { hasAnswers, openScoreOutput, setupFinder, tracedRows } from "../../sources/score-output.js";
 import { cellText } from "../../tables/cells.js";
 import { findColumn } from "../../tables/columns.js";
 import { openInput } from "../../tables/input.js";
-import type { Item as Asked } from "../../tables/row.js";
 import type { Table } from "../../tables/table.js";
 import { counted, someOf } from "../../util/format.js";
-import { isObject, type Json, type JsonObject, own, tryParseJson } from "../../util/json.js";
+import type { Json } from "../../util/json.js";
 import { at, defined } from "../../util/lists.js";
-import type { Item, Source } from "../source.js";
-import { ANSWERED_BY, answerColumnOf, confidencesOf, FINAL_ANSWER, flatColumns } from "./columns.js";
-import { answerReader, formOf, type Known, ownChoices } from "./form.js";
-import { labelColumnOf, queueOf, type Waiting } from "./queue.js";
+import { formOf, type Known, ownChoices } from "../answers/form.js";
+import { answerReader } from "../answers/read.js";
+import { takeEarlier } from "../earlier.js";
+import type { Finished } from "../finished.js";
+import type { Item, Source, Whose } from "../source.js";
+import { answerColumnOf, askedColumns, confidencesOf, flatColumns, heldBack } from "./columns.js";
+import { guessesOf } from "./guesses.js";
+import { labelColumnOf, queueOf } from "./queue.js";
+import { EXCHANGE_PARTS, readRows, stillSaid } from "./rows.js";
 import { writeReviewed } from "./write.js";
 
 export interface FileOptions extends ColumnOptions {
   confidenceColumn?: string;
   /** What the user said of the answers. It comes before what the rows' traces say. */
   known?: Known;
-  hasBound: boolean;
+  hasGoal: boolean;
+  /** By default, people. */
+  whose?: Whose;
 }
 
-/** Reads `score`'s output, a sample, or any other table of texts and answers. */
-export async function openFile(path: string, options: FileOptions): Promise<Source> {
-  const { onNotice, hasBound } = options;
+export interface FileSource extends Source {
+  /** Which columns and labels were taken, in words. */
+  guesses: string[];
+  /** Of all its cells. */
+  digest: string;
+  /** Reads one of a row's `files`. */
+  attachment(file: string): Attachment;
+  /** Writes every row with what the review says of it. Without those, it only checks that it could. */
+  write(output: string, rows?: Finished[]): Promise<void>;
+}
+
+/** Reads `score`'s output, a sample, an earlier review's output, or any other table of texts and answers. */
+export async function openFile(path: string, options: FileOptions): Promise<FileSource> {
+  const { onNotice, hasGoal, whose = { by: "person" } } = options;
+  const { input, plain, table, known, attachColumns, isOfFolder } = await openTables(path, options);
+  const { name } = table;
+  const columns = flatColumns(plain, Boolean(known.claims));
+  const { rows, cells, digest } = await readRows(table, columns);
+  const column = (one?: string): Json[] => cells.get(one ?? "") ?? rows.map(() => null);
+  const without = (...taken: (string | undefined)[]) => new Map([...cells].filter(([one]) => !taken.includes(one)));
+  const used = [...table.used, ...attachColumns, ...(rows[0]?.item.isRecorded ? EXCHANGE_PARTS : [])];
+
+  const earlier = rows.flatMap(({ reviewed }) => reviewed ?? []);
+  const answerColumn = answerColumnOf(
+    name,
+    options.answerColumn ? cells : without(...used),
+    earlier,
+    options.answerColumn,
+  );
+  if (answerColumn === undefined && hasGoal && !known.choices && !known.scale && !known.type && earlier.length === 0)
+    throw inputError(
+      `${name} has no column of answers; it has: ${table.columns.join(", ")}. Name one with ${option("answerColumn")}, or give ${option("labels")} to label it from nothing.`,
+    );
+  const confidenceColumn = findColumn({ name, columns }, options.confidenceColumn, [
+    "howsure_confidence",
+    "confidence",
+  ]);
+  const idColumn = findColumn({ name, columns: [...without(...used).keys()] }, undefined, ["id"]);
+
+  const [items, written] = [rows.map(({ item }) => item), column(answerColumn)];
+  const hasOwnChoices = !known.choices && rows.some(({ asked }) => asked.input.choices);
+  const placeOf = (row: number) => `${name}, ${at(items, row).place}`;
+  const claims = known.claims || items.some((item) => item.claims);
+  const examples = answerColumn === undefined ? column(FINAL_ANSWER) : written;
+  const form = {
+    ...formOf(examples, hasOwnChoices, { ...known, claims, placeOf, onNotice }),
+    instruction: known.instruction,
+  };
+  const asked = rows.map((row) => row.asked);
+  const choices = hasOwnChoices ? ownChoices(asked, written, name) : [];
+
+  const others = without(
+    ...used,
+    answerColumn,
+    confidenceColumn,
+    idColumn,
+    ...columns.filter((one) => /^howsure/.test(one)),
+  );
+  const hidden = heldBack(others, written, form.kind === "choice");
+  const shown = new Map([...others].filter(([one]) => !hidden.includes(one)));
+  const [read, confidences] = [answerReader(form), confidencesOf(column(confidenceColumn), onNotice)];
+  const names = column(idColumn);
+  for (const [row, item] of items.entries())
+    Object.assign(item, {
+      name: cellText(names[row]) || undefined,
+      files: attachColumns.flatMap((one) => pathsIn(cells.get(one)?.[row])),
+      columns: Object.fromEntries([...shown].map(([one, list]) => [one, cellText(list[row])])),
+      answer: read(at(written, row), choices[row]),
+      choices: choices[row],
+      confidence: confidences[row],
+      members: rows[row]?.trace?.members,
+    } satisfies Partial<Item>);
+
+  const queue = hasGoal ? undefined : queueOf(name, cells, rows, written);
+  const labelColumn = queue?.kind === "sample" ? labelColumnOf(columns, form.kind === "claims") : undefined;
+  const judgesAnswers = form.kind === "claims" || (form.kind === "text" && isVerdictColumn(labelColumn ?? ""));
+  const source = { name, form, items, asked: askedColumns(shown), judgesAnswers, queue };
+  const isFinal = answerColumn === FINAL_ANSWER;
+  const said = rows.map(({ reviewed }, row) => stillSaid(reviewed, at(written, row), judgesAnswers, isFinal));
+  takeEarlier(source, said, whose);
+  if (hasGoal && answerColumn !== undefined) noteUnanswered(items, written, onNotice);
+
+  const taken = { question: table.used, shown: [...shown.keys()], hidden, answerColumn, confidenceColumn };
+  const layout = { input, options, form, columns, answerColumn, labelColumn, digest };
+  return {
+    ...source,
+    guesses: guessesOf(taken, form),
+    digest,
+    // A table's paths start at its own folder, but those that `score` wrote for a folder of files start at the working one.
+    attachment: (file) => at(attachCell([file], isOfFolder ? "." : folderOf(plain)), 0),
+    write: writeReviewed.bind(null, layout),
+  };
+}
+
+async function openTables(path: string, options: FileOptions) {
   const input = await openInput(path);
   const plain = await openScoreOutput(input, options);
   const setup = hasAnswers(plain) ? await setupIn(plain) : undefined;
@@ -40,89 +139,21 @@ export async function openFile(path: string, options: FileOptions): Promise<Sour
     claims: setup?.method.claims,
     ...defined(options.known ?? {}),
   });
-  const header = { name: plain.name, columns: flatColumns(plain, Boolean(known.claims)) };
-  const named: ColumnOptions = { ...setup?.columns, ...defined(options) };
   const attachColumns = options.attachColumn
     ? [findColumn(plain, options.attachColumn) as string]
-    : await findAttachColumns(plain, onNotice);
+    : await findAttachColumns(plain, options.onNotice);
   const table = await openQuestions(input, {
-    ...named,
+    ...setup?.columns,
+    ...defined(options),
     attachColumn: attachColumns[0],
     answerColumn: undefined,
+    confidenceColumn: undefined,
     onNotice: undefined,
     leavesFilesUnread: true,
     ignoreChoices: known.choices !== undefined || !["choice", "multiple"].includes(known.type ?? "choice"),
   });
-  const answerColumn = answerColumnOf(header, options.answerColumn);
-  if (answerColumn === undefined && hasBound)
-    throw inputError(
-      `${table.name} has no column of answers; it has: ${table.columns.join(", ")}. Name one with ${option("answerColumn")}.`,
-    );
-  const confidenceColumn = findColumn(header, options.confidenceColumn, ["howsure_confidence", "confidence"]);
-
-  const rows: { item: Item; asked: Asked; cell: Json; confidence: Json; waiting: Waiting }[] = [];
-  const cells = createHash("sha256");
-  for await (const row of table.rows()) {
-    const asked = table.itemOf(row);
-    if (asked instanceof Error) throw inputError(`${table.name}, ${row.place}: ${asked.message}`);
-    cells.update(JSON.stringify(row.values));
-    const values = flattened(row.values);
-    const cell = (column?: string) => (column === undefined ? null : (own(values, column) ?? null));
-    const files = attachColumns.flatMap((column) => pathsIn(cell(column)));
-    const isSettled = answerColumn === FINAL_ANSWER && values[ANSWERED_BY] === "person";
-    const item = { ...shownOf(asked, values), place: row.place, files, isSettled };
-    const waiting = {
-      drawn: traceIn(values)?.draw?.place,
-      isLabelled: labelsPrint(values) !== undefined,
-      decision: cellText(values.howsure_decision).toLowerCase(),
-    };
-    rows.push({ item, asked, cell: cell(answerColumn), confidence: cell(confidenceColumn), waiting });
-  }
-
-  const column = <Key extends keyof (typeof rows)[number]>(key: Key) => rows.map((row) => row[key]);
-  const [items, written] = [column("item"), column("cell")];
-  const hasOwnChoices = !known.choices && rows.some(({ asked }) => asked.input.choices);
-  const placeOf = (row: number) => `${table.name}, ${at(items, row).place}`;
-  const claims = known.claims || items.some((item) => item.claims);
-  const form = formOf(written, hasOwnChoices, { ...known, claims, placeOf, onNotice });
-  const choices = hasOwnChoices ? ownChoices(column("asked"), written, table.name) : [];
-  const [read, confidences] = [answerReader(form), confidencesOf(column("confidence"), onNotice)];
-  const questions = createHash("sha256");
-  for (const [row, item] of items.entries()) {
-    Object.assign(item, {
-      answer: read(at(written, row), choices[row]),
-      choices: choices[row],
-      confidence: confidences[row],
-    });
-    questions.update(printOf(item));
-  }
-  const unanswered = items.filter(({ answer }) => answer === null).map(({ place }) => place);
-  if (hasBound && unanswered.length > 0)
-    onNotice?.(
-      `${counted(unanswered.length, "row has", "rows have")} no valid answer, and must be read: ${someOf(unanswered, 3)}.`,
-    );
-
-  const queue = hasBound ? undefined : queueOf(table.name, header.columns, column("waiting"), items);
-  const labelColumn = queue?.kind === "sample" ? labelColumnOf(header.columns, form.kind === "claims") : undefined;
-  const digests = { questions: questions.digest("hex"), cells: cells.digest("hex") };
-  const layout = { input, options, items, columns: header.columns, answerColumn, labelColumn, digest: digests.cells };
-  return {
-    name: table.name,
-    form: { ...form, instruction: known.instruction },
-    items,
-    queue,
-    digests,
-    startsWith(digest) {
-      const start = createHash("sha256");
-      return items.some((item) => start.update(printOf(item)).copy().digest("hex") === digest);
-    },
-    attachment: attachmentReader(folderOf(plain)),
-    write: writeReviewed.bind(null, layout),
-  };
-}
-
-function printOf({ question, context, history, files, choices, answer }: Item): string {
-  return JSON.stringify([question, context, history, files, choices, answer]);
+  const own = plain.columns.filter((one) => !/^howsure|^(?:expected|correct)$/.test(one));
+  return { input, plain, table, known, attachColumns, isOfFolder: hasAnswers(plain) && own.join() === "file" };
 }
 
 async function setupIn(table: Table): Promise<Setup | undefined> {
@@ -139,37 +170,12 @@ async function setupIn(table: Table): Promise<Setup | undefined> {
   return setup && (isMixed || [...found].some(hasTools)) ? { ...setup, task: { type: "text" } } : setup;
 }
 
-function shownOf({ input }: Asked, values: JsonObject): Omit<Item, "place"> {
-  const json = (cell: Json | undefined) => (typeof cell === "string" ? tryParseJson(cell) : cell);
-  const [fields, claims] = [json(values.howsure_fields), json(values.howsure_claims)];
-  return {
-    question: input.question ?? input.messages?.at(-1)?.content ?? "",
-    context: input.context,
-    history: input.messages?.slice(0, -1).map(({ role, content }) => ({ role, content })),
-    ...(traceIn(values)?.recorded && exchangeShown(values, input.context)),
-    answer: null,
-    fields: isObject(fields) ? (fields as unknown as Item["fields"]) : undefined,
-    claims: Array.isArray(claims) ? (claims as unknown as Item["claims"]) : undefined,
-  };
-}
-
-/** A service's reply can't be judged without its system prompt, nor a call's arguments without the name of its tool. */
-function exchangeShown(values: JsonObject, context?: string): Pick<Item, "context" | "history"> {
-  const [system, tool] = [cellText(values.system), cellText(values.tool)];
-  return {
-    history: system ? [{ role: "system", content: system }] : undefined,
-    context: tool ? [context, `The reply calls: ${tool}`].filter(Boolean).join("\n\n") : context,
-  };
-}
-
-/** A table's paths start at its own folder. Those that `score` wrote for a folder of files start at the working one. */
-function attachmentReader(folder: string): Source["attachment"] {
-  return (file) => {
-    try {
-      return at(attachCell([file], folder), 0);
-    } catch (error) {
-      if (folder === ".") throw error;
-      return attachmentReader(".")(file);
-    }
-  };
+function noteUnanswered(items: Item[], written: Json[], onNotice?: (message: string) => void): void {
+  const rows = [...items.keys()].filter((row) => at(items, row).answer === null && !at(items, row).reviewed);
+  const examples = rows.map((row) => [at(items, row).place, cellText(written[row]) && `(${quote(written[row])})`]);
+  const places = examples.map((parts) => parts.filter(Boolean).join(" "));
+  if (rows.length > 0)
+    onNotice?.(
+      `${counted(rows.length, "row has", "rows have")} no valid answer, and must be read: ${someOf(places, 3)}.`,
+    );
 }

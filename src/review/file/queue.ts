@@ -1,15 +1,11 @@
 import { inputError, option } from "../../core/errors.js";
 import { isLabelColumn, isVerdictColumn } from "../../records/cells.js";
+import { cellText } from "../../tables/cells.js";
+import type { Json } from "../../util/json.js";
 import { at, range } from "../../util/lists.js";
-import type { Item, Queue } from "../source.js";
-
-/** What a row says of whether it waits for a person. */
-export interface Waiting {
-  /** Its place in a random draw. */
-  drawn?: number;
-  isLabelled: boolean;
-  decision: string;
-}
+import type { Queue } from "../source.js";
+import type { Cells } from "./columns.js";
+import { type ReadRow, wasRescored } from "./rows.js";
 
 /** The column that a sample's labels go in. A long answer gets a verdict, since nobody can write the one right one. */
 export function labelColumnOf(columns: string[], isLong: boolean): string {
@@ -19,22 +15,33 @@ export function labelColumnOf(columns: string[], isLong: boolean): string {
   return isLong ? (verdict ?? "correct") : (expected ?? verdict ?? "expected");
 }
 
-/** The rows to label when there is no bound. */
-export function queueOf(name: string, columns: string[], rows: Waiting[], items: Item[]): Queue {
+/** The rows to label when there is no goal. `written` are the cells of the model's answers. */
+export function queueOf(name: string, cells: Cells, rows: ReadRow[], written: Json[]): Queue {
   const all = range(rows.length);
-  const isDecided = rows.some(({ decision }) => decision);
-  // A sample of an earlier release has no places, and ends in its column of labels.
-  const wasSample = columns.includes("howsure_trace") && isLabelColumn(columns.at(-1) ?? "");
-  const awaitsLabels = !isDecided && columns.some(isLabelColumn) && rows.some(({ isLabelled }) => !isLabelled);
-  if (rows.some(({ drawn }) => drawn) || wasSample || awaitsLabels) {
-    const open = all.filter((row) => !at(rows, row).isLabelled);
-    return { kind: "sample", rows: open.sort((a, b) => (at(rows, a).drawn ?? 0) - (at(rows, b).drawn ?? 0)) };
+  const labelColumns = [...cells].filter(([column]) => isLabelColumn(column));
+  const isStale = (column: string, row: number) =>
+    isVerdictColumn(column) && wasRescored(at(rows, row).reviewed, at(written, row));
+  const labelled = all.filter((row) =>
+    labelColumns.some(([column, list]) => cellText(list[row]) && !isStale(column, row)),
+  );
+  const placeOf = (row: number) => at(rows, row).trace?.draw?.place ?? 0;
+  if (all.some(placeOf)) return { kind: "sample", rows: all.sort((a, b) => placeOf(a) - placeOf(b)), labelled };
+
+  const decisions = all.map((row) => cellText(cells.get("howsure_decision")?.[row]).toLowerCase());
+  const isDecided = decisions.some(Boolean);
+  // A sample of an early release has no places, and its column of labels comes after the scores.
+  const columns = [...cells.keys()];
+  const wasSample = columns.slice(columns.indexOf("howsure_decision")).some(isLabelColumn);
+  const awaitsLabels = labelColumns.length > 0 && labelled.length < rows.length;
+  if (isDecided ? wasSample : awaitsLabels) {
+    const draw = rows.find(({ reviewed }) => reviewed?.provenance?.draw)?.reviewed?.provenance?.draw?.id;
+    return { kind: "sample", labelled, draw };
   }
   if (!isDecided)
     throw inputError(
       `${name} is no sample, and nothing in it was sent to review. To finish it, say how much of it may stay wrong, as in ${option("maxError")} 5%.`,
     );
-  const flagged = all.filter((row) => at(rows, row).decision !== "accept" || at(items, row).answer === null);
-  const confidence = (row: number) => at(items, row).confidence ?? 0;
-  return { kind: "flagged", rows: flagged.sort((a, b) => confidence(a) - confidence(b)) };
+  const flagged = all.filter((row) => decisions[row] !== "accept" || at(rows, row).item.answer === null);
+  const confidence = (row: number) => at(rows, row).item.confidence ?? 0;
+  return { kind: "flagged", rows: flagged.sort((a, b) => confidence(a) - confidence(b)), labelled: [] };
 }

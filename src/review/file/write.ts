@@ -1,42 +1,46 @@
 import { createHash } from "node:crypto";
 import { inputError } from "../../core/errors.js";
-import { flattened, isVerdictColumn } from "../../records/cells.js";
+import { answerPrint, flattened, isVerdictColumn } from "../../records/cells.js";
+import { FINAL_ANSWER, isLabel, REVIEW_COLUMNS, reviewedCells, reviewedIn } from "../../records/label.js";
 import { openScoreOutput } from "../../sources/score-output.js";
+import { cellText } from "../../tables/cells.js";
 import type { Input } from "../../tables/input.js";
 import type { TableOptions } from "../../tables/table.js";
 import { formatOf, openTableWriter } from "../../tables/write-table.js";
-import { type JsonObject, own } from "../../util/json.js";
+import { type Json, type JsonObject, own } from "../../util/json.js";
+import { defined } from "../../util/lists.js";
+import { parsed } from "../answers/read.js";
+import type { Finished } from "../finished.js";
 import { answerKey } from "../job.js";
-import type { Item } from "../source.js";
-import type { Label, State } from "../state.js";
-import { ANSWERED_BY, FINAL_ANSWER } from "./columns.js";
+import type { Form } from "../source.js";
+import { wasRescored } from "./rows.js";
 
 export interface Layout {
   input: Input;
   options: TableOptions;
-  items: Item[];
+  form: Form;
   columns: string[];
   answerColumn?: string;
-  /** A sample gets its labels here, for `tune` and `audit`. Any other file gets the final answer and who gave it. */
+  /** A sample gets its labels here too, for `tune` and `audit`. */
   labelColumn?: string;
   /** Of the cells, as they were when the review opened. */
   digest: string;
 }
 
 /** Copies the input with the review's columns. The rows are read again, so that only what is shown stays in memory. */
-export async function writeReviewed(layout: Layout, output: string, state?: State): Promise<void> {
-  const { input, options, items, labelColumn } = layout;
+export async function writeReviewed(layout: Layout, output: string, finished?: Finished[]): Promise<void> {
+  const { input, options, labelColumn } = layout;
   const table = await openScoreOutput(input, { ...options, onNotice: undefined });
-  const columns = [...new Set([...layout.columns, ...(labelColumn ? [labelColumn] : [FINAL_ANSWER, ANSWERED_BY])])];
+  const columns = [...new Set([...layout.columns, ...(labelColumn ? [labelColumn] : []), ...REVIEW_COLUMNS])];
   const writer = await openTableWriter(output, { columns, from: table, inputs: [input.name] });
-  if (!state) return void (await writer.abandon());
+  if (!finished) return void (await writer.abandon());
   try {
     const cells = createHash("sha256");
     let row = 0;
-    for await (const { values, source } of table.rows()) {
+    for await (const { values, source, place } of table.rows()) {
       cells.update(JSON.stringify(values));
-      const flat = flattened(values);
-      const added = addedCells(layout, flat, items[row], state.labels.get(row++));
+      const [flat, one] = [flattened(values), finished[row++]];
+      const added = one && { ...labelCells(layout, flat, one, place), ...reviewCells(layout, flat, one) };
       await writer.write({ ...(formatOf(output) === "jsonl" ? values : flat), ...added }, source);
     }
     if (cells.digest("hex") !== layout.digest)
@@ -48,19 +52,45 @@ export async function writeReviewed(layout: Layout, output: string, state?: Stat
   }
 }
 
-function addedCells(
-  { labelColumn, answerColumn = "" }: Layout,
+function reviewCells({ form, answerColumn: column }: Layout, values: JsonObject, finished: Finished): JsonObject {
+  const cell = own(values, column ?? "") ?? null;
+  const answer = finalAnswer(finished, cell, form);
+  // Where the final answers were the ones to review, the model's own are not at hand.
+  const judged = column === undefined || column === FINAL_ANSWER ? undefined : answerPrint(cell);
+  const provenance = defined({
+    ...finished.provenance,
+    version: 1 as const,
+    judged,
+    final: answerPrint(answer),
+    column,
+  });
+  return reviewedCells({ ...finished, answer, provenance });
+}
+
+/** The model's answer comes back as it was, apart from a label's spelling. A list of labels is written as its cell was. */
+function finalAnswer({ answer, answeredBy, isKept }: Finished, cell: Json, { kind }: Form): Json {
+  if (kind === "choice") return answer ?? cell;
+  const isUnchanged = !isLabel(answeredBy) || kind === "multiple" || answerKey(answer) === answerKey(parsed(cell));
+  if (isKept && isUnchanged) return cell;
+  const isPlain = kind === "multiple" && Array.isArray(answer) && typeof cell === "string" && /^[^[({]/.test(cell);
+  return isPlain && !answer.some((one) => /[;|,\n]/.test(cellText(one))) ? answer.join("; ") || "none" : answer;
+}
+
+/** A sample's label, and any verdict that was about an answer which the model no longer gives. */
+function labelCells(
+  { labelColumn, answerColumn }: Layout,
   values: JsonObject,
-  item?: Item,
-  label?: Label,
+  one: Finished,
+  place: string,
 ): JsonObject {
-  const [given, answer] = [label?.answer ?? null, item?.answer ?? null];
-  if (labelColumn === undefined)
-    return {
-      [FINAL_ANSWER]: given ?? answer ?? own(values, answerColumn) ?? null,
-      [ANSWERED_BY]: given === null ? "model" : "person",
-    };
-  if (given === null) return {};
-  const verdict = answer !== null && label?.key === answerKey(answer) ? "yes" : "no";
-  return { [labelColumn]: isVerdictColumn(labelColumn) ? verdict : given };
+  const earlier = reviewedIn(values, place);
+  const isStale = wasRescored(earlier, own(values, answerColumn ?? "") ?? null);
+  const verdict = isLabel(one.answeredBy) ? (one.isKept ? "yes" : "no") : "";
+  const stale = Object.keys(values).filter((name) => isStale && isVerdictColumn(name) && cellText(values[name]));
+  const cells: JsonObject = Object.fromEntries(stale.map((name) => [name, verdict]));
+  if (labelColumn === undefined || !verdict) return cells;
+  // What a person wrote in the column comes before a label that the row only brought along.
+  const isBrought = earlier !== undefined && earlier.provenance?.time === one.provenance?.time;
+  if (isBrought && cellText(values[labelColumn])) return cells;
+  return { ...cells, [labelColumn]: isVerdictColumn(labelColumn) ? verdict : one.answer };
 }

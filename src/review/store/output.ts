@@ -4,12 +4,12 @@ import { createReadStream, statSync } from "node:fs";
 import { basename } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { refuseToLoseLabels } from "../../sources/saved-labels.js";
-import type { Source } from "../source.js";
-import type { State } from "../state.js";
+import type { FileSource } from "../file/open.js";
+import type { Finished } from "../finished.js";
 import type { Store } from "./store.js";
 
-interface Target {
-  source: Source;
+interface Place {
+  source: FileSource;
   store: Store;
   output: string;
 }
@@ -21,7 +21,7 @@ async function digestOf(path: string): Promise<string | undefined> {
   return hash.digest("hex");
 }
 
-export async function checkOutput({ source, store, output }: Target): Promise<void> {
+export async function checkOutput({ source, store, output }: Place): Promise<void> {
   const digest = await digestOf(output);
   if (digest === undefined) return;
   const own = store.entries.filter((entry) => entry.type === "output").filter(({ name }) => name === basename(output));
@@ -33,13 +33,13 @@ export async function checkOutput({ source, store, output }: Target): Promise<vo
     );
 }
 
-export async function writeOutput(target: Target, state: State): Promise<void> {
-  const { source, store, output } = target;
-  await checkOutput(target);
+export async function writeOutput(place: Place, rows: Finished[]): Promise<void> {
+  const { source, store, output } = place;
+  await checkOutput(place);
   const entry = { type: "output" as const, name: basename(output) };
   store.add(entry);
   try {
-    await source.write(output, state);
+    await source.write(output, rows);
   } finally {
     store.add({ ...entry, digest: await digestOf(output) });
   }

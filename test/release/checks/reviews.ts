@@ -17,10 +17,9 @@ function folderAt(name, stop, input) {
 
 /** What a person said of an output's row, or null. A sample has a column for that, and any other file says who answered. */
 function labelOf(row) {
-  if (row.howsure_answered_by === "person" && "howsure_final_answer" in row) return row.howsure_final_answer;
-  return row.correct || row.expected || null;
+  return row.correct || row.expected || (row.howsure_answered_by === "person" ? row.howsure_final_answer : null);
 }
-const answerOf = (row) => row.howsure_final_answer ?? labelOf(row);
+const answerOf = (row) => row.howsure_final_answer;
 
 describe.each(readdirSync(pathIn("abc4c72", "reviews")))("the review %s of abc4c72", (name) => {
   const { args, answers, stops } = frozen("abc4c72", "reviews", name, "review.json");
@@ -56,6 +55,6 @@ describe.each(readdirSync(pathIn("abc4c72", "reviews")))("the review %s of abc4c
     expect([status, shown, certified]).toEqual([0, [], hasBound]);
     expect(printed).toMatchObject({ finished: true, certified, total, read, corrected, skipped });
     expect(rows.map(labelOf)).toEqual(finished.map(labelOf));
-    expect(rows.map(answerOf)).toEqual(finished.map(answerOf));
+    if ("howsure_final_answer" in finished[0]) expect(rows.map(answerOf)).toEqual(finished.map(answerOf));
   });
 });

@@ -10,7 +10,7 @@ import { writeTable } from "../../../src/tables/write-table.js";
 import { fixture, scratch, write } from "../../support/files.js";
 import { jsonLines, openReview } from "../support.js";
 
-const open = (path, options) => openFile(path, { hasBound: true, ...options });
+const open = (path, options) => openFile(path, { hasGoal: true, ...options });
 const answersOf = ({ items }) => items.map(({ answer }) => answer);
 const csv = (...lines) => write("in.csv", `${lines.join("\n")}\n`);
 async function valuesIn(path) {
@@ -57,8 +57,8 @@ test.each([
   [["text,gpt", "a,b"], true, /no column of answers/],
   [["text,answer,label", "a,b,c"], true, /both "answer" and "label"/],
   [["text,answer", "a,b"], false, /no sample, and nothing in it was sent to review/],
-])("%j is refused", async (lines, hasBound, message) => {
-  await expect(open(csv(...lines), { hasBound })).rejects.toThrow(message);
+])("%j is refused", async (lines, hasGoal, message) => {
+  await expect(open(csv(...lines), { hasGoal })).rejects.toThrow(message);
 });
 
 test.each(["csv", "jsonl", "xlsx", "parquet"])(
@@ -67,7 +67,7 @@ test.each(["csv", "jsonl", "xlsx", "parquet"])(
     const input = csv("id,text,answer", "007,é,a", "008,=1+1,a");
     const review = await openReview(input, { maxError: 0, output: `out.${format}` });
     await review.label((index) => ["a", "b"][index]);
-    expect(await valuesIn(review.output)).toEqual([
+    expect(await valuesIn(review.output)).toMatchObject([
       { id: "007", text: "é", answer: "a", howsure_final_answer: "a", howsure_answered_by: "person" },
       { id: "008", text: "=1+1", answer: "a", howsure_final_answer: "b", howsure_answered_by: "person" },
     ]);
@@ -100,7 +100,7 @@ test.each(["labels-csv", "labels-jsonl", "schema-csv", "schema-jsonl", "claims-c
     const sample = join(scratch(), `sample.${format}`);
     await writeTable(sample, rows.toReversed(), { columns: Object.keys(rows[0].values) });
     const review = await openReview(sample, { output: `labelled.${format}` });
-    const answers = answersOf(review.session.parts.source);
+    const answers = answersOf(review.source);
     const views = await review.label(
       (index, { row }) => (index % 2 ? answers[index] : WRONG[kind](row, answers[index])),
       (_, count) => count === 4,
@@ -118,5 +118,5 @@ test.each(["labels-csv", "labels-jsonl", "schema-csv", "schema-jsonl", "claims-c
 
 test("a sample of an earlier release is known by its last column", async () => {
   const sample = csv("text,howsure_answer,howsure_decision,howsure_trace,expected", "a,x,review,,x", "b,x,accept,,");
-  expect((await open(sample, { hasBound: false })).queue).toEqual({ kind: "sample", rows: [1] });
+  expect((await open(sample, { hasGoal: false })).queue).toEqual({ kind: "sample", labelled: [0] });
 });

@@ -1,19 +1,24 @@
-import type { Bound, Job } from "./job.js";
-import { type Progress, wrongPlaces } from "./progress.js";
-import { allowedWrong, toleratedWrong } from "./rule.js";
-import type { Freeze, State } from "./state.js";
+import type { Job } from "../job.js";
+import type { State } from "../state.js";
+import type { Check, Plan } from "./error-check.js";
+import { wrongPlaces } from "./error-progress.js";
+import { allowedWrong, type Bound, toleratedWrong } from "./rule.js";
+import type { Progress } from "./target.js";
 
 /** The check moves the estimate only in blocks of this many rows, so that it gives no hidden answer away. */
 const BLOCK = 20;
 
 /** An estimate of how many more rows must be read. */
-export function rowsLeft(job: Job, bound: Bound, state: State, { phase, due }: Progress): number {
+export function rowsLeft(
+  job: Job,
+  bound: Bound,
+  state: State,
+  { rounds, check }: Plan,
+  { phase, due }: Progress,
+): number {
   if (phase === "finish" || phase === "done") return due.length;
-  const { freeze, rounds, labels } = state;
-  const unread = freeze
-    ? byCheck(job, bound, state, freeze)
-    : (rounds.at(-1)?.unread ?? byFirstRows(job, bound, state));
-  return Math.max(due.length, Math.round(job.answers.length - labels.size - unread));
+  const unread = check ? byCheck(job, bound, state, check) : (rounds.at(-1)?.unread ?? byFirstRows(job, bound, state));
+  return Math.max(due.length, Math.round(job.answers.length - state.labels.size - unread));
 }
 
 /** Before there is a ranking, this assumes a middling one, under which the wrong rows grow with the square of the rank. */
@@ -24,13 +29,14 @@ function byFirstRows({ answers }: Job, { maxError }: Bound, { labels }: State): 
 }
 
 /** The forecast of the freeze gives way to where the check so far would put the cut. */
-function byCheck(job: Job, bound: Bound, state: State, { order, check, unread }: Freeze): number {
+function byCheck(job: Job, bound: Bound, state: State, frozen: Check): number {
+  const { order, rows: check, unread } = frozen;
   const labelled = check.filter((row) => state.labels.has(row)).length;
   const seen = check.slice(0, labelled - (labelled % BLOCK));
   if (seen.length === 0) return unread;
   const urn = { total: order.length, drawn: check.length };
   const done = seen.length / check.length;
   const k = toleratedWrong(urn, allowedWrong(job.answers.length, bound), bound.certainty);
-  const cut = wrongPlaces(job, state, order, seen)[Math.max(0, Math.round((k + 1) * done) - 1)] ?? order.length;
+  const cut = wrongPlaces(state, frozen, seen)[Math.max(0, Math.round((k + 1) * done) - 1)] ?? order.length;
   return (1 - done) * unread + done * cut * (1 - urn.drawn / urn.total);
 }

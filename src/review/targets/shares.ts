@@ -1,18 +1,9 @@
-import { fewestMarked, mostMarked } from "../stats/hypergeometric.js";
-import type { Bound, Job } from "./job.js";
-import { type Freeze, type State, skippedRows } from "./state.js";
-
-/** One label's share of the rows. */
-export interface Share {
-  label: string;
-  /** In the finished rows. */
-  share: number;
-  /** Its true share is between these, with the bound's certainty. */
-  low: number;
-  high: number;
-  /** In the model's own answers. */
-  modelShare: number;
-}
+import { fewestMarked, mostMarked } from "../../stats/hypergeometric.js";
+import type { Job } from "../job.js";
+import { type State, skippedRows } from "../state.js";
+import type { Check } from "./error-check.js";
+import type { Bound } from "./rule.js";
+import type { Share } from "./target.js";
 
 class Tally extends Map<string | null, number> {
   add(key: string | null): void {
@@ -24,8 +15,8 @@ class Tally extends Map<string | null, number> {
   }
 }
 
-/** How the labels of some rows moved them: into a class, out of it, or who knows where, by the model's answer. */
-function movesIn(rows: number[], { answers }: Job, { labels }: State) {
+/** How the labels of some rows moved them: into a class, out of it, or who knows where, by their frozen answer. */
+function movesIn(rows: number[], { answers }: Check, { labels }: State) {
   const moves = { into: new Tally(), outOf: new Tally(), skipped: new Tally(), skips: 0 };
   for (const row of rows) {
     const [key, answer = null] = [labels.get(row)?.key, answers[row]];
@@ -41,18 +32,19 @@ function movesIn(rows: number[], { answers }: Job, { labels }: State) {
  * The check is a uniform sample of the frozen rows. So it gives exact limits on how many of those belong in a class and
  * were not put there, and on how many were put there wrongly. Less the ones that were found, these limit the true share.
  */
-export function sharesOf(job: Job, { certainty }: Bound, state: State, { order, check }: Freeze): Share[] {
+export function sharesOf(job: Job, { certainty }: Bound, state: State, frozen: Check): Share[] {
+  const { order, rows: check } = frozen;
   if (!job.classes) return [];
   const [model, final, unread, skipped] = [new Tally(), new Tally(), new Tally(), new Tally()];
-  for (const [row, answer] of job.answers.entries()) {
+  for (const [row, answer] of frozen.answers.entries()) {
     const label = state.labels.get(row);
-    model.add(answer);
+    model.add(job.answers[row] ?? null);
     final.add(label?.key ?? answer);
     if (!label) unread.add(answer);
     else if (label.key === null) skipped.add(answer);
   }
   const [total, skips] = [job.answers.length, skippedRows(state).length];
-  const [seen, found] = [movesIn(check, job, state), movesIn(order, job, state)];
+  const [seen, found] = [movesIn(check, frozen, state), movesIn(order, frozen, state)];
   // Each interval has two ends, and each end rests on two limits.
   const [urn, risk] = [{ total: order.length, drawn: check.length }, (1 - certainty) / 4];
   /** Limits on such moves among the unread rows. A skipped row is counted whichever way widens them. */

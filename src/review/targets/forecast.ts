@@ -1,7 +1,7 @@
 // Guesses that steer the effort. The bound rests on none of them.
 
-import { firstThat } from "../stats/hypergeometric.js";
-import { mean } from "../util/lists.js";
+import { firstThat } from "../../stats/hypergeometric.js";
+import { mean } from "../../util/lists.js";
 import { tolerates } from "./rule.js";
 
 export interface Forecast {

@@ -1,8 +1,14 @@
 // The exact rule. The rows are frozen in order of trust, and a uniform sample of them is labelled. Let B be how many may
 // stay wrong. Every row above the sample's (k + 1)th wrong row stands. More than B wrong rows stand only if at most k of
 // the first B + k + 1 wrong rows were drawn, and k is the largest number for which that is unlikely enough.
-import { chanceOfAtMost, mostMarked, type Urn } from "../stats/hypergeometric.js";
-import type { Bound } from "./job.js";
+import { chanceOfAtMost, mostMarked, type Urn } from "../../stats/hypergeometric.js";
+
+export interface Bound {
+  /** The share of the finished file that may be wrong. */
+  maxError: number;
+  /** The chance, over the draw of the check, that the bound holds. */
+  certainty: number;
+}
 
 export function allowedWrong(rows: number, { maxError }: Bound): number {
   // 0.29 * 100 is a little under 29.

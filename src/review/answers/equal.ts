@@ -1,0 +1,32 @@
+// Two answers are equal by their answer type's rule, and by no other.
+import { isSameQuantity } from "../../answers/number.js";
+import { isAcceptedForm } from "../../answers/text.js";
+import { sameFields } from "../../compare/fields.js";
+import { labelKey } from "../../core/labels.js";
+import { display, type Json } from "../../util/json.js";
+import { at } from "../../util/lists.js";
+import { answerKey } from "../job.js";
+import type { Form, Item, Source } from "../source.js";
+
+function isSame(label: Json, { answer, question }: Item, { kind }: Form): boolean {
+  if (answer === null) return false;
+  // Each way round, since a value that one of them lacks is a difference too.
+  if (kind === "fields") return sameFields(answer, label) && sameFields(label, answer);
+  if (kind === "number") return isSameQuantity(answer, label);
+  return kind === "text" && isAcceptedForm(display(answer), display(label), question);
+}
+
+/** Returns a function that gives a label's key: that of the model's answer wherever the two are the same. */
+export function keyFinder({ items, form }: Source): (row: number, label: Json) => string | null {
+  const added = new Map<string, string>();
+  const offered = new Set(form.choices?.map(({ value }) => answerKey(value)));
+  return (row, label) => {
+    if (label === null) return null;
+    const [item, key] = [at(items, row), answerKey(label)];
+    if (isSame(label, item, form)) return answerKey(item.answer);
+    if (form.kind !== "choice" || !form.isOpen || offered.has(key)) return key;
+    // A label that the model never gave keeps the spelling that it first came in.
+    if (!added.has(labelKey(key))) added.set(labelKey(key), key);
+    return added.get(labelKey(key)) ?? key;
+  };
+}

@@ -1,0 +1,42 @@
+import { counted, someOf } from "../../util/format.js";
+import type { Form } from "../source.js";
+
+export interface TakenColumns {
+  question: string[];
+  shown: string[];
+  hidden: string[];
+  answerColumn?: string;
+  confidenceColumn?: string;
+}
+
+const KINDS = {
+  choice: "one of each row's own choices",
+  multiple: "any number of each row's own choices",
+  text: "free text",
+  number: "a number",
+  fields: "a set of fields",
+  claims: "a long text, judged claim by claim",
+};
+
+const listed = (names: string[], most = 12) =>
+  someOf(
+    names.map((name) => JSON.stringify(name)),
+    most,
+  );
+
+/** What was taken for what, so that a wrong guess is seen before any row is read. */
+export function guessesOf(taken: TakenColumns, { kind, choices }: Form): string[] {
+  const { question, shown, hidden, answerColumn, confidenceColumn } = taken;
+  const confidences = confidenceColumn ? `, and its confidences in ${listed([confidenceColumn])}` : "";
+  const labels = choices?.map(({ label }) => label);
+  return [
+    answerColumn === undefined
+      ? "No column holds a model's answers."
+      : `The model's answers are in ${listed([answerColumn])}${confidences}.`,
+    labels
+      ? `An answer is ${kind === "choice" ? "one" : "any number"} of ${counted(labels.length, "label")}: ${listed(labels)}.`
+      : `An answer is ${KINDS[kind]}.`,
+    `The reviewer sees ${listed([...question, ...shown], 30)}.`,
+    hidden.length > 0 ? `Held back, since that could give the answer away: ${listed(hidden, 30)}.` : [],
+  ].flat();
+}

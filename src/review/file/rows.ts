@@ -1,0 +1,85 @@
+// Reads a table once, into what a review needs of each row.
+import { createHash } from "node:crypto";
+import { inputError } from "../../core/errors.js";
+import type { openQuestions } from "../../files/items.js";
+import { answerPrint, flattened, traceIn } from "../../records/cells.js";
+import { isLabel, PROVENANCE, type Reviewed, reviewedIn } from "../../records/label.js";
+import type { Trace } from "../../records/trace.js";
+import { cellText } from "../../tables/cells.js";
+import type { Item as Asked } from "../../tables/row.js";
+import { isObject, type Json, type JsonObject, own, tryParseJson } from "../../util/json.js";
+import type { Item } from "../source.js";
+import type { Cells } from "./columns.js";
+
+export interface ReadRow {
+  item: Item;
+  asked: Asked;
+  trace?: Pick<Trace, "draw" | "members">;
+  reviewed?: Reviewed;
+}
+
+const UNREAD = /^howsure_(?:trace|exchange|fields|claims)/;
+
+/** `digest` is of all the cells, and shows whether the table has changed since. */
+export async function readRows(table: Awaited<ReturnType<typeof openQuestions>>, columns: string[]) {
+  const cells: Cells = new Map(
+    columns.filter((one) => !UNREAD.test(one) && one !== PROVENANCE).map((one) => [one, []]),
+  );
+  const [rows, digest] = [[] as ReadRow[], createHash("sha256")];
+  for await (const row of table.rows()) {
+    const [asked, place] = [table.itemOf(row), `${table.name}, ${row.place}`];
+    if (asked instanceof Error) throw inputError(`${place}: ${asked.message}`);
+    digest.update(JSON.stringify(row.values));
+    const values = flattened(row.values);
+    for (const [column, list] of cells) list.push(own(values, column) ?? null);
+    const { draw, members, recorded } = traceIn(values) ?? {};
+    const item = { ...shownOf(asked, values), ...(recorded && exchangeShown(asked, values)), place: row.place };
+    rows.push({ item, asked, trace: { draw, members }, reviewed: reviewedIn(values, place) });
+  }
+  return { rows, cells, digest: digest.digest("hex") };
+}
+
+function shownOf({ input }: Asked, values: JsonObject): Omit<Item, "place"> {
+  const json = (cell: Json | undefined) => (typeof cell === "string" ? tryParseJson(cell) : cell);
+  const [fields, claims] = [json(values.howsure_fields), json(values.howsure_claims)];
+  return {
+    question: input.question ?? input.messages?.at(-1)?.content ?? "",
+    context: input.context,
+    history: input.messages?.slice(0, -1).map(({ role, content }) => ({ role, content })),
+    answer: null,
+    fields: isObject(fields) ? (fields as unknown as Item["fields"]) : undefined,
+    claims: Array.isArray(claims) ? (claims as unknown as Item["claims"]) : undefined,
+  };
+}
+
+/** The columns of a recorded exchange that `exchangeShown` shows in its own way. */
+export const EXCHANGE_PARTS = ["system", "tool", "kind"];
+
+/** A service's reply can't be judged without its system prompt, nor a call's arguments without the name of its tool. */
+function exchangeShown({ input: { context } }: Asked, values: JsonObject): Partial<Item> {
+  const [system, tool] = [cellText(values.system), cellText(values.tool)];
+  return {
+    isRecorded: true,
+    history: system ? [{ role: "system", content: system }] : undefined,
+    context: tool ? [context, `The reply calls: ${tool}`].filter(Boolean).join("\n\n") : context,
+  };
+}
+
+/** Whether the model's answer is another than when a review wrote the row. */
+export function wasRescored(reviewed: Reviewed | undefined, cell: Json): boolean {
+  const judged = reviewed?.provenance?.judged;
+  return judged !== undefined && judged !== answerPrint(cell);
+}
+
+/** What an earlier review says of a row now. `cell` holds the model's answer. */
+export function stillSaid(reviewed: Reviewed | undefined, cell: Json, judgesAnswers: boolean, isFinal: boolean) {
+  if (!reviewed) return undefined;
+  const [written, now] = [reviewed.provenance?.final, answerPrint(reviewed.answer)];
+  // A spreadsheet that respells the final answer does the same to the model's.
+  const isRespelled = !isFinal && now === answerPrint(cell) && written === reviewed.provenance?.judged;
+  if (written !== undefined && written !== now && !isRespelled && cellText(reviewed.answer))
+    return { answer: reviewed.answer, answeredBy: "person" as const };
+  if (judgesAnswers && isLabel(reviewed.answeredBy) && wasRescored(reviewed, cell)) return undefined;
+  // Striking out every claim leaves an empty cell.
+  return judgesAnswers ? { ...reviewed, answer: reviewed.answer ?? "" } : reviewed;
+}

@@ -1,0 +1,149 @@
+import { z } from "zod";
+import { inputError, quote } from "../core/errors.js";
+import type { ChoiceInput } from "../core/question-input.js";
+import { validate } from "../core/validate.js";
+import { answerPrint } from "../records/cells.js";
+import { ANSWERERS, type AnsweredBy, isLabel, type Provenance, provenanceSchema } from "../records/label.js";
+import type { Json } from "../util/json.js";
+import { at, defined } from "../util/lists.js";
+import { formOf } from "./answers/form.js";
+import { answerReader, labelReader } from "./answers/read.js";
+import { takeEarlier } from "./earlier.js";
+import { type Finished, finishedRows } from "./finished.js";
+import { type Outcome, outcomeOf } from "./outcome.js";
+import { Review } from "./review.js";
+import { reviewWith } from "./reviewer.js";
+import { idsOf, jobOf, type Source } from "./source.js";
+import { plannerFor, targetsFor, toGoal } from "./targets/table.js";
+
+/** What `review` adds to a row. Given back, it tells a later review, `tune` and `audit` which rows are labels. */
+export interface ReviewMarks {
+  answeredBy: AnsweredBy;
+  /** The model's own answer, where `answer` is a label or was learned. */
+  modelAnswer?: Json;
+  /** The name of who gave the label. */
+  reviewer?: string;
+  provenance?: Provenance;
+}
+
+export interface ReviewRow extends Partial<ReviewMarks> {
+  question: string;
+  /** The model's answer. */
+  answer?: Json;
+  /** From 0 to 1. */
+  confidence?: number | null;
+}
+
+export interface ReviewOptions<Row extends ReviewRow = ReviewRow> {
+  /** The share of the finished rows that may be wrong. */
+  maxError: number;
+  /** The chance that the bound holds. By default, 0.9. */
+  certainty?: number;
+  /** Gives a row's right answer, or null or undefined to skip it. It is asked about a row once at most. */
+  reviewer(row: Row, index: number): Json | undefined | Promise<Json | undefined>;
+  /** The labels. By default they are taken from the answers, if most of those repeat. */
+  choices?: readonly ChoiceInput[];
+  /** Whether anything is learned from the texts. By default, true. */
+  similar?: boolean;
+  /** Fixes the draw. The bound holds for a seed that was chosen beforehand. By default, 0. */
+  seed?: number;
+  /** How many rows the reviewer is given at once. By default, 1. */
+  concurrency?: number;
+}
+
+export interface Reviewed<Row extends ReviewRow = ReviewRow> extends Outcome {
+  /** In their own order, each with its final answer and who gave it. */
+  rows: (Omit<Row, "answer" | keyof ReviewMarks> & ReviewMarks & { answer: Json })[];
+}
+
+const rowSchema = z.object({
+  question: z.string(),
+  answer: z.json().optional(),
+  confidence: z.number().min(0).max(1).nullish(),
+  answeredBy: z.enum(ANSWERERS).optional(),
+  modelAnswer: z.json().optional(),
+  provenance: provenanceSchema.optional().catch(undefined),
+});
+const rowsSchema = z.array(rowSchema).min(1, "there are no rows");
+const optionsSchema = z.object({
+  reviewer: z.custom((value) => typeof value === "function", "expected a function"),
+  choices: z.array(z.union([z.string(), z.object({ label: z.string() })])).optional(),
+  similar: z.boolean().default(true),
+  seed: z.int().default(0),
+  concurrency: z.int().min(1).default(1),
+});
+
+const WHOSE = { by: "reviewer" } as const;
+
+/** Has a reviewer check as few rows as it can, so that at most `maxError` of all the rows end up wrong. */
+export async function review<Row extends ReviewRow>(
+  rows: readonly Row[],
+  options: ReviewOptions<Row>,
+): Promise<Reviewed<Row>> {
+  const { choices, similar, seed, concurrency } = validate(optionsSchema, options, "An option of review");
+  const goal = toGoal(options);
+  validate(rowsSchema, rows, "The list of rows");
+  const source = sourceOf(rows, choices);
+  const job = jobOf(source, { ids: idsOf(source, []), whose: WHOSE, similar, seed });
+  const targets = targetsFor(job, goal);
+  const loop = new Review({ source, job, goal, targets, plan: plannerFor(job, targets) });
+  const read = labelReader(source.form);
+  await reviewWith(loop, {
+    // A function that is written in place is named after its option.
+    name: ["", "reviewer"].includes(options.reviewer.name) ? undefined : options.reviewer.name,
+    seesAnswers: rows.some(({ answer }) => answer != null),
+    concurrency,
+    async answer(index) {
+      const said = (await options.reviewer(at(rows, index), index)) ?? null;
+      const answer = read(said);
+      if (answer !== undefined) return answer;
+      throw inputError(`The reviewer's answer to row ${index}, ${quote(said)}, is not one of the choices.`);
+    },
+  });
+  return { rows: finishedRows(loop).map((one, row) => marked(at(rows, row), one, source)), ...outcomeOf(loop) };
+}
+
+/** A program writes a model's new answers into `answer`, so one that has changed since the review is no label. */
+function isAsReviewed({ answer = null, answeredBy, provenance }: ReviewRow): boolean {
+  return answeredBy !== undefined && (provenance?.final ?? answerPrint(answer)) === answerPrint(answer);
+}
+
+function modelAnswerOf(row: ReviewRow): Json {
+  return (isAsReviewed(row) && row.modelAnswer !== undefined ? row.modelAnswer : row.answer) ?? null;
+}
+
+function sourceOf(rows: readonly ReviewRow[], choices?: readonly ChoiceInput[]): Source {
+  const cells = rows.map(modelAnswerOf);
+  const form = formOf(cells, false, { choices, isFromProgram: true });
+  const read = answerReader(form);
+  const items = rows.map(({ question, confidence }, row) => ({
+    place: `row ${row}`,
+    question,
+    answer: read(at(cells, row)),
+    confidence: confidence ?? undefined,
+  }));
+  const source = { name: "The rows", form, items, asked: [], judgesAnswers: false };
+  const earlier = rows.map((row) => {
+    const { answer = null, answeredBy, reviewer, provenance } = row;
+    return answeredBy && isAsReviewed(row) ? { answer, answeredBy, reviewer, provenance } : undefined;
+  });
+  takeEarlier(source, earlier, WHOSE);
+  return source;
+}
+
+function marked<Row extends ReviewRow>(row: Row, finished: Finished, { form }: Source): Reviewed<Row>["rows"][number] {
+  const { answeredBy: _, modelAnswer: __, provenance: ___, ...own } = row;
+  const { answeredBy, reviewer, provenance } = finished;
+  const modelAnswer = modelAnswerOf(row);
+  const isModels = !isLabel(answeredBy) && answeredBy !== "learned";
+  // An unread answer comes back as it was, apart from a label's spelling.
+  const answer = isModels && form.kind !== "choice" ? modelAnswer : (finished.answer ?? modelAnswer);
+  const rest = row.answeredBy ? own : row;
+  if (answeredBy === "model") return { ...rest, answer, answeredBy } as Reviewed<Row>["rows"][number];
+  const marks = {
+    modelAnswer: isModels ? undefined : modelAnswer,
+    reviewer: row.reviewer ?? reviewer,
+    provenance: defined({ ...provenance, version: 1 as const, final: answerPrint(answer) }),
+  };
+  return { ...rest, answer, answeredBy, ...defined(marks) } as Reviewed<Row>["rows"][number];
+}

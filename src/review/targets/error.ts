@@ -1,0 +1,46 @@
+// The target of a whole file with at most some share of its rows wrong.
+import { counted, percent } from "../../util/format.js";
+import type { Job } from "../job.js";
+import type { State } from "../state.js";
+import { checkOf, drawsOf, ERROR, type Plan, roundsOf } from "./error-check.js";
+import { rowsLeft } from "./error-left.js";
+import { nextLesson, nextStep } from "./error-plan.js";
+import { progressOf } from "./error-progress.js";
+import { allowedWrong, type Bound } from "./rule.js";
+import { sharesOf } from "./shares.js";
+import type { Target } from "./target.js";
+
+export function errorTarget(job: Job, bound: Bound): Target {
+  const [draws, total] = [drawsOf(job), job.ids.length];
+  let check: Plan["check"];
+  function planOf(state: State): Plan {
+    check ??= checkOf(job, bound, state, draws);
+    return { rounds: roundsOf(state), check };
+  }
+  return {
+    name: ERROR,
+    progress: (state) => progressOf(bound, state, planOf(state)),
+    rowsLeft: (state, progress) => rowsLeft(job, bound, state, planOf(state), progress),
+    lesson: (state) => nextLesson(job, state, planOf(state)),
+    plan: (lesson, believe) => nextStep(job, bound, lesson, draws, believe),
+    drawOf(state, row) {
+      const { rounds, check } = planOf(state);
+      if (check?.isDrawn[row]) return draws.check.id;
+      return rounds.some(({ isRandom, rows }) => isRandom && rows.includes(row)) ? draws.first.id : undefined;
+    },
+    // Every row with a lower lot than the check's last is in the check, or was read for another reason.
+    drawn(state) {
+      const [{ id, rows }, last] = [draws.check, planOf(state).check?.lastDrawn];
+      const first = state.labels.size === total ? rows() : rows().slice(0, rows().indexOf(last ?? -1) + 1);
+      return first.every((row) => state.labels.has(row)) ? { id, rows: first } : undefined;
+    },
+    finding(state, { phase, isMet }) {
+      const { check } = planOf(state);
+      if (phase !== "done" || !check) return { sentence: "Nothing is certified yet." };
+      const sentence = isMet
+        ? `With ${percent(bound.certainty, 3)} certainty, at most ${percent(bound.maxError, 3)} of the ${counted(total, "row")} are wrong.`
+        : `Nothing is certified, because a skipped row counts as wrong, and only ${counted(allowedWrong(total, bound), "row")} may be.`;
+      return { sentence, shares: sharesOf(job, bound, state, check) };
+    },
+  };
+}
