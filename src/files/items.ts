@@ -12,7 +12,7 @@ import {
 } from "../tables/columns.js";
 import type { Input } from "../tables/input.js";
 import { parseCell } from "../tables/python.js";
-import type { Item, Row } from "../tables/row.js";
+import { type Item, type Row, sheetCell } from "../tables/row.js";
 import type { Table } from "../tables/table.js";
 import { isObject, type Json, own } from "../util/json.js";
 import { defined } from "../util/lists.js";
@@ -81,7 +81,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
 
   function read(row: Row): Item {
     const cell = (column?: string) => (column === undefined ? undefined : (own(row.values, column) ?? undefined));
-    for (const column of [...questions, context, ...choices]) refuseUnreadable(cell(column), column);
+    for (const column of [...questions, context, ...choices]) refuseUnreadable(row, column);
     const attach = filesIn(row);
     const given = attach[0] && { attach };
     const benchmark = benchmarkOf(row);
@@ -143,7 +143,10 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
 }
 
 /** A lookup that failed, or bytes, in the place of text that the question needs. */
-function refuseUnreadable(cell: Json | undefined, column?: string): void {
+function refuseUnreadable(row: Row, column?: string): void {
+  if (column === undefined) return;
+  const cell = own(row.values, column);
+  if (sheetCell(row, column)?.formula !== undefined) throw inputError(`Its "${column}" is a formula with no result.`);
   if (typeof cell === "string" && isSheetError(cell.trim())) throw inputError(`Its "${column}" is the error ${cell}.`);
   if (typeof cell === "string" && bytesType(cell)) throw inputError(`Its "${column}" holds bytes, not text.`);
 }

@@ -1,4 +1,4 @@
-import type { SchemaTree } from "hyparquet";
+import type { CellStyle, MergeRange } from "hucre/xlsx";
 import { mediaTypeOf } from "../attachments/attach.js";
 import { display, type Json } from "../util/json.js";
 
@@ -8,11 +8,27 @@ import { display, type Json } from "../util/json.js";
 export interface ColumnType {
   /** What a cell that is spelled like one of these was stored as. */
   kind?: "number" | "boolean" | "date";
-  /** Its type in a Parquet file. */
-  parquet?: SchemaTree;
+  /** Some cell of it in a workbook is a link. */
+  hasLinks?: boolean;
   /** It comes from a CSV file where some cell starts like a formula, and no apostrophe guards it. */
   isUnguarded?: boolean;
 }
+
+/** A cell of a workbook. */
+export interface Cell {
+  /** A date or a time is its number of days, as Excel counts them from 1900. */
+  value: string | number | boolean | null;
+  isTime?: boolean;
+  style?: CellStyle;
+  /** An address, or "#" and a place in the workbook. */
+  link?: string;
+  /** A formula that was saved without its result. */
+  formula?: string;
+  /** Every cell of a merged range has the same one. */
+  merge?: MergeRange;
+}
+
+export const DAY = 86_400_000;
 
 export function cellOf(value: unknown): string {
   return value === undefined || value === null ? "" : display(value as Json);

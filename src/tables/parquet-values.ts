@@ -1,15 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import type { SchemaElement, SchemaTree } from "hyparquet";
 import { mediaTypeOf } from "../attachments/attach.js";
-import { isObject, type Json } from "../util/json.js";
+import { isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../util/json.js";
 import { mapValues } from "../util/lists.js";
-import { bytesIn, bytesText, bytesType, dateText } from "./cells.js";
+import { bytesText, bytesType, cellOf, DAY, dateText } from "./cells.js";
 
-// Between the values that Parquet stores and JSON. The library would round decimals and times, so it gives them as stored.
+// From the values that Parquet stores to JSON. The library would round decimals and times, so it gives them as stored.
 
-type Change = (value: unknown, element: SchemaElement) => unknown;
-
-const DAY = 86_400_000;
+/** The last that a `Date` holds, in the year 275760. */
+const LAST_TIME = 8.64e15;
 const DIGITS: Record<string, number> = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 
 /** What an element's numbers stand for, and how many of their digits follow the decimal point. */
@@ -24,34 +23,37 @@ export function meaningOf({ type, converted_type, logical_type, scale }: SchemaE
   };
 }
 
-/** Changes each plain value within a list, a map or a struct. */
-function mapLeaves(node: SchemaTree, value: unknown, change: Change, isItem = false): unknown {
+/** A cell as JSON, with each plain value within a list, a map or a struct. */
+export function toJson(node: SchemaTree, value: unknown, isItem = false): Json {
   const { element, children } = node;
   const [first] = children;
   if (value === null || value === undefined) return null;
   if (element.repetition_type === "REPEATED" && !isItem)
-    return Array.from(value as unknown[], (item) => mapLeaves(node, item, change, true));
-  if (!first || element.logical_type?.type === "VARIANT") return change(value, element);
+    return Array.from(value as unknown[], (item) => toJson(node, item, true));
+  if (!first || element.logical_type?.type === "VARIANT") return readLeaf(value, element);
   if (element.converted_type === "LIST" && Array.isArray(value)) {
     const item = first.children.length === 1 ? first.children[0] : undefined;
-    return item ? value.map((one) => mapLeaves(item, one, change)) : mapLeaves(first, value, change);
+    return item ? value.map((one) => toJson(item, one)) : toJson(first, value);
   }
-  const mapped = element.converted_type === "MAP" ? first.children[1] : undefined;
-  return mapValues(value as Record<string, unknown>, (part, name) => {
-    const child = mapped ?? children.find((one) => one.element.name === name);
-    return child ? mapLeaves(child, part, change) : plain(part);
-  });
+  const parts = children.map((child) => [child.element.name, toJson(child, Object(value)[child.element.name])]);
+  if (element.converted_type !== "MAP") return Object.fromEntries(parts);
+  const entries = ((parts[0]?.[1] ?? []) as JsonObject[]).map((entry) => Object.values(entry));
+  return Object.fromEntries(entries.map(([key, item = null]) => [cellOf(key), item]));
 }
-
-export const toJson = (node: SchemaTree, value: unknown) => mapLeaves(node, value, readLeaf) as Json;
-export const fromJson = (node: SchemaTree, value: Json) => mapLeaves(node, value, storeLeaf);
 
 function readLeaf(value: unknown, element: SchemaElement): Json {
   const { meaning, digits, zone } = meaningOf(element);
   if (meaning === "DECIMAL") return decimal(integerOf(value), digits);
-  if (meaning === "DATE") return dateText(new Date(Number(value) * DAY));
   if (meaning === "TIME") return instant(integerOf(value), digits).slice(11);
-  if (meaning === "TIMESTAMP") return (instant(integerOf(value), digits) + zone).replace(/T00:00:00\.000Z?$/, "");
+  if (meaning === "INTERVAL") return interval(Buffer.from(value as Uint8Array));
+  if (meaning === "JSON") return jsonIn(Buffer.from(value as Uint8Array).toString());
+  if (meaning === "DATE" || meaning === "TIMESTAMP") {
+    const time = meaning === "DATE" ? Number(value) * DAY : Number(value) / 10 ** (digits - 3);
+    // DuckDB and PostgreSQL store infinity as the largest number that fits.
+    if (Math.abs(time) > LAST_TIME || Math.abs(Number(value)) === 2 ** 63) return time < 0 ? "-infinity" : "infinity";
+    if (meaning === "DATE") return dateText(new Date(time));
+    return (instant(integerOf(value), digits) + zone).replace(/T00:00:00\.000Z?$/, "");
+  }
   // Widened to a double, 0.1 would be 0.10000000149.
   const shorter =
     element.type === "FLOAT" ? [6, 7, 8, 9].map((length) => Number(Number(value).toPrecision(length))) : [];
@@ -96,20 +98,12 @@ function instant(ticks: bigint, digits: number): string {
   return `${second}.${fraction.replace(/(?<=\d{3})(?:000)+$/, "")}`;
 }
 
-function storeLeaf(value: unknown, element: SchemaElement): unknown {
-  const { meaning, digits } = meaningOf(element);
-  const text = String(value);
-  const [whole = "", fraction = ""] = text.replace(/Z$/, "").split(".");
-  const ticks = (seconds: number) => BigInt(seconds) * 10n ** BigInt(digits) + BigInt(fraction.padEnd(digits, "0"));
-  const integer = (exact: bigint) => (element.type === "INT32" ? Number(exact) : exact);
-  if (meaning === "DECIMAL") return BigInt(whole + fraction.padEnd(digits, "0"));
-  if (meaning === "DATE") return Date.parse(text) / DAY;
-  if (meaning === "TIME") return integer(ticks(Date.parse(`1970-01-01T${whole}Z`) / 1000));
-  if (meaning === "TIMESTAMP") return ticks(Date.parse(whole.includes("T") ? `${whole}Z` : whole) / 1000);
-  if (element.type === "INT32" || element.type === "INT64") return integer(BigInt(text));
-  if (element.type === "BOOLEAN") return value === true;
-  if (element.type === "FLOAT") return Math.fround(Number(text));
-  if (element.type === "DOUBLE" || meaning === "FLOAT16") return Number(text);
-  if (meaning === "UTF8" || meaning === "STRING" || meaning === "UUID") return text;
-  return meaning === undefined || meaning === "ENUM" ? (bytesIn(text) ?? Buffer.from(text)) : value;
+/** Months, days and milliseconds, as ISO 8601 writes a duration. */
+function interval(bytes: Buffer): string {
+  return `P${bytes.readUInt32LE(0)}M${bytes.readUInt32LE(4)}DT${bytes.readUInt32LE(8) / 1000}S`;
+}
+
+function jsonIn(text: string): Json {
+  const value = tryParseJson(keepLongIntegers(text));
+  return value === undefined ? text : value;
 }

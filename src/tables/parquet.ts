@@ -7,7 +7,8 @@ import type { Input } from "./input.js";
 import { meaningOf, toJson } from "./parquet-values.js";
 import type { Rows } from "./row.js";
 
-const ROUNDED = ["DECIMAL", "DATE", "TIMESTAMP"];
+/** The library would round these, refuse them or lose a key's type. */
+const UNCONVERTED = ["DECIMAL", "DATE", "TIMESTAMP", "INTERVAL", "JSON", "BSON", "MAP"];
 const AS_STORED = { compressors, utf8: false, parsers: { timestampFromNanoseconds: (nanos: bigint) => nanos } };
 
 /** The file is held in memory as it is, and its rows are decoded one group at a time. */
@@ -16,18 +17,20 @@ export async function parquetRows(input: Input): Promise<Rows> {
   const types = new Map<string, ColumnType>();
   return {
     types,
+    parquet: file,
     async *rows() {
       let rowStart = 0;
       try {
         const stored = parquetMetadata(file);
         const columns = parquetSchema(stored).children;
         for (const column of columns) types.set(column.element.name, typeOf(column));
-        const metadata = { ...stored, schema: stored.schema.map(withoutRounding) };
+        const metadata = { ...stored, schema: stored.schema.map(unconverted) };
         for (const group of metadata.row_groups) {
           const rowEnd = rowStart + Number(group.num_rows);
           for (const record of await parquetReadObjects({ ...AS_STORED, file, metadata, rowStart, rowEnd })) {
             const cells = columns.map((column) => [column.element.name, toJson(column, record[column.element.name])]);
-            yield { place: `row ${++rowStart}`, values: Object.fromEntries(cells) };
+            const values = Object.fromEntries(cells);
+            yield { source: { values, index: rowStart }, place: `row ${++rowStart}`, values };
           }
         }
       } catch (error) {
@@ -37,11 +40,11 @@ export async function parquetRows(input: Input): Promise<Rows> {
   };
 }
 
-function withoutRounding(element: SchemaElement): SchemaElement {
-  const isRounded = ROUNDED.includes(meaningOf(element).meaning);
-  return isRounded ? { ...element, converted_type: undefined, logical_type: undefined } : element;
+function unconverted(element: SchemaElement): SchemaElement {
+  const isListed = UNCONVERTED.includes(meaningOf(element).meaning);
+  return isListed ? { ...element, converted_type: undefined, logical_type: undefined } : element;
 }
 
-function typeOf(parquet: SchemaTree): ColumnType {
-  return { parquet, kind: ["DATE", "TIMESTAMP"].includes(meaningOf(parquet.element).meaning) ? "date" : undefined };
+function typeOf({ element }: SchemaTree): ColumnType {
+  return ["DATE", "TIMESTAMP"].includes(meaningOf(element).meaning) ? { kind: "date" } : {};
 }

@@ -9,6 +9,8 @@ type Written = ({ result: Result } | { error: Error }) & { trace?: string };
 /** What scored rows are written as. */
 export interface ResultFormat {
   columns: string[];
+  /** For the writer. */
+  fieldsOf?: string;
   valuesOf(row: Row, outcome: Written): JsonObject;
 }
 
@@ -17,6 +19,10 @@ interface Extras {
   claims: boolean;
   mean: boolean;
   answerSet: boolean;
+  /** The answers are JSON. */
+  documents?: boolean;
+  /** Some rows may go to a second model. */
+  escalates?: boolean;
 }
 
 export function resultFormat(path: string | undefined, columns: string[], extras: Extras): ResultFormat {
@@ -34,6 +40,9 @@ function tableFormat(inputColumns: string[], extras: Extras): ResultFormat {
     howsure_confidence: ({ confidence }) => confidence,
     howsure_decision: ({ decision }) => decision,
     howsure_error: () => null,
+    ...(extras.escalates && {
+      howsure_model: ({ escalated, model }) => (escalated ? model.escalate?.id : model.id),
+    }),
     ...(extras.fields && { howsure_fields: ({ fields }) => fields }),
     ...(extras.claims && { howsure_claims: ({ claims }) => claims }),
     ...(extras.mean && { howsure_mean: ({ mean }) => mean }),
@@ -41,9 +50,10 @@ function tableFormat(inputColumns: string[], extras: Extras): ResultFormat {
     howsure_trace: (_, trace) => trace,
   };
   // A file that was scored before gets new results, not a second set.
-  const kept = inputColumns.filter((column) => !column.startsWith("howsure_") && column !== "howsure");
+  const kept = inputColumns.filter((column) => !/^howsure(?:$|_(?!link\.|index$))/.test(column));
   return {
     columns: [...kept, ...Object.keys(added)],
+    fieldsOf: extras.documents ? "howsure_answer" : undefined,
     valuesOf({ values }, outcome) {
       const results = mapValues(added, (pick, name) => {
         if ("result" in outcome) return pick(outcome.result, outcome.trace) ?? null;

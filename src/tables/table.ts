@@ -55,7 +55,7 @@ async function rowsOf(input: Input, wanted: string[], options: TableOptions): Pr
     .take(1)
     .map((chunk: Buffer) => chunk.toString("hex", 0, 4))
     .toArray();
-  if (signature === "504b0304") return (await import("./xlsx.js")).xlsxRows(input, wanted, sheet);
+  if (signature === "504b0304") return (await import("./xlsx.js")).xlsxRows(input, wanted, sheet, options.onNotice);
   if (signature === "50415231") return (await import("./parquet.js")).parquetRows(input);
   if (signature === "53514c69" && isStoreFile(input.name))
     return (await import("./store-rows.js")).storeRows(input.name, options);

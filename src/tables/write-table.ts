@@ -1,9 +1,10 @@
 import { extname } from "node:path";
 import { inputError } from "../core/errors.js";
-import { type Json, type JsonObject, own } from "../util/json.js";
-import { type ColumnType, cellOf } from "./cells.js";
+import { type JsonObject, own } from "../util/json.js";
+import { itemTables, linkColumns, withFields } from "./added-columns.js";
+import { cellOf } from "./cells.js";
 import { type Output, openOutput } from "./output-file.js";
-import type { Row, Rows, Source } from "./row.js";
+import type { Rows, Source, Written, WrittenRow } from "./row.js";
 import { csvLine, jsonLine } from "./write-lines.js";
 
 export type TableFormat = "csv" | "tsv" | "jsonl" | "xlsx" | "parquet";
@@ -19,13 +20,13 @@ export interface WriterOptions {
   columns: string[];
   /** The table that the rows come from. Its columns keep their types, such as dates and bytes. */
   from?: Rows;
+  /** The column of answers that have fields. A table gets a column for each, and a workbook a sheet for line items. */
+  fieldsOf?: string;
   /** Files that the output must not replace. It is as private as the most private of them. */
   inputs?: (string | undefined)[];
   /** Only its owner may read it, whatever the inputs. */
   isPrivate?: boolean;
 }
-
-type Types = (ColumnType | undefined)[];
 
 const SHEET = { rows: 1_048_575, columns: 16_384, characters: 32_767 };
 
@@ -43,26 +44,42 @@ export function formatOf(path: string | undefined): TableFormat {
  * was. A bad path, or a table that the format can't hold, is refused here, before anything is paid for.
  */
 export async function openTableWriter(path: string | undefined, options: WriterOptions): Promise<TableWriter> {
-  const { columns, from, inputs, isPrivate } = options;
+  const { from, inputs, isPrivate, fieldsOf } = options;
   const [format, output] = [formatOf(path), await openOutput(path, inputs, isPrivate)];
-  if (format === "jsonl") return { ...output, write: (values, source) => output.write(jsonLine(values, source)) };
-  const types = columns.map((column) => from?.types?.get(column));
-  if (format === "csv" || format === "tsv") return streamed(output, columns, types, format === "csv" ? "," : "\t");
-  if (format === "parquet") {
-    const { parquetBytes } = await import("./write-parquet.js");
-    return held(output, columns, (grid) => parquetBytes(columns, grid, types));
-  }
+  const links = linkColumns(options.columns, format === "xlsx" ? undefined : from);
+  if (format === "jsonl")
+    return { ...output, write: (values, source) => output.write(jsonLine(links.valuesOf(values, source), source)) };
+  const columns = links.columns.filter((column) => fieldsOf === undefined || !column.startsWith(`${fieldsOf}.`));
+  const lines = csvLines(output, format === "tsv" ? "\t" : ",", from);
   let [expected, count] = [0, 0];
-  for await (const { values } of from?.rows() ?? []) checkFitsSheet(values, columns, ++expected);
-  const { xlsxBytes } = await import("./write-xlsx.js");
-  const sheet = held(output, columns, (grid) => xlsxBytes(columns, grid, types));
-  return { ...sheet, write: async (values) => sheet.write(checkFitsSheet(values, columns, ++count)) };
+  if (format === "xlsx") for await (const { values } of from?.rows() ?? []) checkFitsSheet(values, columns, ++expected);
+
+  // Only CSV can be written a row at a time, and only if its header is known before its rows.
+  const isStreamed = (format === "csv" || format === "tsv") && fieldsOf === undefined;
+  const held: WrittenRow[] = [];
+  async function flush(): Promise<void> {
+    const table = withFields({ columns, rows: held }, fieldsOf);
+    if (format === "parquet") return output.write((await import("./write-parquet.js")).parquetBytes(table, from));
+    if (format !== "xlsx") return lines.write(table);
+    return output.write(await (await import("./write-xlsx.js")).xlsxBytes(table, itemTables(table, fieldsOf), from));
+  }
+  const [kept, dropped] = [() => output.abandon(true), () => output.abandon()];
+  return {
+    async write(values, source) {
+      if (format === "xlsx") checkFitsSheet(values, columns, ++count);
+      const row = { values: links.valuesOf(values, source), source };
+      if (isStreamed) await lines.write({ columns, rows: [row] });
+      else held.push(row);
+    },
+    commit: () => flush().then(() => output.commit(lines.prefix())),
+    abandon: (keep) => (keep ? flush().then(kept, dropped) : dropped()),
+  };
 }
 
 /** Writes rows that are all at hand, and leaves nothing behind if it fails. */
 export async function writeTable(
   path: string | undefined,
-  rows: Iterable<Pick<Row, "values" | "source">>,
+  rows: Iterable<WrittenRow>,
   options: WriterOptions,
 ): Promise<void> {
   const writer = await openTableWriter(path, options);
@@ -75,35 +92,23 @@ export async function writeTable(
   }
 }
 
-const cellsOf = (values: JsonObject, columns: string[]) => columns.map((column) => own(values, column) ?? null);
-
-function streamed(output: Output, columns: string[], types: Types, delimiter: string): TableWriter {
-  let header = csvLine(columns, delimiter);
-  let isAscii = true;
+function csvLines(output: Output, delimiter: string, from?: Rows) {
+  let [hasHeader, isAscii] = [false, true];
   async function write(line: string): Promise<void> {
-    isAscii &&= !/\P{ASCII}/u.test(header + line);
-    await output.write(header + line);
-    header = "";
+    isAscii &&= !/\P{ASCII}/u.test(line);
+    await output.write(line);
   }
   return {
-    write: (values) => write(csvLine(cellsOf(values, columns), delimiter, types)),
+    async write({ columns, rows }: Written): Promise<void> {
+      if (!hasHeader) await write(csvLine(columns, delimiter));
+      hasHeader = true;
+      const types = columns.map((column) => from?.types?.get(column));
+      const cellsOf = (values: JsonObject) => columns.map((column) => own(values, column) ?? null);
+      for (const { values } of rows) await write(csvLine(cellsOf(values), delimiter, types));
+    },
     // Without a byte-order mark, Excel takes UTF-8 for the local code page.
-    commit: () => write("").then(() => output.commit(isAscii ? undefined : "\uFEFF")),
-    abandon: output.abandon,
+    prefix: () => (isAscii ? undefined : "\uFEFF"),
   };
-}
-
-/** These formats are made in one piece, so the rows are held in memory until the end. */
-function held(output: Output, columns: string[], encode: (grid: Json[][]) => Uint8Array | Promise<Uint8Array>) {
-  const grid: Json[][] = [];
-  const flush = async () => output.write(await encode(grid));
-  const kept = () => output.abandon(true);
-  const dropped = () => output.abandon();
-  return {
-    write: async (values) => void grid.push(cellsOf(values, columns)),
-    commit: () => flush().then(() => output.commit()),
-    abandon: (keep) => (keep ? flush().then(kept, dropped) : dropped()),
-  } satisfies TableWriter;
 }
 
 function checkFitsSheet(values: JsonObject, columns: string[], count: number): JsonObject {

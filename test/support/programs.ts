@@ -15,7 +15,14 @@ export function findProgram(name) {
     .find(existsSync);
 }
 
-export const hasPandas = () => spawnSync("python3", ["-c", "import pandas, pyarrow"]).status === 0;
+export const PYTHON_LIBRARIES = ["pandas", "pyarrow", "polars", "duckdb", "openpyxl", "lxml", "sklearn"];
+
+/** Whether Python has pandas and the other libraries. They are only looked for, since importing them takes seconds. */
+export const hasPandas = () =>
+  spawnSync("python3", [
+    "-c",
+    `import importlib.util; assert all(map(importlib.util.find_spec, ${JSON.stringify(PYTHON_LIBRARIES)}))`,
+  ]).status === 0;
 
 export function start(program, args, { env = {}, input = "", cwd = scratch() } = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });

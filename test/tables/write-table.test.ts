@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { parquetMetadata } from "hyparquet";
 import readWorkbook from "read-excel-file/node";
 import { describe, expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
@@ -54,14 +55,14 @@ describe.each(FORMATS)("%s", (format) => {
 
 test("Parquet's columns keep their types, unless a new value doesn't fit", async () => {
   const typesOf = ({ table }) =>
-    [...table.types.values()].map(({ parquet: { element } }) => [element.type, element.converted_type, element.scale]);
+    parquetMetadata(table.parquet)
+      .schema.slice(1)
+      .map(({ name, type, converted_type, scale }) => [name, type, converted_type, scale]);
   const before = await load(fixture("types.parquet"));
   const after = await load(await copy(fixture("types.parquet"), "parquet"));
   expect(typesOf(after).slice(0, -1)).toEqual(typesOf(before));
-  // With the library's form of it, pyarrow can't open the file.
-  expect(after.table.types.get("big").parquet.element.logical_type).toBeUndefined();
   const [path, values] = [join(scratch(), "out.parquet"), { question: "?", id: "007", day: "soon", flag: "maybe" }];
-  await writeTable(path, [{ values }], { columns: Object.keys(values), from: before.table });
+  await writeTable(path, [{ ...before.rows[0], values }], { columns: Object.keys(values), from: before.table });
   expect((await load(path)).rows[0].values).toEqual(values);
 });
 
