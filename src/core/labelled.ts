@@ -17,6 +17,10 @@ export interface LabelledRow extends QuestionInput {
   place?: string;
   /** The report gives error and coverage for each group. By default, each label is one. */
   group?: string;
+  /** Who gave the right answer. A certificate names them. */
+  labelledBy?: string;
+  /** It was drawn at random and got no label, so any answer counts as wrong. */
+  isSkipped?: boolean;
 }
 
 const VERDICTS = {

@@ -4,6 +4,9 @@ import { basename, dirname, join } from "node:path";
 import { inputError, option } from "../core/errors.js";
 import type { Expected, LabelledRow } from "../core/labelled.js";
 import type { ExampleInput } from "../core/question-input.js";
+import { isVerdictColumn } from "../records/cells.js";
+import { rowsThatCount } from "../records/draw.js";
+import type { Sorted } from "../records/reviewed.js";
 import { cellText } from "../tables/cells.js";
 import { findColumn, USUAL_NAMES } from "../tables/columns.js";
 import { type Input, nameOf } from "../tables/input.js";
@@ -16,6 +19,7 @@ import { classesOf, naming } from "./classes.js";
 import { type ColumnOptions, openQuestions } from "./items.js";
 import type { Entry } from "./keys.js";
 import { givenAnswer, keyResolver, rightAnswers } from "./keys.js";
+import { type ReviewedTable, readReviewed } from "./reviewed-table.js";
 
 export interface LabelledOptions extends ColumnOptions {
   groupBy?: string;
@@ -25,15 +29,31 @@ export interface LabelledOptions extends ColumnOptions {
 
 const LABEL_COLUMNS = ["label", "category", "class", "intent", "labels", "tags"];
 
-/** A table with right answers, a benchmark as published, or MMLU's folder. A row that can't be used is an error. */
+/** A row, and where a review wrote the table, what counts as its label and what the model had answered. */
+export type TableRow = LabelledRow & { reviewed?: Sorted & { modelAnswer?: Json } };
+
+/**
+ * A table with right answers, a benchmark as published, or MMLU's folder. A row that can't be used is an error. Of a
+ * review's output, only the rows that can measure a model are given.
+ */
 export async function readLabelled(path: string | Input, options: LabelledOptions = {}): Promise<LabelledRow[]> {
   const name = nameOf(path);
   if (statSync(name, { throwIfNoEntry: false })?.isDirectory()) return readMmluFolder(name, options);
-  const rows = await readFile(path, options);
+  const rows = thoseThatCount(await readEveryRow(path, options), options);
   const dev = join(dirname(name), "..", "dev", basename(name).replace(/_(?:test|val)\.csv$/, "_dev.csv"));
   if (!/_(?:test|val)\.csv$/.test(name) || !existsSync(dev)) return rows;
   const examples = await readExamples(dev);
   return rows.map((row) => ({ ...row, examples }));
+}
+
+function thoseThatCount(rows: TableRow[], { onNotice }: LabelledOptions): LabelledRow[] {
+  if (!rows.some(({ reviewed }) => reviewed)) return rows;
+  const { records, warnings } = rowsThatCount(
+    rows.map(({ reviewed, ...row }) => ({ ...reviewed, row, place: row.place })),
+  );
+  if (records.length === 0) throw inputError('No row of this sample has a label. Fill in the column "expected".');
+  for (const { message } of warnings) onNotice?.(message);
+  return records.map(({ row, labelledBy }) => defined({ ...row, labelledBy, isSkipped: !row.expected || undefined }));
 }
 
 async function readMmluFolder(folder: string, options: LabelledOptions): Promise<LabelledRow[]> {
@@ -51,7 +71,9 @@ async function readMmluFolder(folder: string, options: LabelledOptions): Promise
 }
 
 export async function readExamples(path: string, options: LabelledOptions = {}): Promise<ExampleInput[]> {
-  const rows = await readFile(path, options, false);
+  const all = await readEveryRow(path, options, false);
+  const rows = all.filter(({ reviewed, expected }) => !reviewed || expected);
+  if (rows.length === 0) throw inputError(`Nobody has labelled a row of ${path}, so it holds no example.`);
   return rows.map(({ question = "", choices, expected, place, attach }) => {
     if (attach) throw inputError(`${path}: ${place} has an attached file, and examples are shown as text alone.`);
     const answer = (expected as Expected | undefined)?.right[0];
@@ -60,20 +82,30 @@ export async function readExamples(path: string, options: LabelledOptions = {}):
   });
 }
 
-async function readFile(path: string | Input, options: LabelledOptions, inferLabels = true): Promise<LabelledRow[]> {
+export async function readEveryRow(
+  path: string | Input,
+  options: LabelledOptions,
+  inferLabels = true,
+): Promise<TableRow[]> {
   const table = await openQuestions(path, options);
+  const review = await readReviewed(table, table.answerColumn);
   const free = { ...table, columns: table.columns.filter((column) => !table.used.includes(column)) };
   const verdicts = options.claims && table.answerColumn !== undefined ? USUAL_NAMES.verdict : [];
   const keyColumn = options.expectedColumn
     ? findColumn(table, options.expectedColumn)
-    : (findColumn(free, undefined, verdicts) ?? guessKeyColumn(free));
+    : (findColumn(free, undefined, verdicts) ?? guessKeyColumn(free, review));
+  const isVerdict = isVerdictColumn(keyColumn ?? "") && table.answerColumn !== undefined;
+  const sorted = review?.sorted(isVerdict ? undefined : keyColumn);
+  const keyOf = ({ label }: Sorted) =>
+    (isVerdict && label?.verdict !== undefined && String(label.verdict)) || label?.expected;
   const groupColumn = findColumn(table, options.groupBy);
   const entries: Entry[] = [];
   for await (const row of table.rows()) {
     const item = table.itemOf(row);
     if (item instanceof Error) throw inputError(`${table.name}, ${row.place}: ${item.message}`);
     const cell = (column?: string) => (column === undefined ? undefined : own(row.values, column));
-    entries.push({ item, key: cell(keyColumn), place: row.place, group: groupColumn && cellText(cell(groupColumn)) });
+    const key = sorted ? keyOf(at(sorted, entries.length)) : cell(keyColumn);
+    entries.push({ item, key, place: row.place, group: groupColumn && cellText(cell(groupColumn)) });
   }
   const unused = (await table.noteUnused([keyColumn, groupColumn])).filter((column) => !column.startsWith("howsure"));
   if (unused.length > 0) options.onNotice?.(`These columns of ${table.name} are not used: ${someOf(unused, 12)}.`);
@@ -82,9 +114,10 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
     inferLabels &&
     !options.claims &&
     !options.ignoreChoices &&
-    LABEL_COLUMNS.includes(columnKey(keyColumn ?? "")) &&
+    [keyColumn, review?.answerColumn].some((column) => LABEL_COLUMNS.includes(columnKey(column ?? ""))) &&
     !entries.some(({ item }) => item.input.choices || item.expected);
-  const keys = entries.map(({ key }) => key);
+  // A few labels may leave out a class, which the other answers then show.
+  const keys = entries.map(({ key }, index) => key ?? review?.finalAnswers[index]);
   const labels = isClassification ? classesOf(keys, { ...options, placeOf }) : undefined;
   if (labels) options.onLabels?.(labels);
   // The choices of examples come from elsewhere.
@@ -107,14 +140,22 @@ async function readFile(path: string | Input, options: LabelledOptions, inferLab
       expected: right.length > 0 && (!item.expected || item.input.messages) ? { right } : item.expected,
       place,
       group,
+      reviewed: sorted && { ...at(sorted, index), modelAnswer: review?.modelAnswers?.[index] },
     });
   });
 }
 
-function guessKeyColumn(table: Pick<Table, "name" | "columns">): string | undefined {
+function guessKeyColumn(all: Pick<Table, "name" | "columns">, review?: ReviewedTable): string | undefined {
+  const table = review ? { ...all, columns: all.columns.filter((column) => mayHoldKeys(column, review)) } : all;
   const [column, label] = [USUAL_NAMES.expected, ["label"]].map((names) => findColumn(table, undefined, names));
   if (label === undefined || columnKey(column ?? "") !== "answer") return column;
   throw inputError(
     `${table.name} has both "${column}" and "${label}". Say which holds the right answers with ${option("expectedColumn")}.`,
   );
+}
+
+/** After a rescoring, a column with a vague name may well hold an earlier model's answers. The review's own labels are safer. */
+function mayHoldKeys(column: string, { hasDraw, answerColumn }: ReviewedTable): boolean {
+  const key = columnKey(column);
+  return column !== answerColumn && !/^answers?$/.test(key) && !(hasDraw && LABEL_COLUMNS.includes(key));
 }

@@ -1,5 +1,6 @@
 import { inputError, quote } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
+import { ANSWERED_BY } from "../records/label.js";
 import type { Run } from "../records/run.js";
 import { cellText } from "../tables/cells.js";
 import { findColumn, USUAL_NAMES } from "../tables/columns.js";
@@ -10,8 +11,9 @@ import { own } from "../util/json.js";
 const CONFIDENCE = ["confidence", "howsure_confidence"];
 export const CORRECT = ["correct", "is_correct"];
 
+/** It has confidences, and verdicts or a review that says which answers are right. */
 export function isScored(table: Table): boolean {
-  return [CONFIDENCE, CORRECT].every((names) => findColumn(table, undefined, names) !== undefined);
+  return [CONFIDENCE, [...CORRECT, ANSWERED_BY]].every((names) => findColumn(table, undefined, names) !== undefined);
 }
 
 export function openScored(input: Input | string, options: TableOptions): Promise<Table> {

@@ -6,6 +6,7 @@ import { holdsFunction } from "../core/method.js";
 import { UNASKED } from "../core/result.js";
 import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
+import { labelledRows, type OrReviewed } from "../records/labelled-rows.js";
 import { questionIdentity } from "../records/repeats.js";
 import type { Run } from "../records/run.js";
 import { display } from "../util/json.js";
@@ -29,15 +30,17 @@ export interface EvaluateOptions extends LabelledRunOptions {
 }
 
 /** Runs methods on labelled rows, and returns the run: plain data that `summarize` and the report are drawn from. */
-export async function evaluate(labelled: readonly LabelledRow[], given: EvaluateOptions): Promise<Run> {
+export async function evaluate(labelled: readonly OrReviewed<LabelledRow>[], given: EvaluateOptions): Promise<Run> {
   const options = await withBudget(given);
   const { methods = [options.method], runs = 1, seed = 0 } = options;
   if (methods.length === 0 || !Number.isInteger(runs) || runs < 1)
     throw inputError("Give at least one method and one run.");
-  const rows = sampleRows(labelled, options);
+  const counting = labelledRows(labelled);
+  const rows = sampleRows(counting.rows, options);
+  const keyed = rows.filter(({ isSkipped }) => !isSkipped);
   for (const method of methods) raterFor({ ...options, method }).check();
   for (const method of methods) checkRows(rows, { ...options, method });
-  if (methods.length > 1) for (const row of rows) checkGradedAlike(row, methods, options);
+  if (methods.length > 1) for (const row of keyed) checkGradedAlike(row, methods, options);
 
   const seeds = range(runs).map((run) => seed + run);
   const byMethod: MethodRun[][] = [];
@@ -69,13 +72,13 @@ export async function evaluate(labelled: readonly LabelledRow[], given: Evaluate
     seeds,
     ...(guarantee?.rawThreshold != null &&
       options.threshold === undefined && { bound: { maxError: guarantee.maxError, certainty: guarantee.certainty } }),
-    grading: ruleOf(at(rows, 0), { ...options, method: methods[0] }),
+    grading: keyed[0] && ruleOf(keyed[0], { ...options, method: methods[0] }),
     methods: byMethod.map((bySeed, index) => {
       const { method, scale, similar } = at(bySeed, 0);
       return defined({ name: at(names, index), scale, settings: holdsFunction(method) ? undefined : method, similar });
     }),
     warnings: uniqueBy(
-      all.flatMap(({ warnings }) => warnings),
+      [counting, ...all].flatMap(({ warnings }) => warnings),
       ({ code }) => code,
     ),
     rows: rows.map((row, index) => ({
@@ -99,11 +102,12 @@ function checkGradedAlike(row: LabelledRow, methods: readonly (MethodSpec | unde
 }
 
 function describeRow(row: LabelledRow, options: EvaluateOptions) {
-  const { question, right, rule } = gradingFor(row, prepareRow(row, options));
+  const prepared = prepareRow(row, options);
+  const { right = [], rule } = row.isSkipped ? {} : gradingFor(row, prepared);
   const group = row.group === undefined ? undefined : display(row.group);
   // A verdict on a given answer is no right answer to show or to group by.
-  const expected = rule === "verdict" ? undefined : at(right, 0);
-  return defined({ place: row.place ?? "", question: question.text, expected, group });
+  const expected = rule === "verdict" ? undefined : right[0];
+  return defined({ place: row.place ?? "", question: prepared.question.text, expected, group });
 }
 
 function distinctNames(names: string[]): string[] {

@@ -91,6 +91,8 @@ const profileSchema = scoringSchema.extend({
   coversUnstated: z.boolean().optional(),
   /** A short hash of each row that it was made from, parted by spaces, so that an audit can leave those out. */
   tunedOn: z.string().optional(),
+  /** The reviewers whose answers it takes as right, where the rows named any. */
+  labelledBy: z.array(z.string()).optional(),
   /** A set holds every choice with at least this raw probability. */
   answerSet: z.object({ rate: share, minProbability: share }).optional(),
 });

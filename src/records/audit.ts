@@ -10,6 +10,7 @@ import { fieldRows } from "./field-rows.js";
 import { rankedAs } from "./ranked-rows.js";
 import type { RowRecord } from "./record.js";
 import { questionPrint } from "./repeats.js";
+import { reviewersOf } from "./reviewed.js";
 import { setupOfAll } from "./setup.js";
 import { fingerprintsUnder } from "./system-prompts.js";
 import {
@@ -44,6 +45,8 @@ export interface Audit extends BoundTest {
   failedRows: number;
   /** Rows that the profile was made from, which are left out. */
   tuningRows: number;
+  /** The reviewers whose answers it takes as right, where the rows name any. */
+  labelledBy?: string[];
   warnings: Warning[];
 }
 
@@ -78,6 +81,7 @@ export async function audit(all: RowRecord[], profile: Profile, options: GradeOp
     blankLabels: all.filter(({ label }) => !label).length,
     failedRows: rows.length - tested.length - skipped.length,
     tuningRows,
+    labelledBy: reviewersOf(fresh),
     warnings: [...counting.warnings, ...(tuningRows > 0 ? [{ code: "tuning-rows", message }] : []), ...warnings],
   };
 }

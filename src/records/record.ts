@@ -28,6 +28,8 @@ export interface Draw {
   id: string;
   /** From 1. */
   place: number;
+  /** A review has come this far, so the row counts even without a label. */
+  isReached?: boolean;
 }
 
 /** What a person said of a row: its right answer, whether the model's answer is right, or both. */
@@ -60,6 +62,10 @@ export interface RowRecord<R extends KeptResult = KeptResult> {
   /** What it shares with other rows, such as a document or a customer. */
   group?: string;
   draw?: Draw;
+  /** A review chose which rows to read, so its label counts only as part of a draw. */
+  needsDraw?: boolean;
+  /** Who gave its label. */
+  labelledBy?: string;
   /** The centres of the rows that its draw left out. Null if those said nothing. */
   centres?: StoredCentres | null;
   label?: Label;

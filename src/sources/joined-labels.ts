@@ -1,8 +1,10 @@
 import { inputError, option } from "../core/errors.js";
 import type { LabelledOptions } from "../files/labelled.js";
+import { readReviewed } from "../files/reviewed-table.js";
 import { CORRECT, toVerdict } from "../files/scored.js";
 import { answerPrint } from "../records/cells.js";
 import type { Draw } from "../records/record.js";
+import type { Sorted } from "../records/reviewed.js";
 import { cellText } from "../tables/cells.js";
 import { findColumn, USUAL_NAMES } from "../tables/columns.js";
 import { EXCHANGE_COLUMN } from "../tables/exchange-rows.js";
@@ -28,6 +30,7 @@ export interface LabelRow {
   values: JsonObject;
   said?: Said;
   draw?: Draw;
+  labelledBy?: string;
   group?: string;
 }
 
@@ -46,23 +49,25 @@ export async function labelRows(table: Table, options: LabelledOptions): Promise
   // In a service's log, "answer" is as likely to be what the model said.
   const usual = USUAL_NAMES.expected.filter((name) => !/^answers?$/.test(name));
   const expected = named(options.expectedColumn) ?? findColumn(table, undefined, usual);
-  // In a review's output, only the answers that a person gave are labels.
-  const reviewed = expected ? undefined : findColumn(table, undefined, ["howsure_final_answer"]);
   const [correct, group] = [findColumn(table, undefined, CORRECT), named(options.groupBy)];
+  const reviewed = (await readReviewed(table))?.sorted(expected === correct ? undefined : expected);
   if (!expected && !correct && !reviewed)
     throw inputError(`${table.name} has no column of labels. Name it "expected" or "correct".`);
   const rows: LabelRow[] = [];
+  let isOfStore = isSample;
   for await (const { values, trace, problem, ...row } of tracedRows(table)) {
     const place = `${table.name}, ${row.place}`;
     if (problem) throw inputError(`${place}: ${problem}`);
     const cell = (column?: string) => (column && cellText(own(values, column)) ? own(values, column) : undefined);
     const isCorrected = trace?.answer !== undefined && trace.answer !== answerPrint(values.howsure_answer);
+    const verdict = toVerdict(cellText(cell(correct)), place);
+    const { label, draw, labelledBy }: Sorted = reviewed?.[rows.length] ?? {
+      label: { expected: expected === correct ? undefined : cell(expected), verdict },
+      draw: trace?.draw,
+    };
+    isOfStore ||= Boolean(trace?.recorded);
     const said = defined({
-      expected:
-        expected && expected === correct
-          ? undefined
-          : cell(values.howsure_answered_by === "person" ? (expected ?? reviewed) : expected),
-      verdict: toVerdict(cellText(cell(correct)), place),
+      ...label,
       corrected: isCorrected ? (values.howsure_answer ?? "") : undefined,
     });
     rows.push({
@@ -70,11 +75,13 @@ export async function labelRows(table: Table, options: LabelledOptions): Promise
       place,
       values,
       said: Object.keys(said).length > 0 ? said : undefined,
-      draw: isSample ? trace?.draw : undefined,
+      draw: isSample || draw?.isReached ? draw : undefined,
+      labelledBy,
       group: cellText(cell(group)) || undefined,
     });
   }
-  return rows;
+  // A review of a service's own table draws from that table, and not from the traffic.
+  return isOfStore ? rows : rows.map((row) => ({ ...row, draw: undefined }));
 }
 
 export async function readJoined(paths: string[], options: LabelledOptions): Promise<LabelRow[]> {
@@ -90,7 +97,7 @@ export function byExchange(rows: LabelRow[], known: Known[], onNotice?: (message
   const ids = new Set(known.map(({ id }) => id));
   const byReply = groupBy(known, ({ replyId }) => replyId);
   const [labels, strays] = [new Map<string, LabelRow>(), [] as string[]];
-  for (const row of rows.filter(({ said }) => said)) {
+  for (const row of rows.filter(({ said, draw }) => said || draw)) {
     const [only, another] = byReply.get(row.id) ?? [];
     const id = ids.has(row.id) ? row.id : another ? undefined : only?.id;
     const earlier = id === undefined ? undefined : labels.get(id);

@@ -1,11 +1,12 @@
 import { inputError } from "../core/errors.js";
 import type { Expected } from "../core/labelled.js";
 import { cellText } from "../files/items.js";
-import { type LabelledOptions, readLabelled } from "../files/labelled.js";
+import { type LabelledOptions, readEveryRow } from "../files/labelled.js";
 import { CORRECT, isScored, toConfidence, toVerdict } from "../files/scored.js";
 import type { Task } from "../questions/task.js";
 import { carriedBy } from "../records/carried-centres.js";
 import { answerPrint, flattened } from "../records/cells.js";
+import { ANSWERED_BY } from "../records/label.js";
 import type { KeptResult, Label, RowRecord } from "../records/record.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
 import { parseTrace, type Trace, unpackSetup } from "../records/trace.js";
@@ -138,7 +139,7 @@ export async function withQuestions(
   const hasQuestions =
     setup !== undefined || findColumns(table, columns.questionColumn, USUAL_NAMES.question).length > 0;
   const id = findColumn(table, undefined, ["id"]);
-  const rows = await readLabelled(input, {
+  const rows = await readEveryRow(input, {
     ...columns,
     claims: undefined,
     knownLabels: task?.choices?.map(({ label }) => label) ?? [],
@@ -151,9 +152,21 @@ export async function withQuestions(
     multiple: task?.type === "multiple",
   });
   return records.map((record, index) => {
-    const { expected, place: _, group, ...question } = at(rows, index);
-    const label = labelOf({ ...record.label, expected: hasAnswers(table) ? (expected as Expected) : undefined });
-    return { ...record, group, label, question: hasQuestions || id ? question : { question: record.place } };
+    const { expected, place: _, group, reviewed, ...question } = at(rows, index);
+    const asked = { ...record, group, question: hasQuestions || id ? question : { question: record.place } };
+    const right = hasAnswers(table) || reviewed ? (expected as Expected) : undefined;
+    if (!reviewed) return { ...asked, label: labelOf({ ...record.label, expected: right }) };
+    const { modelAnswer, label, draw, ...origin } = reviewed;
+    if (modelAnswer === undefined)
+      throw inputError(`${table.name} has no column of the model's own answers. Put them in one named "answer".`);
+    const result = hasAnswers(table) ? record.result : record.result && { ...record.result, answer: modelAnswer };
+    return {
+      ...asked,
+      ...origin,
+      result,
+      draw,
+      label: labelOf({ ...record.label, expected: right, verdict: label?.verdict }),
+    };
   });
 }
 
@@ -163,5 +176,9 @@ export async function readRecords(
   options: LabelledOptions & { task?: Task | null },
 ): Promise<RowRecord[]> {
   const table = await openScoreOutput(input, options);
+  if (table.columns.includes(ANSWERED_BY) && !hasAnswers(table) && !isScored(table))
+    throw inputError(
+      `${table.name} has no confidences to test. Give it some with "howsure score", and use that output.`,
+    );
   return withQuestions(await readResults(table, options), { input, table }, { ...options, onNotice: undefined });
 }

@@ -4,6 +4,8 @@ import { chanceOf, poolAsPlanned } from "../pool/mean.js";
 import { FIELDS, hasTools, VARIES } from "../profiles/conditions.js";
 import type { Conditions, Profile } from "../profiles/format.js";
 import { fieldRows } from "../records/field-rows.js";
+import type { RowRecord } from "../records/record.js";
+import { reviewersOf, takenAsRight } from "../records/reviewed.js";
 import { poolingOf } from "../records/run.js";
 import type { Setup } from "../records/setup.js";
 import { asDecided, isSkipped, isTested, type Tested, type TestRow, type Untested } from "../records/test-rows.js";
@@ -60,6 +62,17 @@ export function profileFor({ method, task, pins }: Setup): Profile {
     method,
     task,
     pins,
+  };
+}
+
+/** Says whose answers the certificate takes as right. */
+export function signed(tuned: Tuned, rows: readonly Pick<RowRecord, "labelledBy">[]): Tuned {
+  const labelledBy = reviewersOf(rows);
+  if (!labelledBy) return tuned;
+  return {
+    ...tuned,
+    profile: { ...tuned.profile, labelledBy },
+    sentence: `${tuned.sentence} ${takenAsRight(labelledBy)}`,
   };
 }
 

@@ -13,7 +13,7 @@ import type { AnsweredRow } from "../similar/rows.js";
 import { MOST_STORED_ROWS } from "../similar/stored.js";
 import type { ErrorBound } from "../stats/guarantee.js";
 import { at } from "../util/lists.js";
-import { fitProfile, fitScores, type Tuned } from "./fit-profile.js";
+import { fitProfile, fitScores, signed, type Tuned } from "./fit-profile.js";
 import { fitRankedProfile } from "./fit-ranking.js";
 
 export function whyUncertifiable({ method, pins }: Setup): string | undefined {
@@ -47,12 +47,12 @@ export async function tuneRecords(
   const weakest = new WeakestField();
   for (const { result } of records) if (result) weakest.add(result);
   const warnings = [...counting.warnings, ...graded.warnings, ...aboutPrompts, ...weakest.warnings()];
-  if (!setup) return { ...fitScores(graded.rows, options), warnings };
+  if (!setup) return signed({ ...fitScores(graded.rows, options), warnings }, records);
   const prints = records.map(({ print, question }) => print ?? questionPrint(question));
   if (options.similar && !sharesAnswers(setup))
     throw inputError(`${option("similar")} compares the labels of rows, and these rows share none.`);
   const similar = options.similar || setup.similar;
-  if (!canRank(setup)) return fitProfile({ setup, rows: graded.rows, prints, warnings }, options);
+  if (!canRank(setup)) return signed(fitProfile({ setup, rows: graded.rows, prints, warnings }, options), records);
   const rows = await rankablesOf(records, graded.rows, options);
   const centres = records[0]?.centres;
   const teaching = undrawnLabels(all, new Set(prints));
@@ -63,10 +63,8 @@ export async function tuneRecords(
   );
   const spare = similar && centres === undefined ? spareRows(all, [...counting.records, ...teaching]) : [];
   const used = [...prints, ...teaching.map(({ question }) => questionPrint(question))];
-  return fitRankedProfile(
-    { setup: { ...setup, similar }, rows, spent, spare, centres, prints: used, warnings },
-    options,
-  );
+  const measured = { setup: { ...setup, similar }, rows, spent, spare, centres, prints: used, warnings };
+  return signed(await fitRankedProfile(measured, options), records);
 }
 
 /** A service's own labels can't certify, so they are free to teach the ranking, unless a test row asks the same. */

@@ -125,7 +125,7 @@ async function paperPlan(
   options: PlanOptions,
 ): Promise<Choosing> {
   const search = paperSearch(name, base);
-  const isLabelled = rows.every(({ expected }) => expected !== undefined);
+  const isLabelled = rows.every(({ expected, isSkipped }) => expected !== undefined || isSkipped);
   const cut = isLabelled ? (options.searchRows ?? Math.ceil(rows.length / 2)) : rows.length;
   const each = new Map<object, Expense>();
   for (const settings of new Set(search.tries)) each.set(settings, await perRow(rows, settings, options));

@@ -17,16 +17,16 @@ import { setupOf } from "../rater/conditions.js";
 import { settingsOf } from "../rater/options.js";
 import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";
+import { labelledRows, type OrReviewed, type ScoredRow, scoredRows } from "../records/labelled-rows.js";
 import { rankableOf } from "../records/ranked-rows.js";
 import { questionPrint } from "../records/repeats.js";
 import { pinPrompts } from "../records/system-prompts.js";
 import type { TestRow } from "../records/test-rows.js";
 import { checkRate, type ErrorBound, fewestRows } from "../stats/guarantee.js";
-import type { Scored } from "../stats/levels.js";
 import { at, defined } from "../util/lists.js";
 import { withSecondAnswers } from "./escalation.js";
 import type { Tuned } from "./fit-profile.js";
-import { boundOf, fitScores, profileFor } from "./fit-profile.js";
+import { boundOf, fitScores, profileFor, signed } from "./fit-profile.js";
 import { fitRankedProfile } from "./fit-ranking.js";
 import { type PlanOptions, planTuning, wholeExpense } from "./plan.js";
 import { separateRows, withRepeats } from "./repeated-rows.js";
@@ -55,16 +55,17 @@ export interface TunePlan {
 }
 
 /** Calibrates and certifies scores that came from anywhere. The threshold is on their own scale. */
-export function tuneScores(rows: readonly Scored[], options: Partial<ErrorBound> = {}): Tuned {
-  return fitScores([...rows], options);
+export function tuneScores(given: readonly ScoredRow[], options: Partial<ErrorBound> = {}): Tuned {
+  const { rows, warnings } = scoredRows(given);
+  return signed({ ...fitScores(rows, options), warnings }, rows);
 }
 
 /** What `tune` would do and spend. It calls nothing. */
-export async function planTune(labelled: readonly LabelledRow[], options: TuneOptions): Promise<TunePlan> {
+export async function planTune(labelled: readonly OrReviewed<LabelledRow>[], options: TuneOptions): Promise<TunePlan> {
   return (await checkedPlan(labelled, options)).summary;
 }
 
-async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOptions) {
+async function checkedPlan(labelled: readonly OrReviewed<LabelledRow>[], asGiven: TuneOptions) {
   const settled = await withBudget(asGiven);
   const { escalate, ...roles } = mapRoles(settled);
   const given = { ...settled, ...roles, escalate: undefined };
@@ -87,7 +88,8 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOption
   };
   const bound = boundOf(options);
   const fewest = bound && fewestRows(bound);
-  const sampled = sampleRows(labelled, options);
+  const counting = labelledRows(labelled);
+  const sampled = sampleRows(counting.rows, options);
   checkWhoAnswered(sampled, given.profile?.pins, roles.model?.id);
   const { rows, repeatsOf, warnings: aboutRows } = separateRows(sampled, options);
   if (options.searchRows !== undefined && rows.length < sampled.length) {
@@ -122,7 +124,7 @@ async function checkedPlan(labelled: readonly LabelledRow[], asGiven: TuneOption
     plan,
     test,
     rows: sampled,
-    aboutRows,
+    aboutRows: [...counting.warnings, ...aboutRows],
     summary: defined({ methods, ...sizes, calls, cost, fewestRows: fewest }),
   };
 }
@@ -156,7 +158,7 @@ async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: P
 }
 
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
-export async function tune(labelled: readonly LabelledRow[], given: TuneOptions): Promise<Tuned> {
+export async function tune(labelled: readonly OrReviewed<LabelledRow>[], given: TuneOptions): Promise<Tuned> {
   const { options, escalate, plan, test, rows, aboutRows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
   const { best, outcomes: searchOutcomes = [], ...search } = await plan.choose(plan.searchRows, options);
@@ -186,5 +188,5 @@ export async function tune(labelled: readonly LabelledRow[], given: TuneOptions)
     outcomes.map((outcome, row) => rankableOf(outcome, withRow(questionIn(options), at(some, row)), setup));
   const spent = rankables(plan.searchRows, searchOutcomes);
   const measured = { setup, rows: test.spread(rankables(test.toAsk, tested.outcomes)), spent, prints, warnings };
-  return { ...(await fitRankedProfile(measured, options)), ...searched };
+  return { ...signed(await fitRankedProfile(measured, options), rows), ...searched };
 }
