@@ -2,10 +2,9 @@ import { writeFileSync } from "node:fs";
 import { HowsureError } from "../src/core/errors.js";
 import { createRater } from "../src/rater/rater.js";
 import { traceWriter } from "../src/records/trace-writer.js";
-import { drawSample } from "../src/sources/sample-file.js";
+import { sample as draw } from "../src/steps/sample.js";
 import { readRecords } from "../src/sources/score-output.js";
 import { openInput } from "../src/tables/input.js";
-import type { Table } from "../src/tables/table.js";
 import { tuneRecords } from "../src/tuning/from-records.js";
 import type { JsonObject } from "../src/util/json.js";
 import { at, range } from "../src/util/lists.js";
@@ -67,11 +66,9 @@ export const EDITS: Record<string, (sample: Rows, file: Rows) => Rows | Promise<
 /** The shares of `draws` samples that `tune` certifies after each edit, and that it refuses. `path` is a scratch file. */
 export async function certifiedAfterEdits(maxError: number, draws: number, path: string, size = 10 * SAMPLE) {
   const file = await scored(range(size).map((id) => ({ text: `Row ${id} ${id % WRONG_EVERY ? "easy" : "hard"}` })));
-  const rows = () => file.map((values, index) => ({ place: `row ${index + 1}`, values }));
-  const table: Table = { name: "scored", columns: Object.keys(at(file, 0)), count: size, rows };
   const shares = Object.keys(EDITS).map((edit) => ({ edit, certified: 0, refused: 0 }));
   for (const seed of range(draws)) {
-    const sample = (await drawSample(table, SAMPLE, seed)).rows.map(({ values }) => values);
+    const { rows: sample } = await draw(file, { n: SAMPLE, seed });
     for (const [index, edit] of Object.values(EDITS).entries()) {
       writeFileSync(path, (await edit(sample, file)).map((row) => `${JSON.stringify(row)}\n`).join(""));
       const tuned = await tuneRecords(await readRecords(await openInput(path), {}), { maxError }).catch((error) => {

@@ -1,9 +1,16 @@
+export type { Choice, RankedSetup } from "./choose/rank-setups.js";
 export { readLabelled } from "./files/labelled.js";
 export { readProfile, readRun } from "./files/stored.js";
 export { type BatchOptions, withBatch } from "./models/batch/with-batch.js";
 export { type OpenModelOptions, openModel } from "./models/by-name.js";
 export { type Cache, openCache } from "./models/cache/store.js";
 export { withCache } from "./models/cache/with-cache.js";
+export type { Audit } from "./records/audit.js";
 export { reportPage } from "./report/page.js";
 export { type Reviewed, type ReviewOptions, type ReviewRow, review } from "./review/library.js";
 export type { Share } from "./review/targets/target.js";
+export { type AuditOptions, audit } from "./steps/audit.js";
+export { type ChooseOptions, choose } from "./steps/choose.js";
+export { type Sample, type SampleOptions, sample } from "./steps/sample.js";
+export { tuneFile } from "./steps/tune-file.js";
+export type { TuneFileOptions } from "./steps/tune-options.js";

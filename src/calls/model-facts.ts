@@ -1,6 +1,8 @@
 import type { Model } from "../core/model.js";
 /** What this process has found out about a model. Its wrappers share the one record. */
 export interface ModelFacts {
+  /** The model beneath the wrappers. */
+  bare?: Model;
   /** Whether its replies carry log-probabilities. Absent until one has shown it. */
   logprobs?: boolean;
   /** Whether it ever states a confidence. Absent until it has, or until it has failed to on an easy question too. */
@@ -24,7 +26,7 @@ export interface ModelFacts {
 const FACTS = new WeakMap<Model, ModelFacts>();
 
 export function factsOf(model: Model): ModelFacts {
-  const facts = FACTS.get(model) ?? { logprobs: model.capabilities?.logprobs };
+  const facts = FACTS.get(model) ?? { bare: model, logprobs: model.capabilities?.logprobs };
   FACTS.set(model, facts);
   return facts;
 }

@@ -21,6 +21,16 @@ export interface RankedSetup {
   meanRisk?: number;
 }
 
+/** What `choose` found. Without labels, the set-ups are ranked by their agreement with all the candidates together. */
+export interface Choice<Setup = RankedSetup> {
+  rows: number;
+  failedRows: number;
+  labelled: boolean;
+  maxError: number;
+  /** The best first. */
+  setups: Setup[];
+}
+
 const LARGEST_PANEL = 3;
 /** Without labels nothing shows where a cascade's threshold belongs, so it is put below about this share of the rows. */
 const ESCALATED_UNLABELLED = 0.25;

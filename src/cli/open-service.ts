@@ -36,7 +36,8 @@ export async function openService(given: ServiceFlags): Promise<{ models: Served
   }));
   if (profiles.length === 0) createRater(settings).check();
   for (const one of profiles) {
-    createRater(checkModelIsNamed({ ...settings, profile: one.profile }, flags)).check();
+    if (flags.model === undefined) checkModelIsNamed(settings, one.profile.pins?.model);
+    createRater({ ...settings, profile: one.profile }).check();
     warnIfUnused(one, models);
   }
   await opened.loadNow();

@@ -1,57 +1,54 @@
 import { concealed } from "../calls/addresses.js";
-import { modelsIn } from "../calls/roles.js";
+import { type Models, mapRoles, modelsIn } from "../calls/roles.js";
 import { inputError } from "../core/errors.js";
 import { withoutAddress } from "../core/model.js";
 import { UNASKED } from "../core/result.js";
 import type { ColumnOptions } from "../files/items.js";
 import { readProfile } from "../files/stored.js";
 import { findServer } from "../models/remote/providers.js";
-import type { Conditions } from "../profiles/format.js";
 import { openModels } from "./open-models.js";
 import { type AskingFlags, readSettings, type Settings } from "./settings.js";
 
-/** The models and the settings that the flags name. `earlier` is how the rows were scored before, if they were. */
-export async function openSettings(
-  flags: AskingFlags & ColumnOptions & { keyless?: boolean },
-  earlier?: Conditions,
-): Promise<Settings> {
-  const isUnasked = await needsNoModel(flags, earlier);
-  if (flags.confidenceColumn !== undefined && !(isUnasked && flags.answerColumn !== undefined))
+type Flags = AskingFlags & ColumnOptions & { keyless?: boolean };
+
+/** The models and the settings that the flags name. */
+export async function openSettings(flags: Flags): Promise<Settings> {
+  return readSettings(flags, await modelsFor(flags));
+}
+
+/** The models that the flags name, or none. `scoredWith` is the model that the rows were scored with before, if they were. */
+export async function modelsFor(flags: Flags, scoredWith?: string): Promise<Partial<Models>> {
+  const { model, baseUrl, panel, escalate, similar, answerColumn, profile } = flags;
+  const id = scoredWith ?? (profile === undefined ? undefined : (await readProfile(profile)).pins?.model);
+  // Answers that another tool gave are set against each other, or against a profile that was made of such answers.
+  const bringsAnswers = id ? id === UNASKED : similar && answerColumn !== undefined;
+  const isUnasked = bringsAnswers && (model ?? baseUrl ?? panel ?? escalate) === undefined;
+  if (flags.confidenceColumn !== undefined && !(isUnasked && answerColumn !== undefined))
     throw inputError(
       "--confidence-column goes with --similar and --answer-column, and no --model. A model gives a confidence of its own.",
     );
   if (isUnasked && flags.keyless) throw inputError("With no model nothing is called, so there is no work for --queue.");
-  const models = isUnasked ? {} : await openModels(flags);
-  return checkModelIsNamed(await readSettings(flags, models), flags, earlier);
-}
-
-/** Answers that another tool gave are set against each other, or against a profile that was made of such answers. */
-async function needsNoModel(flags: AskingFlags & ColumnOptions, earlier?: Conditions): Promise<boolean> {
-  const { model, baseUrl, panel, escalate, similar, answerColumn, profile } = flags;
-  if ((model ?? baseUrl ?? panel ?? escalate) !== undefined) return false;
-  const pins = earlier ?? (profile === undefined ? undefined : (await readProfile(profile)).pins);
-  return pins ? pins.model === UNASKED : Boolean(similar) && answerColumn !== undefined;
+  if (isUnasked) return {};
+  const models = mapRoles(await openModels(flags));
+  if (model === undefined) checkModelIsNamed(models, id, scoredWith && "The rows were scored");
+  return models;
 }
 
 /** An address in a file is never called unasked, and the embedded model must not stand in for the one that the file names. */
-export function checkModelIsNamed<S extends Settings>(
-  settings: S,
-  { model }: AskingFlags,
-  earlier?: Pick<Conditions, "model">,
-): S {
-  const id = (earlier ?? settings.profile?.pins)?.model;
-  if (
-    model !== undefined ||
-    id === undefined ||
-    !settings.model ||
-    modelsIn(settings).some((one) => one.model.id === id)
-  )
-    return settings;
+export function checkModelIsNamed(models: Partial<Models>, id: string | undefined, what = "The profile was made"): void {
+  if (id === undefined || modelsIn(models).some(({ model }) => model.id === id)) return;
   if (id === UNASKED)
     throw inputError("The profile is for answers that another tool gave. Use it in score or ask, with no model.");
-  throw inputError(
-    `${earlier ? "The rows were scored" : "The profile was made"} with another model. Add ${flagsFor(id)}.`,
-  );
+  throw inputError(`${what} with another model. Add ${flagsFor(id)}.`);
+}
+
+/** The models that the flags name, and no default. They need no key, since they are only compared. */
+export async function namedModels(flags: Flags): Promise<Partial<Models>> {
+  const isNamed = (flags.model ?? flags.reasoningEffort ?? flags.replyStart) !== undefined;
+  if (!isNamed && !(flags.panel ?? flags.escalate ?? flags.judge ?? flags.rewriter)) return {};
+  const unpaid = { keyless: true, cache: false, batch: false, dryRun: false, maxCost: undefined };
+  const models = mapRoles(await openModels({ ...flags, ...unpaid }));
+  return { ...models, model: isNamed ? models.model : undefined, judge: flags.judge ? models.judge : undefined };
 }
 
 function flagsFor(id: string): string {

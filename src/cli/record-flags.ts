@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
-import type { Moment } from "../records/selection.js";
-import { age, decimal, repeated } from "./values.js";
+import type { Command } from "commander";
+import { toMoment } from "../records/selection.js";
+import { decimal, parsedBy, repeated } from "./values.js";
 
 // The flags that write a store of exchanges, and those that read one.
 
@@ -26,13 +26,4 @@ export function storeFlags(command: Command, { joins = true } = {}): Command {
     : command;
 }
 
-export function moment(text: string): Moment {
-  if (/^[\d. ]+[smhdw]$/.test(text)) return { text, time: Date.now() - age(text) };
-  const [, day, clock = "00:00", zone = "Z"] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
-  const time = day ? Date.parse(`${day}T${clock}${zone}`) : Number.NaN;
-  // JavaScript takes the 30th of February for a day in March.
-  if (Number.isNaN(time) || !new Date(String(day)).toISOString().startsWith(String(day)))
-    throw new InvalidArgumentError("Give an age such as 7d or 12h, a date such as 2026-03-01, or 2026-03-01T14:30.");
-  return { text, time };
-}
+export const moment = parsedBy(toMoment);

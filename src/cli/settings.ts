@@ -5,11 +5,9 @@ import { inputError } from "../core/errors.js";
 import type { Method } from "../core/method.js";
 import { methodSchema } from "../core/method.js";
 import type { QuestionInput } from "../core/question-input.js";
-import type { LabelledOptions } from "../files/labelled.js";
 import { readProfile } from "../files/stored.js";
-import { rulesOf } from "../profiles/versions.js";
-import { promptsFor } from "../prompts/versions.js";
-import { type AskOptions, settingsOf } from "../rater/options.js";
+import { ASK_OPTIONS, type AskOptions } from "../rater/options.js";
+import { labelsOf } from "../steps/shared-parts.js";
 import { openInput, readJson, readText } from "../tables/input.js";
 import { type JsonSchema, tryParseJson } from "../util/json.js";
 import { defined, mapValues } from "../util/lists.js";
@@ -111,14 +109,12 @@ async function readQuestionParts(flags: QuestionFlags): Promise<QuestionInput> {
         : await (await import("../files/labelled.js")).readExamples(examples, {
             documents: schema !== undefined,
             multiple: flags.multiple,
-            knownLabels: choices?.map(labelOf) ?? (flags.type === "text" ? [] : undefined),
+            knownLabels: (choices && labelsOf(choices)) ?? (flags.type === "text" ? [] : undefined),
             onNotice: sayWarning,
           }),
     schema: schema === undefined ? undefined : ((await readJson(schema)) as JsonSchema),
   };
 }
-
-const labelOf = (choice: string | { label: string }) => (typeof choice === "string" ? choice : choice.label);
 
 async function readContext(path: string): Promise<string> {
   const input = await openInput(path);
@@ -137,29 +133,8 @@ async function readAttached(paths: string[]) {
   return attachments;
 }
 
-/** Whether the flags or the profile give every row its form, so that no column is taken for choices. */
-function hasSharedForm({ choices, type, schema, scale, profile }: Settings): boolean {
-  const task = profile?.task;
-  return Boolean(choices ?? type ?? schema ?? scale ?? task?.choices ?? task?.schema ?? task?.scale);
-}
-
-/** The user's examples and instruction take the place of a benchmark's, and a shared context or file goes before a row's own. */
-export function withFlags<T extends QuestionInput>(row: T, { examples, instruction, context, attach }: Settings): T {
-  const contexts = context && row.context ? `${context}\n\n${row.context}` : undefined;
-  const files = attach && [...attach, ...(row.attach ?? [])];
-  return { ...row, ...defined({ examples, instruction, context: contexts, sharedContext: context, attach: files }) };
-}
-
-/** How the flags and the profile bear on reading a file of questions. */
-export function fileOptions(settings: Settings): LabelledOptions {
-  const { schema, multiple, profile } = settings;
-  return {
-    ignoreChoices: hasSharedForm(settings),
-    knownLabels: (settings.choices ?? profile?.task?.choices ?? []).map(labelOf),
-    documents: Boolean(schema ?? profile?.task?.schema),
-    multiple: multiple ?? profile?.task?.type === "multiple",
-    claims: settingsOf(settings).claims,
-    plainContexts: !rulesOf(promptsFor(profile)).findsSourceColumns,
-    onNotice: sayWarning,
-  };
+/** The flags that are no setting of `ask`: those of the file and of the job. The models have the concurrency already. */
+export function otherFlags<T extends AskingFlags>(flags: T): Omit<T, keyof AskOptions | "concurrency"> {
+  const others = Object.entries(flags).filter(([name]) => !ASK_OPTIONS.has(name) && name !== "concurrency");
+  return Object.fromEntries(others) as T;
 }

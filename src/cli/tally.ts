@@ -4,7 +4,7 @@ import type { Spent } from "../models/account.js";
 import { counted, dollars } from "../util/format.js";
 import { duration, startProgress } from "./progress.js";
 import { spentSoFar, spentText, tellWhenInterrupted } from "./spent.js";
-import { say } from "./terminal.js";
+import { print, printJson, say } from "./terminal.js";
 
 const FAILURES_SHOWN = 5;
 
@@ -60,7 +60,12 @@ export class Tally {
     return `${rows}: ${spentText(this.#total())}.${warned && ` Warnings: ${warned}.`}`;
   }
 
-  estimate(): string {
+  printEstimate(asJson?: boolean): void {
+    if (asJson) printJson(this.figures());
+    else print(this.#estimate());
+  }
+
+  #estimate(): string {
     const { calls, cachedCalls, inputTokens, outputTokens, cost } = this.usage;
     const bad = this.failed > 0 ? ` ${counted(this.failed, "row")} can't be asked.` : "";
     return [

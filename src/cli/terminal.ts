@@ -1,4 +1,5 @@
 import type { Warning } from "../core/model.js";
+import { counted } from "../util/format.js";
 
 /** The text without control characters, so that a model's or a file's text can't move the cursor or retitle the window. */
 export function plain(text: string): string {
@@ -33,6 +34,15 @@ export function printJson(value: unknown): void {
 export function sayWarning(message: string): void {
   say(`warning: ${message}`);
 }
+
+/** The options that tell the user what was noticed in a file. */
+export const NOTICES = {
+  onNotice: sayWarning,
+  onLabels: (labels: string[]) =>
+    say(
+      `Took the ${counted(labels.length, "label")} in the file as the choices. Use --labels to give others, or --type text for none.`,
+    ),
+};
 
 export function sayWarnings(warnings: Warning[]): void {
   for (const { message } of warnings) sayWarning(message);

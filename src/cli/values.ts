@@ -1,4 +1,6 @@
 import { InvalidArgumentError } from "commander";
+import { messageOf } from "../core/errors.js";
+import { ageOf } from "../records/selection.js";
 
 // Parsers for the values of flags.
 
@@ -40,13 +42,18 @@ export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
-const MILLISECONDS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
-
-export function age(text: string): number {
-  const [, count, unit] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text) ?? [];
-  if (!unit) throw new InvalidArgumentError("Give an age such as 30d or 12h.");
-  return Number(count) * MILLISECONDS[unit as keyof typeof MILLISECONDS];
+/** A parser of the library's, whose complaint then names the flag. */
+export function parsedBy<T>(parse: (text: string) => T): (text: string) => T {
+  return (text) => {
+    try {
+      return parse(text);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  };
 }
+
+export const age = parsedBy(ageOf);
 
 /** Dollars, with or without their sign. */
 export function amount(text: string): number {

@@ -12,6 +12,7 @@ import { WeakestField } from "../pool/weakest-field.js";
 import { mergeConditions } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { ratePrepared } from "../rater/answer.js";
+import { ASK_OPTIONS } from "../rater/options.js";
 import { forEscalation, type Prepared } from "../rater/prepare.js";
 import { createRater, type Rater } from "../rater/rater.js";
 import { unitBehind } from "../read/units.js";
@@ -39,6 +40,12 @@ export type RowEvent = { place?: string; usage?: Usage; warnings?: Warning[]; er
 /** The options of `evaluate` and `tune` that `ask` doesn't have. */
 const JOB_OPTIONS = `concurrency grade limit onRow methods runs search searchRows maxCalls stopEarly maxError certainty
   answerSets onPlan groupBy similar`.split(/\s+/);
+
+/** The options that are for the asking, without those that are for the file of its rows. */
+export function jobOptionsIn<T extends LabelledRunOptions>(options: T): T {
+  const isKnown = ([name]: [string, unknown]) => ASK_OPTIONS.has(name) || JOB_OPTIONS.includes(name);
+  return Object.fromEntries(Object.entries(options).filter(isKnown)) as T;
+}
 
 /** One method on labelled rows. */
 export interface MethodRun {

@@ -50,7 +50,7 @@ export interface RaterSettings {
   unknown: string[];
 }
 
-const KNOWN = new Set([
+export const ASK_OPTIONS = new Set([
   ...QUESTION_OPTIONS,
   ...ROLES,
   ..."price maxCost method n claims sourced template profile threshold seed signal".split(" "),
@@ -90,7 +90,7 @@ export function checkOptions(options: RaterOptions, otherOptions: string[]): Rat
     rule: { profile, threshold },
     seed,
     shared: questionIn(options),
-    unknown: Object.keys(defined(options)).filter((name) => !KNOWN.has(name) && !otherOptions.includes(name)),
+    unknown: Object.keys(defined(options)).filter((name) => !ASK_OPTIONS.has(name) && !otherOptions.includes(name)),
   };
 }
 

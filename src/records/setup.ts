@@ -15,8 +15,10 @@ export const setupSchema = z.object({
   similar: z.boolean().optional(),
   /** With a model to escalate to: the certified raw threshold below which it was asked. Null for a plain threshold. */
   escalatesBelow: z.number().nullable().optional(),
-  /** The columns that `score` was told to read, and a fingerprint of each of its other flags that shape a score. */
+  /** The columns that `score` was told to read, and the names of the settings that it was given. */
   columns: z.looseObject({}).optional(),
+  given: z.array(z.string()).optional(),
+  /** In place of `given`, earlier releases wrote their flags, each with a fingerprint. */
   flags: z.record(z.string(), z.string()).optional(),
 });
 

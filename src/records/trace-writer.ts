@@ -14,7 +14,7 @@ const SETUP_EVERY = 7;
  * Returns a function that gives each record's trace, in the order that the rows are written. `source` is the row that was
  * scored. The setup in a trace is what holds for all the rows so far, so it seldom changes.
  */
-export function traceWriter(origin: Pick<Setup, "flags" | "columns">) {
+export function traceWriter(origin: Pick<Setup, "given" | "columns">) {
   let current: { setup: Setup; json: string; rows: number; tag: string; packed: string } | undefined;
   function setupPart(own: Setup): Pick<Trace, "tag" | "packed"> {
     const setup = mergeSetups(current?.setup ?? { ...own, ...origin }, own);

@@ -1,18 +1,12 @@
-import type { RankedSetup } from "../choose/rank-setups.js";
+import type { Choice as Found, RankedSetup } from "../choose/rank-setups.js";
 import { counted, dollars, percent } from "../util/format.js";
 import { uniqueBy } from "../util/lists.js";
 import { html } from "./html.js";
 import { gridTable, partOf, wholePage } from "./layout.js";
 import { alignedText } from "./tables.js";
 
-/** What `choose` found. Each set-up has the flags that use it. */
-export interface Choice {
-  rows: number;
-  failedRows: number;
-  labelled: boolean;
-  maxError: number;
-  setups: (RankedSetup & { flags: string })[];
-}
+/** Each set-up has the flags that use it. */
+export type Choice = Found<RankedSetup & { flags: string }>;
 
 const PAGE_ROWS = 100;
 

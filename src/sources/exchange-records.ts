@@ -8,22 +8,40 @@ import type { Label, RowRecord } from "../records/record.js";
 import { kindAsked, type Selection, type Shape } from "../records/selection.js";
 import { cellText } from "../tables/cells.js";
 import { noSuchKind } from "../tables/store-rows.js";
+import type { TableOptions } from "../tables/table.js";
 import { gradeCalls, rightCalls } from "../traffic/call-labels.js";
 import { describeKind, type Kind } from "../traffic/kinds.js";
 import type { Recorded } from "../traffic/recorded.js";
 import { callsOf, isUnratable, questionAsked, shapeOf } from "../traffic/recorded-reply.js";
 import { counted } from "../util/format.js";
 import { groupBy, maxBy } from "../util/lists.js";
-import type { ExchangeOptions, LabelledExchange } from "./labelled-exchanges.js";
+import type { Said } from "./joined-labels.js";
 
-/** The commonest first. */
-export function kindsAmong(rows: LabelledExchange[]): Kind[] {
-  return [...groupBy(rows, ({ recorded }) => recorded.kind).values()]
-    .sort((a, b) => b.length - a.length)
-    .map((some) => describeKind((some.at(-1) as LabelledExchange).recorded, some.length));
+/** The record of an exchange. A label is read against its reply, so `said` keeps it as written, for another reply. */
+export interface ExchangeRecord extends RowRecord {
+  recorded: Recorded;
+  said?: Said;
 }
 
-export function ofKind(rows: LabelledExchange[], selection: Selection): LabelledExchange[] {
+export function exchangeRecord(
+  recorded: Recorded,
+  { place, draw, group, said }: Partial<ExchangeRecord>,
+): ExchangeRecord {
+  const { id, setup, readings = [], result, failure } = recorded;
+  const outcome = isUnratable(recorded)
+    ? { result: { answer: null, confidence: 0 } }
+    : { result, error: failure?.error };
+  return { id, place, draw, group, readings, setup, question: questionAsked(recorded), ...outcome, recorded, said };
+}
+
+/** The commonest first. */
+export function kindsAmong(rows: ExchangeRecord[]): Kind[] {
+  return [...groupBy(rows, ({ recorded }) => recorded.kind).values()]
+    .sort((a, b) => b.length - a.length)
+    .map((some) => describeKind((some.at(-1) as ExchangeRecord).recorded, some.length));
+}
+
+export function ofKind(rows: ExchangeRecord[], selection: Selection): ExchangeRecord[] {
   const { name } = kindAsked(selection);
   const chosen = keepingDrawn(rows, ({ recorded }) => name === undefined || recorded.kind === name);
   if (chosen.length === 0) throw noSuchKind(name, kindsAmong(rows));
@@ -31,11 +49,11 @@ export function ofKind(rows: LabelledExchange[], selection: Selection): Labelled
 }
 
 /** Calls and replies in words are scored in different ways, so a profile covers one of the two and never accepts the other. */
-export function shapeFor(rows: LabelledExchange[], selection: Selection): Shape {
+export function shapeFor(rows: ExchangeRecord[], selection: Selection): Shape {
   return kindAsked(selection).shape ?? (rows.some(({ recorded }) => callsOf(recorded)) ? "calls" : "words");
 }
 
-export function ofShape(rows: LabelledExchange[], shape: Shape): LabelledExchange[] {
+export function ofShape(rows: ExchangeRecord[], shape: Shape): ExchangeRecord[] {
   return keepingDrawn(rows, ({ recorded }) => shapeOf(recorded) === shape);
 }
 
@@ -43,15 +61,11 @@ export function ofShape(rows: LabelledExchange[], shape: Shape): LabelledExchang
  * The records that a profile answers for. It accepts no exchange that fails its conditions, so those are left out. One whose
  * rating failed shows no conditions, and goes with the others of its kind.
  */
-export async function coveredBy(
-  profile: Profile,
-  all: LabelledExchange[],
-  options: ExchangeOptions,
-): Promise<RowRecord[]> {
+export async function coveredBy(profile: Profile, all: ExchangeRecord[], options: TableOptions): Promise<RowRecord[]> {
   const rows = ofKind(all, options);
-  const groupOf = ({ recorded }: LabelledExchange) => `${recorded.kind}:${shapeOf(recorded)}`;
-  const scored = rows.filter(({ recorded }) => recorded.setup);
-  const changes = new Map(scored.map((row) => [row, changesFrom(profile, [unlabelled(row)])]));
+  const groupOf = ({ recorded }: ExchangeRecord) => `${recorded.kind}:${shapeOf(recorded)}`;
+  const scored = rows.filter(({ setup }) => setup);
+  const changes = new Map(scored.map((row) => [row, changesFrom(profile, [row])]));
   const covered = new Set(scored.filter((row) => changes.get(row)?.length === 0).map(groupOf));
   const nearest = maxBy(changes.values(), ({ length }) => -length);
   if (covered.size === 0)
@@ -63,33 +77,27 @@ export async function coveredBy(
     options.onNotice?.(
       `The profile doesn't cover ${counted(rows.length - kept.length, "exchange")} here, so those are left out.`,
     );
-  return recordsOf(kept);
+  return withLabels(kept);
 }
 
-function unlabelled({ recorded, place, draw, group }: LabelledExchange): RowRecord {
-  const { id, setup, readings = [] } = recorded;
-  return { id, place, draw, group, readings, setup, question: questionAsked(recorded) };
-}
-
-export async function recordsOf(rows: LabelledExchange[]): Promise<RowRecord[]> {
+/** The records with their labels, as what was said of each means for its own reply. */
+export async function withLabels(rows: ExchangeRecord[]): Promise<ExchangeRecord[]> {
   const lastLabels = new Map<string | undefined, number>();
   for (const { said, draw } of rows)
     if (said && draw) lastLabels.set(draw.id, Math.max(draw.place, lastLabels.get(draw.id) ?? 0));
-  const records: RowRecord[] = [];
+  const records: ExchangeRecord[] = [];
   for (const row of rows) {
     const { recorded, draw, said } = row;
-    const [record, { result, failure }] = [unlabelled(row), recorded];
     const isReached = said || (draw && draw.place < (lastLabels.get(draw.id) ?? 0));
-    records.push(
-      isUnratable(recorded)
-        ? { ...record, result: { answer: null, confidence: 0 }, label: isReached ? { verdict: false } : undefined }
-        : { ...record, result, error: failure?.error, label: await labelOf(row) },
-    );
+    records.push({
+      ...row,
+      label: isUnratable(recorded) ? (isReached ? { verdict: false } : undefined) : await labelOf(row),
+    });
   }
   return records;
 }
 
-async function labelOf({ said, recorded, place }: LabelledExchange): Promise<Label | undefined> {
+async function labelOf({ said, recorded, place = "" }: ExchangeRecord): Promise<Label | undefined> {
   if (!said) return undefined;
   const { expected, verdict, corrected } = said;
   if (corrected !== undefined) return { isCorrected: true };
@@ -100,7 +108,7 @@ async function labelOf({ said, recorded, place }: LabelledExchange): Promise<Lab
   return { ...graded, verdict: graded.verdict && verdict !== false };
 }
 
-function formsOf(key: NonNullable<LabelledExchange["said"]>["expected"], { setup }: Recorded) {
+function formsOf(key: Said["expected"], { setup }: Recorded) {
   const { type, choices = [] } = setup?.task ?? {};
   const known = { knownLabels: choices.map(({ label }) => label), multiple: type === "multiple" };
   // Without a score, nothing says what form the answer has, and it is not graded.

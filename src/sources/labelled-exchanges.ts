@@ -12,20 +12,14 @@ import { rightCalls } from "../traffic/call-labels.js";
 import type { Recorded } from "../traffic/recorded.js";
 import { isStoreFile } from "../traffic/store-file.js";
 import { readingStore, type StoreReader } from "../traffic/store-reader.js";
+import { type ExchangeRecord, exchangeRecord } from "./exchange-records.js";
 import { byExchange, type LabelRow, labelRows, openLabels, readJoined, type Said } from "./joined-labels.js";
 import { tracedRows } from "./score-output.js";
 
-export interface LabelledExchange extends Pick<LabelRow, "place" | "said" | "draw" | "group"> {
-  recorded: Recorded;
-}
-
-export interface ExchangeOptions extends Selection, LabelledOptions {
-  /** Tables of labels, by the result's id. A sample among them brings its draw. */
-  join?: string[];
-}
+export type ExchangeOptions = LabelledOptions & { join?: string[] };
 
 /** The exchanges of a sample, or those of a store that have a label or were drawn. Undefined for any other file. */
-export async function readExchanges(input: Input, options: ExchangeOptions): Promise<LabelledExchange[] | undefined> {
+export async function readExchanges(input: Input, options: ExchangeOptions): Promise<ExchangeRecord[] | undefined> {
   const { join = [] } = options;
   if (isStoreFile(input.name)) {
     if (join.length === 0)
@@ -63,7 +57,7 @@ async function isSample(table: Table): Promise<boolean> {
   return holdsExchanges;
 }
 
-function joined(rows: LabelRow[], options: ExchangeOptions, store?: StoreReader): LabelledExchange[] {
+function joined(rows: LabelRow[], options: ExchangeOptions, store?: StoreReader): ExchangeRecord[] {
   const listed = new Map(store?.listed.map((one) => [one.id, one]));
   const stored = (id: string) => listed.has(id) && store?.read(listed.get(id) as never);
   const isHeld = ({ values }: LabelRow) => cellText(values[EXCHANGE_COLUMN]) !== "";
@@ -97,7 +91,7 @@ function joined(rows: LabelRow[], options: ExchangeOptions, store?: StoreReader)
 }
 
 /** A right answer that is a call gets its tool's name here, so that it means the same beside any other reply. */
-function labelled({ place, said, draw, group, values }: LabelRow, recorded: Recorded): LabelledExchange {
+function labelled({ place, said, draw, group, values }: LabelRow, recorded: Recorded): ExchangeRecord {
   const tool = cellText(values.tool);
   const whole = (answer?: Said["expected"]) =>
     answer === undefined ? undefined : (naming(place, () => rightCalls(answer, recorded, tool)) ?? answer);
@@ -105,5 +99,5 @@ function labelled({ place, said, draw, group, values }: LabelRow, recorded: Reco
   const isRenamed = EXCHANGE_COLUMN in values && tool !== "" && tool !== toolsCalled(recorded);
   const corrected = said?.corrected ?? (isRenamed ? values.howsure_answer : undefined);
   const its = (said || isRenamed) && { ...said, expected: whole(said?.expected), corrected: whole(corrected) };
-  return { place, said: its || undefined, draw, group, recorded };
+  return exchangeRecord(recorded, { place, said: its || undefined, draw, group });
 }

@@ -1,94 +1,91 @@
 import { inputError } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
-import { cellText } from "../files/items.js";
-import type { StoredCentres } from "../profiles/ranking.js";
+import { cellText, openQuestions } from "../files/items.js";
 import { partsOf } from "../records/carried-centres.js";
-import { answerPrint, isLabelColumn, isVerdictColumn, labelsPrint } from "../records/cells.js";
+import { answerPrint, flattened, isLabelColumn, isVerdictColumn, labelsPrint, traceIn } from "../records/cells.js";
 import { drawOrder } from "../records/draw.js";
 import type { Setup } from "../records/setup.js";
 import { packSetup, traceText } from "../records/trace.js";
+import type { AnsweredRow, Reporting } from "../similar/rows.js";
+import { MOST_STORED_ROWS, storedCentresOf } from "../similar/stored.js";
+import type { Input } from "../tables/input.js";
 import type { Row } from "../tables/row.js";
-import type { Table } from "../tables/table.js";
-import { counted } from "../util/format.js";
+import type { TableOptions } from "../tables/table.js";
+import { writeTable } from "../tables/write-table.js";
 import type { JsonObject } from "../util/json.js";
-import { groupBy, mapValues } from "../util/lists.js";
+import { mapValues } from "../util/lists.js";
 import { fingerprint } from "../util/random.js";
-import { type SavedRow, savedRows } from "./saved-labels.js";
-import { setupFinder, type TracedRow, tracedRows } from "./score-output.js";
-import type { Drawn } from "./undrawn-centres.js";
+import { type DrawRequest, nameDraw, type Population } from "./draw-sample.js";
+import { refuseSelection } from "./labelled-exchanges.js";
+import { openScoreOutput, setupFinder, type TracedRow, tracedRows } from "./score-output.js";
 
-export interface Sample {
-  /** In the order drawn. Each has its whole trace, so that it can be moved. */
-  rows: Row[];
-  setup?: Setup;
-  /** How many kept the labels that they had in the earlier sample. */
-  kept: number;
-}
+type Options = TableOptions & Reporting;
 
-/** Gives the centres of the rows that a draw leaves out: null if they say nothing, and undefined if they are too few. */
-type CentresFor = (drawn: Drawn) => Promise<StoredCentres | null | undefined>;
-
-/** Draws `n` rows. The labels of an `earlier` sample of the same draw are kept, and the draw never shrinks below them. */
-export async function drawSample(
-  table: Table,
-  n: number,
-  seed = 0,
-  earlier?: string,
-  centresFor?: CentresFor,
-): Promise<Sample> {
-  const saved = await savedRows(earlier);
-  const labelled = saved.filter(({ isLabelled }) => isLabelled);
-  const size = labelled.reduce((most, { trace }) => Math.max(most, trace?.draw?.place ?? saved.length), n);
-  const places = new Map(
-    drawOrder(table.count, seed)
-      .slice(0, size)
-      .map((index, place) => [index, place]),
-  );
-  const [drawn, setups] = [[] as TracedRow[], setupFinder(table.name)];
-  let [index, id] = [0, fingerprint(seed)];
-  for await (const row of tracedRows(table)) {
-    const place = places.get(index++);
-    setups.add(row.trace);
-    id = fingerprint(id, contentOf(row.values, table.columns));
-    if (place !== undefined && row.problem) throw inputError(`${table.name}, ${row.place}: ${row.problem}`);
-    if (place !== undefined) drawn[place] = row;
+/** A table's rows. Their ids follow from their own cells, so a sample can grow after the table was sorted or scored again. */
+export async function tablePopulation(
+  input: Input,
+  { seed, saved }: DrawRequest,
+  options: Options,
+): Promise<Population> {
+  refuseSelection(input.name, options);
+  const table = await openScoreOutput(input, options);
+  const own = table.columns.filter((name) => !isLabelColumn(name) && !name.startsWith("howsure"));
+  const cellsOf = (values: JsonObject) => own.map((name) => answerPrint(values[name])).join("");
+  const [ids, contents, copies, setups] = [[] as string[], [] as string[], new Map(), setupFinder(table.name)];
+  for await (const { values, trace } of tracedRows(table)) {
+    const cells = cellsOf(values);
+    copies.set(cells, (copies.get(cells) ?? 0) + 1);
+    ids.push(`${cells} ${copies.get(cells)}`);
+    contents.push(cells + answerPrint(values.howsure_answer));
+    setups.add(trace);
   }
-  const shared = setups.of(drawn.find(({ trace }) => trace?.tag)?.trace);
-  const centres = shared?.similar ? await centresFor?.({ setup: shared, size: drawn.length, seed }) : undefined;
-  const parts = centres === undefined ? [] : partsOf(centres);
-  const packed = new Map<Setup | undefined, object | undefined>();
-  const rows = drawn.map(({ values, trace, ...rest }, place): Row => {
-    const setup = setups.of(trace);
-    if (!packed.has(setup)) packed.set(setup, setup && packSetup(setup));
-    const row = trace?.staleVerdict ? withoutVerdict(values) : values;
-    const facts = {
-      ...trace,
-      ...packed.get(setup),
-      answer: trace?.answer ?? (setup && answerPrint(row.howsure_answer)),
-      staleVerdict: undefined,
-      centres: parts.length <= drawn.length ? parts[place] : undefined,
-      labels: labelsPrint(row),
-      draw: { id: id.slice(0, 8), place: place + 1 },
-    };
-    return { ...rest, values: { ...row, howsure_trace: traceText(facts) } };
-  });
-  const lost = keepEarlier(
-    rows.map(({ values }) => values),
-    saved,
-    id.slice(0, 8),
-    table.columns,
-  );
-  if (lost > 0)
-    throw inputError(
-      `${earlier} holds labels on ${counted(lost, "row")} of another draw, which would be lost. Give -o another name.`,
-    );
-  return { rows, setup: shared, kept: labelled.length };
-}
+  const chained = (texts: string[]) => texts.reduce((id, text) => fingerprint(id, text), fingerprint(seed)).slice(0, 8);
+  const named = nameDraw(chained(ids.toSorted()), () => chained(contents.toSorted()), saved);
+  const draw = named.isFormer ? chained(contents) : named.draw;
 
-/** What tells a row from others, whatever its labels, and however a spreadsheet has saved it. */
-function contentOf(values: JsonObject, columns: string[]): string {
-  const own = columns.filter((name) => !isLabelColumn(name) && !name.startsWith("howsure"));
-  return [...own, "howsure_answer"].map((name) => answerPrint(values[name])).join("");
+  async function take(order: number[], size: number) {
+    const places = new Map(order.slice(0, size).map((index, place) => [index, place]));
+    const drawn: TracedRow[] = [];
+    let index = 0;
+    for await (const row of tracedRows(table)) {
+      const place = places.get(index++);
+      if (place !== undefined && row.problem) throw inputError(`${table.name}, ${row.place}: ${row.problem}`);
+      if (place !== undefined) drawn[place] = row;
+    }
+    const shared = setups.of(drawn.find(({ trace }) => trace?.tag)?.trace);
+    const parts = shared?.similar ? await undrawnCentres(input, shared, order, drawn.length, options) : [];
+    const packed = new Map<Setup | undefined, object | undefined>();
+    const rows = drawn.map(({ values, trace, ...rest }, place): Row => {
+      const setup = setups.of(trace);
+      if (!packed.has(setup)) packed.set(setup, setup && packSetup(setup));
+      const row = trace?.staleVerdict ? withoutVerdict(values) : values;
+      const facts = {
+        ...trace,
+        ...packed.get(setup),
+        answer: trace?.answer ?? (setup && answerPrint(row.howsure_answer)),
+        staleVerdict: undefined,
+        centres: parts.length <= drawn.length ? parts[place] : undefined,
+        labels: labelsPrint(row),
+        draw: { id: draw, place: place + 1 },
+      };
+      return { ...rest, values: { ...row, howsure_trace: traceText(facts) } };
+    });
+    return { rows, needsVerdicts: Boolean(shared?.method.claims) };
+  }
+
+  return {
+    draw,
+    ids,
+    formerOrder: named.isFormer ? drawOrder(ids.length, seed) : undefined,
+    take,
+    keyOf: ({ values }) => cellsOf(values) + answerPrint(values.howsure_answer),
+    isStill: ({ trace }, now) => trace?.answer === traceIn(now.values)?.answer,
+    write(path, rows, label) {
+      const others = new Set(rows.flatMap(({ values }) => Object.keys(values)).filter((column) => column !== label));
+      const from = { ...table, rows: () => rows };
+      return writeTable(path, rows, { columns: [...others, label], from, inputs: [input.name] });
+    },
+  };
 }
 
 /** A verdict on an earlier answer would pass for a verdict on this one. */
@@ -98,15 +95,22 @@ function withoutVerdict(values: JsonObject): JsonObject {
   );
 }
 
-/** Puts each earlier row in its place, as the person left it. It returns how many labelled ones have no place. */
-function keepEarlier(rows: JsonObject[], earlier: SavedRow[], id: string, columns: string[]): number {
-  const alike = groupBy(rows.keys(), (place) => contentOf(rows[place] ?? {}, columns));
-  return earlier.filter(({ values, trace, isLabelled }) => {
-    const isOfThisDraw = trace?.draw?.id === id;
-    if (!isOfThisDraw && !isLabelled) return false;
-    const place = isOfThisDraw ? (trace.draw?.place ?? 0) - 1 : alike.get(contentOf(values, columns))?.shift();
-    const row = place === undefined ? undefined : rows[place];
-    if (row) Object.assign(row, values, { howsure_trace: row.howsure_trace });
-    return isLabelled && !row;
-  }).length;
+/** The centres of the rows that come after a sample in its draw, so that none of the rows that certify is in them. */
+async function undrawnCentres(input: Input, setup: Setup, order: number[], size: number, options: Options) {
+  const reading = { ...options, ...setup.columns, answerColumn: undefined, confidenceColumn: undefined };
+  const quietly = { ignoreChoices: true, leavesFilesUnread: true, onNotice: undefined };
+  const table = await openQuestions(input, { ...reading, ...quietly });
+  const wanted = new Set(order.slice(size, size + MOST_STORED_ROWS));
+  const rows: AnsweredRow[] = [];
+  let index = 0;
+  for await (const row of table.rows()) {
+    const plain = wanted.has(index++) && traceIn(flattened(row.values))?.plain;
+    const item = plain && table.itemOf(row);
+    if (item && !(item instanceof Error)) rows.push({ question: item.input, answer: plain.answer });
+  }
+  // With fewer than the sample holds, `tune` does better to give up some of the sample's rows.
+  if (rows.length * 2 < size) return [];
+  const { stored = null, warnings } = await storedCentresOf(rows, options);
+  for (const { message } of warnings) options.onNotice?.(message);
+  return partsOf(stored);
 }

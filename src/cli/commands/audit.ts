@@ -1,22 +1,14 @@
 import { readProfile } from "../../files/stored.js";
-import { type Audit, audit, type BoundTest } from "../../records/audit.js";
-import { coveredBy } from "../../sources/exchange-records.js";
-import { type ExchangeOptions, readExchanges } from "../../sources/labelled-exchanges.js";
-import { readRecords } from "../../sources/score-output.js";
+import type { Audit, BoundTest } from "../../records/audit.js";
 import { verdictText } from "../../stats/audit.js";
-import { openInput } from "../../tables/input.js";
+import { type AuditOptions, audit } from "../../steps/audit.js";
 import { counted, percent } from "../../util/format.js";
-import type { LabelledFlags } from "../flags.js";
 import { plain, print, printJson, sayWarning, sayWarnings } from "../terminal.js";
 
-type AuditFlags = LabelledFlags & ExchangeOptions & { profile: string; json?: boolean };
+type AuditFlags = Omit<AuditOptions, "profile"> & { profile: string; json?: boolean };
 
 export async function run(file: string, flags: AuditFlags): Promise<void> {
-  const profile = await readProfile(flags.profile);
-  const [input, options] = [await openInput(file), { ...flags, task: profile.task, onNotice: sayWarning }];
-  const exchanges = await readExchanges(input, options);
-  const records = await (exchanges ? coveredBy(profile, exchanges, options) : readRecords(input, options));
-  const found = await audit(records, profile, { grade: flags.grade, grouped: flags.groupBy !== undefined });
+  const found = await audit(file, { ...flags, profile: await readProfile(flags.profile), onNotice: sayWarning });
   sayWarnings(found.warnings);
   if (flags.json) printJson(found);
   else print(plain(auditText(found)));

@@ -1,16 +1,14 @@
 import { concealed } from "../../calls/addresses.js";
-import { askCandidates } from "../../choose/ask-candidates.js";
-import { type RankedSetup, rankSetups } from "../../choose/rank-setups.js";
+import type { RankedSetup } from "../../choose/rank-setups.js";
 import { inputError } from "../../core/errors.js";
-import { sampleRows } from "../../records/draw.js";
-import { type Choice, choicePage, choiceText } from "../../report/choice.js";
+import { choicePage, choiceText } from "../../report/choice.js";
+import { choose } from "../../steps/choose.js";
 import { writingTo } from "../../tables/output-file.js";
 import type { LabelledFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
-import { readRows } from "../read-rows.js";
-import { type AskingFlags, inputFiles } from "../settings.js";
+import { type AskingFlags, inputFiles, otherFlags } from "../settings.js";
 import { Tally } from "../tally.js";
-import { plain, print, printJson, say } from "../terminal.js";
+import { NOTICES, plain, print, printJson, say } from "../terminal.js";
 
 interface ChooseFlags extends AskingFlags, LabelledFlags {
   models: string[];
@@ -20,41 +18,33 @@ interface ChooseFlags extends AskingFlags, LabelledFlags {
   json?: boolean;
 }
 
-/** The number of triples grows with the cube of this. */
-const MOST_CANDIDATES = 16;
-
 export async function run(file: string, flags: ChooseFlags): Promise<void> {
-  const { models: names, maxError, output } = flags;
-  if (names.length < 2 || names.length > MOST_CANDIDATES || new Set(names).size < names.length)
-    throw inputError(`--models takes from 2 to ${MOST_CANDIDATES} different names, parted by commas.`);
+  const { models: names, output, dryRun } = flags;
   if (output !== undefined && !/\.html?$/i.test(output)) throw inputError("-o names the page, so end it in .html.");
-  const settings = await openSettings({ ...flags, model: names[0], panel: names.slice(1) });
-  const rows = sampleRows(await readRows(file, flags, settings), flags);
-  const tally = new Tally(flags.dryRun ? "Estimating" : "Asking", rows.length);
-  const asking = () =>
-    askCandidates(rows, [settings.model ?? [], settings.panel ?? []].flat(), {
+  const { model, panel = [], ...settings } = await openSettings({ ...flags, model: names[0], panel: names.slice(1) });
+  const tally = new Tally(dryRun ? "Estimating" : "Asking", 0);
+  async function ranked() {
+    const found = await choose(file, {
+      ...otherFlags(flags),
       ...settings,
-      grade: flags.grade,
+      ...NOTICES,
+      models: [model ?? [], panel].flat(),
+      names,
+      grade: dryRun ? undefined : flags.grade,
+      onStart: (rows) => Object.assign(tally, { total: rows }),
       onRow: (event) => tally.add(event),
     });
-  if (flags.dryRun) {
-    await asking();
-    return flags.json ? printJson(tally.figures()) : print(tally.estimate());
-  }
-  async function choose(): Promise<Choice> {
-    const replies = await asking();
-    const ranked = await rankSetups(replies, names, maxError);
-    const setups = ranked.map((setup) => ({ ...setup, flags: flagsFor(setup, flags) }));
-    return { rows: replies.rows, failedRows: replies.failedRows, labelled: replies.isLabelled, maxError, setups };
+    return { ...found, setups: found.setups.map((setup) => ({ ...setup, flags: flagsFor(setup, flags) })) };
   }
   const choice =
-    output === undefined
-      ? await choose()
+    output === undefined || dryRun
+      ? await ranked()
       : await writingTo(output, [file, ...inputFiles(flags)], async (page) => {
-          const made = await choose();
+          const made = await ranked();
           await page.write(choicePage(made));
           return made;
         });
+  if (dryRun) return tally.printEstimate(flags.json);
   say(`Asked ${tally.summary()}${output ? ` Wrote the page to ${output}.` : ""}`);
   if (flags.json) printJson(choice);
   else print(plain(choiceText(choice)));

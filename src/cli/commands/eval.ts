@@ -3,15 +3,15 @@ import { inputError } from "../../core/errors.js";
 import { writeRun } from "../../files/stored.js";
 import { evaluate } from "../../jobs/evaluate.js";
 import { WEAKEST_FIELD } from "../../pool/weakest-field.js";
+import { readRows } from "../../steps/read-rows.js";
 import { writingTo } from "../../tables/output-file.js";
 import type { LabelledFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
-import { readRows } from "../read-rows.js";
 import { type AskingFlags, inputFiles } from "../settings.js";
 import { type ReportFlags, showReport } from "../show-report.js";
 import { strengthText } from "../similar.js";
 import { Tally } from "../tally.js";
-import { print, printJson, say, sayWarning, sayWarnings } from "../terminal.js";
+import { NOTICES, say, sayWarning, sayWarnings } from "../terminal.js";
 import { list } from "../values.js";
 
 interface EvalFlags extends AskingFlags, LabelledFlags, ReportFlags {
@@ -23,7 +23,7 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
   const settings = await openSettings(flags);
   if (flags.minCoverage !== undefined && settings.threshold === undefined && !settings.profile?.guarantee)
     throw inputError("--min-coverage is about the share that passes, so it needs --threshold or a --profile with one.");
-  const rows = await readRows(file, flags, settings);
+  const rows = await readRows(file, { ...flags, ...NOTICES }, settings);
   const methods =
     flags.method === undefined ? [settings.method] : list(flags.method).map((name) => ({ ...settings.method, name }));
   const { limit, runs = 1, grade } = flags;
@@ -32,9 +32,7 @@ export async function run(file: string, flags: EvalFlags): Promise<void> {
 
   if (flags.dryRun) {
     await evaluate(rows, { ...options, grade: undefined, onRow: ({ usage, error }) => tally.add({ usage, error }) });
-    if (flags.json) printJson(tally.figures());
-    else print(tally.estimate());
-    return;
+    return tally.printEstimate(flags.json);
   }
 
   const page = flags.output?.match(/\.html?$/i) ? flags.output : undefined;

@@ -8,17 +8,19 @@ import { comparesRows, withSimilarRows } from "../../jobs/similar.js";
 import { WeakestField } from "../../pool/weakest-field.js";
 import { watchDrift } from "../../profiles/drift.js";
 import type { Profile } from "../../profiles/format.js";
+import type { Setup } from "../../records/setup.js";
 import { traceWriter } from "../../records/trace-writer.js";
+import { originOf } from "../../steps/kept-settings.js";
+import { fileOptions, withShared } from "../../steps/shared-parts.js";
 import { type ResultFormat, resultFormat } from "../../tables/result-lines.js";
 import type { Row } from "../../tables/row.js";
 import { openTableWriter, type TableWriter } from "../../tables/write-table.js";
 import { counted } from "../../util/format.js";
-import { flagsToKeep } from "../kept-flags.js";
 import { openSettings } from "../open-settings.js";
-import { type AskingFlags, fileOptions, inputFiles, withFlags } from "../settings.js";
+import { type AskingFlags, inputFiles } from "../settings.js";
 import { held, readingProgress, strengthText } from "../similar.js";
 import { Tally } from "../tally.js";
-import { print, printJson, say, sayWarning, sayWarnings } from "../terminal.js";
+import { printJson, say, sayWarning, sayWarnings } from "../terminal.js";
 
 interface ScoreFlags extends AskingFlags, ColumnOptions {
   output?: string;
@@ -36,7 +38,7 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
     );
   const settings = await openSettings(flags.queue ? { ...flags, keyless: true, cache: false } : flags);
   const reading = fileOptions(settings);
-  const table = await openQuestions(file, { ...flags, ...reading });
+  const table = await openQuestions(file, { ...flags, ...reading, onNotice: sayWarning });
   const unused = await table.noteUnused();
   const isUnasked = !settings.model;
   if (isUnasked && flags.answerColumn === undefined)
@@ -52,7 +54,7 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   });
   const questionOf = (row: Row) => {
     const item = table.itemOf(row);
-    return item instanceof Error ? item : withFlags(item.input, settings);
+    return item instanceof Error ? item : withShared(item.input, settings);
   };
   if (flags.dryRun) return estimate(rateRows(table.rows(), settings, questionOf), table.count, flags);
 
@@ -62,7 +64,8 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   const output = await openTableWriter(flags.output, { columns: format.columns, from: table, inputs });
   const compared = (scored: Scored) =>
     comparesRows(settings) ? withSimilarRows(held(scored, table.count), { ...settings, ...readingProgress() }) : scored;
-  const write = (scored: Scored) => writeAll(compared(scored), output, format, table.count, kept, profile);
+  const write = (scored: Scored) =>
+    writeAll(compared(scored), output, format, table.count, flags, profile, originOf(settings, kept));
   if (!flags.queue) return write(rateRows(table.rows(), settings, questionOf));
 
   const { openQueue, QUEUE_WIDTH, QUEUE_WIDTH_WITH_FILES } = await import("../../jobs/queue/producer.js");
@@ -83,8 +86,7 @@ async function estimate(scored: Scored, rows: number, { json }: ScoreFlags): Pro
   const tally = new Tally("Estimating", rows);
   for await (const done of scored)
     tally.add({ place: done.row.place, ...("error" in done ? { error: done.error } : { usage: done.result.usage }) });
-  if (json) printJson(tally.figures());
-  else print(tally.estimate());
+  tally.printEstimate(json);
 }
 
 async function writeAll(
@@ -94,8 +96,9 @@ async function writeAll(
   rows: number,
   flags: ScoreFlags,
   profile: Profile | undefined,
+  origin: Partial<Setup>,
 ): Promise<void> {
-  const [traceOf, drift] = [traceWriter(flagsToKeep(flags)), watchDrift(profile)];
+  const [traceOf, drift] = [traceWriter(origin), watchDrift(profile)];
   const [tally, weakest] = [new Tally("Scoring", rows), new WeakestField()];
   let last: Result | undefined;
   try {
