@@ -35,7 +35,11 @@ export async function modelsFor(flags: Flags, scoredWith?: string): Promise<Part
 }
 
 /** An address in a file is never called unasked, and the embedded model must not stand in for the one that the file names. */
-export function checkModelIsNamed(models: Partial<Models>, id: string | undefined, what = "The profile was made"): void {
+export function checkModelIsNamed(
+  models: Partial<Models>,
+  id: string | undefined,
+  what = "The profile was made",
+): void {
   if (id === undefined || modelsIn(models).some(({ model }) => model.id === id)) return;
   if (id === UNASKED)
     throw inputError("The profile is for answers that another tool gave. Use it in score or ask, with no model.");

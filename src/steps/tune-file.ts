@@ -25,7 +25,10 @@ import { type FileTuned, needingCalls, type TuneFileOptions, type Tuning } from 
  * Makes a profile from a labelled table, a sample or a store. Scores that are there already are calibrated and certified
  * with no call, unless the options ask for other scores.
  */
-export function tuneFile(labelled: SourceInput, options: Tuning & Required<Pick<Tuning, "openModels">>): Promise<FileTuned | undefined>;
+export function tuneFile(
+  labelled: SourceInput,
+  options: Tuning & Required<Pick<Tuning, "openModels">>,
+): Promise<FileTuned | undefined>;
 export function tuneFile(labelled: SourceInput, options?: TuneFileOptions): Promise<FileTuned>;
 export async function tuneFile(labelled: SourceInput, options: Tuning = {}): Promise<FileTuned | undefined> {
   if (typeof labelled === "string" && statSync(labelled, { throwIfNoEntry: false })?.isDirectory())

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { rowsThatCount } from "../../../src/records/draw.js";
 import { gradeRecords } from "../../../src/records/test-rows.js";
 import { openFile } from "../../../src/review/file/open.js";
-import { drawSample } from "../../../src/sources/sample-file.js";
 import { openScoreOutput, readRecords } from "../../../src/sources/score-output.js";
+import { sample as draw } from "../../../src/steps/sample.js";
 import { openInput } from "../../../src/tables/input.js";
 import { writeTable } from "../../../src/tables/write-table.js";
 import { fixture, scratch, write } from "../../support/files.js";
@@ -96,7 +96,9 @@ test.each(["labels-csv", "labels-jsonl", "schema-csv", "schema-jsonl", "claims-c
   "a sample of %s is labelled in the order drawn, and is graded as labelled, with its traces kept",
   async (name) => {
     const [kind, format] = name.split("-");
-    const { rows } = await drawSample(await openScoreOutput(fixture(`d7b3fcd/files/${name}/scored.${format}`), {}), 8);
+    const rows = (await draw(fixture(`d7b3fcd/files/${name}/scored.${format}`), { n: 8 })).rows.map((values) => ({
+      values,
+    }));
     const sample = join(scratch(), `sample.${format}`);
     await writeTable(sample, rows.toReversed(), { columns: Object.keys(rows[0].values) });
     const review = await openReview(sample, { output: `labelled.${format}` });
