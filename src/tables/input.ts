@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { TextDecoderStream } from "node:stream/web";
+import { ReadableStream, TextDecoderStream } from "node:stream/web";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { inputError, messageOf, option } from "../core/errors.js";
 import { DATABASE_SIGNATURE, isOpenDatabase } from "../util/databases.js";
@@ -49,7 +49,7 @@ function* chunksOf(whole: Buffer): Generator<Buffer> {
 export async function* textOf(input: Input, named?: string): AsyncGenerator<string> {
   const encoding = getBOMEncoding(await buffer(input.bytes().take(1))) ?? named ?? "utf-8";
   try {
-    yield* Readable.toWeb(input.bytes()).pipeThrough(new TextDecoderStream(encoding, { fatal: true }));
+    yield* ReadableStream.from(input.bytes()).pipeThrough(new TextDecoderStream(encoding, { fatal: true }));
   } catch (error) {
     const { code } = Object(error);
     if (code === "ERR_ENCODING_NOT_SUPPORTED") throw inputError(`There is no encoding "${encoding}". ${ENCODINGS}`);
