@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { tableFlags } from "./flags.js";
+import { modelFlags } from "./model-flags.js";
 import { storeFlags } from "./record-flags.js";
-import { list, share, whole } from "./values.js";
+import { joined, list, positive, repeated, share, whole } from "./values.js";
 
 export function reviewFlags(command: Command): Command {
   command
@@ -18,15 +19,26 @@ export function reviewFlags(command: Command): Command {
     .addOption(
       new Option("--type <type>", "the kind of answer (default: guessed)").choices(["text", "number", "boolean"]),
     )
-    .option("--instruction <text>", "what the page asks about each row")
-    .option("--similar", "similar rows help to find the doubtful ones (the default)")
-    .option("--no-similar", "rank the rows without comparing their texts")
+    .option("--instruction <text>", "what the reviewer is asked about each row")
+    .option("--schema <file>", "a JSON Schema for the answer")
+    .option(
+      "--learn-from <file>",
+      "an earlier review's output, whose labels teach this one; repeat it for each",
+      repeated,
+    )
+    .option("--similar", "each label helps to mend and to rank the rows that are like it (the default)")
+    .option("--no-similar", "learn nothing from the texts")
     .option("--seed <number>", "fixes the draw, once and for all (default: 0)", whole)
     .option("--port <number>", "the page's port (default: any free one)", whole)
     .option("--no-open", "don't open a browser")
     .option("--json", "print the outcome as JSON");
+  modelFlags(command)
+    .option("--system <text|file>", "a system prompt for the model that reviews")
+    .option("--max-tokens <count>", "the limit on each of its replies", positive);
+  const model = command.options.find(({ long }) => long === "--model");
+  if (model) model.description = "a model that reviews in place of a person, named as for score";
   return tableFlags(storeFlags(command, { joins: false }))
-    .option("--question-column <name>", "default: question, prompt, text or the like")
+    .option("--question-column <names>", "one or several (default: question, prompt, text or the like)", joined)
     .option("--answer-column <name>", "the model's answers (default: howsure_answer, answer, label or the like)")
     .option("--confidence-column <name>", "the model's confidence, if it gave one (default: confidence)")
     .option("--choices-columns <names>", "one column with a list, or several (default: choices, or A,B,C...)", list)

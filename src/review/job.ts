@@ -13,6 +13,8 @@ export interface Job {
   classes?: string[];
   /** Labelled rows of other files. They teach, and never certify. */
   earlier?: { text: string; answer: string | null; label: string }[];
+  /** The name of the model that reviews, if one does. */
+  model?: string;
   /** Whether similar texts may count as evidence. */
   similar: boolean;
   seed: number;

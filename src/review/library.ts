@@ -1,18 +1,20 @@
 import { z } from "zod";
-import { inputError, quote } from "../core/errors.js";
+import { inputError, option, quote } from "../core/errors.js";
 import type { ChoiceInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
 import { answerPrint } from "../records/cells.js";
 import { ANSWERERS, type AnsweredBy, isLabel, type Provenance, provenanceSchema } from "../records/label.js";
+import { allFinished } from "../util/async.js";
 import type { Json } from "../util/json.js";
-import { at, defined } from "../util/lists.js";
+import { at, defined, range } from "../util/lists.js";
 import { formOf } from "./answers/form.js";
 import { answerReader, labelReader } from "./answers/read.js";
 import { takeEarlier } from "./earlier.js";
 import { type Finished, finishedRows } from "./finished.js";
+import { labelsIn, learnFrom } from "./learn-from.js";
 import { type Outcome, outcomeOf } from "./outcome.js";
 import { Review } from "./review.js";
-import { reviewWith } from "./reviewer.js";
+import { type Reviewer, reviewWith } from "./reviewer.js";
 import { idsOf, jobOf, type Source } from "./source.js";
 import { plannerFor, targetsFor, toGoal } from "./targets/table.js";
 
@@ -43,6 +45,8 @@ export interface ReviewOptions<Row extends ReviewRow = ReviewRow> {
   reviewer(row: Row, index: number): Json | undefined | Promise<Json | undefined>;
   /** The labels. By default they are taken from the answers, if most of those repeat. */
   choices?: readonly ChoiceInput[];
+  /** Rows that earlier reviews returned. Their labels teach this one, and a question that has one is not asked again. */
+  learnFrom?: readonly ReviewRow[];
   /** Whether anything is learned from the texts. By default, true. */
   similar?: boolean;
   /** Fixes the draw. The bound holds for a seed that was chosen beforehand. By default, 0. */
@@ -68,6 +72,7 @@ const rowsSchema = z.array(rowSchema).min(1, "there are no rows");
 const optionsSchema = z.object({
   reviewer: z.custom((value) => typeof value === "function", "expected a function"),
   choices: z.array(z.union([z.string(), z.object({ label: z.string() })])).optional(),
+  learnFrom: z.array(rowSchema).default([]),
   similar: z.boolean().default(true),
   seed: z.int().default(0),
   concurrency: z.int().min(1).default(1),
@@ -83,24 +88,48 @@ export async function review<Row extends ReviewRow>(
   const { choices, similar, seed, concurrency } = validate(optionsSchema, options, "An option of review");
   const goal = toGoal(options);
   validate(rowsSchema, rows, "The list of rows");
-  const source = sourceOf(rows, choices);
-  const job = jobOf(source, { ids: idsOf(source, []), whose: WHOSE, similar, seed });
+  const others = options.learnFrom?.length ? [sourceOf(options.learnFrom, choices)] : [];
+  if (others.length > 0 && labelsIn(others).length === 0)
+    throw inputError(`${option("learnFrom")} has no label. Give it rows that review returned, with their answeredBy.`);
+  const source = sourceOf(rows, choices, labelsIn(others));
+  const earlier = learnFrom(source, others, WHOSE);
+  const job = jobOf(source, { ids: idsOf(source, []), whose: WHOSE, similar, seed, earlier });
   const targets = targetsFor(job, goal);
   const loop = new Review({ source, job, goal, targets, plan: plannerFor(job, targets) });
-  const read = labelReader(source.form);
-  await reviewWith(loop, {
-    // A function that is written in place is named after its option.
-    name: ["", "reviewer"].includes(options.reviewer.name) ? undefined : options.reviewer.name,
-    seesAnswers: rows.some(({ answer }) => answer != null),
-    concurrency,
-    async answer(index) {
-      const said = (await options.reviewer(at(rows, index), index)) ?? null;
-      const answer = read(said);
-      if (answer !== undefined) return answer;
-      throw inputError(`The reviewer's answer to row ${index}, ${quote(said)}, is not one of the choices.`);
-    },
-  });
+  await reviewWith(loop, functionReviewer(rows, options.reviewer, source, concurrency));
   return { rows: finishedRows(loop).map((one, row) => marked(at(rows, row), one, source)), ...outcomeOf(loop) };
+}
+
+function functionReviewer<Row extends ReviewRow>(
+  rows: readonly Row[],
+  ask: ReviewOptions<Row>["reviewer"],
+  { form }: Source,
+  concurrency: number,
+): Reviewer {
+  const readLabel = labelReader(form);
+  async function answerOf(index: number): Promise<Json> {
+    const said = (await ask(at(rows, index), index)) ?? null;
+    const answer = readLabel(said);
+    if (answer !== undefined) return answer;
+    throw inputError(`The reviewer's answer to row ${index}, ${quote(said)}, is not one of the choices.`);
+  }
+  return {
+    // A function that is written in place is named after its option.
+    name: ["", "reviewer"].includes(ask.name) ? undefined : ask.name,
+    seesAnswers: rows.some(({ answer }) => answer != null),
+    async read(due, give) {
+      const waiting = due.toReversed();
+      async function work(): Promise<void> {
+        try {
+          for (let row = waiting.pop(); row !== undefined; row = waiting.pop()) give(row, await answerOf(row));
+        } finally {
+          // Once an answer has failed, no other is asked for.
+          waiting.length = 0;
+        }
+      }
+      await allFinished(range(Math.min(concurrency, due.length)).map(work));
+    },
+  };
 }
 
 /** A program writes a model's new answers into `answer`, so one that has changed since the review is no label. */
@@ -112,9 +141,10 @@ function modelAnswerOf(row: ReviewRow): Json {
   return (isAsReviewed(row) && row.modelAnswer !== undefined ? row.modelAnswer : row.answer) ?? null;
 }
 
-function sourceOf(rows: readonly ReviewRow[], choices?: readonly ChoiceInput[]): Source {
+function sourceOf(rows: readonly ReviewRow[], choices?: readonly ChoiceInput[], earlierLabels: Json[] = []): Source {
   const cells = rows.map(modelAnswerOf);
-  const form = formOf(cells, false, { choices, isFromProgram: true });
+  const labels = rows.flatMap((row) => (isLabel(row.answeredBy) && isAsReviewed(row) ? [row.answer ?? null] : []));
+  const form = formOf([...cells, ...labels, ...earlierLabels], false, { choices, isFromProgram: true });
   const read = answerReader(form);
   const items = rows.map(({ question, confidence }, row) => ({
     place: `row ${row}`,

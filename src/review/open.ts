@@ -3,9 +3,11 @@ import { basename, dirname, join } from "node:path";
 import { inputError, option } from "../core/errors.js";
 import { counted } from "../util/format.js";
 import { backgroundPlanner } from "./background.js";
+import { openEarlier } from "./file/earlier-files.js";
 import { type FileOptions, type FileSource, openFile } from "./file/open.js";
 import { finishedRows } from "./finished.js";
 import type { Job } from "./job.js";
+import { labelsIn, learnFrom } from "./learn-from.js";
 import { Review } from "./review.js";
 import { idsOf, jobOf } from "./source.js";
 import { FORMAT, type Header, VERSION } from "./store/format.js";
@@ -22,6 +24,8 @@ export interface OpenOptions extends Omit<FileOptions, "hasGoal"> {
   goal?: Goal;
   seed?: number;
   similar?: boolean;
+  /** Files whose labels teach this one. */
+  learnFrom?: string[];
   /** Steps are planned on another thread, so that a page stays quick. */
   inBackground?: boolean;
 }
@@ -38,9 +42,11 @@ export interface OpenReview {
 
 export async function openReview(path: string, options: OpenOptions): Promise<OpenReview> {
   const { output, goal, whose = { by: "person" }, onNotice } = options;
-  const source = await openFile(path, { ...options, hasGoal: goal !== undefined });
+  const reading = { ...options, hasGoal: goal !== undefined };
+  const others = await Promise.all((options.learnFrom ?? []).map((other) => openEarlier(other, reading)));
+  const source = await openFile(path, { ...reading, earlierLabels: labelsIn(others) });
   await source.write(output);
-  const { store, job } = storeFor(source, options);
+  const { store, job } = storeFor(source, learnFrom(source, others, whose), options);
   const targets = goal
     ? targetsFor(job, goal)
     : source.queue
@@ -70,11 +76,11 @@ export async function openReview(path: string, options: OpenOptions): Promise<Op
 }
 
 /** The store lies beside the output and is named after the input, so another output's name goes on with the same review. */
-function storeFor(source: FileSource, options: OpenOptions): { store: Store; job: Job } {
+function storeFor(source: FileSource, earlier: Job["earlier"], options: OpenOptions): { store: Store; job: Job } {
   const { output, similar = true, whose = { by: "person" } } = options;
   const path = join(dirname(output), `${basename(source.name)}.review`);
   const jobFor = (seed: number, asked = source.asked) =>
-    jobOf(source, { ids: idsOf(source, asked), whose, seed, similar });
+    jobOf(source, { ids: idsOf(source, asked), whose, seed, similar, earlier });
   const first = jobFor(options.seed ?? 0);
   const fresh: Header = { format: FORMAT, version: VERSION, seed: first.seed, asked: source.asked, draw: first.salt };
   const store = openStore(path, fresh, (lines) => {

@@ -1,5 +1,8 @@
 import { counted, someOf } from "../util/format.js";
+import { at } from "../util/lists.js";
+import { type Correction, commonestCorrections } from "./corrections.js";
 import { learnedAnswers } from "./finished.js";
+import { answerKey } from "./job.js";
 import type { Review } from "./review.js";
 import { skippedRows } from "./state.js";
 import type { Goal } from "./targets/table.js";
@@ -18,6 +21,8 @@ export interface Outcome extends Partial<Goal> {
   learned: number;
   /** The names of those whose answers count as right. */
   reviewers: string[];
+  /** Where the answers are labels: the commonest ways in which they were corrected. */
+  corrections: Correction[];
   /** The same in words. */
   summary: string;
   /** Where the answers are labels, once the review is complete. */
@@ -26,12 +31,13 @@ export interface Outcome extends Partial<Goal> {
 
 export function outcomeOf(review: Review): Outcome {
   const { state, parts, progress } = review;
-  const { job, goal, targets } = parts;
+  const { job, goal, targets, source } = parts;
   const labels = [...state.labels].filter(([, { key }]) => key !== null);
+  const changed = labels.filter(([row, { key }]) => key !== job.answers[row]);
   const counts = {
     total: job.ids.length,
     read: labels.length,
-    corrected: labels.filter(([row, { key }]) => key !== job.answers[row]).length,
+    corrected: changed.length,
     skipped: skippedRows(state).length,
     learned: learnedAnswers(review).size,
     reviewers: [...new Set(labels.flatMap(([, { reviewer }]) => reviewer ?? []))],
@@ -42,10 +48,23 @@ export function outcomeOf(review: Review): Outcome {
   const findings = targets.map((target) =>
     target.finding?.(state, isHeldUp ? { phase: "finish", due: [] } : target.progress(state)),
   );
-  const whose =
-    certified && counts.reviewers.length > 0 && `The answers of ${someOf(counts.reviewers)} count as right.`;
-  const summary = [...new Set(findings.map((one) => one?.sentence)), workText(counts), whose].filter(Boolean).join(" ");
-  return { certified, ...goal, ...counts, summary, shares: findings.findLast((one) => one?.shares)?.shares ?? [] };
+  const whose = job.model
+    ? "That is agreement with a model, and doesn't show that the rows are right."
+    : counts.reviewers.length > 0 && `The answers of ${someOf(counts.reviewers)} count as right.`;
+  const sentences = [...new Set(findings.map((one) => one?.sentence)), workText(counts), certified && whose];
+  const nameOf = (key: string) => source.form.choices?.find(({ value }) => answerKey(value) === key)?.label ?? key;
+  const corrected = changed.flatMap(([row, { key }]) => {
+    const from = job.classes && job.answers[row];
+    return from && key ? { from: nameOf(from), to: nameOf(key), example: at(job.texts, row) } : [];
+  });
+  return {
+    certified,
+    ...goal,
+    ...counts,
+    corrections: commonestCorrections(corrected),
+    summary: sentences.filter(Boolean).join(" "),
+    shares: findings.findLast((one) => one?.shares)?.shares ?? [],
+  };
 }
 
 function workText({ read, corrected, skipped, learned }: Pick<Outcome, "read" | "corrected" | "skipped" | "learned">) {

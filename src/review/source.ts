@@ -102,6 +102,8 @@ export function textOf({ question, context, history = [], files = [], columns = 
 export interface Whose {
   by: "person" | "reviewer";
   model?: string;
+  /** A hash of what else shapes that model's answers, such as its instruction. */
+  prompt?: string;
 }
 
 /** A person's label always counts. A model's or a function's doesn't count for people, nor for another model. */
@@ -120,7 +122,7 @@ export function jobOf({ items, form, asked }: Source, { whose, ...settings }: Jo
   const rows = items.map(({ confidence, reviewed }, row) =>
     JSON.stringify([settings.ids[row], answers[row], confidence?.toFixed(3), reviewed?.answeredBy, reviewed?.answer]),
   );
-  const salt = createHash("sha256").update(`${settings.seed} ${whose.by} ${whose.model}`);
+  const salt = createHash("sha256").update(`${settings.seed} ${whose.by} ${whose.model} ${whose.prompt}`);
   for (const row of rows.sort()) salt.update(row);
   const keyed = (chances: [Json, number][]) => chances.map(([one, share]): [string, number] => [answerKey(one), share]);
   return {
@@ -129,6 +131,7 @@ export function jobOf({ items, form, asked }: Source, { whose, ...settings }: Jo
     confidences: items.map(({ confidence }) => confidence ?? null),
     members: items.some(({ members }) => members) ? items.map(({ members }) => members?.map(keyed)) : undefined,
     classes: form.kind === "choice" ? form.choices?.map(({ value }) => answerKey(value)) : undefined,
+    model: whose.model,
     salt: salt.digest("hex").slice(0, 16),
     ...settings,
   };

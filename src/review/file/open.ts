@@ -5,7 +5,7 @@ import { attachCell, folderOf, pathsIn } from "../../files/attached.js";
 import { type ColumnOptions, openQuestions } from "../../files/items.js";
 import { hasTools } from "../../profiles/conditions.js";
 import { isVerdictColumn } from "../../records/cells.js";
-import { FINAL_ANSWER } from "../../records/label.js";
+import { FINAL_ANSWER, isLabel } from "../../records/label.js";
 import { type Setup, setupOfAll } from "../../records/setup.js";
 import { hasAnswers, openScoreOutput, setupFinder, tracedRows } from "../../sources/score-output.js";
 import { cellText } from "../../tables/cells.js";
@@ -33,11 +33,14 @@ export interface FileOptions extends ColumnOptions {
   hasGoal: boolean;
   /** By default, people. */
   whose?: Whose;
+  /** Labels of other files, which the form should offer too. */
+  earlierLabels?: Json[];
 }
 
 export interface FileSource extends Source {
   /** Which columns and labels were taken, in words. */
   guesses: string[];
+  known: Known;
   /** Of all its cells. */
   digest: string;
   /** Reads one of a row's `files`. */
@@ -48,7 +51,7 @@ export interface FileSource extends Source {
 
 /** Reads `score`'s output, a sample, an earlier review's output, or any other table of texts and answers. */
 export async function openFile(path: string, options: FileOptions): Promise<FileSource> {
-  const { onNotice, hasGoal, whose = { by: "person" } } = options;
+  const { onNotice, hasGoal, whose = { by: "person" }, earlierLabels = [] } = options;
   const { input, plain, table, known, attachColumns, isOfFolder } = await openTables(path, options);
   const { name } = table;
   const columns = flatColumns(plain, Boolean(known.claims));
@@ -64,7 +67,14 @@ export async function openFile(path: string, options: FileOptions): Promise<File
     earlier,
     options.answerColumn,
   );
-  if (answerColumn === undefined && hasGoal && !known.choices && !known.scale && !known.type && earlier.length === 0)
+  if (
+    answerColumn === undefined &&
+    hasGoal &&
+    !known.choices &&
+    !known.scale &&
+    !known.type &&
+    earlier.length + earlierLabels.length === 0
+  )
     throw inputError(
       `${name} has no column of answers; it has: ${table.columns.join(", ")}. Name one with ${option("answerColumn")}, or give ${option("labels")} to label it from nothing.`,
     );
@@ -76,9 +86,13 @@ export async function openFile(path: string, options: FileOptions): Promise<File
 
   const [items, written] = [rows.map(({ item }) => item), column(answerColumn)];
   const hasOwnChoices = !known.choices && rows.some(({ asked }) => asked.input.choices);
-  const placeOf = (row: number) => `${name}, ${at(items, row).place}`;
+  const placeOf = (row: number) => `${name}, ${items[row]?.place ?? "an earlier label"}`;
   const claims = known.claims || items.some((item) => item.claims);
-  const examples = answerColumn === undefined ? column(FINAL_ANSWER) : written;
+  const examples = [
+    ...written,
+    ...earlier.flatMap(({ answer, answeredBy }) => (isLabel(answeredBy) ? [answer] : [])),
+    ...earlierLabels,
+  ];
   const form = {
     ...formOf(examples, hasOwnChoices, { ...known, claims, placeOf, onNotice }),
     instruction: known.instruction,
@@ -122,6 +136,7 @@ export async function openFile(path: string, options: FileOptions): Promise<File
   return {
     ...source,
     guesses: guessesOf(taken, form),
+    known,
     digest,
     // A table's paths start at its own folder, but those that `score` wrote for a folder of files start at the working one.
     attachment: (file) => at(attachCell([file], isOfFolder ? "." : folderOf(plain)), 0),

@@ -19,8 +19,14 @@ export const headerSchema = z.object({
 export const outputSchema = z.object({ type: z.literal("output"), name: z.string(), digest: z.string().optional() });
 
 export const entrySchema = z.discriminatedUnion("type", [
-  /** `judged` is the `answerPrint` of the model's answer at the time. An answer of null is a skip. */
-  givenSchema.extend({ type: z.literal("label"), id: z.string(), answer: z.json(), judged: z.string() }),
+  /** `judged` is the `answerPrint` of the model's answer at the time. An answer of null is a skip. A model's has its `prompt`. */
+  givenSchema.extend({
+    type: z.literal("label"),
+    id: z.string(),
+    answer: z.json(),
+    judged: z.string(),
+    prompt: z.string().optional(),
+  }),
   z.object({ type: z.literal("undo"), id: z.string(), by: givenSchema.shape.by }),
   /** It holds only for the rows and answers with this salt. Its rows are places among the ids in sorted order. */
   stepSchema.extend({ salt: z.string() }),

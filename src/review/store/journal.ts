@@ -26,7 +26,7 @@ export function entryMaker({ items }: Source, { ids, salt }: Job, whose: Whose):
     const { row, ...rest } = event;
     const id = at(ids, row);
     if (rest.type === "undo") return { ...rest, id, by: whose.by };
-    return { ...rest, id, judged: answerPrint(at(items, row).answer) };
+    return { ...rest, id, judged: answerPrint(at(items, row).answer), prompt: whose.prompt };
   };
 }
 
@@ -43,7 +43,8 @@ export function journalOf(store: Store, source: Source, job: Job, whose: Whose):
     const row = rows.get(entry.id);
     if (row === undefined || !counts(entry, whose)) return [];
     if (entry.type === "undo") return { type: "undo", row };
-    const { id: _, judged, ...label } = entry;
+    const { id: _, judged, prompt, ...label } = entry;
+    if (label.by !== "person" && prompt !== whose.prompt) return [];
     const item = at(source.items, row);
     if (source.judgesAnswers && judged !== answerPrint(item.answer)) return [];
     // A model's skip is a call that failed, and a person's is no help to a model. Both rows are asked again.

@@ -38,7 +38,7 @@ export function errorTarget(job: Job, bound: Bound): Target {
       const { check } = planOf(state);
       if (phase !== "done" || !check) return { sentence: "Nothing is certified yet." };
       const sentence = isMet
-        ? `With ${percent(bound.certainty, 3)} certainty, at most ${percent(bound.maxError, 3)} of the ${counted(total, "row")} are wrong.`
+        ? `With ${percent(bound.certainty, 3)} certainty, at most ${percent(bound.maxError, 3)} of the ${counted(total, "row")} ${job.model ? `differ from the answers of ${job.model}` : "are wrong"}.`
         : `Nothing is certified, because a skipped row counts as wrong, and only ${counted(allowedWrong(total, bound), "row")} may be.`;
       return { sentence, shares: sharesOf(job, bound, state, check) };
     },
