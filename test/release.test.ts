@@ -5,5 +5,7 @@ import "./release/checks/proxied.js";
 import "./release/checks/profiles.js";
 import "./release/checks/batch.js";
 import "./release/checks/files.js";
+import "./release/checks/version-2.js";
+import "./release/checks/traffic.js";
 import "./release/checks/reviews.js";
 import "./release/checks/run.js";

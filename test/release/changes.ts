@@ -1,5 +1,6 @@
 // What was changed on purpose since each release, for questions without a profile. An entry names its cases, and which
-// of their two digests moved. One that users notice also needs a line in CHANGELOG.md.
+// of their two digests moved. It holds for the earlier releases too. One that users notice also needs a line in
+// CHANGELOG.md.
 const BOTH = ["requests", "result"];
 
 const CHANGES = {
@@ -14,11 +15,13 @@ const CHANGES = {
     { cases: /^letters \/ (number|30 labels) \/ auto$/, moved: ["requests"] },
   ],
   d7b3fcd: [],
+  abc4c72: [],
 };
 
 /** A line for each case whose "requests" or "result" differs from the release's, and is not listed above. */
 export function unlistedChanges(release, part, then, today) {
-  const isListed = (name) => CHANGES[release].some(({ cases, moved }) => cases.test(name) && moved.includes(part));
+  const since = Object.values(CHANGES).slice(Object.keys(CHANGES).indexOf(release)).flat();
+  const isListed = (name) => since.some(({ cases, moved }) => cases.test(name) && moved.includes(part));
   return Object.keys(then)
     .filter((name) => today[name]?.[part] !== then[name][part] && !isListed(name))
     .map((name) => `${name}: was ${then[name][part]}, is ${today[name]?.[part]}`);

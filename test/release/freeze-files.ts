@@ -5,11 +5,13 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { parseLines, read, scratch, write } from "../support/files.js";
+import { fillIn } from "./frozen.js";
 import { printedBy } from "./scenes/command.js";
 import { BASE_URL, modelsOf, providerReply } from "./scenes/models.js";
 import { decisionsOf } from "./scenes/profiles.js";
 import { KINDS, lots, SCHEMA } from "./scenes/questions.js";
-import { COLOURS } from "./scenes/script.js";
+import { COLOURS, truthOf } from "./scenes/script.js";
+import { EMBEDDER, ticketsFile } from "./scenes/version-2.js";
 
 export const MODEL = ["--model", "plain", "--base-url", BASE_URL, "--no-cache", "--concurrency", "1"];
 
@@ -66,6 +68,20 @@ async function freezeLoop({ library, createProgram }, folder, job, format) {
 export async function freezeFiles(release, folder) {
   for (const [name, job] of Object.entries(JOBS))
     for (const format of ["csv", "jsonl"]) await freezeLoop(release, join(folder, `${name}-${format}`), job, format);
+}
+
+/** The same loop on another tool's answers. The sample carries the centres of the rows that were not drawn. */
+export async function freezeSimilar({ local, createProgram }, folder) {
+  mkdirSync(folder);
+  local.useEmbedder(EMBEDDER);
+  const run = (...args) => printedBy(createProgram, ...args);
+  const [scored, sample, profile] = ["scored.csv", "sample.csv", "profile.json"].map((name) => join(folder, name));
+  const columns = ["--answer-column", "answer", "--confidence-column", "confidence"];
+  await run("score", ticketsFile(lots(100)), "--similar", ...columns, "-o", scored);
+  await run("sample", scored, "-n", "40", "-o", sample);
+  fillIn(sample, ({ id }) => truthOf(Number(id)).colour);
+  await run("tune", sample, "--max-error", "30%", "-o", profile);
+  await run("score", ticketsFile(lots(14, 1201)), ...columns, "--profile", profile, "-o", join(folder, "decided.csv"));
 }
 
 /** Runs `work` while the scripted provider listens at the address that the fixtures hold. */

@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { read, scratch } from "../support/files.js";
-import { freezeFiles, withProvider } from "./freeze-files.js";
+import { freezeFiles, freezeSimilar, withProvider } from "./freeze-files.js";
 import { freezeReviews } from "./freeze-reviews.js";
 import { freezeTraffic } from "./freeze-traffic.js";
 import { surfaceOf } from "./scenarios.js";
@@ -14,6 +14,7 @@ import { modelsOf } from "./scenes/models.js";
 import { decisionsOf, PROFILES, tuned } from "./scenes/profiles.js";
 import { proxiedOf } from "./scenes/proxied.js";
 import { KINDS, lots } from "./scenes/questions.js";
+import { tunedToVersion2, VERSION_2, version2Decisions } from "./scenes/version-2.js";
 
 const [clone, folder] = process.argv.slice(2).map((path) => resolve(path));
 // This fails if the folder is there, since a release's fixtures are never written again.
@@ -27,7 +28,7 @@ function save(name, value, indent = 0) {
 const load = (name) => import(pathToFileURL(join(clone, "dist", `${name}.js`)).href);
 const entries = {};
 for (const name of ["index", "node", "local", "ai-sdk"]) entries[name] = await load(name);
-const [{ index: library, node }, { createProgram }] = [entries, await load("cli/program")];
+const [{ index: library, node, local }, { createProgram }] = [entries, await load("cli/program")];
 
 save("surface.json", surfaceOf(entries, createProgram()), 1);
 const typesIn = (name) => read(join(clone, "dist", `${name}.d.ts`)).match(/(?<!\/\/.*|\*.*)\b[A-Z]\w+/g);
@@ -59,6 +60,12 @@ for (const [name, [kind, setup]] of Object.entries(PROFILES)) {
 }
 cache.close();
 
+for (const [name, { holds }] of Object.entries(VERSION_2)) {
+  const profile = await tunedToVersion2({ library, local }, name);
+  if (!holds(profile)) throw new Error(`The profile "${name}" lacks what it is kept for.`);
+  save(`version-2/${name}.json`, { profile, decisions: await version2Decisions({ library, local }, name, profile) });
+}
+
 for (const api of BATCH_APIS) {
   const [own, copy, results, stop] = [join(folder, `batch-${api}`), scratch(), [], new AbortController()];
   const stopping = { signal: stop.signal, onProgress: () => stop.abort() };
@@ -70,7 +77,8 @@ for (const api of BATCH_APIS) {
   save(`batch-${api}/provider.json`, { stoppedAt: Date.now(), results, outcomes });
 }
 
-const release = { clone, library, createProgram };
+const release = { clone, library, local, createProgram };
+await freezeSimilar(release, join(folder, "similar"));
 await withProvider(async () => {
   await freezeFiles(release, join(folder, "files"));
   await freezeReviews(release, join(folder, "reviews"));

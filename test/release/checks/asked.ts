@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import * as library from "../../../src/index.js";
 import { unlistedChanges } from "../changes.js";
-import { frozen, frozenDigests } from "../frozen.js";
+import { frozen, frozenDigests, LATER_RELEASES } from "../frozen.js";
 import { requestsOf } from "../scenarios.js";
 import { askedOf } from "../scenes/asked.js";
 
@@ -14,9 +14,11 @@ function parted(lines) {
   return Object.fromEntries(cases);
 }
 
+let asked;
+
 describe.each([
   ["3cd1d83", parted(frozen("3cd1d83", "requests.json")), () => requestsOf(library).then(parted)],
-  ["d7b3fcd", frozenDigests("d7b3fcd", "asked"), () => askedOf(library)],
+  ...LATER_RELEASES.map((release) => [release, frozenDigests(release, "asked"), () => (asked ??= askedOf(library))]),
 ])("each method of %s", (release, then, askAll) => {
   let today;
   beforeAll(async () => {

@@ -5,7 +5,7 @@ import { createProgram } from "../../../src/cli/program.js";
 import * as library from "../../../src/index.js";
 import { readProfile } from "../../../src/node.js";
 import { parseLines, read, scratch } from "../../support/files.js";
-import { frozen, pathIn } from "../frozen.js";
+import { copyOf, frozen, LATER_RELEASES, pathIn, rowsIn } from "../frozen.js";
 import { printedBy } from "../scenes/command.js";
 import { modelsOf } from "../scenes/models.js";
 import { decisionsOf } from "../scenes/profiles.js";
@@ -27,10 +27,12 @@ function scoresIn(path) {
   return rows.toSorted();
 }
 
-describe.each(readdirSync(pathIn("d7b3fcd", "files")))("the files %s of d7b3fcd", (name) => {
+const LOOPS = LATER_RELEASES.flatMap((release) => readdirSync(pathIn(release, "files")).map((name) => [name, release]));
+
+describe.each(LOOPS)("the files %s of %s", (name, release) => {
   const format = name.split("-")[1];
-  const path = (file) => pathIn("d7b3fcd", "files", name, file);
-  const { kind, metrics, audit, decisions } = frozen("d7b3fcd", "files", name, "outcome.json");
+  const path = (file) => pathIn(release, "files", name, file);
+  const { kind, metrics, audit, decisions } = frozen(release, "files", name, "outcome.json");
   const decide = async (file) => decisionsOf(library, kind, modelsOf(library, "plain"), await readProfile(file));
 
   test("a sample of every scored row keeps its answer and confidence", async () => {
@@ -40,9 +42,18 @@ describe.each(readdirSync(pathIn("d7b3fcd", "files")))("the files %s of d7b3fcd"
     expect(scoresIn(drawn)).toEqual(scoresIn(scored));
   });
 
+  test("the labelled sample grows, and keeps its labels", async () => {
+    const sample = copyOf(path(`sample.${format}`));
+    const labelsIn = () => rowsIn(sample).map(({ id, expected, correct }) => [id, correct ?? expected]);
+    const had = labelsIn();
+    await run("sample", path(`scored.${format}`), "-n", "24", "-o", sample);
+    expect([had.length, labelsIn().length]).toEqual([20, 24]);
+    expect(labelsIn()).toEqual(expect.arrayContaining(had));
+  });
+
   test("tune certifies the same threshold on the labelled sample, for the same model", async () => {
     const saved = join(scratch(), "profile.json");
-    const { guarantee } = frozen("d7b3fcd", "files", name, "profile.json");
+    const { guarantee } = frozen(release, "files", name, "profile.json");
     const tuned = await run("tune", path(`sample.${format}`), "--max-error", "30%", "-o", saved);
     expect(tuned).toMatchObject({ metrics, profile: { guarantee } });
     expect(await decide(saved)).toEqual(decisions);

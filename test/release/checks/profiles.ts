@@ -8,14 +8,12 @@ import { modelsOf } from "../scenes/models.js";
 import { decisionsOf, PROFILES } from "../scenes/profiles.js";
 
 /** How each release's profiles are asked. `sent` gets the requests, and `wrap` goes around each model. */
-const DECIDE = {
-  "3cd1d83": (name, profile, sent, wrap) =>
-    first.decisionsOf(library, wrap(first.MODELS[name.split("-")[1]](library, sent)), profile),
-  d7b3fcd(name, profile, sent, wrap) {
-    const [kind, setup] = PROFILES[name];
-    return decisionsOf(library, kind, modelsOf(library, setup, sent, wrap), profile);
-  },
-};
+function decideBy(release, name, profile, sent, wrap) {
+  if (release === "3cd1d83")
+    return first.decisionsOf(library, wrap(first.MODELS[name.split("-")[1]](library, sent)), profile);
+  const [kind, setup] = PROFILES[name];
+  return decisionsOf(library, kind, modelsOf(library, setup, sent, wrap), profile);
+}
 
 async function cacheOf(release, folder) {
   const cache = await node.openCache(copyOfCache(release, folder));
@@ -34,12 +32,12 @@ describe.each(RELEASES.flatMap((release) => namesIn(release).map((name) => [name
 
     test("still certifies", async () => {
       expect(allCertified(decisions)).toBe(true);
-      expect(await DECIDE[release](name, profile, [], (model) => model)).toEqual(decisions);
+      expect(await decideBy(release, name, profile, [], (model) => model)).toEqual(decisions);
     });
 
     test("is answered from that release's cache, with no call", async () => {
       const sent = [];
-      expect([await DECIDE[release](name, profile, sent, await cacheOf(release)), sent]).toEqual([decisions, []]);
+      expect([await decideBy(release, name, profile, sent, await cacheOf(release)), sent]).toEqual([decisions, []]);
     });
   },
 );

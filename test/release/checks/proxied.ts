@@ -1,14 +1,15 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { ROOT } from "../../support/files.js";
 import { unlistedChanges } from "../changes.js";
-import { frozen, frozenDigests } from "../frozen.js";
+import { frozen, frozenDigests, LATER_RELEASES } from "../frozen.js";
 import { proxiedOf } from "../scenes/proxied.js";
 
-describe.each(["d7b3fcd"])("the proxy of %s", (release) => {
+let today;
+
+describe.each(LATER_RELEASES)("the proxy of %s", (release) => {
   const then = frozenDigests(release, "proxied");
-  let today;
   beforeAll(async () => {
-    today = await proxiedOf(ROOT);
+    today ??= await proxiedOf(ROOT);
   });
 
   test("keeps its routes, headers and metrics", () => {

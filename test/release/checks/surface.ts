@@ -16,12 +16,12 @@ test.each(RELEASES)("every export and flag of %s is still there", (release) => {
 });
 
 test("every type that a release exported is still there", async () => {
-  const programs = RELEASES.map((release) => {
-    const imports = Object.entries(frozen(release, "types.json")).map(
-      ([entry, names]) => `import type { ${names} } from ${JSON.stringify(join(ROOT, "dist", `${entry}.js`))};`,
-    );
-    return write(`${release}.mts`, imports.join("\n"));
-  });
+  // Two entry points may export the same name, so each gets a file.
+  const programs = RELEASES.flatMap((release) =>
+    Object.entries(frozen(release, "types.json")).map(([entry, names]) =>
+      write(`${release}.mts`, `import type { ${names} } from ${JSON.stringify(join(ROOT, "dist", `${entry}.js`))};`),
+    ),
+  );
   const args = ["--noEmit", "--skipLibCheck", "--module", "nodenext", ...programs];
   expect(await start(join(ROOT, "node_modules/.bin/tsc"), args).done).toMatchObject({ status: 0, stdout: "" });
 });

@@ -35,9 +35,10 @@ export async function atPage(clone, cwd, args, work) {
 /** Gives each row that is shown its right answer, until none is left or the view `isEnough`. Returns those rows. */
 export async function labelRows({ next, act }, answers, isEnough = (_view, _shown) => false) {
   const shown = [];
-  for (let view = await next(); view.row && !isEnough(view, shown); view = await next()) {
+  for (let view = await next(); view.row && !isEnough(view, shown); ) {
     shown.push(view.row.index);
-    await act({ type: "label", row: view.row.index, answer: answers[view.row.index] });
+    const after = await act({ type: "label", row: view.row.index, answer: answers[view.row.index] });
+    view = after.row ? after : await next();
   }
   return shown;
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { scratch } from "../../support/files.js";
 import { start, until } from "../../support/programs.js";
 import { REQUESTS } from "./app-requests.js";
+import { lots } from "./questions.js";
 
 const CHAT = "/v1/chat/completions";
 
@@ -18,6 +19,9 @@ export const shipped = (lot) => about(lot, "after a tool call", "You send fruit.
 export const EVERY_REQUEST = Object.entries(REQUESTS).flatMap(([route, bodies]) =>
   Object.values(bodies).map((body) => [route, body]),
 );
+
+/** What a service is asked once it has its profiles. */
+export const LATER_REQUESTS = [sorting, shipping, shipped].flatMap((kind) => lots(10, 1101).map(kind));
 
 /** Sends each `[route, body]` through `serve` of this built clone, which then ends in good order. Returns the results. */
 export async function served(clone, flags, requests) {
