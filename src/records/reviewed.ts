@@ -65,7 +65,7 @@ export function sortOut(rows: Returned[]): Sorted[] {
     // A review's label far down a sample would make every blank before it count, so it fills only the gaps.
     if (isSample) return { ...((isComplete || (sampled?.place ?? 0) <= reach) && said), draw: sampled };
     if (isTakenAtWord) return { label: own[index] };
-    const draw = provenance?.draw && { ...provenance.draw, isReached: answeredBy !== "model" };
+    const draw = provenance?.draw && { ...provenance.draw, isReached: true };
     return { ...said, draw, needsDraw: places.length > 0 || !isComplete };
   });
 }
@@ -81,6 +81,8 @@ function standing({ verdict, provenance, modelAnswer, sampled, answeredBy }: Ret
 }
 
 function reviewersLabel(row: Returned): Sorted["label"] {
+  // A review gives a place to a row that it didn't show only if that row had a label already.
+  if (row.answeredBy === "model" && row.provenance?.draw) return labelOf(row.expected, standing(row));
   if (!isLabel(row.answeredBy)) return undefined;
   const final = row.answer ?? row.expected;
   // After a bare "no", the final answer is still the wrong one.

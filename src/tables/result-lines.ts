@@ -1,4 +1,5 @@
 import { brief, type Result } from "../core/result.js";
+import { REVIEW_COLUMNS } from "../records/label.js";
 import type { JsonObject } from "../util/json.js";
 import { mapValues } from "../util/lists.js";
 import type { Row } from "./row.js";
@@ -49,8 +50,10 @@ function tableFormat(inputColumns: string[], extras: Extras): ResultFormat {
     ...(extras.answerSet && { howsure_answer_set: ({ answerSet }) => answerSet }),
     howsure_trace: (_, trace) => trace,
   };
-  // A file that was scored before gets new results, not a second set.
-  const kept = inputColumns.filter((column) => !/^howsure(?:$|_(?!link\.|index$))/.test(column));
+  // A file that was scored before gets new results, not a second set. A review's labels stay.
+  const kept = inputColumns.filter(
+    (column) => REVIEW_COLUMNS.includes(column) || !/^howsure(?:$|_(?!link\.|index$))/.test(column),
+  );
   return {
     columns: [...kept, ...Object.keys(added)],
     fieldsOf: extras.documents ? "howsure_answer" : undefined,
