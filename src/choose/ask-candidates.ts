@@ -42,7 +42,7 @@ export async function askCandidates(
   );
   const method = { ...Object(given.method), read: "stated", n: candidates.length };
   const options = { ...given, model: model as Model, panel, method };
-  const isLabelled = rows.every(({ expected }) => expected !== undefined);
+  const isLabelled = rows.every(({ expected, isSkipped }) => expected !== undefined || isSkipped);
   if (rows.some(({ answer }) => answer !== undefined))
     throw inputError("Models are chosen by their own answers, so the rows can't bring any.");
   checkRows(rows, options, isLabelled);
@@ -50,9 +50,10 @@ export async function askCandidates(
   const work = async (row: LabelledRow, signal: AbortSignal) => {
     const { record, ran } = await ratePrepared(rater.prepare(row, { signal }));
     // The row's own signal ends with its turn, and a judge may be asked to grade long after that.
-    const grading = isLabelled ? gradingFor(row, rater.prepare(row), given.grade) : undefined;
+    const grading = isLabelled && !row.isSkipped ? gradingFor(row, rater.prepare(row), given.grade) : undefined;
     const { isRight, same = sameAnswer } = answerType(ran.question);
-    const verdict = (answer: Answer) => (grading ? isRight(answer, grading) : same(answer, record.result.answer));
+    const verdict = (answer: Answer) =>
+      grading ? isRight(answer, grading) : !isLabelled && same(answer, record.result.answer);
     return { result: record.result, scoreOf: scorer(record.result, ran, verdict) };
   };
   const scorers: ReturnType<typeof scorer>[] = [];

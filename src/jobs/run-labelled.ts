@@ -21,7 +21,7 @@ import type { GradedAnswer } from "../records/run.js";
 import { storedPooling } from "../records/run.js";
 import type { TestRow } from "../records/test-rows.js";
 import { canonicalJson } from "../util/json.js";
-import { at, defined, uniqueBy } from "../util/lists.js";
+import { at, defined, mapValues, uniqueBy } from "../util/lists.js";
 import { checksOf } from "./checks.js";
 import { eachRow } from "./each-row.js";
 import type { ScoreOptions } from "./score.js";
@@ -80,7 +80,7 @@ export function checkRows(rows: LabelledRow[], options: LabelledRunOptions, need
   for (const row of rows) {
     try {
       const prepared = rater.prepare(row);
-      if (needsKeys || row.expected !== undefined) gradingFor(row, prepared, options.grade);
+      if ((needsKeys && !row.isSkipped) || row.expected !== undefined) gradingFor(row, prepared, options.grade);
     } catch (error) {
       throw error instanceof HowsureError ? inputError(`${row.place}: ${messageOf(error)}`) : error;
     }
@@ -156,7 +156,9 @@ async function runRow(row: LabelledRow, prepared: Prepared, grade?: TextGrader) 
   );
   const correct = rightAnswers.some((right) => sameAnswer(right, answer));
   const verdict = { answer, confidence, correct, decision, certified, ambiguity, escalated, confidenceUnread };
-  const fields = grading && gradeFields?.(result, grading);
+  const unknown =
+    row.isSkipped && result.fields && mapValues(result.fields, ({ confidence }) => ({ confidence, correct: false }));
+  const fields = grading ? gradeFields?.(result, grading) : unknown || undefined;
   const checks = checksOf(result, searchedText(question, plan.pool) ?? question.context);
   // The confidence of claims is no mean of the readings, so those must not be pooled again.
   const replayable = !result.claims && { ...storedPooling(plan.pool), rightAnswers, variants };

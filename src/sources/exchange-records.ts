@@ -25,13 +25,25 @@ export interface ExchangeRecord extends RowRecord {
 
 export function exchangeRecord(
   recorded: Recorded,
-  { place, draw, group, said }: Partial<ExchangeRecord>,
+  { place, draw, group, said, labelledBy }: Partial<ExchangeRecord>,
 ): ExchangeRecord {
   const { id, setup, readings = [], result, failure } = recorded;
   const outcome = isUnratable(recorded)
     ? { result: { answer: null, confidence: 0 } }
     : { result, error: failure?.error };
-  return { id, place, draw, group, readings, setup, question: questionAsked(recorded), ...outcome, recorded, said };
+  return {
+    id,
+    place,
+    draw,
+    group,
+    labelledBy,
+    readings,
+    setup,
+    question: questionAsked(recorded),
+    ...outcome,
+    recorded,
+    said,
+  };
 }
 
 /** The commonest first. */

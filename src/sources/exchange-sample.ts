@@ -56,7 +56,7 @@ export async function storePopulation(
         const recorded = "seq" in one && store.read(one);
         if (recorded)
           rows.push({ place: one.id, values: sampleValues(recorded, place, labelCells(labels.get(one.id)?.said)) });
-        joined += +(Boolean(recorded) && labels.has(one.id));
+        joined += +Boolean(recorded && labels.get(one.id)?.said);
         needsVerdicts ||= Boolean(Object(recorded || one).setup?.method.claims);
       }
       return { rows, needsVerdicts, traffic: { kinds, dates: { first, last }, joined } };

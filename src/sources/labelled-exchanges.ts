@@ -79,11 +79,12 @@ function joined(rows: LabelRow[], options: ExchangeOptions, store?: StoreReader)
   const last = held.reduce((most, { said, draw }) => Math.max(most, (said && draw?.place) || 0), 0) || Infinity;
   const filled = held.map((row) => {
     const its = row.said || (row.draw?.place ?? 0) > last ? undefined : own.get(row.recorded.id);
-    return its ? { ...row, said: labelled(its, row.recorded).said } : row;
+    return its ? { ...row, said: labelled(its, row.recorded).said, labelledBy: its.labelledBy } : row;
   });
   const others = [...own].flatMap(([id, row]) => {
     const recorded = !ids.has(id) && stored(id);
-    return recorded ? labelled(row, recorded) : [];
+    // Beside a sample, a review's draw would lack the rows that the two share.
+    return recorded ? labelled(held.length > 0 ? { ...row, draw: undefined } : row, recorded) : [];
   });
   const within = keepingDrawn([...filled, ...others], ({ recorded }) => isWithin(recorded, options));
   if (within.length === 0) throw inputError("No labelled exchange is in that span.");
@@ -91,7 +92,7 @@ function joined(rows: LabelRow[], options: ExchangeOptions, store?: StoreReader)
 }
 
 /** A right answer that is a call gets its tool's name here, so that it means the same beside any other reply. */
-function labelled({ place, said, draw, group, values }: LabelRow, recorded: Recorded): ExchangeRecord {
+function labelled({ place, said, draw, group, labelledBy, values }: LabelRow, recorded: Recorded): ExchangeRecord {
   const tool = cellText(values.tool);
   const whole = (answer?: Said["expected"]) =>
     answer === undefined ? undefined : (naming(place, () => rightCalls(answer, recorded, tool)) ?? answer);
@@ -99,5 +100,5 @@ function labelled({ place, said, draw, group, values }: LabelRow, recorded: Reco
   const isRenamed = EXCHANGE_COLUMN in values && tool !== "" && tool !== toolsCalled(recorded);
   const corrected = said?.corrected ?? (isRenamed ? values.howsure_answer : undefined);
   const its = (said || isRenamed) && { ...said, expected: whole(said?.expected), corrected: whole(corrected) };
-  return exchangeRecord(recorded, { place, said: its || undefined, draw, group });
+  return exchangeRecord(recorded, { place, said: its || undefined, draw, group, labelledBy });
 }

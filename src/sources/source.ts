@@ -1,7 +1,9 @@
 // Tables and the store of traffic are the two sources of records. The steps that follow take either.
+
 import { Readable } from "node:stream";
 import type { LabelledOptions } from "../files/labelled.js";
 import type { Profile } from "../profiles/format.js";
+import { asTableRows } from "../records/labelled-rows.js";
 import type { RowRecord } from "../records/record.js";
 import { type Moment, toMoment } from "../records/selection.js";
 import { type Input, openInput } from "../tables/input.js";
@@ -58,6 +60,6 @@ export function readingOf({ since, until, ...rest }: SourceOptions): Source["rea
 }
 
 function inputOf(rows: readonly object[]): Input {
-  const lines = rows.map((row) => Buffer.from(`${JSON.stringify(row)}\n`));
+  const lines = asTableRows(rows).map((row) => Buffer.from(`${JSON.stringify(row)}\n`));
   return { name: "rows.jsonl", bytes: () => Readable.from(lines) };
 }

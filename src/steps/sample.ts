@@ -29,7 +29,10 @@ export interface Sample extends Partial<Traffic> {
 export async function sample(from: SourceInput, options: SampleOptions): Promise<Sample> {
   const { n, seed = 0, output } = options;
   if (!(Number.isInteger(n) && n >= 1)) throw inputError("The size of a sample must be a whole number of 1 or more.");
-  const [source, saved] = [await openSource(from, options), await savedRows(output)];
+  const [source, saved] = [
+    await openSource(from, options),
+    await savedRows(output, typeof from === "string" ? from : undefined),
+  ];
   const keptLabels = saved.filter(({ isLabelled }) => isLabelled).length;
   const population = await source.population({ seed, saved: keptLabels > 0 ? saved : [] });
   const { needsVerdicts, traffic, ...drawn } = await drawSample(population, n, saved, output);

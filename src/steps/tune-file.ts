@@ -1,4 +1,5 @@
 // Whether `tune` takes the scores that a file holds, or asks its rows again.
+
 import { statSync } from "node:fs";
 import { mapRoles } from "../calls/roles.js";
 import { advice, HowsureError, inputError, option } from "../core/errors.js";
@@ -7,6 +8,7 @@ import { isScored } from "../files/scored.js";
 import { jobOptionsIn } from "../jobs/run-labelled.js";
 import { toSettings } from "../rater/presets.js";
 import { rowsThatCount } from "../records/draw.js";
+import { ANSWERED_BY } from "../records/label.js";
 import type { RowRecord } from "../records/record.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
 import { hasAnswers, openScoreOutput, readResults, withQuestions } from "../sources/score-output.js";
@@ -42,7 +44,16 @@ export async function tuneFile(labelled: SourceInput, options: Tuning = {}): Pro
   const setup = setupOfAll(results);
   const reason = setup && reasonToAskAgain(setup, options);
   if (reason) options.onNotice?.(`${input.name} holds scores, but ${reason}, so its rows are asked again.`);
-  if (!table || reason || (!setup && (options.similar || !isScored(table)))) return askRows(input, options, results);
+  // A review's labels are right answers, so they can test another model than the one that it checked.
+  const asksOthers =
+    table?.columns.includes(ANSWERED_BY) &&
+    (options.model ??
+      options.confidenceColumn ??
+      needingCalls(options) ??
+      options.methods ??
+      toSettings(options.method).name);
+  if (!table || reason || (!setup && (options.similar || asksOthers || !isScored(table))))
+    return askRows(input, options, results);
   if (options.search || options.answerSets || options.stopEarly)
     throw inputError(
       `${input.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
@@ -90,7 +101,9 @@ async function askRows(input: Input | string, options: Tuning, earlier: RowRecor
 
 /** The rows of a sample up to its last label. One that was skipped before that is then refused, as any row without a label is. */
 function drawnRows(rows: LabelledRow[], earlier: RowRecord[]): LabelledRow[] {
-  if (!earlier.some(({ draw }) => draw)) return rows;
+  // A review's output was cut down to its draw as it was read.
+  const isCut = rows.length < earlier.length || rows.some(({ isSkipped }) => isSkipped);
+  if (isCut || !earlier.some(({ draw }) => draw)) return rows;
   const records = earlier.map((record, index) => ({ ...record, label: rows[index]?.expected ? {} : undefined }));
   const places = new Set(rowsThatCount(records).records.map(({ place }) => place));
   return rows.filter(({ place }) => places.has(place));

@@ -1,5 +1,6 @@
 import { readProfile } from "../../files/stored.js";
 import type { Audit, BoundTest } from "../../records/audit.js";
+import { takenAsRight } from "../../records/reviewed.js";
 import { verdictText } from "../../stats/audit.js";
 import { type AuditOptions, audit } from "../../steps/audit.js";
 import { counted, percent } from "../../util/format.js";
@@ -34,7 +35,8 @@ function auditText(found: Audit): string {
     failedRows > 0 && `${counted(failedRows, "row has", "rows have")} no score.`,
     tuningRows > 0 && `${counted(tuningRows, "row")} made the profile, and ${tuningRows > 1 ? "are" : "is"} left out.`,
   ].filter(Boolean);
-  const conclusion = verdictText(verdict, found) + NEXT_STEPS[verdict];
+  const whose = found.labelledBy ? ` ${takenAsRight(found.labelledBy)}` : "";
+  const conclusion = verdictText(verdict, found) + whose + NEXT_STEPS[verdict];
   if (!fields) return `${[countsText(found), ...left].join(" ")}\n${conclusion}`;
   const tests = Object.entries({ ...fields, ...(whole && { "Whole documents": { ...found, verdict: whole } }) });
   const lines = tests.map(([name, test]) => `${name}: ${countsText(test)} ${verdictText(test.verdict, found)}`);
