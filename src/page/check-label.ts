@@ -1,11 +1,13 @@
 import { inputError, quote } from "../core/errors.js";
 import { findLabel, tidyLabel } from "../core/labels.js";
+import { callsIn } from "../review/answers/calls.js";
 import { answerKey } from "../review/job.js";
 import type { Form } from "../review/source.js";
 import type { Json } from "../util/json.js";
+import { problemsIn } from "./schema-problems.js";
 
 /** A label from the page, spelled as the form's answers are. One that doesn't fit the form is an error. */
-export function checkLabel(answer: Json, { kind, choices = [], isOpen }: Form): Json {
+export function checkLabel(answer: Json, { kind, choices = [], isOpen, schema, tools = [] }: Form): Json {
   const refusal = () => inputError(`${quote(answer)} is no possible answer to this row.`);
   const keys = choices.map(({ value }) => answerKey(value));
   function choose(one: Json): Json {
@@ -15,6 +17,21 @@ export function checkLabel(answer: Json, { kind, choices = [], isOpen }: Form): 
     throw refusal();
   }
   if (answer === null) return null;
+  function check(value: Json, against: Json | undefined): void {
+    const [problem] = problemsIn(value, against);
+    if (problem) throw inputError(`${problem.steps.join(" › ") || "The answer"} ${problem.text}, so it was not saved.`);
+  }
+  const calls = kind === "calls" ? callsIn(answer) : [];
+  for (const { name, arguments: values } of calls) {
+    const tool = tools.find((one) => one.name === name);
+    if (!tool) throw inputError(`${quote(name)} is no tool that was offered.`);
+    check(values, tool.schema);
+  }
+  if (calls.length > 0) return answer;
+  if (kind === "fields" && typeof answer !== "object") throw refusal();
+  // A tool's name alone would be read as a call that lacks its arguments.
+  if (tools.some(({ name }) => name === answer)) throw refusal();
+  check(answer, schema);
   if (kind === "choice") return choose(answer);
   if (kind === "multiple" && Array.isArray(answer)) {
     const chosen = answer.map(choose);

@@ -11,6 +11,7 @@ import { inputError, messageOf, option } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { validate } from "../core/validate.js";
 import { settledOrLate } from "../util/async.js";
+import { pdfScript } from "./pdf-js.js";
 import type { Session } from "./session.js";
 import { THEME } from "./theme.js";
 
@@ -67,6 +68,10 @@ function createApp(session: Session, token: string, onRequest: () => void): Hono
     .get("/:token/", (c) => c.html(HTML))
     .get("/:token/page.js", (c) => c.body(script, 200, { "content-type": "text/javascript; charset=utf-8" }))
     .get("/:token/page.css", (c) => c.body(style, 200, { "content-type": "text/css; charset=utf-8" }))
+    .get("/:token/pdf/:name", async (c) => {
+      const code = await pdfScript(c.req.param("name"));
+      return code ? c.body(code, 200, { "content-type": "text/javascript; charset=utf-8" }) : c.notFound();
+    })
     .get("/:token/view", async (c) => c.json({ view: await view() }))
     .post("/:token/act", bodyLimit({ maxSize: 4 * LIMITS.size }), async (c) => {
       try {

@@ -1,18 +1,20 @@
+import { isAddress } from "../attachments/attach.js";
 import { compareFields } from "../compare/fields.js";
-import { SourceText } from "../compare/source-text.js";
 import { messageOf } from "../core/errors.js";
-import type { Claim } from "../core/result.js";
+import { callsIn } from "../review/answers/calls.js";
+import { claimsIn } from "../review/answers/claims.js";
 import type { FileSource } from "../review/file/open.js";
 import { answerKey } from "../review/job.js";
 import type { Choice, Form, Item, Source } from "../review/source.js";
 import type { Label, State } from "../review/state.js";
 import { clip } from "../util/format.js";
-import { display, isObject, type Json, own } from "../util/json.js";
+import { display, type Json, own } from "../util/json.js";
 import { at } from "../util/lists.js";
 import type { Decision, FieldNote, RowView } from "./view.js";
 
 /** A row's form, with its own choices, or with the labels that the person has added to the shared ones. */
-export function formFor({ form, items }: Source, row: number, { labels }: State): Form {
+export function formFor({ form: shared, items }: Source, row: number, { labels }: State): Form {
+  const form = at(items, row).form ?? shared;
   const choices = form.choices ?? at(items, row).choices;
   if (!choices) return form.kind === "choice" || form.kind === "multiple" ? { ...form, kind: "text" } : form;
   if (!form.isOpen) return { ...form, choices };
@@ -27,24 +29,29 @@ export function formFor({ form, items }: Source, row: number, { labels }: State)
 /** A suggestion sways the person who sees it. So where the answer is a choice, it is hidden. */
 export function showRow(source: FileSource, index: number, state: State): RowView {
   const item = at(source.items, index);
-  const { place, question, context, history, answer, confidence } = item;
+  const { place, question, context, history, turns, answer, confidence } = item;
   const form = formFor(source, index, state);
-  const isBlind = form.choices !== undefined;
+  const isLabelInWords =
+    form.kind === "calls" && (form.shape?.item ?? form.shape)?.options && callsIn(answer).length === 0;
+  const isBlind = Boolean(form.choices || isLabelInWords);
   return {
     index,
     id: item.name,
     columns: Object.entries(item.columns ?? {}).flatMap(([name, text]) => (text ? { name, text } : [])),
-    ...{ place, question, context, history, form, isBlind },
+    ...{ place, question, context, history, turns, form, isBlind },
     files: (item.files ?? []).map((file, position) => showFile(source, file, `files/${index}/${position}`)),
     earlier: state.undone.get(index)?.answer ?? undefined,
     ...(!isBlind && answer !== null && { suggestion: answer, confidence }),
-    ...(form.kind === "fields" && { fields: fieldNotes(item) }),
+    ...(form.kind === "fields" && { fields: fieldNotes(item, answer) }),
+    ...(form.kind === "calls" && !isBlind && { fields: callNotes(item) }),
     ...(form.kind === "claims" && { claims: claimsIn(item) }),
   };
 }
 
 function showFile(source: FileSource, file: string, address: string): RowView["files"][number] {
   const name = file.startsWith("data:") ? "The attached file" : file;
+  if (isAddress(file) && name === file)
+    return { name, problem: "The model was given this by its address, so it isn't here." };
   try {
     return { name, address, isPdf: source.attachment(file).mediaType === "application/pdf" };
   } catch (error) {
@@ -52,34 +59,34 @@ function showFile(source: FileSource, file: string, address: string): RowView["f
   }
 }
 
-function fieldNotes({ answer, fields = {}, context, question, files = [] }: Item): FieldNote[] {
-  const text = new SourceText(context ?? question);
-  return compareFields(answer, []).map(({ path, steps, answer: value }) => {
-    const isWritten = typeof value === "number" || (typeof value === "string" && value.trim() !== "");
-    const found = isWritten && text.find(value);
-    // A value may stand in a picture, where it can't be looked for.
-    const source = found || (isWritten && files.length === 0 ? null : undefined);
-    return { id: JSON.stringify(steps), confidence: own(fields, path)?.confidence, source };
+/** `steps` lead to the value that holds the fields, and `within` is how their paths start. */
+function fieldNotes({ fields = {} }: Item, value: Json, steps: (string | number)[] = [], within = ""): FieldNote[] {
+  return compareFields(value, [], within, steps).map(({ path, steps, answer }) => {
+    const { confidence, source, others } = own(fields, path) ?? {};
+    return { id: JSON.stringify(steps), answer, confidence, source, others };
   });
 }
 
-/** Each claim is looked for by its text, since a spreadsheet may have changed the answer's spaces. */
-function claimsIn({ answer, claims = [] }: Item): Claim[] {
-  let end = 0;
-  return claims.flatMap((claim) => {
-    const start = isObject(claim as unknown) && claim.text ? display(answer).indexOf(claim.text, end) : -1;
-    if (start < 0) return [];
-    end = start + claim.text.length;
-    return { ...claim, start, end };
+/** The paths of one call's arguments are bare. With more calls, they start with the tool and the call's place among its own. */
+function callNotes(item: Item): FieldNote[] {
+  const calls = callsIn(item.answer);
+  if (calls.length === 0) return fieldNotes(item, item.answer, ["words", ""]);
+  return calls.flatMap(({ name, arguments: values }, place) => {
+    const nth = calls.slice(0, place).filter((one) => one.name === name).length;
+    return fieldNotes(item, values, [place, name], calls.length > 1 ? `${name}[${nth}]` : "");
   });
 }
 
-export function showDecision({ items, form }: Source, row: number, label: Label): Decision {
-  const { question, context, files, place, answer, choices = form.choices } = at(items, row);
+export function showDecision({ items, form: shared }: Source, row: number, label: Label): Decision {
+  const { name, question, context, files, place, answer, form = shared, choices = form.choices } = at(items, row);
+  // A question that the next row has too is an instruction, and doesn't tell the two apart.
+  const isShared = (items[row + 1] ?? items[row - 1])?.question === question;
+  const file = files?.[0]?.startsWith("data:") ? undefined : files?.[0];
+  const text = (isShared ? context || file || question : question || context || file) || place;
   const verdict = label.key === null ? "skipped" : label.key === answerKey(answer) ? "kept" : "corrected";
   return {
     row,
-    text: clip(question || context || (files?.[0]?.startsWith("data:") ? place : (files?.[0] ?? place)), 200),
+    text: clip([name && clip(name, 24), text].filter(Boolean).join(" · "), 200),
     answer:
       label.key === null || ["fields", "claims"].includes(form.kind) ? "" : clip(named(label.answer, choices), 200),
     verdict: choices && label.key !== null ? undefined : verdict,
@@ -89,5 +96,6 @@ export function showDecision({ items, form }: Source, row: number, label: Label)
 function named(answer: Json, choices: Choice[] = []): string {
   const labelOf = (one: Json) =>
     choices.find(({ value }) => answerKey(value) === answerKey(one))?.label ?? display(one);
-  return [answer].flat().map(labelOf).join(", ") || "none";
+  const tools = callsIn(answer).map(({ name }) => name);
+  return (tools.length > 0 ? tools : [answer].flat()).map(labelOf).join(", ") || "none";
 }

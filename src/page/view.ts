@@ -1,6 +1,6 @@
 // All that passes between the server and the page.
 
-import type { Claim, Span } from "../core/result.js";
+import type { Claim, FieldResult } from "../core/result.js";
 import type { Outcome } from "../review/outcome.js";
 import type { Form, Item, Queue } from "../review/source.js";
 import type { Goal } from "../review/targets/table.js";
@@ -15,15 +15,14 @@ export type Action =
   | { type: "write" }
   | { type: "stop" };
 
-export interface FieldNote {
+export interface FieldNote extends Partial<Pick<FieldResult, "confidence" | "source" | "others">> {
   /** The JSON of the keys and positions that lead to the field. */
   id: string;
-  confidence?: number;
-  /** Where the source holds its value. Null if it doesn't, and absent if that can't be told. */
-  source?: Span | null;
+  /** The model's value, or for a list its length. */
+  answer: Json;
 }
 
-export interface RowView extends Pick<Item, "place" | "question" | "context" | "history" | "confidence"> {
+export interface RowView extends Pick<Item, "place" | "question" | "context" | "history" | "turns" | "confidence"> {
   index: number;
   /** The user's own id for it. */
   id?: string;
@@ -36,6 +35,8 @@ export interface RowView extends Pick<Item, "place" | "question" | "context" | "
   isBlind: boolean;
   /** The label that was taken back. */
   earlier?: Json;
+  /** Among many labels: the values of a few to show first, in an order that favours none. */
+  likely?: Json[];
   fields?: FieldNote[];
   claims?: Claim[];
 }

@@ -18,10 +18,10 @@ export function takeEarlier({ items, form }: Source, earlier: (Reviewed | undefi
     if (one.answeredBy === "skipped") item.reviewed = { ...one, answer: null };
     else if (isForeign(one) || (one.answeredBy === "learned" && hasForeign)) {
       const confidence = isForeign(one) ? 1 : undefined;
-      Object.assign(item, { answer: readAnswer(one.answer, item.choices), confidence, carried: one });
+      Object.assign(item, { answer: readAnswer(one.answer, item), confidence, carried: one });
     } else if (isLabel(one.answeredBy)) {
       // A label that is no longer among the choices is asked for again.
-      const answer = readLabel(one.answer, item.choices) ?? null;
+      const answer = readLabel(one.answer, item) ?? null;
       item.reviewed = { ...one, answer, answeredBy: answer === null ? "skipped" : one.answeredBy };
     }
   }

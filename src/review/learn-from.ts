@@ -31,7 +31,7 @@ export function learnFrom(source: Source, earlier: Source[], whose: Whose): NonN
     const ids = idsOf(one, asked);
     return one.items.flatMap((item, row) => {
       const said = labelOf(item);
-      const answer = said && read(said.answer, item.choices);
+      const answer = said && read(said.answer, item);
       return said && answer != null ? { id: questionOf(ids[row]), item, said: { ...said, answer } } : [];
     });
   });
@@ -53,7 +53,7 @@ export function learnFrom(source: Source, earlier: Source[], whose: Whose): NonN
   return labelled
     .filter(({ id }) => !used.has(id))
     .map(({ item, said }) => {
-      const answer = item.carried || item.answer === null ? null : (read(item.answer, item.choices) ?? null);
+      const answer = item.carried || item.answer === null ? null : (read(item.answer, item) ?? null);
       return {
         text: textOf(item, source.asked),
         answer: answer === null ? null : answerKey(answer),

@@ -30,6 +30,8 @@ export function modelReviewer({ source, store, review }: OpenReview, given: Mode
         ? `A model can't write the one right long answer. To have it check each claim, use score with ${option("claims")}.`
         : `To have a model fill in these fields, give their ${option("schema")}.`,
     );
+  if (source.items.some(({ form }) => form?.kind === "calls" || form?.kind === "claims"))
+    throw inputError("A model can't review tool calls or long answers. Give these rows to a person.");
   const skips = new Map<string, number>();
   for (const entry of store.entries)
     if (entry.type === "label" && entry.answer === null && entry.reviewer === name)
@@ -49,8 +51,8 @@ export function modelReviewer({ source, store, review }: OpenReview, given: Mode
     seesAnswers: false,
     async read(rows, give) {
       for await (const done of eachRow(rows, options, rate)) {
-        const { place, choices } = at(source.items, done.row);
-        const answer = "error" in done ? null : (read(done.result.answer, choices) ?? null);
+        const { place, choices, form } = at(source.items, done.row);
+        const answer = "error" in done ? null : (read(done.result.answer, { choices, form }) ?? null);
         const error =
           "error" in done ? done.error : answer === null ? new Error("Its reply gave no answer.") : undefined;
         onRow?.({ place, error, usage: "error" in done ? undefined : done.result.usage });
@@ -64,13 +66,13 @@ export function modelReviewer({ source, store, review }: OpenReview, given: Mode
 }
 
 /** The row as a person would see it, with the form's own kind of answer. */
-function questionOf({ form, known, asked, attachment }: FileSource, item: Item): QuestionInput {
-  const { question, history = [], files = [], columns = {} } = item;
+function questionOf({ form: shared, known, asked, attachment }: FileSource, item: Item): QuestionInput {
+  const { question, history = [], files = [], columns = {}, form = shared } = item;
   const others = asked.flatMap((name) => (columns[name] ? `${name}: ${columns[name]}` : []));
   const choices = (form.choices ?? item.choices)?.map(({ label, description }) => ({ label, description }));
   const answer: QuestionInput =
     form.kind === "fields"
-      ? { schema: known.schema }
+      ? { schema: form.schema as QuestionInput["schema"] }
       : known.scale
         ? { scale: known.scale as QuestionInput["scale"] }
         : choices && known.type !== "boolean"

@@ -2,6 +2,8 @@
 import { messageOf } from "../core/errors.js";
 import { isLabel } from "../records/label.js";
 import type { Json } from "../util/json.js";
+import { at } from "../util/lists.js";
+import { verdictsOn } from "./answers/claims.js";
 import { keyFinder } from "./answers/equal.js";
 import type { Job } from "./job.js";
 import type { Source } from "./source.js";
@@ -78,7 +80,9 @@ export class Review {
 
   /** An answer of null skips the row. */
   give(row: number, answer: Json, given: Omit<Given, "time" | "draw">): void {
-    this.#save([{ type: "label", row, answer, ...given, time: new Date().toISOString(), draw: this.drawOf(row) }]);
+    const claims = verdictsOn(at(this.parts.source.items, row), answer);
+    const [time, draw] = [new Date().toISOString(), this.drawOf(row)];
+    this.#save([{ type: "label", row, answer, ...given, time, draw, claims }]);
   }
 
   undo(rows: number[]): void {

@@ -17,13 +17,23 @@ export interface Choice {
 
 /** How an answer is given. */
 export interface Form {
-  kind: "choice" | "multiple" | "text" | "number" | "fields" | "claims";
+  kind: "choice" | "multiple" | "text" | "number" | "fields" | "claims" | "calls";
   /** Those that all rows share. */
   choices?: Choice[];
   /** The choices are only those that the model gave, so a person may need another. */
   isOpen?: boolean;
+  /** Of a JSON answer. Where tools were offered, they are those of a reply in words. */
   shape?: Shape;
+  schema?: Json;
+  tools?: { name: string; description?: string; shape: Shape; schema: Json }[];
   instruction?: string;
+}
+
+export interface Turn {
+  role: string;
+  content: string;
+  /** Positions among its row's `files`. */
+  files?: number[];
 }
 
 export interface Item {
@@ -37,11 +47,15 @@ export interface Item {
   context?: string;
   /** The turns of a conversation before the question. */
   history?: { role: string; content: string }[];
+  /** A recorded conversation, whole and in order. It holds all that the three above do. */
+  turns?: Turn[];
   /** The names or the bytes of its images and PDFs. */
   files?: string[];
   /** The rest of its row, by column, without what would give the answer away. */
   columns?: Record<string, string>;
   choices?: Choice[];
+  /** Its own form, where the rows are of several kinds or tools were offered. */
+  form?: Form;
   /** The model's answer. Null if it gave none that can stand. */
   answer: Json;
   confidence?: number;

@@ -11,6 +11,8 @@ export const givenSchema = z.object({
   suggested: z.boolean().optional(),
   /** The random draw that chose its row. */
   draw: z.string().optional(),
+  /** For a long answer: what it says of each of the model's claims. */
+  claims: z.array(z.object({ text: z.string(), verdict: z.enum(["right", "wrong", "rewritten"]) })).optional(),
 });
 
 export type Given = z.infer<typeof givenSchema>;

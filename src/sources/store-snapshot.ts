@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { packedCells, SHOWN_COLUMN, shownValues } from "../tables/exchange-rows.js";
 import { storeRows } from "../tables/store-rows.js";
 import type { TableOptions } from "../tables/table.js";
 import { isStoreFile } from "../traffic/store-file.js";
@@ -13,7 +14,8 @@ import { refuseSelection } from "./labelled-exchanges.js";
  */
 export async function fileToReview(file: string, output: string, options: TableOptions): Promise<string> {
   if (!isStoreFile(file)) {
-    refuseSelection(file, options);
+    // A sample knows the kind of each of its rows.
+    refuseSelection(file, { ...options, kind: undefined });
     return file;
   }
   const { since, until, kind, onNotice } = options;
@@ -28,7 +30,9 @@ export async function fileToReview(file: string, output: string, options: TableO
   else
     await writeSample(
       copy,
-      (await storeRows(file, options)).rows().map(({ values }) => values),
+      (await storeRows(file, options, (one) => ({ ...shownValues(one), ...packedCells(one, SHOWN_COLUMN) })))
+        .rows()
+        .map(({ values }) => values),
     );
   return copy;
 }

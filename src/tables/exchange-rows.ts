@@ -14,6 +14,8 @@ import { range } from "../util/lists.js";
 import { cellText } from "./cells.js";
 
 export const EXCHANGE_COLUMN = "howsure_exchange";
+/** The same for rows that no draw chose. A reviewer is shown it, and `tune` never takes it for a sample's. */
+export const SHOWN_COLUMN = "howsure_exchange_shown";
 
 /** A spreadsheet keeps 32,767 characters of a cell. */
 const CELL = 32_000;
@@ -64,30 +66,32 @@ export function toolsCalled(recorded: Recorded): string {
 
 /** A row of a sample. It holds the exchange itself, so its labels outlast the store. */
 export function sampleValues(recorded: Recorded, draw: Draw | undefined, labels: JsonObject = {}): JsonObject {
-  const values = shownValues(recorded, draw, labels);
-  const whole = deflateRawSync(recordedText(recorded)).toString("base64url");
-  // The letter keeps a cell from reading as a formula or a number.
-  const cellOf = (part: number) => [columnOfPart(part), `x${whole.slice(part * CELL, (part + 1) * CELL)}`];
-  const parts =
-    whole.length > MOST_PACKED ? [[EXCHANGE_COLUMN, IN_STORE]] : range(Math.ceil(whole.length / CELL)).map(cellOf);
-  return { ...values, ...Object.fromEntries(parts), ...labels };
+  return { ...shownValues(recorded, draw, labels), ...packedCells(recorded), ...labels };
 }
 
-const columnOfPart = (part: number) => (part === 0 ? EXCHANGE_COLUMN : `${EXCHANGE_COLUMN}_${part + 1}`);
+export function packedCells(recorded: Recorded, column = EXCHANGE_COLUMN): JsonObject {
+  const whole = deflateRawSync(recordedText(recorded)).toString("base64url");
+  // The letter keeps a cell from reading as a formula or a number.
+  const cellOf = (part: number) => [columnOfPart(column, part), `x${whole.slice(part * CELL, (part + 1) * CELL)}`];
+  const parts = whole.length > MOST_PACKED ? [[column, IN_STORE]] : range(Math.ceil(whole.length / CELL)).map(cellOf);
+  return Object.fromEntries(parts);
+}
+
+const columnOfPart = (column: string, part: number) => (part === 0 ? column : `${column}_${part + 1}`);
 
 /** Undefined if the row doesn't hold it. */
-export function recordedIn(values: JsonObject, place: string): Recorded | undefined {
+export function recordedIn(values: JsonObject, place: string, column = EXCHANGE_COLUMN): Recorded | undefined {
   let packed = "";
-  for (let part = 0; cellText(values[columnOfPart(part)]); part++)
-    packed += cellText(values[columnOfPart(part)]).slice(1);
-  if (!packed || values[EXCHANGE_COLUMN] === IN_STORE) return undefined;
+  for (let part = 0; cellText(values[columnOfPart(column, part)]); part++)
+    packed += cellText(values[columnOfPart(column, part)]).slice(1);
+  if (!packed || values[column] === IN_STORE) return undefined;
   let text: string;
   try {
     text = inflateRawSync(Buffer.from(packed, "base64url"), { maxOutputLength: 2 * LIMITS.attachedBytes }).toString();
   } catch {
-    throw inputError(`${place}: its ${EXCHANGE_COLUMN} was changed or cut short. Copy it back from the sample.`);
+    throw inputError(`${place}: its ${column} was changed or cut short. Copy it back from the sample.`);
   }
-  return parseRecorded(text, `${place}: its ${EXCHANGE_COLUMN}`);
+  return parseRecorded(text, `${place}: its ${column}`);
 }
 
 /** The columns that these rows need, with `last` at the end. */

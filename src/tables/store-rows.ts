@@ -49,13 +49,17 @@ export function kindsIn(store: StoreReader, listed: Listed[]): Kind[] {
 }
 
 /** The exchanges of one kind as a table, as they stand now. */
-export function storeRows(path: string, selection: Selection): Promise<{ columns: string[]; rows(): Row[] }> {
+export function storeRows(
+  path: string,
+  selection: Selection,
+  valuesOf = shownValues,
+): Promise<{ columns: string[]; rows(): Row[] }> {
   return readingStore(path, (store) => {
     const listed = listedIn(store, rangeOf(store, path, selection), selection);
     if (listed.some(({ kind }) => kind !== listed[0]?.kind)) throw severalKinds(path, kindsIn(store, listed));
     const rows = listed.flatMap((one): Row | [] => {
       const recorded = store.read(one);
-      return recorded ? { place: `exchange ${one.id}`, values: shownValues(recorded) } : [];
+      return recorded ? { place: `exchange ${one.id}`, values: valuesOf(recorded) } : [];
     });
     return { columns: columnsFor(rows.map(({ values }) => values)), rows: () => rows };
   });

@@ -120,13 +120,15 @@ test("a review shows the system prompt and the tool that was called, and takes a
   const sample = join(dirname(store), "sample.csv");
   await howsure("sample", store, "-n", "1", "-o", sample);
   expect(await openFile(sample, { hasGoal: false })).toMatchObject({
-    form: { kind: "text" },
     items: [
       {
-        history: [{ role: "system", content: "Be fair." }],
-        context: "The reply calls: refund",
+        turns: [
+          { role: "system", content: "Be fair." },
+          { role: "user", content: "Refund 1" },
+        ],
         question: "Refund 1",
-        answer: '{"order":1}',
+        form: { kind: "calls", tools: [{ name: "refund" }] },
+        answer: [{ name: "refund", arguments: { order: 1 } }],
       },
     ],
   });

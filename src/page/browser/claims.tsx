@@ -1,11 +1,14 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Claim } from "../../core/result.js";
+import { strikeOut, verdictsOn } from "../../review/answers/claims.js";
 import { percent } from "../../util/format.js";
-import { display } from "../../util/json.js";
-import type { FormProps } from "./form-props.js";
-import { FreeText } from "./free-text.js";
-import { digitAt, digitOf, isConfirm, Key, useFocus, useKeys } from "./keys.js";
-import { Answer, Source } from "./source.js";
+import { maxBy } from "../../util/lists.js";
+import { Answer, type FormProps } from "./answer.js";
+import { useDraft } from "./draft.js";
+import { TextForm } from "./free-text.js";
+import { characterOf, digitAt, isConfirm, Key, useFocus, useRowKeys } from "./keys.js";
+import { Source } from "./source.js";
+import { textOf } from "./typed.js";
 
 const VERDICTS: Record<Claim["verdict"], string> = {
   supported: "Supported",
@@ -14,50 +17,67 @@ const VERDICTS: Record<Claim["verdict"], string> = {
   conflicting: "The passages disagree",
 };
 
-function without(answer: string, claims: Claim[]): string {
-  const cut = (text: string, { start, end }: Claim) => text.slice(0, start) + text.slice(end).replace(/^ +/, "");
-  return claims.length > 0 ? claims.reduceRight(cut, answer).trim() : answer;
+interface Draft {
+  struck: number[];
+  /** Present once the text is being rewritten. */
+  text?: string;
+}
+
+/** A label that was taken back comes as it was given: with its claims struck out, or as its own text. */
+function startOf({ suggestion = null, earlier = suggestion, claims }: FormProps["row"]): Draft {
+  const verdicts = verdictsOn({ answer: suggestion, claims }, earlier) ?? [];
+  const struck = [...verdicts.keys()].filter((place) => verdicts[place]?.verdict === "wrong");
+  const gone = claims?.filter((_, place) => struck.includes(place)) ?? [];
+  const isStruck = verdicts.length > 0 && strikeOut(String(suggestion), gone) === earlier;
+  return isStruck ? { struck } : { struck: [], text: textOf(earlier) };
 }
 
 /** A long answer. Its wrong claims are struck out, or else its text is rewritten. */
-export function Claims({ row, onLabel }: FormProps) {
-  const [draft, setDraft] = useState(row.earlier === row.suggestion ? undefined : row.earlier);
-  if (draft === undefined && row.claims?.length) return <ClaimList row={row} onLabel={onLabel} onRewrite={setDraft} />;
-  return <FreeText row={{ ...row, earlier: draft }} onLabel={onLabel} />;
+export function Claims(props: FormProps) {
+  const [draft, setDraft] = useDraft(props.row, startOf(props.row));
+  if (draft.text === undefined) return <ClaimList {...props} struck={draft.struck} onDraft={setDraft} />;
+  return <TextForm {...props} text={draft.text} onText={(text) => setDraft({ ...draft, text }, "text")} />;
 }
 
-function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: string): void }) {
+function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: number[]; onDraft(draft: Draft): void }) {
   const { claims = [], context = "" } = row;
-  const weakest = claims.reduce(
-    (low, claim, place) => (claim.confidence < (claims[low]?.confidence ?? 0) ? place : low),
-    0,
-  );
-  const [current, setCurrent] = useState(weakest);
-  const [struck, setStruck] = useState<number[]>([]);
-  const list = useFocus<HTMLDivElement>();
-  const whole = display(row.suggestion);
-  const answer = without(
+  const [current, setCurrent] = useState(maxBy(claims.keys(), (place) => -(claims[place]?.confidence ?? 0)) ?? 0);
+  const [isRead, setRead] = useState(false);
+  const list = useFocus<HTMLOListElement>();
+  const whole = String(row.suggestion);
+  const answer = strikeOut(
     whole,
     claims.filter((_, place) => struck.includes(place)),
   );
   function toggle(place: number): void {
     setCurrent(place);
-    setStruck(struck.includes(place) ? struck.filter((one) => one !== place) : [...struck, place]);
+    onDraft({ struck: struck.includes(place) ? struck.filter((one) => one !== place) : [...struck, place] });
   }
-  useKeys((event) => {
-    const byDigit = claims.findIndex((_, place) => digitOf(event) && digitAt(place) === digitOf(event));
+  function look(): void {
+    const box = list.current;
+    if (box && box.scrollTop + box.clientHeight >= box.scrollHeight - 24) setRead(true);
+  }
+  /** Claims that were never on the screen can't be called right, so it first turns the page. */
+  const save = () => (isRead ? onLabel(answer) : list.current?.scrollBy(0, 0.85 * list.current.clientHeight));
+  const keyAt = (place: number) => (claims.length <= 10 ? digitAt(place) : undefined);
+  useRowKeys((event) => {
+    const character = characterOf(event);
+    const byDigit = claims.findIndex((_, place) => character && keyAt(place) === character);
     const step = event.target === list.current && { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (byDigit >= 0) toggle(byDigit);
     else if (event.key === " " && event.target === list.current) toggle(current);
     else if (step) setCurrent(Math.max(0, Math.min(claims.length - 1, current + step)));
-    else if (isConfirm(event)) onLabel(answer);
-    else if (event.key === "e" && !event.ctrlKey && !event.metaKey && !event.altKey) onRewrite(answer);
+    else if (isConfirm(event)) save();
+    else if (character === "e") onDraft({ struck, text: answer });
     else return false;
     return true;
   });
+  const [first] = useState(current);
   useLayoutEffect(() => {
-    if (document.activeElement === list.current)
-      document.getElementById(`claim-${current}`)?.scrollIntoView({ block: "nearest" });
+    // It opens at the top, so that turning the pages passes every claim.
+    if (current !== first || list.current?.scrollTop)
+      list.current?.querySelector(".current")?.scrollIntoView({ block: "nearest" });
+    requestAnimationFrame(look);
   }, [current]);
 
   const passagesOf = ({ source, conflict }: Claim) => (context ? [source ?? [], conflict ?? []].flat() : []);
@@ -68,53 +88,60 @@ function ClaimList({ row, onLabel, onRewrite }: FormProps & { onRewrite(text: st
       isDoubtful: claim.verdict !== "supported",
     })),
   );
+  /** What stands between two claims, such as a heading, is shown in its place. A list's own numbers are not. */
+  function between(place: number) {
+    const text = whole
+      .slice(claims[place - 1]?.end ?? 0, claims[place]?.start)
+      .replace(/(?:^|\n)\s*(?:\d+[.)]|[-*+•])\s*$/, "");
+    return /[\p{L}\p{N}]/u.test(text) && <li class="note text">{text.trim()}</li>;
+  }
   return (
     <>
-      <Source row={row} marks={marks} />
+      <Source row={row} marksIn={(text) => (text === context ? marks : [])} />
       <Answer row={row} title="Strike out any claim that is wrong.">
-        <div
-          class="choices claims"
+        <ol
+          class="claims scrolls"
           ref={list}
-          role="listbox"
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the arrows move through it
           tabIndex={0}
-          aria-multiselectable="true"
           aria-labelledby="ask"
           aria-describedby="row-text"
-          aria-activedescendant={`claim-${current}`}
+          onScroll={look}
         >
-          {claims.map((claim, place) => (
-            <button
-              type="button"
-              role="option"
-              tabIndex={-1}
-              id={`claim-${place}`}
-              class={place === current ? "current" : undefined}
-              aria-selected={struck.includes(place)}
-              aria-keyshortcuts={digitAt(place)}
-              onClick={() => [toggle(place), list.current?.focus({ preventScroll: true })]}
-            >
-              <Key>{digitAt(place)}</Key>
-              <span class="name">
-                <bdi class="claim">{claim.text}</bdi>
+          {claims.map((claim, place) => [
+            between(place),
+            <li class={`claim ${struck.includes(place) ? "struck" : ""} ${place === current ? "current" : ""}`}>
+              <button
+                type="button"
+                class="name"
+                tabIndex={-1}
+                aria-current={place === current}
+                onClick={() => [setCurrent(place), list.current?.focus({ preventScroll: true })]}
+              >
+                <bdi>{claim.text}</bdi>
                 <small class={claim.verdict === "supported" ? undefined : "doubtful"}>
-                  {struck.includes(place) ? "Struck out" : `${VERDICTS[claim.verdict]} · ${percent(claim.confidence)}`}
+                  {VERDICTS[claim.verdict]} · {percent(claim.confidence)}
                 </small>
-                {passagesOf(claim).map(({ start, end }) => (
-                  <q dir="auto">{context.slice(start, end)}</q>
-                ))}
-              </span>
-              {place === current && <Key>Space</Key>}
-            </button>
-          ))}
-        </div>
-        {/[\p{L}\p{N}]/u.test(without(whole, claims)) && (
-          <p class="note text">The answer also says: {without(whole, claims)}</p>
-        )}
+              </button>
+              <button
+                type="button"
+                aria-label={`Wrong: ${claim.text}`}
+                aria-pressed={struck.includes(place)}
+                aria-keyshortcuts={keyAt(place)}
+                onClick={({ detail }) => [toggle(place), detail && list.current?.focus({ preventScroll: true })]}
+              >
+                Wrong <Key>{keyAt(place) ?? (place === current ? "Space" : undefined)}</Key>
+              </button>
+            </li>,
+          ])}
+          {between(claims.length)}
+        </ol>
         <div class="buttons">
-          <button type="button" class="primary" onClick={() => onLabel(answer)}>
-            {struck.length > 0 ? "Save the rest" : "All are right"} <Key>Enter</Key>
+          <button type="button" class="primary" onClick={save}>
+            {!isRead ? "Show the rest" : struck.length > 0 ? `Save without ${struck.length}` : "All are right"}{" "}
+            <Key>Enter</Key>
           </button>
-          <button type="button" aria-keyshortcuts="E" onClick={() => onRewrite(answer)}>
+          <button type="button" aria-keyshortcuts="E" onClick={() => onDraft({ struck, text: answer })}>
             Edit the text <Key>E</Key>
           </button>
         </div>

@@ -1,143 +1,158 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { percent } from "../../util/format.js";
-import { canonicalJson } from "../../util/json.js";
-import type { FieldNote } from "../view.js";
-import type { FormProps } from "./form-props.js";
-import { isConfirm, Key, useKeys } from "./keys.js";
-import { type Edits, editedValue, isEdited, optionsOf, type Part, textOf, walk } from "./leaves.js";
-import { Answer, Source } from "./source.js";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { canonicalJson, type Json } from "../../util/json.js";
+import { maxBy } from "../../util/lists.js";
+import { Answer, type FormProps } from "./answer.js";
+import { useDraft } from "./draft.js";
+import { controlId, type Editor, nameOf, PartView } from "./field-parts.js";
+import { isConfirm, isTouch, Key, useRowKeys } from "./keys.js";
+import { createFinder, isWritten, likeliestPlaces, type Mark } from "./marks.js";
+import { allParts, type Edits, NO_EDITS, type Part, partsOf } from "./parts.js";
+import { Source, textsOf, useSelected } from "./source.js";
+import { textOf } from "./typed.js";
 
 /** A field below this confidence is coloured as doubtful. */
 const SURE = 0.8;
 
-const isMissing = (part: Part, note?: FieldNote) => note?.source === null && !optionsOf(part);
-const trustIn = (part: Part, note?: FieldNote) => (note?.confidence ?? 1) * (isMissing(part, note) ? 0.5 : 1);
-
-/** The fields of a JSON answer, the doubtful ones first, with each value marked in the source. */
+/** The fields of a JSON answer, in the order of its schema. */
 export function Fields({ row, onLabel }: FormProps) {
-  const [edits, setEdits] = useState<Edits>({ texts: {}, added: {}, removed: [] });
-  const [focused, setFocused] = useState<string>();
-  const box = useRef<HTMLDivElement>(null);
-  const { parts, edited } = walk(row.earlier ?? row.suggestion, row.form.shape ?? {}, edits);
-  const notes = new Map(row.fields?.map((note) => [note.id, note]));
-  const trust = (part: Part) => trustIn(part, notes.get(part.id));
-  const fields = parts.filter(({ items }) => !items).sort((a, b) => trust(a) - trust(b));
-  const isValid = edited !== undefined && fields.every((part) => editedValue(part, edits) !== undefined);
-  const save = () => isValid && onLabel(edited);
-  useKeys((event) => isConfirm(event) && [save()].length > 0);
-  // The first field gets the focus, and then that of each item that is added.
-  const known = useRef<string[]>([]);
-  useLayoutEffect(() => {
-    const place = Math.max(
-      0,
-      fields.findIndex(({ id }) => !known.current.includes(id)),
-    );
-    known.current = fields.map(({ id }) => id);
-    const field = box.current?.querySelectorAll<HTMLTextAreaElement>("textarea, select")[place];
-    if (!matchMedia("(pointer: coarse)").matches) field?.focus();
-  }, [edits.added, edits.removed]);
+  const [edits, onEdits] = useDraft(row, NO_EDITS);
+  const root = partsOf(row.earlier ?? row.suggestion, row.form, edits);
+  return (
+    <FieldsForm
+      {...{ row, onLabel, edits, onEdits }}
+      title="Correct any field that is wrong."
+      roots={[root]}
+      answer={root.edited}
+    >
+      {(view) => view(root)}
+    </FieldsForm>
+  );
+}
 
-  const marks = fields.flatMap((part) => {
-    const source = notes.get(part.id)?.source;
-    return source ? { ...source, isCurrent: part.id === focused, isDoubtful: trust(part) < SURE } : [];
+interface Props extends FormProps {
+  title: string;
+  roots: Part[];
+  /** What would be saved. */
+  answer: Json | undefined;
+  edits: Edits;
+  onEdits(edits: Edits, field?: string): void;
+  /** Lays the roots out. */
+  children(view: (root: Part) => ComponentChildren): ComponentChildren;
+}
+
+/** One or more JSON values beside the row, where each field's value is marked. */
+export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits, children }: Props) {
+  const [focused, onFocus] = useState<string>();
+  const selected = useSelected();
+  const find = useMemo(createFinder, []);
+  const notes = useMemo(() => new Map(row.fields?.map((note) => [note.id, note])), []);
+  const parts = roots.flatMap(allParts);
+  const current = parts.find(({ id }) => id === focused);
+
+  // A label that was taken back may have other items at the model's positions.
+  const noteOf = ({ id, value }: Part) => {
+    const note = notes.get(id);
+    return note && canonicalJson(note.answer) === canonicalJson(Array.isArray(value) ? value.length : (value ?? null))
+      ? note
+      : undefined;
+  };
+  // A value may stand in a picture, where it can't be looked for. A call's arguments are often worked out.
+  const isMissing = (part: Part) =>
+    isWritten(part) &&
+    (row.files.length === 0 && row.form.kind === "fields"
+      ? textsOf(row).every((text) => find(text, part).length === 0)
+      : !part.isEdited && noteOf(part)?.source === null);
+  const trust = (part: Part) => (noteOf(part)?.confidence ?? 1) * (isMissing(part) ? 0.5 : 1);
+  const isChanged = (part: Part) => (part.isList ? part.inner?.length !== noteOf(part)?.answer : part.isEdited);
+  const isDoubtful = (part: Part) => !isChanged(part) && trust(part) < SURE;
+  function offersFor(part: Part): string[] {
+    if (part.inner) return [];
+    const others = [...(noteOf(part)?.others ?? []), ...(part.value == null ? [] : [part.value])].map(textOf);
+    const shown = part === current || isDoubtful(part) ? others : [];
+    return [...new Set([...shown, ...(part === current && selected ? [selected] : [])])].filter(
+      (text) => text !== part.text,
+    );
+  }
+
+  const next = useRef<string>(undefined);
+  function focus(id?: string): void {
+    const element = id === undefined ? null : document.getElementById(controlId({ id }));
+    (element?.querySelector<HTMLElement>("textarea, select") ?? element)?.focus({ preventScroll: true });
+    element?.scrollIntoView({ block: "nearest" });
+  }
+  const doubtful = parts.filter(isDoubtful);
+  useLayoutEffect(() => {
+    if (!isTouch()) focus((maxBy(doubtful, (part) => -trust(part)) ?? roots[0])?.id);
+  }, []);
+  useLayoutEffect(() => {
+    focus(next.current);
+    next.current = undefined;
   });
-  const onText = (id: string, text: string) => setEdits({ ...edits, texts: { ...edits.texts, [id]: text } });
+  const editor: Editor = {
+    ...{ edits, noteOf, isMissing, isDoubtful, offersFor, onFocus },
+    change(some, id) {
+      next.current = id;
+      onEdits({ ...edits, ...some });
+    },
+    setText: ({ id }, text, isTyped) =>
+      onEdits({ ...edits, texts: { ...edits.texts, [id]: text } }, isTyped ? id : undefined),
+  };
+
+  const invalid = parts.filter(({ problem }) => problem);
+  const save = () =>
+    invalid.length > 0 || answer === undefined ? focus((invalid[0] ?? roots[0])?.id) : onLabel(answer);
+  useRowKeys((event) => {
+    const offer =
+      event.altKey && !event.ctrlKey && current
+        ? offersFor(current)[Number(event.code.replace("Digit", "")) - 1]
+        : undefined;
+    if (current && offer !== undefined) editor.setText(current, offer);
+    else if (isConfirm(event)) save();
+    else return false;
+    return true;
+  });
+
+  function marksIn(text: string): Mark[] {
+    const places = roots.flatMap((root) => [...likeliestPlaces(root, text, (field) => find(text, field))]);
+    return [
+      ...places.map(([field, span]) => ({ ...span, isCurrent: field === current, isDoubtful: isDoubtful(field) })),
+      ...(current ? find(text, current) : []).map((span) => ({ ...span, isOther: true })),
+    ];
+  }
+  // What needs a look is named beside the button, since its field may be out of view.
+  const named = invalid.length > 0 ? invalid : doubtful;
+  const depth = roots[0]?.steps.length ?? 0;
   return (
     <>
-      <Source row={row} marks={marks} />
-      <Answer row={row} title="Correct any field that is wrong.">
-        <div class="fields" ref={box}>
-          {fields.map((part, place) => (
-            <Field
-              key={part.id}
-              {...{ part, edits, onText }}
-              isFirst={place === 0}
-              note={notes.get(part.id)}
-              onFocus={setFocused}
-            />
+      <Source row={row} marksIn={marksIn} />
+      <Answer row={row} title={title}>
+        <div class="fields scrolls">
+          {children((root) => (
+            <PartView part={root} {...{ editor, focused }} />
           ))}
-          {parts.map(
-            (part) =>
-              part.items && (
-                <List key={part.id} part={part} isDoubtful={trust(part) < SURE} edits={edits} onEdits={setEdits} />
-              ),
-          )}
         </div>
-        <button type="button" class="primary" disabled={!isValid} onClick={save}>
-          {canonicalJson(edited) === canonicalJson(row.suggestion) ? "All are right" : "Save"} <Key>Enter</Key>
-        </button>
+        <div class="foot">
+          <p class={invalid.length > 0 ? "note problem" : "note doubtful"} role="status">
+            {named.length > 0 && (invalid.length > 0 ? "To mend:" : "To check:")}
+            {named.slice(0, 4).map((part) => (
+              <button type="button" tabIndex={-1} onClick={() => focus(part.id)}>
+                {nameOf(part, depth) || "the answer"}
+              </button>
+            ))}
+            {named.length > 4 && `and ${named.length - 4} more`}
+          </p>
+          <button
+            type="button"
+            class="primary"
+            aria-disabled={invalid.length > 0 || answer === undefined}
+            onClick={save}
+          >
+            {answer !== undefined && canonicalJson(answer) === canonicalJson(row.suggestion) ? "All are right" : "Save"}{" "}
+            <Key>Enter</Key>
+          </button>
+        </div>
       </Answer>
     </>
-  );
-}
-
-interface FieldProps {
-  part: Part;
-  note?: FieldNote;
-  edits: Edits;
-  isFirst: boolean;
-  onText(id: string, text: string): void;
-  onFocus(id: string): void;
-}
-
-function Field({ part, note, edits, isFirst, onText, onFocus }: FieldProps) {
-  const [start, options] = [textOf(part.value), optionsOf(part)];
-  const isInvalid = editedValue(part, edits) === undefined;
-  const remarks = [
-    isMissing(part, note) && "not in the source",
-    note?.confidence !== undefined && percent(note.confidence),
-  ];
-  const edit = isInvalid ? "must be a number, such as 1234.5" : `was ${start || "empty"}`;
-  const id = `field${encodeURIComponent(part.id)}`;
-  const control = {
-    id,
-    value: edits.texts[part.id] ?? start,
-    "aria-invalid": isInvalid,
-    "aria-describedby": `${id}-note${isFirst ? " row-text" : ""}`,
-    onInput: ({ currentTarget }: Event) => onText(part.id, (currentTarget as HTMLTextAreaElement).value),
-    onFocus: ({ currentTarget }: Event) => {
-      onFocus(part.id);
-      if (currentTarget instanceof HTMLTextAreaElement) currentTarget.select();
-    },
-  };
-  return (
-    <div class={isInvalid || (trustIn(part, note) < SURE && !isEdited(part, edits)) ? "field doubtful" : "field"}>
-      <label for={id}>
-        <bdi>{part.name}</bdi>
-      </label>
-      <small id={`${id}-note`} class="clipped">
-        {isEdited(part, edits) ? edit : remarks.filter(Boolean).join(" · ")}
-      </small>
-      {options ? (
-        <select {...control}>
-          {[...new Set([...options.map(textOf), start, ""])].map((option) => (
-            <option value={option}>{option || "(empty)"}</option>
-          ))}
-        </select>
-      ) : (
-        <textarea {...control} rows={1} dir="auto" spellcheck={false} data-start={start} />
-      )}
-    </div>
-  );
-}
-
-function List(props: { part: Part; isDoubtful: boolean; edits: Edits; onEdits(edits: Edits): void }) {
-  const { part, edits, onEdits } = props;
-  const add = () => onEdits({ ...edits, added: { ...edits.added, [part.id]: (edits.added[part.id] ?? 0) + 1 } });
-  return (
-    <fieldset class={props.isDoubtful ? "list doubtful" : "list"}>
-      <legend>
-        <bdi>{part.name}</bdi>
-        {props.isDoubtful && " may have too many or too few items"}
-      </legend>
-      <button type="button" onClick={add}>
-        Add an item
-      </button>
-      {part.items?.map((id) => (
-        <button type="button" key={id} onClick={() => onEdits({ ...edits, removed: [...edits.removed, id] })}>
-          Remove item {JSON.parse(id).at(-1) + 1}
-        </button>
-      ))}
-    </fieldset>
   );
 }

@@ -1,40 +1,42 @@
-import { useState } from "preact/hooks";
-import type { FormProps } from "./form-props.js";
-import { isConfirm, Key, useFocus, useKeys } from "./keys.js";
-import { textOf, toNumber } from "./leaves.js";
-import { Answer, Source } from "./source.js";
+import { Answer, type FormProps } from "./answer.js";
+import { useDraft } from "./draft.js";
+import { isConfirm, Key, useFocus, useRowKeys } from "./keys.js";
+import { Source } from "./source.js";
+import { type Typed, textOf, typedNumber } from "./typed.js";
 
-export function FreeText({ row, onLabel }: FormProps) {
-  const { suggestion, earlier, form } = row;
-  const start = textOf(earlier ?? suggestion);
-  const [text, setText] = useState(start);
+export function FreeText(props: FormProps) {
+  const [text, setText] = useDraft(props.row, textOf(props.row.earlier ?? props.row.suggestion));
+  return <TextForm {...props} text={text} onText={(next) => setText(next, "text")} />;
+}
+
+export function TextForm({ row, onLabel, text, onText }: FormProps & { text: string; onText(text: string): void }) {
+  const { suggestion, form } = row;
   const field = useFocus<HTMLTextAreaElement>();
   const isKept = suggestion !== undefined && text.trim() === textOf(suggestion).trim();
-  const answer = isKept ? suggestion : form.kind === "number" ? toNumber(text) : text.trim() || undefined;
-  const save = () => answer !== undefined && onLabel(answer);
-  useKeys((event) => isConfirm(event) && [save()].length > 0);
+  const { value, problem }: Typed =
+    form.kind === "number" && !isKept ? typedNumber(text) : { value: isKept ? suggestion : text.trim() };
+  const isReady = value !== undefined && (isKept || value !== "");
+  const save = () => isReady && onLabel(value);
+  useRowKeys((event) => isConfirm(event) && [save()].length > 0);
   return (
     <>
       <Source row={row} />
-      <Answer
-        row={row}
-        title={suggestion === undefined ? "What is the answer?" : "Is this answer right? If not, correct it."}
-      >
+      <Answer row={row} title={suggestion === undefined ? "What is the answer?" : "Correct the answer if it is wrong."}>
         <textarea
           ref={field}
+          class="whole"
           dir="auto"
           rows={2}
           aria-label="The answer"
           aria-describedby="row-text"
-          data-start={start}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => onText(event.currentTarget.value)}
         />
         <p class="note doubtful" role="status">
-          {answer === undefined && text.trim() && "Write a number, such as 1234.5."}
+          {problem && text.trim() && `It ${problem}.`}
         </p>
-        <button type="button" class="primary" disabled={answer === undefined} onClick={save}>
-          {isKept ? "It is right" : "Save"} <Key>Enter</Key>
+        <button type="button" class="primary" disabled={!isReady} onClick={save}>
+          {isKept ? "It is right" : form.kind === "number" && isReady ? `Save ${value}` : "Save"} <Key>Enter</Key>
         </button>
       </Answer>
     </>

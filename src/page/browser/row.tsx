@@ -1,25 +1,48 @@
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { RowView } from "../view.js";
+import type { FormProps } from "./answer.js";
+import { Calls } from "./calls.js";
+import { keysOf } from "./choice-keys.js";
 import { Choices } from "./choices.js";
 import { Claims } from "./claims.js";
+import { draftOf } from "./draft.js";
 import { Fields } from "./fields.js";
-import type { FormProps } from "./form-props.js";
 import { FreeText } from "./free-text.js";
+import { isShort, textsOf } from "./source.js";
 import { useSeen } from "./unseen.js";
 
-const FORMS = { choice: Choices, multiple: Choices, text: FreeText, number: FreeText, fields: Fields, claims: Claims };
+const FORMS = {
+  ...{ choice: Choices, multiple: Choices, text: FreeText, number: FreeText },
+  ...{ fields: Fields, claims: Claims, calls: Calls },
+};
 
-export function Row(props: FormProps) {
-  const Form = FORMS[props.row.form.kind];
+/** A document gets most of a wide screen. Many labels get all of it, under a text that needs only a line or two. */
+function layoutOf(row: RowView): string {
+  if (row.files.length > 0) return "wide document";
+  if (row.form.choices && !keysOf(row.form)) return textsOf(row).every(isShort) && !row.turns ? "wide stacked" : "wide";
+  return ["fields", "calls", "claims"].includes(row.form.kind) ? "wide" : "";
+}
+
+export function Row({ row, onLabel }: FormProps) {
+  const Form = FORMS[row.form.kind];
   const isSeen = useSeen();
+  const box = useRef<HTMLDivElement>(null);
+  const isSent = useRef(false);
   useLayoutEffect(() => {
     scrollTo(0, 0);
+    box.current?.style.setProperty("--top", `${box.current.getBoundingClientRect().top}px`);
     // Where no field took the focus, as on a touch screen, a screen reader must still come to the new row.
-    if (document.activeElement === document.body)
-      document.querySelector<HTMLElement>(".source")?.focus({ preventScroll: true });
+    if (!box.current?.contains(document.activeElement)) box.current?.focus({ preventScroll: true });
+    // The draft goes once the row has, which shows that its label was saved.
+    return () => void (isSent.current && draftOf(row).clear());
   }, []);
+  const send: FormProps["onLabel"] = (answer) => {
+    isSent.current = true;
+    onLabel(answer);
+  };
   return (
-    <div class="row" data-row={props.row.index} aria-busy={!isSeen}>
-      <Form {...props} />
+    <div class={`row ${layoutOf(row)}`} ref={box} tabIndex={-1} data-row={row.index} aria-busy={!isSeen}>
+      <Form row={row} onLabel={send} />
     </div>
   );
 }

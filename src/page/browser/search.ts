@@ -1,4 +1,5 @@
 import type { Choice } from "../../review/source.js";
+import { commonPrefixLength } from "../../util/lists.js";
 
 const wordsOf = (text: string) =>
   text
@@ -8,6 +9,18 @@ const wordsOf = (text: string) =>
     .toLowerCase()
     .split(/[\s_\-/.,:]+/)
     .filter(Boolean);
+
+/** Whether a word starts with some letters, but for one that is wrong, missing, too many or in the other order. */
+function nearlyStarts(word: string, part: string): boolean {
+  const same = commonPrefixLength([...word], [...part]);
+  const [theirs, mine] = [[...word].slice(same), [...part].slice(same)];
+  const goesOn = (inWord: number, inPart: number) =>
+    theirs.slice(inWord).join("").startsWith(mine.slice(inPart).join(""));
+  if (mine.length === 0 || part.length < 4 || /\d/.test(part)) return mine.length === 0;
+  return (
+    goesOn(1, 1) || goesOn(1, 0) || goesOn(0, 1) || (theirs[0] === mine[1] && theirs[1] === mine[0] && goesOn(2, 2))
+  );
+}
 
 /** The choices that some typed letters may mean, the likeliest first. "ca ar" finds card_arrival. */
 export function search(choices: Choice[], query: string): Choice[] {
@@ -29,8 +42,12 @@ export function search(choices: Choice[], query: string): Choice[] {
         .join("")
         .startsWith(whole),
       starts([...words, ...wordsOf(description)]),
+      typed.every((part) => [...words, words.join("")].some((word) => nearlyStarts(word, part))),
     ].indexOf(true);
   }
   const ranked = choices.map((choice) => ({ choice, rank: rankOf(choice) })).filter(({ rank }) => rank >= 0);
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ choice }) => choice);
+  // Of two that fit as well, the shorter has less that was not asked for.
+  return ranked
+    .sort((a, b) => a.rank - b.rank || a.choice.label.length - b.choice.label.length)
+    .map(({ choice }) => choice);
 }

@@ -1,63 +1,100 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Span } from "../../core/result.js";
-import { percent } from "../../util/format.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Turn } from "../../review/source.js";
 import type { RowView } from "../view.js";
-
-export interface Mark extends Span {
-  isCurrent?: boolean;
-  isDoubtful?: boolean;
-}
+import { Documents } from "./documents.js";
+import { useRowKeys } from "./keys.js";
+import { type Mark, type MarksIn, markProps } from "./marks.js";
 
 /** A longer text is set as a passage, and a shorter one large enough to take in at a glance. */
 const SHORT = 280;
+/** A cell this short, such as a date or a country, stands in one line with its like. */
+const BRIEF = 40;
 
-/** The row itself. `marks` are places in its context, or else in its question. */
-export function Source({ row, marks = [] }: { row: RowView; marks?: Mark[] }) {
-  const { place, history = [], question, context, files } = row;
-  const body = useRef<HTMLElement>(null);
-  useLayoutEffect(() => {
+const SPEAKERS: Record<string, string> = { system: "System prompt", tool: "Tool's result", context: "Context" };
+
+export const isShort = (text: string) => text.length <= SHORT && !text.includes("\n");
+
+function turnsOf({ turns, history = [], question }: RowView): Turn[] | undefined {
+  return turns ?? (history.length > 0 ? [...history, { role: "user", content: question }] : undefined);
+}
+
+/** Every text that the row shows. */
+export function textsOf(row: RowView): string[] {
+  const { question, context, turns, columns = [] } = row;
+  const said = turnsOf(row)?.map(({ content }) => content) ?? [question];
+  return [...said, turns ? "" : (context ?? ""), ...columns.map(({ text }) => text)].filter(Boolean);
+}
+
+/** The row itself, whole. Page Up and Page Down scroll it from anywhere. */
+export function Source({ row, marksIn = () => [] }: { row: RowView; marksIn?: MarksIn }) {
+  const { place, id, question, context, files, columns = [], form } = row;
+  const turns = turnsOf(row);
+  const body = useRef<HTMLDivElement>(null);
+  const shown = useRef<unknown>(undefined);
+  function reveal(): void {
     const [box, mark] = [body.current, body.current?.querySelector<HTMLElement>("mark.current")];
-    if (box && mark) box.scrollTop = mark.offsetTop - box.clientHeight / 3;
-  }, [marks.find(({ isCurrent }) => isCurrent)?.start]);
-  const isShort = question.length <= SHORT && !question.includes("\n");
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long text must scroll by keyboard
-    <section class="card source" aria-labelledby="place" tabIndex={0} ref={body}>
-      <h2 id="place">{place}</h2>
-      <div id="row-text">
-        {history.map(({ role, content }) => (
-          <p class="text turn" dir="auto">
-            <b>{role}</b> {content}
-          </p>
+    // The person may have scrolled away from a mark, so only a new one moves the text.
+    if (!box || !mark || mark.dataset.at === shown.current) return;
+    shown.current = mark.dataset.at;
+    const [inner, outer] = [mark.getBoundingClientRect(), box.getBoundingClientRect()];
+    if (inner.top < outer.top + 48 || inner.bottom > outer.bottom)
+      box.scrollTop += inner.top - outer.top - outer.height / 3;
+    if (inner.left < outer.left || inner.right > outer.right)
+      box.scrollLeft += inner.left - outer.left - outer.width / 3;
+  }
+  useLayoutEffect(reveal);
+  useRowKeys(({ key, ctrlKey }) => {
+    const step = !ctrlKey && { PageDown: 0.85, PageUp: -0.85 }[key];
+    if (step) body.current?.scrollBy(0, step * body.current.clientHeight);
+    return Boolean(step);
+  });
+  const text = (content: string, style = "") => (
+    <p class={`text ${style}`} dir="auto">
+      {marked(content, marksIn(content))}
+    </p>
+  );
+  const cells = (style: string, some: typeof columns) =>
+    some.length > 0 && (
+      <dl class={style}>
+        {some.map((cell) => (
+          <div>
+            <dt dir="auto">{cell.name}</dt>
+            <dd>{text(cell.text)}</dd>
+          </div>
         ))}
-        {question && (
-          <p class={isShort ? "text short" : "text"} dir="auto">
-            {marked(question, context === undefined ? marks : [])}
-          </p>
-        )}
-        {context && (
-          <p class="text passage" dir="auto">
-            {marked(context, marks)}
-          </p>
-        )}
+      </dl>
+    );
+  const isBrief = (cell: { text: string }) => cell.text.length <= BRIEF && isShort(cell.text);
+  const documents = (some: typeof files) =>
+    some.length > 0 && <Documents files={some} marksIn={marksIn} onLoad={reveal} />;
+  const isAlone = !context && files.length === 0 && columns.every(isBrief);
+  return (
+    <section class="card source" aria-labelledby="place">
+      <h2 id="place">
+        {place} {id && <bdi class="id">{id}</bdi>}
+      </h2>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text must scroll by keyboard */}
+      <div class="scrolls" tabIndex={0} ref={body}>
+        <div id="row-text">
+          {!form.choices && form.instruction && <p class="note text">{form.instruction}</p>}
+          {turns?.map(({ role, content, files: own = [] }) => (
+            <div class={`turn ${role}`}>
+              <h3>{SPEAKERS[role] ?? role}</h3>
+              {content && text(content)}
+              {documents(own.flatMap((position) => files[position] ?? []))}
+            </div>
+          ))}
+          {!turns && question && text(question, !isShort(question) ? "" : isAlone ? "short" : "lead")}
+          {!row.turns && context && text(context, "passage")}
+          {cells(
+            "cells",
+            columns.filter((cell) => !isBrief(cell)),
+          )}
+          {cells("cells brief", columns.filter(isBrief))}
+        </div>
+        {!row.turns && documents(files)}
       </div>
-      {files.map(({ name, address, isPdf, problem }) => (
-        <figure>
-          {problem && <p class="notice">{problem}</p>}
-          {address &&
-            (isPdf ? (
-              <iframe src={`${address}#navpanes=0&view=FitH`} title={name} />
-            ) : (
-              <img src={address} alt={name} />
-            ))}
-          <figcaption>
-            <a href={address} target="_blank" rel="noopener">
-              {name}
-            </a>
-          </figcaption>
-        </figure>
-      ))}
     </section>
   );
 }
@@ -68,28 +105,22 @@ function marked(text: string, marks: Mark[]): ComponentChildren[] {
   return edges.map((edge, index) => {
     const piece = text.slice(edge, edges[index + 1]);
     const over = marks.filter(({ start, end }) => start <= edge && edge < end);
-    const current = over.find(({ isCurrent }) => isCurrent);
-    const tone = (current ?? over[0])?.isDoubtful ? "doubtful" : "";
-    return over.length > 0 && piece ? <mark class={current ? `current ${tone}` : tone}>{piece}</mark> : piece;
+    const mark = over.find(({ isCurrent }) => isCurrent) ?? over.find(({ isOther }) => isOther) ?? over[0];
+    return mark && piece ? <mark {...markProps(mark)}>{piece}</mark> : piece;
   });
 }
 
-/** The side on which the answer is given. */
-export function Answer({ row, title, children }: { row: RowView; title: string; children: ComponentChildren }) {
-  const { isBlind, suggestion, confidence, form } = row;
-  const note = isBlind
-    ? "The model's answer is hidden here, so that it can't sway yours."
-    : suggestion === undefined
-      ? "The model gave no answer."
-      : confidence !== undefined && `The model's confidence is ${percent(confidence)}.`;
-  return (
-    <section class="card answer" aria-labelledby="ask">
-      <h2 id="ask" dir="auto">
-        {form.choices && form.instruction ? form.instruction : title}
-      </h2>
-      {!form.choices && form.instruction && <p class="note">{form.instruction}</p>}
-      {children}
-      {note && <p class="note">{note}</p>}
-    </section>
-  );
+/** The words that were last selected in the row, on one line. */
+export function useSelected(): string {
+  const [selected, setSelected] = useState("");
+  useEffect(() => {
+    function read(): void {
+      const selection = getSelection();
+      const isInRow = selection?.anchorNode?.parentElement?.closest(".source");
+      if (isInRow) setSelected(String(selection).replace(/\s+/g, " ").trim());
+    }
+    document.addEventListener("selectionchange", read);
+    return () => document.removeEventListener("selectionchange", read);
+  }, []);
+  return selected;
 }

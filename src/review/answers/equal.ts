@@ -7,9 +7,16 @@ import { display, type Json } from "../../util/json.js";
 import { at } from "../../util/lists.js";
 import { answerKey } from "../job.js";
 import type { Form, Item, Source } from "../source.js";
+import { callsIn, sameCalls } from "./calls.js";
 
-function isSame(label: Json, { answer, question }: Item, { kind }: Form): boolean {
+function isSame(label: Json, item: Item, { kind }: Form): boolean {
+  const { answer, question } = item;
   if (answer === null) return false;
+  if (kind === "calls") {
+    const [mine, theirs] = [callsIn(answer), callsIn(label)];
+    if (mine.length + theirs.length > 0) return sameCalls(mine, theirs);
+    return isSame(label, item, { kind: typeof answer === "object" ? "fields" : "text" });
+  }
   // Each way round, since a value that one of them lacks is a difference too.
   if (kind === "fields") return sameFields(answer, label) && sameFields(label, answer);
   if (kind === "number") return isSameQuantity(answer, label);
@@ -23,7 +30,7 @@ export function keyFinder({ items, form }: Source): (row: number, label: Json) =
   return (row, label) => {
     if (label === null) return null;
     const [item, key] = [at(items, row), answerKey(label)];
-    if (isSame(label, item, form)) return answerKey(item.answer);
+    if (isSame(label, item, item.form ?? form)) return answerKey(item.answer);
     if (form.kind !== "choice" || !form.isOpen || offered.has(key)) return key;
     // A label that the model never gave keeps the spelling that it first came in.
     if (!added.has(labelKey(key))) added.set(labelKey(key), key);

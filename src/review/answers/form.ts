@@ -44,7 +44,11 @@ export function formOf(cells: Json[], hasOwnChoices: boolean, known: Known): For
   if (known.choices) return { kind, choices: known.choices.map(typed) };
   if (hasOwnChoices) return { kind };
   if (type === "json" || (!multiple && mostly((value) => typeof value === "object")))
-    return { kind: "fields", shape: shapeOf(values.slice(0, EXAMPLES), known.schema as Json) };
+    return {
+      kind: "fields",
+      shape: shapeOf(values.slice(0, EXAMPLES), known.schema as Json),
+      schema: known.schema as Json,
+    };
   const texts = cells.map((cell) => (isBlank(cell) ? "" : cellText(cell)));
   const labels = multiple ? withoutFailures(texts) : labelsAmong(texts);
   if (!labels) return { kind: mostly((value) => typeof value === "number") ? "number" : "text" };

@@ -8,8 +8,9 @@ import { labelsIn } from "../../files/label-cells.js";
 import { extractJson } from "../../parse/json.js";
 import { cellText } from "../../tables/cells.js";
 import { parseCell } from "../../tables/python.js";
-import type { Json } from "../../util/json.js";
-import type { Choice, Form } from "../source.js";
+import { isObject, type Json } from "../../util/json.js";
+import type { Choice, Form, Item } from "../source.js";
+import { callsIn } from "./calls.js";
 import { isErrorText } from "./failures.js";
 
 export const YES_OR_NO: Choice[] = [
@@ -28,12 +29,15 @@ export function parsed(cell: Json): Json {
     : cell;
 }
 
-/** It gives null for a cell that holds no answer which can stand. `own` are the row's choices, if it has its own. */
-export type AnswerReader = (cell: Json, own?: Choice[]) => Json;
+/** It gives null for a cell that holds no answer which can stand. A row may have its own choices or form. */
+export type AnswerReader = (cell: Json, item?: Own) => Json;
+type Own = Partial<Pick<Item, "choices" | "form" | "answer">>;
 
 export function answerReader(form: Form): AnswerReader {
   const shared = form.choices && chooser(form.choices);
-  return (cell, own) => {
+  return (cell, { choices: own, form: its, answer } = {}) => {
+    if (its) return answerReader(its)(cell, { choices: own, answer });
+    if (form.kind === "calls") return replyIn(cell, form, answer);
     if (form.kind === "fields") return typeof parsed(cell) === "object" ? parsed(cell) : null;
     const choose = shared ?? (own && chooser(own));
     if (!choose) {
@@ -51,16 +55,26 @@ export function answerReader(form: Form): AnswerReader {
   };
 }
 
+/** Bare arguments are for the tool that the model called. */
+function replyIn(cell: Json, { shape }: Form, modelAnswer?: Json): Json {
+  const [value, [call, second]] = [parsed(cell), callsIn(modelAnswer)];
+  if (callsIn([value].flat()).length > 0) return [value].flat();
+  if (call && !second && isObject(value) && !shape?.keys) return [{ name: call.name, arguments: value }];
+  return isBlank(cell) ? null : shape?.type ? cell : value;
+}
+
 /** Reads what a reviewer said, which may be a label that the model never gave. Undefined if it fits no choice. */
-export function labelReader(form: Form): (said: Json, own?: Choice[]) => Json | undefined {
+export function labelReader(form: Form): (said: Json, item?: Own) => Json | undefined {
   const read = answerReader(form);
   const shared = form.choices && chooser(form.choices);
   const orNew = (one: Json) => shared?.named(cellText(one))?.value ?? (typeof one === "string" ? tidyLabel(one) : one);
-  return (said, own) => {
+  return (said, { choices: own, form: its, answer } = {}) => {
+    if (its) return labelReader(its)(said, { choices: own, answer });
     if (said === null || (cellText(said) === "" && form.kind !== "claims")) return null;
     if (form.kind === "fields") return parsed(said);
+    if (form.kind === "calls") return replyIn(said, form, answer);
     if (!form.choices && !own) return said;
-    if (!form.isOpen) return read(said, own) ?? undefined;
+    if (!form.isOpen) return read(said, { choices: own }) ?? undefined;
     return form.kind === "multiple" ? (read(said) ?? labelsIn(said).map(orNew)) : orNew(said);
   };
 }

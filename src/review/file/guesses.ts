@@ -16,6 +16,8 @@ const KINDS = {
   number: "a number",
   fields: "a set of fields",
   claims: "a long text, judged claim by claim",
+  calls: "a call of a tool, or a reply in words",
+  own: "of the form that its own row was asked in",
 };
 
 const listed = (names: string[], most = 12) =>
@@ -25,7 +27,8 @@ const listed = (names: string[], most = 12) =>
   );
 
 /** What was taken for what, so that a wrong guess is seen before any row is read. */
-export function guessesOf(taken: TakenColumns, { kind, choices }: Form): string[] {
+export function guessesOf(taken: TakenColumns, form: Form | undefined): string[] {
+  const { kind, choices } = form ?? ({ kind: "own", choices: undefined } as const);
   const { question, shown, hidden, answerColumn, confidenceColumn } = taken;
   const confidences = confidenceColumn ? `, and its confidences in ${listed([confidenceColumn])}` : "";
   const labels = choices?.map(({ label }) => label);

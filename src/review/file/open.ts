@@ -19,10 +19,11 @@ import { formOf, type Known, ownChoices } from "../answers/form.js";
 import { answerReader } from "../answers/read.js";
 import { takeEarlier } from "../earlier.js";
 import type { Finished } from "../finished.js";
-import type { Item, Source, Whose } from "../source.js";
+import type { Form, Item, Source, Whose } from "../source.js";
 import { answerColumnOf, askedColumns, confidencesOf, flatColumns, heldBack } from "./columns.js";
+import { ownForms } from "./exchange.js";
 import { guessesOf } from "./guesses.js";
-import { labelColumnOf, queueOf } from "./queue.js";
+import { labelColumnOf, leaveOtherKinds, queueOf } from "./queue.js";
 import { EXCHANGE_PARTS, readRows, stillSaid } from "./rows.js";
 import { writeReviewed } from "./write.js";
 
@@ -43,6 +44,8 @@ export interface FileSource extends Source {
   known: Known;
   /** Of all its cells. */
   digest: string;
+  /** The cells of the model's answers. */
+  written: Json[];
   /** Reads one of a row's `files`. */
   attachment(file: string): Attachment;
   /** Writes every row with what the review says of it. Without those, it only checks that it could. */
@@ -52,13 +55,14 @@ export interface FileSource extends Source {
 /** Reads `score`'s output, a sample, an earlier review's output, or any other table of texts and answers. */
 export async function openFile(path: string, options: FileOptions): Promise<FileSource> {
   const { onNotice, hasGoal, whose = { by: "person" }, earlierLabels = [] } = options;
-  const { input, plain, table, known, attachColumns, isOfFolder } = await openTables(path, options);
+  const { input, plain, table, known, attachColumns, isOfFolder, setups } = await openTables(path, options);
   const { name } = table;
   const columns = flatColumns(plain, Boolean(known.claims));
   const { rows, cells, digest } = await readRows(table, columns);
   const column = (one?: string): Json[] => cells.get(one ?? "") ?? rows.map(() => null);
   const without = (...taken: (string | undefined)[]) => new Map([...cells].filter(([one]) => !taken.includes(one)));
-  const used = [...table.used, ...attachColumns, ...(rows[0]?.item.isRecorded ? EXCHANGE_PARTS : [])];
+  const areRecorded = rows[0]?.item.isRecorded === true;
+  const used = [...table.used, ...attachColumns, ...(areRecorded ? EXCHANGE_PARTS : [])];
 
   const earlier = rows.flatMap(({ reviewed }) => reviewed ?? []);
   const answerColumn = answerColumnOf(
@@ -93,10 +97,11 @@ export async function openFile(path: string, options: FileOptions): Promise<File
     ...earlier.flatMap(({ answer, answeredBy }) => (isLabel(answeredBy) ? [answer] : [])),
     ...earlierLabels,
   ];
-  const form = {
-    ...formOf(examples, hasOwnChoices, { ...known, claims, placeOf, onNotice }),
-    instruction: known.instruction,
-  };
+  const scored = rows.map(({ trace, offered }) => ({ setup: setups.get(trace?.tag), offered }));
+  const forms = options.known?.choices || options.known?.type ? undefined : ownForms(scored, written, areRecorded);
+  const form: Form = forms
+    ? { kind: "text" }
+    : { ...formOf(examples, hasOwnChoices, { ...known, claims, placeOf, onNotice }), instruction: known.instruction };
   const asked = rows.map((row) => row.asked);
   const choices = hasOwnChoices ? ownChoices(asked, written, name) : [];
 
@@ -111,20 +116,35 @@ export async function openFile(path: string, options: FileOptions): Promise<File
   const shown = new Map([...others].filter(([one]) => !hidden.includes(one)));
   const [read, confidences] = [answerReader(form), confidencesOf(column(confidenceColumn), onNotice)];
   const names = column(idColumn);
+  function answerAt(row: number): Json {
+    const calls = forms?.[row]?.kind === "calls" && rows[row]?.offered?.calls;
+    // Calls whose arguments are broken are no answer.
+    if (calls) return calls.length > 0 ? calls : null;
+    return read(at(written, row), { choices: choices[row], form: forms?.[row] });
+  }
   for (const [row, item] of items.entries())
     Object.assign(item, {
       name: cellText(names[row]) || undefined,
-      files: attachColumns.flatMap((one) => pathsIn(cells.get(one)?.[row])),
-      columns: Object.fromEntries([...shown].map(([one, list]) => [one, cellText(list[row])])),
-      answer: read(at(written, row), choices[row]),
+      files: item.files ?? attachColumns.flatMap((one) => pathsIn(cells.get(one)?.[row])),
+      columns: Object.fromEntries(
+        [...shown].map(([one, list]) => [one, item.turns && one === "attached" ? "" : cellText(list[row])]),
+      ),
+      answer: answerAt(row),
+      form: forms?.[row],
       choices: choices[row],
       confidence: confidences[row],
       members: rows[row]?.trace?.members,
     } satisfies Partial<Item>);
 
   const queue = hasGoal ? undefined : queueOf(name, cells, rows, written);
-  const labelColumn = queue?.kind === "sample" ? labelColumnOf(columns, form.kind === "claims") : undefined;
-  const judgesAnswers = form.kind === "claims" || (form.kind === "text" && isVerdictColumn(labelColumn ?? ""));
+  if (options.kind !== undefined) leaveOtherKinds(queue, name, areRecorded ? column("kind") : [], options.kind);
+  const formAt = (row: number) => forms?.[row] ?? form;
+  const labelColumnAt = (row: number) =>
+    queue?.kind === "sample" ? labelColumnOf(columns, formAt(row).kind === "claims") : undefined;
+  const judgesAnswers = items.some((_, row) => {
+    const { kind } = formAt(row);
+    return kind === "claims" || (kind === "text" && isVerdictColumn(labelColumnAt(row) ?? ""));
+  });
   const source = { name, form, items, asked: askedColumns(shown), judgesAnswers, queue };
   const isFinal = answerColumn === FINAL_ANSWER;
   const said = rows.map(({ reviewed }, row) => stillSaid(reviewed, at(written, row), judgesAnswers, isFinal));
@@ -132,12 +152,13 @@ export async function openFile(path: string, options: FileOptions): Promise<File
   if (hasGoal && answerColumn !== undefined) noteUnanswered(items, written, onNotice);
 
   const taken = { question: table.used, shown: [...shown.keys()], hidden, answerColumn, confidenceColumn };
-  const layout = { input, options, form, columns, answerColumn, labelColumn, digest };
+  const layout = { input, options, items, formAt, columns, answerColumn, labelColumnAt, digest };
   return {
     ...source,
-    guesses: guessesOf(taken, form),
+    guesses: guessesOf(taken, new Set(forms).size > 1 ? undefined : formAt(0)),
     known,
     digest,
+    written,
     // A table's paths start at its own folder, but those that `score` wrote for a folder of files start at the working one.
     attachment: (file) => at(attachCell([file], isOfFolder ? "." : folderOf(plain)), 0),
     write: writeReviewed.bind(null, layout),
@@ -147,7 +168,7 @@ export async function openFile(path: string, options: FileOptions): Promise<File
 async function openTables(path: string, options: FileOptions) {
   const input = await openInput(path);
   const plain = await openScoreOutput(input, options);
-  const setup = hasAnswers(plain) ? await setupIn(plain) : undefined;
+  const { setup, setups } = await setupsIn(plain);
   const known: Known = defined({
     // Labels or a type that the user gives replace the whole form.
     ...(options.known?.choices || options.known?.type ? { instruction: setup?.task.instruction } : setup?.task),
@@ -168,21 +189,22 @@ async function openTables(path: string, options: FileOptions) {
     ignoreChoices: known.choices !== undefined || !["choice", "multiple"].includes(known.type ?? "choice"),
   });
   const own = plain.columns.filter((one) => !/^howsure|^(?:expected|correct)$/.test(one));
-  return { input, plain, table, known, attachColumns, isOfFolder: hasAnswers(plain) && own.join() === "file" };
+  return { input, plain, table, known, setups, attachColumns, isOfFolder: hasAnswers(plain) && own.join() === "file" };
 }
 
-async function setupIn(table: Table): Promise<Setup | undefined> {
-  const setups = setupFinder(table.name);
-  const found = new Set<Setup | undefined>();
-  for await (const { trace } of tracedRows(table)) {
-    setups.add(trace);
-    if (trace?.packed) found.add(setups.of(trace));
+/** How its rows were scored: what holds for all of them, and each way by its tag. */
+async function setupsIn(table: Table) {
+  const finder = setupFinder(table.name);
+  const setups = new Map<string | undefined, Setup | undefined>();
+  for await (const { trace } of hasAnswers(table) ? tracedRows(table) : []) {
+    finder.add(trace);
+    if (trace?.packed) setups.set(trace.tag, finder.of(trace));
   }
-  const setup = setupOfAll([...found].map((one) => ({ setup: one })));
-  // A sample of a service may hold answers of several types, and any of those can be written as text.
-  const isMixed = new Set([...found].map((one) => one?.task.type)).size > 1;
-  // Where tools were offered, the right reply may be words or another tool's call, which no other form can hold.
-  return setup && (isMixed || [...found].some(hasTools)) ? { ...setup, task: { type: "text" } } : setup;
+  const found = [...setups.values()];
+  const setup = setupOfAll(found.map((one) => ({ setup: one })));
+  // Such rows each get a form of their own, and all that they share is that any answer can be written as text.
+  const isMixed = new Set(found.map((one) => one?.task.type)).size > 1 || found.some(hasTools);
+  return { setups, setup: setup && isMixed ? ({ ...setup, task: { type: "text" } } as Setup) : setup };
 }
 
 function noteUnanswered(items: Item[], written: Json[], onNotice?: (message: string) => void): void {

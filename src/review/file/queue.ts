@@ -1,6 +1,8 @@
 import { inputError, option } from "../../core/errors.js";
 import { isLabelColumn, isVerdictColumn } from "../../records/cells.js";
+import { kindAsked } from "../../records/selection.js";
 import { cellText } from "../../tables/cells.js";
+import { someOf } from "../../util/format.js";
 import type { Json } from "../../util/json.js";
 import { at, range } from "../../util/lists.js";
 import type { Queue } from "../source.js";
@@ -44,4 +46,18 @@ export function queueOf(name: string, cells: Cells, rows: ReadRow[], written: Js
   const flagged = all.filter((row) => decisions[row] !== "accept" || at(rows, row).item.answer === null);
   const confidence = (row: number) => at(rows, row).item.confidence ?? 0;
   return { kind: "flagged", rows: flagged.sort((a, b) => confidence(a) - confidence(b)), labelled: [] };
+}
+
+/** Takes the rows of other kinds than the one that was named off a queue. `kinds` has each row's. */
+export function leaveOtherKinds(queue: Queue | undefined, name: string, kinds: Json[], kind: string): void {
+  const { name: wanted } = kindAsked({ kind });
+  const others = range(kinds.length).filter((row) => wanted !== undefined && cellText(kinds[row]) !== wanted);
+  if (kinds.length === 0) throw inputError(`${option("kind")} is for recorded exchanges, and ${name} holds none.`);
+  if (others.length === kinds.length)
+    throw inputError(
+      `No row of ${name} is of the kind ${wanted}. There are: ${someOf([...new Set(kinds.map(cellText))])}.`,
+    );
+  if (queue) queue.labelled = queue.labelled.concat(others);
+  else if (others.length > 0)
+    throw inputError(`A goal is about all of ${name}. For one kind, review its store instead.`);
 }

@@ -6,15 +6,18 @@ import { answerPrint, flattened, traceIn } from "../../records/cells.js";
 import { isLabel, PROVENANCE, type Reviewed, reviewedIn } from "../../records/label.js";
 import type { Trace } from "../../records/trace.js";
 import { cellText } from "../../tables/cells.js";
+import { recordedIn, SHOWN_COLUMN } from "../../tables/exchange-rows.js";
 import type { Item as Asked } from "../../tables/row.js";
 import { isObject, type Json, type JsonObject, own, tryParseJson } from "../../util/json.js";
 import type { Item } from "../source.js";
 import type { Cells } from "./columns.js";
+import { conversationOf, type Offered, offeredIn } from "./exchange.js";
 
 export interface ReadRow {
   item: Item;
   asked: Asked;
-  trace?: Pick<Trace, "draw" | "members">;
+  trace?: Pick<Trace, "draw" | "members" | "tag">;
+  offered?: Offered;
   reviewed?: Reviewed;
 }
 
@@ -32,9 +35,17 @@ export async function readRows(table: Awaited<ReturnType<typeof openQuestions>>,
     digest.update(JSON.stringify(row.values));
     const values = flattened(row.values);
     for (const [column, list] of cells) list.push(own(values, column) ?? null);
-    const { draw, members, recorded } = traceIn(values) ?? {};
+    const { draw, members, tag, recorded } = traceIn(values) ?? {};
+    const whole = recorded ? (recordedIn(values, place) ?? recordedIn(values, place, SHOWN_COLUMN)) : undefined;
     const item = { ...shownOf(asked, values), ...(recorded && exchangeShown(asked, values)), place: row.place };
-    rows.push({ item, asked, trace: { draw, members }, reviewed: reviewedIn(values, place) });
+    if (whole) Object.assign(item, conversationOf(whole));
+    rows.push({
+      item,
+      asked,
+      trace: { draw, members, tag },
+      offered: whole && offeredIn(whole),
+      reviewed: reviewedIn(values, place),
+    });
   }
   return { rows, cells, digest: digest.digest("hex") };
 }

@@ -7,31 +7,39 @@ import { cellText } from "../../tables/cells.js";
 import type { Input } from "../../tables/input.js";
 import type { TableOptions } from "../../tables/table.js";
 import { formatOf, openTableWriter } from "../../tables/write-table.js";
-import { type Json, type JsonObject, own } from "../../util/json.js";
-import { defined } from "../../util/lists.js";
+import { isObject, type Json, type JsonObject, own } from "../../util/json.js";
+import { at, defined } from "../../util/lists.js";
+import { verdictsOn } from "../answers/claims.js";
 import { parsed } from "../answers/read.js";
 import type { Finished } from "../finished.js";
 import { answerKey } from "../job.js";
-import type { Form } from "../source.js";
+import type { Form, Item } from "../source.js";
 import { wasRescored } from "./rows.js";
+
+const CLAIM_VERDICTS = "howsure_claim_verdicts";
 
 export interface Layout {
   input: Input;
   options: TableOptions;
-  form: Form;
+  items: Item[];
+  formAt(row: number): Form;
   columns: string[];
   answerColumn?: string;
   /** A sample gets its labels here too, for `tune` and `audit`. */
-  labelColumn?: string;
+  labelColumnAt(row: number): string | undefined;
   /** Of the cells, as they were when the review opened. */
   digest: string;
 }
 
 /** Copies the input with the review's columns. The rows are read again, so that only what is shown stays in memory. */
 export async function writeReviewed(layout: Layout, output: string, finished?: Finished[]): Promise<void> {
-  const { input, options, labelColumn } = layout;
+  const { input, options, items, labelColumnAt } = layout;
   const table = await openScoreOutput(input, { ...options, onNotice: undefined });
-  const columns = [...new Set([...layout.columns, ...(labelColumn ? [labelColumn] : []), ...REVIEW_COLUMNS])];
+  const labelColumns = items.flatMap((_, row) => labelColumnAt(row) ?? []);
+  const hasClaims = items.some(({ claims }) => claims?.length);
+  const columns = [
+    ...new Set([...layout.columns, ...labelColumns, ...REVIEW_COLUMNS, ...(hasClaims ? [CLAIM_VERDICTS] : [])]),
+  ];
   const writer = await openTableWriter(output, { columns, from: table, inputs: [input.name] });
   if (!finished) return void (await writer.abandon());
   try {
@@ -39,8 +47,15 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
     let row = 0;
     for await (const { values, source, place } of table.rows()) {
       cells.update(JSON.stringify(values));
-      const [flat, one] = [flattened(values), finished[row++]];
-      const added = one && { ...labelCells(layout, flat, one, place), ...reviewCells(layout, flat, one) };
+      const [flat, one] = [flattened(values), finished[row]];
+      const added = one && {
+        ...labelCells(layout, row, flat, one, place),
+        ...reviewCells(layout, row, flat, one),
+        ...(hasClaims && {
+          [CLAIM_VERDICTS]: (isLabel(one.answeredBy) && verdictsOn(at(items, row), one.answer)) || null,
+        }),
+      };
+      row++;
       await writer.write({ ...(formatOf(output) === "jsonl" ? values : flat), ...added }, source);
     }
     if (cells.digest("hex") !== layout.digest)
@@ -52,9 +67,14 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
   }
 }
 
-function reviewCells({ form, answerColumn: column }: Layout, values: JsonObject, finished: Finished): JsonObject {
+function reviewCells(
+  { formAt, answerColumn: column }: Layout,
+  row: number,
+  values: JsonObject,
+  finished: Finished,
+): JsonObject {
   const cell = own(values, column ?? "") ?? null;
-  const answer = finalAnswer(finished, cell, form);
+  const answer = finalAnswer(finished, cell, formAt(row));
   // Where the final answers were the ones to review, the model's own are not at hand.
   const judged = column === undefined || column === FINAL_ANSWER ? undefined : answerPrint(cell);
   const provenance = defined({
@@ -69,7 +89,7 @@ function reviewCells({ form, answerColumn: column }: Layout, values: JsonObject,
 
 /** The model's answer comes back as it was, apart from a label's spelling. A list of labels is written as its cell was. */
 function finalAnswer({ answer, answeredBy, isKept }: Finished, cell: Json, { kind }: Form): Json {
-  if (kind === "choice") return answer ?? cell;
+  if (kind === "choice" || kind === "calls") return answer ?? cell;
   const isUnchanged = !isLabel(answeredBy) || kind === "multiple" || answerKey(answer) === answerKey(parsed(cell));
   if (isKept && isUnchanged) return cell;
   const isPlain = kind === "multiple" && Array.isArray(answer) && typeof cell === "string" && /^[^[({]/.test(cell);
@@ -78,11 +98,13 @@ function finalAnswer({ answer, answeredBy, isKept }: Finished, cell: Json, { kin
 
 /** A sample's label, and any verdict that was about an answer which the model no longer gives. */
 function labelCells(
-  { labelColumn, answerColumn }: Layout,
+  { labelColumnAt, formAt, items, answerColumn }: Layout,
+  row: number,
   values: JsonObject,
   one: Finished,
   place: string,
 ): JsonObject {
+  const labelColumn = labelColumnAt(row);
   const earlier = reviewedIn(values, place);
   const isStale = wasRescored(earlier, own(values, answerColumn ?? "") ?? null);
   const verdict = isLabel(one.answeredBy) ? (one.isKept ? "yes" : "no") : "";
@@ -92,5 +114,16 @@ function labelCells(
   // What a person wrote in the column comes before a label that the row only brought along.
   const isBrought = earlier !== undefined && earlier.provenance?.time === one.provenance?.time;
   if (isBrought && cellText(values[labelColumn])) return cells;
-  return { ...cells, [labelColumn]: isVerdictColumn(labelColumn) ? verdict : one.answer };
+  const expected = formAt(row).kind === "fields" ? withEmptied(one.answer, [at(items, row).answer]) : one.answer;
+  return { ...cells, [labelColumn]: isVerdictColumn(labelColumn) ? verdict : expected };
+}
+
+/** A field that a right answer doesn't mention is not graded, so one that the reviewer emptied is written as null. */
+function withEmptied(label: Json, answers: Json[]): Json {
+  if (Array.isArray(label)) return label.map((item) => withEmptied(item, answers.flat()));
+  if (!isObject(label)) return label;
+  const objects = answers.filter(isObject);
+  const keys = [...new Set([label, ...objects].flatMap(Object.keys))];
+  const inner = (key: string) => objects.map((one) => own(one, key) ?? null);
+  return Object.fromEntries(keys.map((key) => [key, withEmptied(own(label, key) ?? null, inner(key))]));
 }

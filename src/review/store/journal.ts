@@ -49,7 +49,7 @@ export function journalOf(store: Store, source: Source, job: Job, whose: Whose):
     if (source.judgesAnswers && judged !== answerPrint(item.answer)) return [];
     // A model's skip is a call that failed, and a person's is no help to a model. Both rows are asked again.
     if (label.answer === null && whose.by !== "person") return [];
-    const answer = read(label.answer, item.choices);
+    const answer = read(label.answer, item);
     return answer === undefined ? [] : { ...label, row, answer };
   });
   const toEntry = entryMaker(source, job, whose);

@@ -23,11 +23,14 @@ const entrySchema = z.discriminatedUnion("type", [
 ]);
 
 /** How many rows from the start have this digest. A sample may have grown at its end. */
-function rowsWithDigest({ items }: FileSource, digest: string): number {
+function rowsWithDigest({ items, written }: FileSource, digest: string): number {
   const start = createHash("sha256");
-  const print = ({ question, context, history, files, choices, answer }: (typeof items)[number]) =>
-    JSON.stringify([question, context, history, files, choices, answer]);
-  return items.findIndex((item) => start.update(print(item)).copy().digest("hex") === digest) + 1;
+  // That version showed no file of an exchange, and took a row with a form of its own for text.
+  const print = (
+    { question, context, history, turns, files, choices, form, answer }: (typeof items)[number],
+    row: number,
+  ) => JSON.stringify([question, context, history, turns ? [] : files, choices, form ? written[row] || null : answer]);
+  return items.findIndex((item, row) => start.update(print(item, row)).copy().digest("hex") === digest) + 1;
 }
 
 /** `entryMaker` gives the function that stores an event, in a review with that seed. */

@@ -1,0 +1,113 @@
+// What a review shows of a recorded exchange, and the form that each row takes where they are not all alike.
+import { filesOf, textOf } from "../../core/conversation.js";
+import type { Attachment } from "../../core/model.js";
+import { hasTools } from "../../profiles/conditions.js";
+import type { Setup } from "../../records/setup.js";
+import type { Recorded } from "../../traffic/recorded.js";
+import { callsOf } from "../../traffic/recorded-reply.js";
+import { canonicalJson, type Json } from "../../util/json.js";
+import { groupBy, range } from "../../util/lists.js";
+import { formOf, type Known } from "../answers/form.js";
+import { shapeOf } from "../shape.js";
+import type { Form, Item, Turn } from "../source.js";
+
+/** What is kept of an exchange to work out its row's form. */
+export interface Offered {
+  known: Known;
+  tools: NonNullable<Recorded["exchange"]>["tools"];
+  calls?: Json[];
+}
+
+/** A file that the request didn't hold is known by an address, and none of those is ever fetched. */
+function fileOf(file: Attachment | undefined): string {
+  if (file && "base64" in file) return `data:${file.mediaType};base64,${file.base64()}`;
+  return file && "url" in file ? file.url : `provider://${file?.fileId ?? "a sound or another kind of file"}`;
+}
+
+/** All that the model saw, in its order. */
+export function conversationOf({ exchange, asked }: Recorded): Pick<Item, "turns" | "files"> {
+  const files: string[] = [];
+  const held = (some: (Attachment | undefined)[]) => some.map((file) => files.push(fileOf(file)) - 1);
+  const said = exchange?.turns.map((turn): Turn => {
+    const calls = turn.parts.flatMap((part) =>
+      part.type === "tool-call" ? `Calls ${part.name} ${part.arguments}` : [],
+    );
+    return {
+      role: turn.role,
+      content: [textOf(turn), ...calls].filter(Boolean).join("\n"),
+      files: held(filesOf(turn)),
+    };
+  }) ?? [
+    { role: "system", content: asked.system ?? "" },
+    ...(asked.messages ?? []).map(({ role, content, attachments = [] }) => ({
+      role,
+      content,
+      files: held(attachments),
+    })),
+    { role: "user", content: asked.question ?? "" },
+  ];
+  const turns: Turn[] = [
+    ...said,
+    ...(exchange?.providerRuns ?? []).map((content = "") => ({ role: "tool", content })),
+    { role: "context", content: asked.context ?? "", files: held((asked.attach ?? []) as Attachment[]) },
+  ];
+  return { turns: turns.filter((turn) => turn.content || turn.files?.length), files };
+}
+
+/** A reply that could not be rated has no setup, but its request still says what was asked for. */
+export function offeredIn(recorded: Recorded): Offered {
+  const { choices, multiple, scale, instruction, schema = recorded.exchange?.schema, type } = recorded.asked;
+  const known = { choices, multiple, scale, instruction, schema, type: type ?? (schema ? "json" : undefined) } as Known;
+  return { known, tools: recorded.exchange?.tools ?? [], calls: callsOf(recorded) };
+}
+
+/** A reply in words has the form that it would have without tools, as one field where that is not JSON. */
+function callsForm({ tools }: Offered, { choices, kind, shape, schema }: Form): Form {
+  const options = choices?.map(({ value }) => value);
+  const one = { type: kind === "number" ? "number" : "string", options } as const;
+  return {
+    kind: "calls",
+    shape: shape ?? (kind === "multiple" ? { item: one } : one),
+    schema,
+    tools: tools.map(({ name, description, parameters }) => {
+      const own = (parameters ?? { type: "object" }) as Json;
+      const { keys = [], other } = shapeOf([], own);
+      return { name, description, schema: own, shape: { keys, ...(Object(own).additionalProperties && { other }) } };
+    }),
+  };
+}
+
+/** Undefined if one form does for all the rows. `cells` hold the model's answers. */
+export function ownForms(rows: { setup?: Setup; offered?: Offered }[], cells: Json[], areRecorded: boolean) {
+  const knownOf = ({ setup, offered }: (typeof rows)[number]): Known => {
+    // The setup of a call says nothing of a reply in words.
+    if (!setup || offered?.calls) return offered?.known ?? {};
+    const { type, choices, scale, schema, instruction } = setup.task;
+    return {
+      type: hasTools(setup) && !offered ? "text" : type,
+      choices,
+      scale,
+      schema,
+      instruction,
+      claims: setup.method.claims,
+    };
+  };
+  const known = rows.map(knownOf);
+  const scored = known.filter((_, row) => rows[row]?.setup);
+  // The rows of a table may each have their own choices, and still share a form.
+  const kinds = new Set(scored.map((one) => (areRecorded ? canonicalJson(one) : one.type)));
+  if (kinds.size <= 1 && !rows.some(({ setup, offered }) => hasTools(setup) || offered?.tools.length)) return undefined;
+  const forms: Form[] = [];
+  for (const group of groupBy(range(rows.length), (row) =>
+    canonicalJson([known[row], rows[row]?.offered?.tools]),
+  ).values()) {
+    const [first = 0] = group;
+    const [own = {}, offered] = [known[first], rows[first]?.offered];
+    const isOpen = !own.choices && !own.scale && [undefined, "choice", "multiple"].includes(own.type);
+    const answers = group.flatMap((row) => (rows[row]?.offered?.calls ? [] : [cells[row] ?? null]));
+    const words = { ...formOf(answers, false, isOpen ? { ...own, type: "text" } : own), instruction: own.instruction };
+    const form = offered?.tools.length && words.kind !== "claims" ? callsForm(offered, words) : words;
+    for (const row of group) forms[row] = form;
+  }
+  return forms;
+}
