@@ -29,7 +29,9 @@ export function reviewFlags(command: Command): Command {
     .option("--similar", "each label helps to mend and to rank the rows that are like it (the default)")
     .option("--no-similar", "learn nothing from the texts")
     .option("--seed <number>", "fixes the draw, once and for all (default: 0)", whole)
-    .option("--port <number>", "the page's port (default: any free one)", whole)
+    .option("--reviewers <names>", "a team, as in ann,bob: each gets a private address and rows of their own", list)
+    .option("--host <address>", "serve the page there, for other machines or a proxy (default: this machine only)")
+    .option("--port <number>", "the page's port (default: the last one, or any that is free)", whole)
     .option("--no-open", "don't open a browser")
     .option("--json", "print the outcome as JSON");
   modelFlags(command)

@@ -1,47 +1,57 @@
 import { once } from "node:events";
-import { servePage } from "../page/server.js";
+import { type PageOptions, servePage } from "../page/server.js";
 import { Session } from "../page/session.js";
 import type { OpenReview } from "../review/open.js";
+import { isLoopback } from "../serve/guards.js";
 import { counted } from "../util/format.js";
 import { openBrowser } from "./open-browser.js";
 import { stopSignal } from "./stop-signal.js";
-import { say } from "./terminal.js";
+import { say, sayWarning } from "./terminal.js";
 
-export interface PageFlags {
+export interface PageFlags extends Pick<PageOptions, "reviewers" | "host" | "port"> {
   output: string;
-  port?: number;
   open: boolean;
 }
 
-/** With no terminal, nobody may be there to end a finished review, so it ends once its page has been quiet this long. */
+/** With no terminal, nobody may be there to end a finished review, so it ends once its page has been closed this long. */
 const LINGER_MS = 4000;
 
 /** Has people review on the page. It gives whether the review is finished. */
 export async function reviewOnPage(opened: OpenReview, flags: PageFlags): Promise<boolean> {
   const session = new Session(opened);
   await showPage(session, flags);
-  const { problem, outcome: written } = session.view();
+  const { problem, outcome: written, isStale } = session.view();
   if (problem) throw new Error(`${problem} Your labels are safe in ${opened.store.path}.`);
   if (!session.isFinished)
     say(`Your labels are in ${opened.store.path}${written ? ` and ${flags.output}` : ""}. The same command goes on.`);
+  if (isStale) sayWarning(`${flags.output} is out of date, and is written again when the review is finished.`);
   return session.isFinished;
 }
 
 /** Serves the page until the person stops. */
-async function showPage(session: Session, { port, open, output }: PageFlags): Promise<void> {
-  const stop = () => void session.act({ type: "stop" });
+async function showPage(session: Session, { reviewers, host, port, open, output }: PageFlags): Promise<void> {
+  const { store, review } = session.opened;
+  const stop = () => void session.stop();
   const atTerminal = Boolean(process.stderr.isTTY);
   const quiet = setTimeout(() => !atTerminal && session.isFinished && stop(), LINGER_MS);
-  const page = await servePage(session, { port, onRequest: () => void quiet.refresh() });
+  const before = store.entries.findLast((entry) => entry.type === "addresses");
+  const page = await servePage(session, { reviewers, host, port, before, onRequest: () => void quiet.refresh() });
+  store.add({ type: "addresses", ...page.kept });
   const stopped = once(session, "stop");
   stopSignal().addEventListener("abort", stop);
   session.on("written", () => {
     quiet.refresh();
     say(`Wrote ${output}.${atTerminal ? " Close the review on its page, or press Ctrl-C." : ""}`);
   });
-  const { labelled } = session.view();
-  say(`${labelled > 0 ? `Going on after ${counted(labelled, "row")}` : "Review the rows"} at ${page.address}`);
-  if (atTerminal && open) openBrowser(page.address);
+  const { size } = review.state.labels;
+  if (size > 0) say(`Going on after ${counted(size, "row")}.`);
+  if (before && !port && before.port !== page.kept.port)
+    sayWarning(`Port ${before.port} is taken, so the address is new.`);
+  if (host && !isLoopback(host))
+    sayWarning("The page is plain HTTP. Beyond a network that you trust, put it behind a proxy that adds TLS.");
+  const whose = (place: number) => (reviewers ? `${reviewers[place]}: ` : "");
+  say(page.addresses.map((address, place) => `${whose(place)}Review the rows at ${address}`).join("\n"));
+  if (atTerminal && open && !reviewers) openBrowser(page.address);
   void session.ready();
   await stopped;
   clearTimeout(quiet);

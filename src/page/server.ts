@@ -1,23 +1,39 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { hostname } from "node:os";
 import { getRequestListener } from "@hono/node-server";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { inputError, messageOf, option } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
+import type { Attachment } from "../core/model.js";
 import { validate } from "../core/validate.js";
 import { settledOrLate } from "../util/async.js";
+import { type Addresses, type Seat, seatsFor } from "./addresses.js";
 import { pdfScript } from "./pdf-js.js";
-import type { Session } from "./session.js";
 import { THEME } from "./theme.js";
+import type { Action, View } from "./view.js";
+
+/** All that the page is served from. `reviewer` is the name of whoever asks, and is absent for a person alone. */
+export interface Desk {
+  /** Resolves when there is something to show. The page is answered after a moment in any case, and asks again. */
+  ready(reviewer?: string): Promise<void>;
+  /** An open page asks for this every second or two. */
+  view(reviewer?: string): View;
+  /** A label is safe when this resolves. An error's message is shown on the page. */
+  act(action: Action, reviewer?: string): Promise<void>;
+  file(row: number, position: number): Attachment | undefined;
+}
+
+type Env = { Variables: Seat };
 
 const row = z.int().min(0);
 const actionSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("label"), row, answer: z.json() }),
+  z.object({ type: z.literal("label"), row, answer: z.json(), turn: z.string().optional() }),
   z.object({ type: z.literal("undo"), row }),
   z.object({ type: z.enum(["unskip", "write", "stop"]) }),
 ]);
@@ -41,30 +57,43 @@ const PATIENCE_MS = 400;
 
 const built = (name: string) => readFileSync(new URL(`../../dist/page/browser/${name}`, import.meta.url), "utf8");
 
-/** Only the page itself gets in. Another site's requests carry its own origin, or after a trick with DNS its own host. */
-function guard(token: string): MiddlewareHandler {
+/**
+ * Another site's requests carry its own origin, or after a trick with DNS its own host. A shared page may have any name,
+ * and a proxy may change the host, so there the browser's own word counts too.
+ */
+function isFromPage(header: (name: string) => string | undefined, isShared: boolean): boolean {
+  const [host = "", origin] = [header("host"), header("origin")];
+  if (!isShared)
+    return /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/.test(host) && (origin ?? `http://${host}`) === `http://${host}`;
+  if (origin === undefined || header("sec-fetch-site") === "same-origin") return true;
+  return [host, header("x-forwarded-host")].includes(origin.replace(/^https?:\/\//, ""));
+}
+
+function guard(seats: Seat[], isShared: boolean): MiddlewareHandler<Env> {
   return async (c, next) => {
-    const [host = "", origin] = [c.req.header("host"), c.req.header("origin")];
     const offered = Buffer.from(c.req.path.split("/")[1] ?? "");
-    const isOwn =
-      /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/.test(host) && (origin ?? `http://${host}`) === `http://${host}`;
-    if (!isOwn || offered.length !== token.length || !timingSafeEqual(offered, Buffer.from(token)))
+    const seat = seats.find(
+      ({ token }) => offered.length === token.length && timingSafeEqual(offered, Buffer.from(token)),
+    );
+    if (!seat || !isFromPage((name) => c.req.header(name), isShared))
       return c.text("Open the whole address that howsure review printed.", 403);
+    c.set("reviewer", seat.reviewer);
+    c.set("token", seat.token);
     for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
     await next();
   };
 }
 
-function createApp(session: Session, token: string, onRequest: () => void): Hono {
+function createApp(desk: Desk, seats: Seat[], isShared: boolean, onRequest: () => void) {
   const [script, style] = [built("page.js"), THEME + built("page.css")];
-  async function view() {
+  async function view({ reviewer }: Seat) {
     onRequest();
-    await settledOrLate(session.ready(), PATIENCE_MS);
-    return session.view();
+    await settledOrLate(desk.ready(reviewer), PATIENCE_MS);
+    return desk.view(reviewer);
   }
-  return new Hono()
-    .use(guard(token))
-    .get("/:token", (c) => c.redirect(`/${token}/`))
+  return new Hono<Env>()
+    .use(guard(seats, isShared))
+    .get("/:token", (c) => c.redirect(`${c.var.token}/`))
     .get("/:token/", (c) => c.html(HTML))
     .get("/:token/page.js", (c) => c.body(script, 200, { "content-type": "text/javascript; charset=utf-8" }))
     .get("/:token/page.css", (c) => c.body(style, 200, { "content-type": "text/css; charset=utf-8" }))
@@ -72,35 +101,53 @@ function createApp(session: Session, token: string, onRequest: () => void): Hono
       const code = await pdfScript(c.req.param("name"));
       return code ? c.body(code, 200, { "content-type": "text/javascript; charset=utf-8" }) : c.notFound();
     })
-    .get("/:token/view", async (c) => c.json({ view: await view() }))
+    .get("/:token/view", async (c) => c.json({ view: await view(c.var) }))
     .post("/:token/act", bodyLimit({ maxSize: 4 * LIMITS.size }), async (c) => {
       try {
-        await session.act(validate(actionSchema, await c.req.json(), "The request"));
+        await desk.act(validate(actionSchema, await c.req.json(), "The request"), c.var.reviewer);
       } catch (error) {
-        return c.json({ view: await view(), notice: messageOf(error) }, 409);
+        return c.json({ view: await view(c.var), notice: messageOf(error) }, 409);
       }
-      return c.json({ view: await view() });
+      return c.json({ view: await view(c.var) });
     })
     .get("/:token/files/:row/:position", (c) => {
-      const { source } = session.opened;
-      const file = source.items[Number(c.req.param("row"))]?.files?.[Number(c.req.param("position"))];
-      const attachment = file === undefined ? undefined : source.attachment(file);
+      const attachment = desk.file(Number(c.req.param("row")), Number(c.req.param("position")));
       if (!attachment || !("base64" in attachment)) return c.notFound();
       return c.body(Buffer.from(attachment.base64(), "base64"), 200, { "content-type": attachment.mediaType });
     })
     .onError((error, c) => c.text(messageOf(error), 500));
 }
 
-/** Serves the page on loopback. Its address holds a token, without which nothing is served. */
-export async function servePage(session: Session, { port = 0, onRequest = () => {} } = {}) {
-  const token = randomBytes(16).toString("hex");
-  const app = createApp(session, token, onRequest);
+export interface PageOptions {
+  /** The names of a team. */
+  reviewers?: string[];
+  /** By default, loopback. */
+  host?: string;
+  port?: number;
+  /** What an earlier run gave as `kept`. Its port is taken again if that is free. */
+  before?: Addresses;
+  onRequest?: () => void;
+}
+
+/** Each reviewer's address holds a token, without which nothing is served. */
+export async function servePage(desk: Desk, { reviewers, host, port, before, onRequest = () => {} }: PageOptions = {}) {
+  const seats = seatsFor(reviewers, before?.seats);
+  const app = createApp(desk, seats, host !== undefined, onRequest);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
-  await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
-    throw inputError(`Can't listen on port ${port}: ${messageOf(error)}. Choose another with ${option("port")}.`);
+  const listen = async (on = 0) => once(server.listen(on, host || "127.0.0.1"), "listening");
+  await (port === undefined ? listen(before?.port).catch(() => listen()) : listen(port)).catch((error) => {
+    const flag = option(/^E(?:ADDRINUSE|ACCES)$/.test(error.code) ? "port" : "host");
+    throw inputError(`Can't serve the page: ${messageOf(error)}. Choose another with ${flag}.`);
   });
+  const bound = server.address() as AddressInfo;
+  const name = ["0.0.0.0", "::"].includes(bound.address) ? hostname() : host || bound.address;
+  const addresses = seats.map(({ token }) => `http://${isIPv6(name) ? `[${name}]` : name}:${bound.port}/${token}/`);
+  const absent = before?.seats.filter((seat) => !seats.includes(seat)) ?? [];
   return {
-    address: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${token}/`,
+    /** One for each reviewer, in their order. */
+    addresses,
+    address: addresses[0] as string,
+    kept: { port: bound.port, seats: [...seats, ...absent] } satisfies Addresses,
     async close() {
       const idle = setInterval(() => server.closeIdleConnections(), 20);
       // A reply that is on its way may finish. A connection that a browser opened in advance is never idle.

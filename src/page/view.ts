@@ -8,10 +8,11 @@ import type { Phase } from "../review/targets/target.js";
 import type { Json } from "../util/json.js";
 
 export type Action =
-  /** An answer of null skips the row. */
-  | { type: "label"; row: number; answer: Json }
+  /** An answer of null skips the row. With the view's `turn`, it counts once however often it is sent. */
+  | { type: "label"; row: number; answer: Json; turn?: string }
   | { type: "undo"; row: number }
   | { type: "unskip" }
+  /** Goes on after a problem or a pause. */
   | { type: "write" }
   | { type: "stop" };
 
@@ -52,6 +53,9 @@ export interface Decision {
 export interface View {
   name: string;
   output: string;
+  /** In a team: whose page this is, and who else is at work. */
+  reviewer?: string;
+  others?: string[];
   goal: Goal | Queue["kind"];
   /** Which columns and labels were taken, in words. */
   guesses: string[];
@@ -62,10 +66,16 @@ export interface View {
   left: number;
   /** Absent when it is done, and while the next rows are being chosen. */
   row?: RowView;
+  /** Names this asking of the row. */
+  turn?: string;
+  /** Others have all the rows that are due. */
+  isWaiting?: boolean;
   /** The latest first. */
   recent: Decision[];
   /** Present once the output is written. */
   outcome?: Outcome;
+  /** The output was written, and the review has moved on since. */
+  isStale?: boolean;
   /** Why it can't go on. */
   problem?: string;
   isStopped: boolean;

@@ -30,6 +30,10 @@ export async function run(file: string, flags: ReviewFlags): Promise<void> {
     throw inputError(`${option("certainty")} needs ${option("maxError")}.`);
   if (flags.model === undefined && (flags.baseUrl ?? flags.panel ?? flags.maxCost ?? flags.batch) !== undefined)
     throw inputError(`To have a model review, name it with ${option("model")}.`);
+  if (flags.model !== undefined && flags.reviewers)
+    throw inputError(
+      `${option("reviewers")} names people, and ${option("model")} reviews in their place. Give one of them.`,
+    );
   if (flags.escalate)
     throw inputError(`A review asks one model about the doubtful rows. Give the dearer one as ${option("model")}.`);
   const [goal, known] = [hasGoal(flags) ? toGoal(flags) : undefined, await readKnown(flags)];

@@ -4,11 +4,13 @@ import type { Decision, View } from "../view.js";
 import { Done } from "./done.js";
 import { Header } from "./header.js";
 import { IS_MAC, Key, useKeys } from "./keys.js";
+import { Notices } from "./notices.js";
 import { Row } from "./row.js";
 import { type Act, useReview } from "./use-review.js";
 
 export function App() {
-  const { view, notice, act } = useReview();
+  const { act, ...shown } = useReview();
+  const { view } = shown;
   useEffect(() => {
     if (view) document.title = `${view.name} · howsure review`;
   }, [view?.name]);
@@ -16,7 +18,7 @@ export function App() {
     <>
       {view && <Header view={view} />}
       <main>
-        <div role="alert">{notice && <p class="notice">{notice}</p>}</div>
+        <Notices {...shown} />
         {view && <Body view={view} act={act} />}
         {view && !view.isStopped && <Controls view={view} act={act} />}
       </main>
@@ -25,7 +27,7 @@ export function App() {
 }
 
 function Body({ view, act }: { view: View; act: Act }) {
-  const { row, outcome, problem, phase } = view;
+  const { row, turn, outcome, problem, phase } = view;
   if (problem && !row)
     return (
       <section class="card message">
@@ -42,16 +44,28 @@ function Body({ view, act }: { view: View; act: Act }) {
       <section class="card message" role="status">
         <h2>Stopped for now</h2>
         <p>
-          {counted(view.labelled, "label is", "labels are")} saved{outcome ? `, and in ${view.output}` : ""}. Run the
-          same command to go on.
+          {counted(view.labelled, "label is", "labels are")} saved{outcome ? `, and in ${view.output}` : ""}.
+          {!view.reviewer && " Run the same command to go on."}
         </p>
+        {view.reviewer && (
+          <button type="button" class="primary" onClick={() => act({ type: "write" })}>
+            Go on
+          </button>
+        )}
       </section>
     );
   if (row)
-    return <Row key={row.index} row={row} onLabel={(answer) => act({ type: "label", row: row.index, answer })} />;
+    return <Row key={turn} row={row} onLabel={(answer) => act({ type: "label", row: row.index, answer, turn })} />;
   return (
     <section class="card message" role="status">
-      <h2>{phase === "done" ? `Writing ${view.output}…` : "Choosing the next rows…"}</h2>
+      <h2>
+        {phase === "done"
+          ? `Writing ${view.output}…`
+          : view.isWaiting
+            ? "Waiting for the others…"
+            : "Choosing the next rows…"}
+      </h2>
+      {view.isWaiting && <p>They have the rows that are due now. More will show here by themselves.</p>}
     </section>
   );
 }
@@ -62,10 +76,10 @@ function isEditing(target: EventTarget | null): boolean {
   return isField && target.dataset.start !== undefined && target.value !== target.dataset.start;
 }
 
-function Controls({ view: { row, recent, phase, skipped }, act }: { view: View; act: Act }) {
+function Controls({ view: { row, turn, recent, phase, skipped }, act }: { view: View; act: Act }) {
   const [last] = recent;
   const undo = last && (() => act({ type: "undo", row: last.row }));
-  const skip = row && (() => act({ type: "label", row: row.index, answer: null }));
+  const skip = row && (() => act({ type: "label", row: row.index, answer: null, turn }));
   const stop = () => act({ type: "stop" });
   useKeys(({ key, code, ctrlKey, metaKey, altKey, shiftKey, target }) => {
     const isUndo = (ctrlKey || metaKey) && !shiftKey && key.toLowerCase() === "z" && !isEditing(target);

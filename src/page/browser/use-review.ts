@@ -3,47 +3,66 @@ import type { Action, View } from "../view.js";
 
 export type Act = (action: Action) => void;
 
-interface Shown {
+export interface Shown {
   view?: View;
   notice?: string;
+  /** An answer is on its way, and nothing else is taken until it is saved. */
+  isSaving?: boolean;
+  /** The last request got no reply. */
+  isCut?: boolean;
 }
 
-const GONE = "The command has ended, so that was not saved. Every earlier label is. Run it again to go on.";
+/** The page asks this often. That keeps its row, shows what others do, and finds a command that has come back. */
+const POLL_MS = 1500;
+const BUSY_POLL_MS = 300;
+const TIMEOUT_MS = 20_000;
 
 /** The server's view, and the way to act on it. The page keeps no state of the review, so no tab can lose any. */
 export function useReview(): Shown & { act: Act } {
   const [shown, setShown] = useState<Shown>({});
-  const requests = useRef({ latest: 0, isActing: false }).current;
+  const link = useRef<{ latest: number; timer?: ReturnType<typeof setTimeout>; action?: Action }>({
+    latest: 0,
+  }).current;
 
-  async function send(action?: Action): Promise<void> {
-    // A key that comes before the next row shows was not meant for that row.
-    if (requests.isActing) return;
-    const turn = ++requests.latest;
-    requests.isActing = action !== undefined;
+  async function send(): Promise<void> {
+    clearTimeout(link.timer);
+    const [{ action }, request] = [link, ++link.latest];
     const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(action) };
-    const reply: Shown | undefined = await fetch(action ? "act" : "view", action && post)
+    const reply: Shown | undefined = await fetch(action ? "act" : "view", {
+      ...(action && post),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    })
       .then((response) => response.json())
+      .then((body) => (body.view ? body : undefined))
       .catch(() => undefined);
-    if (turn !== requests.latest) return;
-    setShown((before) => {
-      const view = reply?.view ?? before.view;
-      const isOver = view?.outcome && (!action || action.type === "stop");
-      if (reply || !isOver) return { view, notice: reply ? reply.notice : GONE };
-      return { view: { ...view, isStopped: true } };
-    });
+    if (request !== link.latest) return;
+    // An answer is sent until it gets a reply. It names its turn, so it counts once.
+    const isSaving = !reply && action?.type === "label";
+    setShown((before) => next(before, reply, action, isSaving));
     // This runs after the new row has been drawn.
     queueMicrotask(() => {
-      requests.isActing = false;
-      const { row, outcome, problem, isStopped } = reply?.view ?? { isStopped: true };
-      if (!row && !outcome && !problem && !isStopped) void send();
+      if (!isSaving) link.action = undefined;
+      const isBusy = reply?.view && !reply.view.row && !reply.view.outcome && !reply.view.isStopped;
+      link.timer = setTimeout(send, isBusy ? BUSY_POLL_MS : POLL_MS);
     });
   }
 
-  useEffect(() => {
-    const refresh = () => void send();
-    refresh();
-    addEventListener("focus", refresh);
-    return () => removeEventListener("focus", refresh);
-  }, []);
-  return { ...shown, act: (action) => void send(action) };
+  useEffect(() => void send(), []);
+  function act(action: Action): void {
+    // A key that comes before the next row shows was not meant for that row.
+    if (link.action) return;
+    link.action = action;
+    setShown((before) => ({ ...before, isSaving: action.type === "label" }));
+    void send();
+  }
+  return { ...shown, act };
+}
+
+function next(before: Shown, reply: Shown | undefined, action: Action | undefined, isSaving: boolean): Shown {
+  if (!reply) return { view: before.view, isSaving, isCut: true };
+  if (action) return reply;
+  const isSame = JSON.stringify(reply.view) === JSON.stringify(before.view);
+  if (isSame) return before.isCut ? reply : before;
+  const wasTaken = before.view?.row && before.view.turn !== reply.view?.turn && !reply.view?.isStopped;
+  return { ...reply, notice: wasTaken ? "The row that was here has been dealt with elsewhere." : before.notice };
 }

@@ -31,6 +31,12 @@ export const entrySchema = z.discriminatedUnion("type", [
   /** It holds only for the rows and answers with this salt. Its rows are places among the ids in sorted order. */
   stepSchema.extend({ salt: z.string() }),
   outputSchema,
+  /** Where its page was last served. */
+  z.object({
+    type: z.literal("addresses"),
+    port: z.int(),
+    seats: z.array(z.object({ reviewer: z.string().optional(), token: z.string().regex(/^[0-9a-f]{32}$/) })),
+  }),
 ]);
 
 export type Header = z.infer<typeof headerSchema>;

@@ -38,7 +38,7 @@ export function journalOf(store: Store, source: Source, job: Job, whose: Whose):
   const [rows, sorted] = [new Map(job.ids.map((id, row) => [id, row])), sortedRows(job.ids)];
   const read = labelReader(source.form);
   const events = store.entries.flatMap((entry): Kept | [] => {
-    if (entry.type === "output") return [];
+    if (entry.type === "output" || entry.type === "addresses") return [];
     if (entry.type === "step") return entry.salt === job.salt ? renumbered(entry, sorted) : [];
     const row = rows.get(entry.id);
     if (row === undefined || !counts(entry, whose)) return [];

@@ -1,0 +1,28 @@
+import type { Shown } from "./use-review.js";
+
+/** What the page knows when it gets no reply. It can't tell a command that has ended from a connection that is cut. */
+function cutText({ view, isSaving }: Shown): string | undefined {
+  if (view?.isStopped && !view.reviewer) return undefined;
+  const saved = isSaving
+    ? "Your last answer may not be saved yet. Keep this page open, and it is sent again. All before it are saved."
+    : "All your answers are saved.";
+  return `The command can't be reached. ${saved} If it has ended, run it again, and this page goes on by itself.`;
+}
+
+export function Notices(shown: Shown) {
+  const { view, notice, isSaving, isCut } = shown;
+  const isStale = view?.isStale && view.phase !== "done";
+  const stale = isStale && `${view.output} is out of date. It is written again when the review is finished.`;
+  return (
+    <>
+      <div role="alert">
+        {[isCut && cutText(shown), notice, stale].map((text) => text && <p class="notice">{text}</p>)}
+      </div>
+      {isSaving && (
+        <p class="saving" role="status">
+          Saving…
+        </p>
+      )}
+    </>
+  );
+}
