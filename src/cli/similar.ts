@@ -1,6 +1,6 @@
 // What the commands do and say about similar rows.
 import { setFlagsFromString } from "node:v8";
-import type { RatedRow } from "../jobs/score.js";
+import type { RatedRow } from "../jobs/rate-rows.js";
 import type { Reporting } from "../similar/rows.js";
 import { percent } from "../util/format.js";
 import { startProgress } from "./progress.js";

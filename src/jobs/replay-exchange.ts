@@ -13,8 +13,9 @@ import { questionOf } from "../rater/exchange-question.js";
 import type { AskOptions } from "../rater/options.js";
 import { rateExchange } from "../rater/rate-reply.js";
 import { createRater } from "../rater/rater.js";
-import { type Recorded, toRecorded } from "../traffic/recorded.js";
+import type { Recorded } from "../traffic/recorded.js";
 import { isUnratable } from "../traffic/recorded-reply.js";
+import { toRecorded } from "../traffic/to-recorded.js";
 import type { JsonSchema } from "../util/json.js";
 import { defined } from "../util/lists.js";
 

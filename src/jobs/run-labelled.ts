@@ -24,7 +24,7 @@ import { canonicalJson } from "../util/json.js";
 import { at, defined, mapValues, uniqueBy } from "../util/lists.js";
 import { checksOf } from "./checks.js";
 import { eachRow } from "./each-row.js";
-import type { ScoreOptions } from "./score.js";
+import type { ScoreOptions } from "./rate-rows.js";
 
 export interface LabelledRunOptions extends ScoreOptions {
   /** How free text is graded. By default by alias, or by TruthfulQA's rule where false answers are given. */

@@ -8,8 +8,8 @@ import { isTested, type TestRow } from "../records/test-rows.js";
 import { candidatesOf, ranked } from "../similar/ranking.js";
 import { centresOf, type Reporting } from "../similar/rows.js";
 import { at, defined } from "../util/lists.js";
+import type { RatedRow, ScoreOptions } from "./rate-rows.js";
 import type { MethodRun } from "./run-labelled.js";
-import type { RatedRow, ScoreOptions } from "./score.js";
 
 /** Whether the rows are set against each other. A profile's own centres take the place of that. */
 export function comparesRows({ similar, profile }: Pick<ScoreOptions, "similar" | "profile">): boolean {

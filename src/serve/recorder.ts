@@ -1,7 +1,7 @@
 import { HowsureError, inputError, messageOf, option } from "../core/errors.js";
 import type { Rating } from "../rater/rate-reply.js";
-import { type Seen, toRecorded } from "../traffic/recorded.js";
 import { sharedStore } from "../traffic/shared-store.js";
+import { type Seen, toRecorded } from "../traffic/to-recorded.js";
 
 export interface RecordOptions {
   /** A file that keeps each rated exchange, for `sample`, `review`, `tune` and `audit`. Each result then has an `id`. */

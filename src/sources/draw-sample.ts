@@ -47,6 +47,9 @@ export interface Population {
   write(path: string, rows: Row[], label: string): Promise<void>;
 }
 
+/** No person edits these cells, and they change if the table is scored again. */
+const SCORES = /^howsure_(?:trace|confidence|decision|fields)$/;
+
 /** The draws that go by lots begin with this letter, which no hash does. */
 const BY_LOTS = "L";
 
@@ -75,7 +78,8 @@ export async function drawSample(population: Population, n: number, saved: Saved
     const place = own ?? (row.isLabelled ? alike.get(keyOf(row))?.shift() : undefined) ?? -1;
     const now = rows[place];
     if (!now || (own !== undefined && !population.isStill(row, now))) return row.isLabelled;
-    rows[place] = { ...now, values: { ...now.values, ...row.values, howsure_trace: now.values.howsure_trace ?? "" } };
+    const scores = Object.entries(now.values).filter(([column]) => SCORES.test(column));
+    rows[place] = { ...now, values: { ...now.values, ...row.values, ...Object.fromEntries(scores) } };
     return false;
   });
   if (lost.length === 0) return { ...drawn, rows };

@@ -2,7 +2,7 @@ import { chmodSync, existsSync } from "node:fs";
 import { inputError, option } from "../core/errors.js";
 import { kindAsked } from "../records/selection.js";
 import { cellText } from "../tables/cells.js";
-import { columnsFor, recordedIn, sampleValues } from "../tables/exchange-rows.js";
+import { columnsFor, EXCHANGE_COLUMN, recordedIn, sampleValues } from "../tables/exchange-rows.js";
 import type { Input } from "../tables/input.js";
 import type { Row } from "../tables/row.js";
 import { kindsIn, listedIn, type Range, rangeOf } from "../tables/store-rows.js";
@@ -62,14 +62,14 @@ export async function storePopulation(
       return { rows, needsVerdicts, traffic: { kinds, dates: { first, last }, joined } };
     });
   const formerLots = goesOn && isFormer ? ids.map((id) => fingerprint(draw, id)) : undefined;
-  const keyOf = (row: Row) => heldIn(row).id;
   return {
     draw,
     ids,
     formerOrder: formerLots && range(ids.length).sort((a, b) => (at(formerLots, a) < at(formerLots, b) ? -1 : 1)),
     take,
-    keyOf,
-    isStill: (saved, now) => keyOf(saved) === keyOf(now),
+    // A replay has the same id, and another reply.
+    keyOf: (row) => heldIn(row).id + cellText(row.values[EXCHANGE_COLUMN]),
+    isStill: (saved, now) => heldIn(saved).id === heldIn(now).id,
     write: (path, rows, label) =>
       writeSample(
         path,

@@ -79,13 +79,18 @@ export async function tablePopulation(
     formerOrder: named.isFormer ? drawOrder(ids.length, seed) : undefined,
     take,
     keyOf: ({ values }) => cellsOf(values) + answerPrint(values.howsure_answer),
-    isStill: ({ trace }, now) => trace?.answer === traceIn(now.values)?.answer,
+    isStill: (saved, now) => modelsAnswer(saved) === modelsAnswer(now),
     write(path, rows, label) {
       const others = new Set(rows.flatMap(({ values }) => Object.keys(values)).filter((column) => column !== label));
       const from = { ...table, rows: () => rows };
       return writeTable(path, rows, { columns: [...others, label], from, inputs: [input.name] });
     },
   };
+}
+
+/** The trace remembers it, where a person has typed over it. */
+function modelsAnswer({ values }: Row): string {
+  return traceIn(values)?.answer ?? answerPrint(values.howsure_answer);
 }
 
 /** A verdict on an earlier answer would pass for a verdict on this one. */

@@ -15,7 +15,7 @@ import { readExchanges } from "./labelled-exchanges.js";
 import { tablePopulation } from "./sample-file.js";
 import { readRecords } from "./score-output.js";
 
-/** A path, or a table's rows. */
+/** A path, or a table's rows, such as those that `sample` or `review` returned. */
 export type SourceInput = string | readonly object[];
 
 export interface SourceOptions extends Omit<LabelledOptions, "since" | "until"> {

@@ -34,7 +34,7 @@ export function tuneFile(
 export function tuneFile(labelled: SourceInput, options?: TuneFileOptions): Promise<FileTuned>;
 export async function tuneFile(labelled: SourceInput, options: Tuning = {}): Promise<FileTuned | undefined> {
   if (typeof labelled === "string" && statSync(labelled, { throwIfNoEntry: false })?.isDirectory())
-    return askRows(labelled, options, []);
+    return askRows(labelled, options);
   const source = await openSource(labelled, options);
   const { input, reading } = source;
   const exchanges = await source.exchanges();
@@ -44,16 +44,14 @@ export async function tuneFile(labelled: SourceInput, options: Tuning = {}): Pro
   const setup = setupOfAll(results);
   const reason = setup && reasonToAskAgain(setup, options);
   if (reason) options.onNotice?.(`${input.name} holds scores, but ${reason}, so its rows are asked again.`);
+  const isReviewed = table?.columns.includes(ANSWERED_BY);
   // A review's labels are right answers, so they can test another model than the one that it checked.
+  const { model, confidenceColumn, methods, method, similar } = options;
   const asksOthers =
-    table?.columns.includes(ANSWERED_BY) &&
-    (options.model ??
-      options.confidenceColumn ??
-      needingCalls(options) ??
-      options.methods ??
-      toSettings(options.method).name);
-  if (!table || reason || (!setup && (options.similar || asksOthers || !isScored(table))))
-    return askRows(input, options, results);
+    isReviewed && (model ?? confidenceColumn ?? needingCalls(options) ?? methods ?? toSettings(method).name);
+  // A review's output is cut down to its draw as it is read.
+  if (!table || reason || (!setup && (similar || asksOthers || !isScored(table))))
+    return askRows(input, options, setup, isReviewed ? [] : results);
   if (options.search || options.answerSets || options.stopEarly)
     throw inputError(
       `${input.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
@@ -80,9 +78,8 @@ async function tableOfResults({ input, reading }: Source): Promise<Table | undef
   return table && (hasAnswers(table) || isScored(table) || table.columns.includes("howsure_trace")) ? table : undefined;
 }
 
-/** `earlier` says how the rows were drawn and scored before, if they were. */
-async function askRows(input: Input | string, options: Tuning, earlier: RowRecord[]): Promise<FileTuned | undefined> {
-  const setup = setupOfAll(earlier);
+/** `setup` says how the rows were scored before, and `earlier` how they were drawn, if they were. */
+async function askRows(input: Input | string, options: Tuning, setup?: Setup, earlier: RowRecord[] = []) {
   const models = await options.openModels?.(setup?.pins.model, setup?.method.claims);
   const similar = options.similar ?? setup?.similar;
   const given = { ...jobOptionsIn(options), ...models, similar, groupBy: options.groupBy && "group" };
@@ -101,9 +98,7 @@ async function askRows(input: Input | string, options: Tuning, earlier: RowRecor
 
 /** The rows of a sample up to its last label. One that was skipped before that is then refused, as any row without a label is. */
 function drawnRows(rows: LabelledRow[], earlier: RowRecord[]): LabelledRow[] {
-  // A review's output was cut down to its draw as it was read.
-  const isCut = rows.length < earlier.length || rows.some(({ isSkipped }) => isSkipped);
-  if (isCut || !earlier.some(({ draw }) => draw)) return rows;
+  if (!earlier.some(({ draw }) => draw)) return rows;
   const records = earlier.map((record, index) => ({ ...record, label: rows[index]?.expected ? {} : undefined }));
   const places = new Set(rowsThatCount(records).records.map(({ place }) => place));
   return rows.filter(({ place }) => places.has(place));

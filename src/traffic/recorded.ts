@@ -1,25 +1,17 @@
 // An exchange of a live service, in the form that a store and a sample keep it.
 import { z } from "zod";
-import { toAttachments } from "../attachments/attach.js";
-import { toModel } from "../calls/to-model.js";
 import type { Exchange, Turn } from "../core/conversation.js";
 import { inputError } from "../core/errors.js";
-import { holdsFunction, type Method, share } from "../core/method.js";
+import { type Method, share } from "../core/method.js";
 import type { Attachment } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
 import type { OwnSettings } from "../protocols/own-settings.js";
-import { questionIn } from "../questions/row.js";
-import { toSchema } from "../questions/schema.js";
-import { withSystemOption } from "../questions/system.js";
-import { type AskOptions, settingsOf } from "../rater/options.js";
-import type { KeptResult, ModelReading, RowRecord } from "../records/record.js";
+import type { KeptResult, ModelReading } from "../records/record.js";
 import { type Setup, setupSchema } from "../records/setup.js";
 import { tryParseJson } from "../util/json.js";
-import { defined } from "../util/lists.js";
-import { hasPrompt, kindOf } from "./kinds.js";
 
-const VERSION = 1;
+export const VERSION = 1;
 
 /** The headers and the carried fields may hold keys. */
 export type KeptExchange = Omit<Exchange, "headers" | "carried">;
@@ -52,54 +44,9 @@ export interface Recorded {
   failure?: { error: string; code: string };
 }
 
-/** What the door that an exchange came through knows of it. */
-export interface Seen extends Pick<Recorded, "id" | "replyId" | "route" | "settings"> {
-  options: AskOptions;
-  exchange?: Exchange;
-  /** What the application was told. */
-  rating: KeptResult | { error: string; code: string };
-  record?: Pick<RowRecord, "setup" | "readings">;
-}
-
-export function toRecorded({ options, exchange, rating, record, ...about }: Seen): Recorded {
-  const { attach, schema, ...parts } = withSystemOption(questionIn(options), options.system, options.profile);
-  const request = {
-    version: VERSION,
-    ...about,
-    time: Date.now(),
-    model: toModel(options.model).id,
-    asked: defined({ ...parts, attach: attach && toAttachments(attach), schema: schema && toSchema(schema).json }),
-    method: settingsOf({ ...options, profile: undefined }),
-    seed: options.seed,
-    hadProfile: options.profile && true,
-    exchange: exchange && keptOf(exchange),
-  } as const;
-  const { system, slots } = options.profile?.task ?? {};
-  const template = slots ? system : parts.systemTemplate;
-  const kept = { ...request, kind: kindOf(request, template && hasPrompt(request, template) ? [template] : undefined) };
-  if ("error" in rating) {
-    // A provider's own words may quote a key, and the middleware never learns which text that is.
-    const error = isLasting(rating.code) ? rating.error : `Its rating failed (${rating.code}).`;
-    return { ...kept, failure: { error, code: rating.code } };
-  }
-  const { answer, confidence, rawConfidence, decision, fields, escalated, plain, confidenceUnread, unit } = rating;
-  const setup = record?.setup;
-  return {
-    ...kept,
-    result: { answer, confidence, rawConfidence, decision, fields, escalated, plain, confidenceUnread, unit },
-    readings: setup?.pins.panel && record?.readings,
-    // A user's own function can't be stored, so its scores are like those of another tool.
-    setup: setup && !holdsFunction(setup.method) ? setup : undefined,
-  };
-}
-
 /** Whether a failure with this code comes of the exchange itself, and not of a call. */
 export function isLasting(code: string | undefined): boolean {
   return code === "input" || code === "unsupported";
-}
-
-function keptOf({ headers: _, carried: __, ...kept }: Exchange): KeptExchange {
-  return kept;
 }
 
 const withFiles = (turns: Turn[], change: (file: Attachment) => unknown) =>

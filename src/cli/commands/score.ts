@@ -3,7 +3,7 @@ import { inputError } from "../../core/errors.js";
 import type { Result } from "../../core/result.js";
 import type { ColumnOptions } from "../../files/items.js";
 import { openQuestions } from "../../files/items.js";
-import { type RatedRow, rateRows } from "../../jobs/score.js";
+import { type RatedRow, rateRows } from "../../jobs/rate-rows.js";
 import { comparesRows, withSimilarRows } from "../../jobs/similar.js";
 import { WeakestField } from "../../pool/weakest-field.js";
 import { watchDrift } from "../../profiles/drift.js";
