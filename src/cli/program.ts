@@ -15,7 +15,7 @@ import { shortenHelp } from "./help.js";
 import { modelFlags } from "./model-flags.js";
 import { recordFlags, storeFlags } from "./record-flags.js";
 import { reviewFlags } from "./review-flags.js";
-import { age, decimal, list, positive, repeated, share, whole } from "./values.js";
+import { age, decimal, joined, list, positive, repeated, share, whole } from "./values.js";
 
 /** A command's code is loaded only when it runs, so that --help is quick. */
 function lazily(load: () => Promise<{ run(...values: never[]): Promise<void> }>) {
@@ -99,7 +99,7 @@ export function createProgram(): Command {
     .option("--certainty <share>", "how surely that bound should hold (default: 90%)", share)
     .option("--json", "print the summary as JSON");
   tableFlags(storeFlags(sample))
-    .option("--question-column <name>", "for a file that is not scored, and has no column of a usual name")
+    .option("--question-column <names>", "for a file that is not scored, and has no column of a usual name", joined)
     .action(lazily(() => import("./commands/sample.js")));
 
   const evaluate = command("eval <file>", "compare methods on labelled rows")

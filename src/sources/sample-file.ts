@@ -81,7 +81,11 @@ export async function tablePopulation(
     keyOf: ({ values }) => cellsOf(values) + answerPrint(values.howsure_answer),
     isStill: (saved, now) => modelsAnswer(saved) === modelsAnswer(now),
     write(path, rows, label) {
-      const others = new Set(rows.flatMap(({ values }) => Object.keys(values)).filter((column) => column !== label));
+      const keys = new Set(rows.flatMap(({ values }) => Object.keys(values)));
+      // An object puts keys such as 2024 first. A field's column is left out, since a correction there would go unseen.
+      const others = [...new Set([...table.columns.filter((column) => keys.has(column)), ...keys])].filter(
+        (column) => column !== label && !column.startsWith("howsure_answer."),
+      );
       const from = { ...table, rows: () => rows };
       return writeTable(path, rows, { columns: [...others, label], from, inputs: [input.name] });
     },

@@ -1,5 +1,11 @@
 import { buffer } from "node:stream/consumers";
-import { parquetMetadata, parquetReadObjects, parquetSchema, type SchemaElement, type SchemaTree } from "hyparquet";
+import {
+  parquetMetadataAsync,
+  parquetReadObjects,
+  parquetSchema,
+  type SchemaElement,
+  type SchemaTree,
+} from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { inputError, messageOf } from "../core/errors.js";
 import type { ColumnType } from "./cells.js";
@@ -14,17 +20,19 @@ const AS_STORED = { compressors, utf8: false, parsers: { timestampFromNanosecond
 /** The file is held in memory as it is, and its rows are decoded one group at a time. */
 export async function parquetRows(input: Input): Promise<Rows> {
   const file = new Uint8Array(await buffer(input.bytes())).buffer;
-  const types = new Map<string, ColumnType>();
+  const unreadable = (error: unknown) => inputError(`${input.name} can't be read as Parquet: ${messageOf(error)}`);
+  const stored = await parquetMetadataAsync(file).catch((error) => {
+    throw unreadable(error);
+  });
+  const columns = parquetSchema(stored).children;
+  const metadata = { ...stored, schema: stored.schema.map(unconverted) };
   return {
-    types,
+    columns: columns.map(({ element }) => element.name),
+    types: new Map(columns.map((column) => [column.element.name, typeOf(column)])),
     parquet: file,
     async *rows() {
       let rowStart = 0;
       try {
-        const stored = parquetMetadata(file);
-        const columns = parquetSchema(stored).children;
-        for (const column of columns) types.set(column.element.name, typeOf(column));
-        const metadata = { ...stored, schema: stored.schema.map(unconverted) };
         for (const group of metadata.row_groups) {
           const rowEnd = rowStart + Number(group.num_rows);
           for (const record of await parquetReadObjects({ ...AS_STORED, file, metadata, rowStart, rowEnd })) {
@@ -34,7 +42,7 @@ export async function parquetRows(input: Input): Promise<Rows> {
           }
         }
       } catch (error) {
-        throw inputError(`${input.name} can't be read as Parquet: ${messageOf(error)}`);
+        throw unreadable(error);
       }
     },
   };

@@ -27,6 +27,7 @@ def make():
             "wait": pd.to_timedelta([90, None, 1.5, 0], unit="s"),
             "at": pd.date_range("2024-03-09 09:00", periods=4, tz="America/New_York"),
             "level": pd.Categorical(["high", None, "low", "high"], ["low", "unused", "high"], ordered=True),
+            "2024": [1, 2, 3, 4],
             "small": pd.array([1, 2, 3, 255], dtype="uint8"),
             "ratio": [0.0, -0.0, float("nan"), float("inf")],
             "month": pd.period_range("2024-01", periods=4, freq="M"),

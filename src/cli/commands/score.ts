@@ -51,6 +51,8 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
     claims: Boolean(reading.claims),
     mean: Boolean(scale ?? profile?.task?.scale),
     answerSet: Boolean(profile?.answerSet),
+    documents: reading.documents,
+    escalates: settings.escalate !== undefined,
   });
   const questionOf = (row: Row) => {
     const item = table.itemOf(row);
@@ -61,7 +63,7 @@ export async function run(file: string, flags: ScoreFlags): Promise<void> {
   // The trace names the columns that were guessed, so that tune and audit read the rows alike, with no file at hand.
   const kept = { ...flags, attachColumn: table.attachColumn, answerColumn: flags.answerColumn ?? table.answerColumn };
   const inputs = [file, ...inputFiles(flags)];
-  const output = await openTableWriter(flags.output, { columns: format.columns, from: table, inputs });
+  const output = await openTableWriter(flags.output, { ...format, from: table, inputs });
   const compared = (scored: Scored) =>
     comparesRows(settings) ? withSimilarRows(held(scored, table.count), { ...settings, ...readingProgress() }) : scored;
   const write = (scored: Scored) =>
