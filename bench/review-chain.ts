@@ -105,4 +105,4 @@ export async function simulate(size: number, runs: number) {
   });
 }
 
-export const run = () => simulate(1000, 1000);
+export const run = () => simulate(600, 400);

@@ -52,5 +52,6 @@ function asSaved(cell: string): string {
   if (/^\p{L}{4,}$/u.test(text) && verdictOf(text) !== undefined) return String(verdictOf(text));
   const number = /^[-+]?[\d.,]+(?:e[-+]?\d+)?$/i.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
   if (Number.isFinite(number)) return Number.isInteger(number) ? String(number) : number.toPrecision(6);
-  return canonicalJson(tryParseJson(text) ?? text);
+  // A parse that fails is slow, and most cells are plain words.
+  return canonicalJson((/^[[{"\d-]/.test(text) ? tryParseJson(text) : undefined) ?? text);
 }
