@@ -36,6 +36,11 @@ export const unavailable = errorOf("model-unavailable");
 export const unsupported = errorOf("unsupported");
 export const limitError = errorOf("limit");
 
+/** For `catch`, where a refusal only means that there is no result. Any other error is a bug, and goes on. */
+export function ifRefused(error: unknown): undefined {
+  if (!(error instanceof HowsureError)) throw error;
+}
+
 /** The code of any error. One that is no `HowsureError` came from a user's own model or function. */
 export function codeOf(error: unknown): ErrorCode {
   return error instanceof HowsureError ? error.code : "call-failed";

@@ -1,4 +1,4 @@
-import { HowsureError, inputError, option } from "../core/errors.js";
+import { ifRefused, inputError, option } from "../core/errors.js";
 import { naming } from "../files/classes.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { keepingDrawn } from "../records/draw.js";
@@ -29,9 +29,7 @@ export async function readExchanges(input: Input, options: ExchangeOptions): Pro
     const rows = await readJoined(join, options);
     return readingStore(input.name, (store) => joined(rows, options, store));
   }
-  const table = await openLabels(input, { ...options, onNotice: undefined }).catch((error) => {
-    if (!(error instanceof HowsureError)) throw error;
-  });
+  const table = await openLabels(input, { ...options, onNotice: undefined }).catch(ifRefused);
   if (table && (await isSample(table)))
     return joined([...(await labelRows(table, options)), ...(await readJoined(join, options))], options);
   refuseSelection(input.name, options);

@@ -1,6 +1,6 @@
 // The labels that a file holds, so that no command writes over their only copy.
 import { statSync } from "node:fs";
-import { HowsureError, inputError } from "../core/errors.js";
+import { ifRefused, inputError } from "../core/errors.js";
 import { answerPrint, isLabelColumn, labelsPrint } from "../records/cells.js";
 import { ANSWERED_BY, isLabel, reviewedIn } from "../records/label.js";
 import { isStoreFile } from "../traffic/store-file.js";
@@ -13,10 +13,7 @@ export type SavedRow = TracedRow & { isLabelled: boolean; final?: string };
 /** The rows of a file, if it is a table that can hold labels. */
 async function rowsOf(path: string | undefined): Promise<SavedRow[]> {
   if (path === undefined || !statSync(path, { throwIfNoEntry: false })?.isFile() || isStoreFile(path)) return [];
-  const open = (encoding?: string) =>
-    openScoreOutput(path, { encoding }).catch((error) => {
-      if (!(error instanceof HowsureError)) throw error;
-    });
+  const open = (encoding?: string) => openScoreOutput(path, { encoding }).catch(ifRefused);
   // A spreadsheet may have saved it in a code page. Any one will do to find the labels.
   const table = (await open()) ?? (await open("windows-1252"));
   if (!table?.columns.some((name) => isLabelColumn(name) || name === ANSWERED_BY)) return [];

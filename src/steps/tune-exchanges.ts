@@ -1,5 +1,5 @@
 import { mapRoles } from "../calls/roles.js";
-import { HowsureError, inputError, option } from "../core/errors.js";
+import { ifRefused, inputError, option } from "../core/errors.js";
 import { withoutAddress } from "../core/model.js";
 import { isSameModel } from "../profiles/conditions.js";
 import { toSettings } from "../rater/presets.js";
@@ -69,10 +69,7 @@ export async function tuneExchanges(
   const tuned = withNotes(await certify(judged, { limit: undefined }), judged, shape, options);
   if (!writes) return tuned;
 
-  const before = await certify(asked, { limit: undefined, system: newPrompt ? template : system }).catch((error) => {
-    if (!(error instanceof HowsureError)) throw error;
-    return undefined;
-  });
+  const before = await certify(asked, { limit: undefined, system: newPrompt ? template : system }).catch(ifRefused);
   const runOf = async (some: ExchangeRecord[], its?: Tuned) => ({
     model: withoutAddress(at(some, 0).recorded.model),
     records: await withLabels(some),

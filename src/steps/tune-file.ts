@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { mapRoles } from "../calls/roles.js";
-import { advice, HowsureError, inputError, option } from "../core/errors.js";
+import { advice, ifRefused, inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { isScored } from "../files/scored.js";
 import { jobOptionsIn } from "../jobs/run-labelled.js";
@@ -72,9 +72,7 @@ function reasonToAskAgain(setup: Setup, options: Tuning): string | undefined {
 
 /** The file as a table that was scored or drawn, if it is one. Any fault in another kind is reported when it is read as questions. */
 async function tableOfResults({ input, reading }: Source): Promise<Table | undefined> {
-  const table = await openScoreOutput(input, { ...reading, onNotice: undefined }).catch((error) => {
-    if (!(error instanceof HowsureError)) throw error;
-  });
+  const table = await openScoreOutput(input, { ...reading, onNotice: undefined }).catch(ifRefused);
   return table && (hasAnswers(table) || isScored(table) || table.columns.includes("howsure_trace")) ? table : undefined;
 }
 
