@@ -1,4 +1,3 @@
-import { chmodSync, existsSync } from "node:fs";
 import { inputError, option } from "../core/errors.js";
 import { kindAsked } from "../records/selection.js";
 import { cellText } from "../tables/cells.js";
@@ -80,7 +79,7 @@ export async function storePopulation(
   };
 }
 
-/** Writes the rows of a sample, with a column for its labels at the end. A new file is its owner's alone, as the store is. */
+/** Writes the rows of a sample, with a column for its labels at the end. It is its owner's alone, as the store is. */
 export async function writeSample(
   path: string,
   rows: JsonObject[],
@@ -89,9 +88,7 @@ export async function writeSample(
 ): Promise<void> {
   const columns = columnsFor(rows, label === undefined ? [] : [label]);
   const whole = rows.map((row) => ({ values: Object.fromEntries(columns.map((name) => [name, row[name] ?? ""])) }));
-  const isNew = path !== "-" && !existsSync(path);
-  await writeTable(path, whole, { columns, inputs });
-  if (isNew) chmodSync(path, 0o600);
+  await writeTable(path, whole, { columns, inputs, isPrivate: true });
 }
 
 /** A bad name is refused before anything is paid for. */

@@ -19,7 +19,8 @@ const ANSWERS = ["answer", "prediction", "predicted", "response", "output", "lab
 /** The table's columns, with a JSON line's `howsure` object as the columns that it stands for. */
 export function flatColumns({ columns }: Table, hasClaims: boolean): string[] {
   const blank = Object.fromEntries(columns.map((name) => [name, name === "howsure" ? { claims: hasClaims } : null]));
-  return Object.keys(flattened(blank));
+  // An object puts keys such as 2024 first.
+  return [...new Set([...columns.filter((name) => name !== "howsure"), ...Object.keys(flattened(blank))])];
 }
 
 const wordsOf = (name: string) => name.replace(/(?<=\p{Ll})(?=\p{Lu})|[\W_]+/gu, " ").toLowerCase();

@@ -40,7 +40,8 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
   const columns = [
     ...new Set([...layout.columns, ...labelColumns, ...REVIEW_COLUMNS, ...(hasClaims ? [CLAIM_VERDICTS] : [])]),
   ];
-  const writer = await openTableWriter(output, { columns, from: table, inputs: [input.name] });
+  const fieldsOf = items.some((_, row) => layout.formAt(row).kind === "fields") ? FINAL_ANSWER : undefined;
+  const writer = await openTableWriter(output, { columns, fieldsOf, from: table, inputs: [input.name] });
   if (!finished) return void (await writer.abandon());
   try {
     const cells = createHash("sha256");
