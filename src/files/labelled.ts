@@ -112,16 +112,24 @@ export async function readEveryRow(
   const placeOf = (index: number) => `${table.name}, ${entries[index]?.place}`;
   const isClassification =
     inferLabels &&
+    review?.kind !== "documents" &&
     !options.claims &&
     !options.ignoreChoices &&
-    [keyColumn, review?.answerColumn].some((column) => LABEL_COLUMNS.includes(columnKey(column ?? ""))) &&
+    (review?.kind === "labels" ||
+      [keyColumn, review?.answerColumn].some((column) => LABEL_COLUMNS.includes(columnKey(column ?? "")))) &&
     !entries.some(({ item }) => item.input.choices || item.expected);
   // A few labels may leave out a class, which the other answers then show.
   const keys = entries.map(({ key }, index) => key ?? review?.finalAnswers[index]);
   const labels = isClassification ? classesOf(keys, { ...options, placeOf }) : undefined;
   if (labels) options.onLabels?.(labels);
   // The choices of examples come from elsewhere.
-  const known = { ...options, ...(labels && { knownLabels: labels }), ...(!inferLabels && { ignoreChoices: true }) };
+  const documents = options.documents || (review?.kind === "documents" && !options.multiple);
+  const known = {
+    ...options,
+    documents,
+    ...(labels && { knownLabels: labels }),
+    ...(!inferLabels && { ignoreChoices: true }),
+  };
   const forms = entries.map((entry, index) => naming(placeOf(index), () => rightAnswers(entry, known)));
   const resolve = options.multiple ? (key: Json) => key : keyResolver(entries, table.name);
   return entries.map(({ item, place, group }, index) => {

@@ -7,6 +7,7 @@ import { ANSWERED_BY, FINAL_ANSWER, isLabel, reviewedIn } from "../records/label
 import { type Returned, type Sorted, sortOut, spellsSame, witnesses } from "../records/reviewed.js";
 import { cellText } from "../tables/cells.js";
 import { findColumn } from "../tables/columns.js";
+import { parseCell } from "../tables/python.js";
 import type { Table } from "../tables/table.js";
 import { type Json, type JsonObject, own } from "../util/json.js";
 import { maxBy, mean } from "../util/lists.js";
@@ -15,6 +16,8 @@ import { CORRECT } from "./scored.js";
 export interface ReviewedTable {
   /** The column whose answers were reviewed. */
   answerColumn?: string;
+  /** Where nothing else says what the answers are: lists or objects, or labels, which are all that a review respells. */
+  kind?: "documents" | "labels";
   /** The answers to test. Absent if no column holds any. */
   modelAnswers?: Json[];
   finalAnswers: Json[];
@@ -59,11 +62,20 @@ export async function readReviewed(table: Table, givenColumn?: string): Promise<
     }));
   return {
     answerColumn: reviewed,
+    kind: kindOf(rows, tested),
     modelAnswers: tested === undefined ? undefined : rows.map((row) => cellOf(row, tested) ?? null),
-    finalAnswers: rows.map(({ answer }) => answer ?? null),
+    finalAnswers: rows.map(({ answer = null, answeredBy }) => (answeredBy === "skipped" ? null : answer)),
     hasDraw: rows.some(({ provenance }) => provenance?.draw),
     sorted: (column) => sortOut(holding(isModels(column) ? undefined : column)),
   };
+}
+
+function kindOf(rows: Read[], column?: string): ReviewedTable["kind"] {
+  const isDocument = (cell?: Json) => typeof (typeof cell === "string" ? parseCell(cell) : cell) === "object";
+  if (rows.filter((row) => isDocument(cellOf(row, column))).length * 2 > rows.length) return "documents";
+  const isRespelled = ({ answeredBy, provenance }: Read) =>
+    answeredBy === "model" && provenance?.judged && provenance.judged !== provenance.final;
+  return rows.some(isRespelled) ? "labels" : undefined;
 }
 
 async function rowsOf(table: Table): Promise<Read[]> {

@@ -8,6 +8,7 @@ import { carriedBy } from "../records/carried-centres.js";
 import { answerPrint, flattened } from "../records/cells.js";
 import { ANSWERED_BY } from "../records/label.js";
 import type { KeptResult, Label, RowRecord } from "../records/record.js";
+import { spellsSame } from "../records/reviewed.js";
 import { type Setup, setupOfAll } from "../records/setup.js";
 import { parseTrace, type Trace, unpackSetup } from "../records/trace.js";
 import { findColumn, findColumns, USUAL_NAMES } from "../tables/columns.js";
@@ -160,13 +161,12 @@ export async function withQuestions(
     if (modelAnswer === undefined)
       throw inputError(`${table.name} has no column of the model's own answers. Put them in one named "answer".`);
     const result = hasAnswers(table) ? record.result : record.result && { ...record.result, answer: modelAnswer };
-    return {
-      ...asked,
-      ...origin,
-      result,
-      draw,
-      label: labelOf({ ...record.label, expected: right, verdict: label?.verdict }),
-    };
+    // With no schema to compare two documents by, the review tells: it leaves a right one as it was.
+    const isUntyped = !task && typeof right?.right[0] === "object";
+    const said = isUntyped
+      ? { verdict: label?.verdict !== false && spellsSame(label?.expected, modelAnswer) }
+      : { expected: right, verdict: label?.verdict };
+    return { ...asked, ...origin, result, draw, label: labelOf({ ...record.label, ...said }) };
   });
 }
 

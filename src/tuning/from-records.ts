@@ -12,7 +12,7 @@ import { type GradeOptions, gradeRecords, isTested } from "../records/test-rows.
 import type { AnsweredRow } from "../similar/rows.js";
 import { MOST_STORED_ROWS } from "../similar/stored.js";
 import type { ErrorBound } from "../stats/guarantee.js";
-import { at } from "../util/lists.js";
+import { at, defined } from "../util/lists.js";
 import { fitProfile, fitScores, signed, type Tuned } from "./fit-profile.js";
 import { fitRankedProfile } from "./fit-ranking.js";
 
@@ -47,8 +47,14 @@ export async function tuneRecords(
   const weakest = new WeakestField();
   for (const { result } of records) if (result) weakest.add(result);
   const warnings = [...counting.warnings, ...graded.warnings, ...aboutPrompts, ...weakest.warnings()];
-  if (!setup) return signed({ ...fitScores(graded.rows, options), warnings }, records);
   const prints = records.map(({ print, question }) => print ?? questionPrint(question));
+  if (!setup) {
+    const { profile, ...found } = fitScores(graded.rows, options);
+    // Another tool's rows may be known only by their places. A review's hold questions, by which an audit leaves them out.
+    const areKnown = records.every(({ needsDraw, place, question }) => needsDraw && question.question !== place);
+    const tunedOn = areKnown ? prints.toSorted().join(" ") : undefined;
+    return signed({ ...found, profile: { ...profile, ...defined({ tunedOn }) }, warnings }, records);
+  }
   if (options.similar && !sharesAnswers(setup))
     throw inputError(`${option("similar")} compares the labels of rows, and these rows share none.`);
   const similar = options.similar || setup.similar;

@@ -71,7 +71,12 @@ describe("a table", () => {
     expect(stdout).toContain("agrees with Ann");
     expect(JSON.parse(readFileSync(profile, "utf8")).labelledBy).toEqual(["Ann"]);
     expect(await tuned(path)).toEqual([40, 0.8]);
-    const auditing = ["audit", path, "--profile", profile];
+    expect((await howsure("audit", path, "--profile", profile, "--json")).json).toMatchObject({
+      rows: 0,
+      tuningRows: 40,
+    });
+    const later = table(returned(), ({ question }) => ({ question: `${question}, again` }));
+    const auditing = ["audit", later, "--profile", profile];
     expect((await howsure(...auditing, "--json")).json).toMatchObject({ rows: 40, wrong: 8 });
     expect((await howsure(...auditing)).stdout).toContain("agrees with Ann");
     const report = await howsure("report", path, "--json");
@@ -114,6 +119,19 @@ describe("a table", () => {
     const named = ["--expected-column", "answer"];
     for (const args of [["tune"], ["report"], ["audit", "--profile", profile, ...named], ["eval", ...flags, ...named]])
       await expect(howsure(args[0], path, args.slice(1))).rejects.toThrow(/drawn at random.*howsure sample[^-]*$/);
+  });
+
+  test.each([
+    ["objects", (label) => JSON.stringify({ team: label }), (label) => JSON.stringify({ team: label })],
+    ["lists", (label) => JSON.stringify([label, "open"]), (label) => JSON.stringify([label, "open"])],
+    ["labels that the review respelled", (label) => `Category: ${label}`, (label) => label],
+  ])("another tool's %s are right where the review kept them", async (_, given, final) => {
+    const rows = returned().map((row) => {
+      const [modelAnswer, answer] = [given(row.modelAnswer), final(row.answer)];
+      const provenance = { ...row.provenance, judged: answerPrint(modelAnswer), final: answerPrint(answer) };
+      return { ...row, modelAnswer, answer, provenance };
+    });
+    expect(await tuned(table(rows))).toEqual([40, 0.8]);
   });
 
   test("where every row has a label, they all count", async () => {
