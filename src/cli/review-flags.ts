@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { tableFlags } from "./flags.js";
 import { modelFlags } from "./model-flags.js";
 import { storeFlags } from "./record-flags.js";
-import { joined, list, positive, repeated, share, whole } from "./values.js";
+import { joined, list, positive, repeated, share, shareByLabel, whole } from "./values.js";
 
 export function reviewFlags(command: Command): Command {
   command
@@ -12,7 +12,14 @@ export function reviewFlags(command: Command): Command {
       "finish the file with at most this share wrong; without it, label a sample or the rows sent to review",
       share,
     )
-    .option("--certainty <share>", "how surely the bound holds (default: 90%)", share)
+    .option(
+      "--min-recall <label=share>",
+      "find this share of the rows with a label, as in fraud=90%; repeat it for each",
+      shareByLabel,
+    )
+    .option("--margin <share>", "estimate each label's true share to within this, as in 3%", share)
+    .option("--group-by <column>", "with --margin: estimate the shares in each group, and compare them")
+    .option("--certainty <share>", "how surely all the targets hold together (default: 90%)", share)
     .option("--labels <list|file>", "the choices: a,b,c or a file (default: those that the answers use)")
     .option("--multiple", "any number of the labels may apply")
     .option("--scale <range>", "the answer is a whole-number rating, as in 1-5")

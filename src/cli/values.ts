@@ -26,6 +26,13 @@ export function share(text: string): number {
   return value;
 }
 
+/** "fraud=90%", which may be given once for each label. */
+export function shareByLabel(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const [, label, value] = /^(.+)=([^=]+)$/.exec(text) ?? [];
+  if (!label || !value) throw new InvalidArgumentError("Give a label and a share, such as fraud=90%.");
+  return { ...earlier, [label.trim()]: share(value.trim()) };
+}
+
 /** A list that may also be given by repeating its flag. It stays text, since a name may hold a comma. */
 export function joined(text: string, earlier?: string): string {
   return earlier === undefined ? text : `${earlier},${text}`;

@@ -1,7 +1,19 @@
-import type { Share } from "../review/targets/target.js";
+import type { Estimate } from "../stats/stratified.js";
 import { percent } from "../util/format.js";
 
 /** The ends are rounded outward, so that the interval still holds. */
-export function intervalText({ low, high }: Share): string {
-  return `${percent(Math.floor(low * 1000 + 1e-9) / 1000, 1)} to ${percent(Math.ceil(high * 1000 - 1e-9) / 1000, 1)}`;
+function endsOf({ low, high }: Estimate): number[] {
+  return [Math.floor(low * 1000 + 1e-9) / 1000, Math.ceil(high * 1000 - 1e-9) / 1000];
+}
+
+export function intervalText(share: Estimate): string {
+  return endsOf(share)
+    .map((end) => percent(end, 1))
+    .join(" to ");
+}
+
+/** A difference between two shares and its interval, in percentage points. */
+export function differenceText(difference: Estimate): [estimate: string, interval: string] {
+  const points = (share: number) => `${share > 0 ? "+" : ""}${(100 * share).toFixed(1)}`;
+  return [`${points(difference.estimate)} points`, endsOf(difference).map(points).join(" to ")];
 }

@@ -23,6 +23,7 @@ export function backgroundPlanner(job: Job, goal: Goal): { plan: Planner; close(
   }
   return {
     async plan(lesson) {
+      if (lesson.step) return lesson.step;
       thread ??= start();
       if (lesson.rounds === 0 && lesson.taught.size === 0) return here(lesson);
       thread.worker.postMessage(lesson);

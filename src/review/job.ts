@@ -11,6 +11,8 @@ export interface Job {
   members?: ([key: string, share: number][][] | undefined)[];
   /** The keys of the labels that all rows share, if the answer is one of those. */
   classes?: string[];
+  /** The group that each row is in, where shares are wanted by group. */
+  groups?: string[];
   /** Labelled rows of other files. They teach, and never certify. */
   earlier?: { text: string; answer: string | null; label: string }[];
   /** The name of the model that reviews, if one does. */

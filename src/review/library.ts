@@ -15,8 +15,9 @@ import { labelsIn, learnFrom } from "./learn-from.js";
 import { type Outcome, outcomeOf } from "./outcome.js";
 import { Review } from "./review.js";
 import { type Reviewer, reviewWith } from "./reviewer.js";
+import { labelsAround, takeScores } from "./scores.js";
 import { idsOf, jobOf, type Source } from "./source.js";
-import { plannerFor, targetsFor, toGoal } from "./targets/table.js";
+import { type Goal, plannerFor, targetsFor, toGoal } from "./targets/table.js";
 
 /** What `review` adds to a row. Given back, it tells a later review, `tune` and `audit` which rows are labels. */
 export interface ReviewMarks {
@@ -34,13 +35,14 @@ export interface ReviewRow extends Partial<ReviewMarks> {
   answer?: Json;
   /** From 0 to 1. */
   confidence?: number | null;
+  /** With `minRecall` for one label, in place of an answer: how likely the row is to have that label. */
+  score?: number | null;
+  /** With `margin`, shares are estimated for each group. */
+  group?: string | number | null;
 }
 
-export interface ReviewOptions<Row extends ReviewRow = ReviewRow> {
-  /** The share of the finished rows that may be wrong. */
-  maxError: number;
-  /** The chance that the bound holds. By default, 0.9. */
-  certainty?: number;
+/** One of `maxError`, `minRecall` and `margin` is needed. */
+export interface ReviewOptions<Row extends ReviewRow = ReviewRow> extends Partial<Goal> {
   /** Gives a row's right answer, or null or undefined to skip it. It is asked about a row once at most. */
   reviewer(row: Row, index: number): Json | undefined | Promise<Json | undefined>;
   /** The labels. By default they are taken from the answers, if most of those repeat. */
@@ -80,7 +82,7 @@ const optionsSchema = z.object({
 
 const WHOSE = { by: "reviewer" } as const;
 
-/** Has a reviewer check as few rows as it can, so that at most `maxError` of all the rows end up wrong. */
+/** Has a reviewer check as few rows as it can, for a bound on their error, a label's recall or each label's share. */
 export async function review<Row extends ReviewRow>(
   rows: readonly Row[],
   options: ReviewOptions<Row>,
@@ -91,9 +93,18 @@ export async function review<Row extends ReviewRow>(
   const others = options.learnFrom?.length ? [sourceOf(options.learnFrom, choices)] : [];
   if (others.length > 0 && labelsIn(others).length === 0)
     throw inputError(`${option("learnFrom")} has no label. Give it rows that review returned, with their answeredBy.`);
-  const source = sourceOf(rows, choices, labelsIn(others));
+  const [sought, another] = Object.keys(goal.minRecall ?? {});
+  const isScored = sought !== undefined && another === undefined && rows.every(({ answer }) => answer == null);
+  const source = sourceOf(rows, choices, [...labelsIn(others), ...(isScored && !choices ? labelsAround(sought) : [])]);
+  if (isScored)
+    takeScores(
+      source,
+      sought,
+      rows.map(({ score, confidence }) => score ?? confidence ?? undefined),
+    );
   const earlier = learnFrom(source, others, WHOSE);
   const job = jobOf(source, { ids: idsOf(source, []), whose: WHOSE, similar, seed, earlier });
+  if (rows.some(({ group }) => group != null)) job.groups = rows.map(({ group }) => String(group ?? ""));
   const targets = targetsFor(job, goal);
   const loop = new Review({ source, job, goal, targets, plan: plannerFor(job, targets) });
   await reviewWith(loop, functionReviewer(rows, options.reviewer, source, concurrency));

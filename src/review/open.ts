@@ -42,11 +42,19 @@ export interface OpenReview {
 
 export async function openReview(path: string, options: OpenOptions): Promise<OpenReview> {
   const { output, goal, whose = { by: "person" }, onNotice } = options;
+  const [label, another] = Object.keys(goal?.minRecall ?? {});
   const reading = { ...options, hasGoal: goal !== undefined };
-  const others = await Promise.all((options.learnFrom ?? []).map((other) => openEarlier(other, reading)));
-  const source = await openFile(path, { ...reading, earlierLabels: labelsIn(others) });
+  const others = await Promise.all(
+    (options.learnFrom ?? []).map((other) => openEarlier(other, { ...reading, groupBy: undefined })),
+  );
+  const source = await openFile(path, {
+    ...reading,
+    earlierLabels: labelsIn(others),
+    sought: another ? undefined : label,
+  });
   await source.write(output);
   const { store, job } = storeFor(source, learnFrom(source, others, whose), options);
+  job.groups = source.groups;
   const targets = goal
     ? targetsFor(job, goal)
     : source.queue

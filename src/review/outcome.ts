@@ -1,15 +1,15 @@
-import { counted, someOf } from "../util/format.js";
-import { at } from "../util/lists.js";
+import { counted, percent, someOf } from "../util/format.js";
+import { at, defined } from "../util/lists.js";
 import { type Correction, commonestCorrections } from "./corrections.js";
 import { learnedAnswers } from "./finished.js";
 import { answerKey } from "./job.js";
 import type { Review } from "./review.js";
 import { skippedRows } from "./state.js";
 import type { Goal } from "./targets/table.js";
-import type { Share } from "./targets/target.js";
+import type { Figures, Finding } from "./targets/target.js";
 
 /** What a review came to. */
-export interface Outcome extends Partial<Goal> {
+export interface Outcome extends Partial<Goal>, Figures {
   /** Whether the goal is met. It is false until the check and the reading are complete, and if too many were skipped. */
   certified: boolean;
   total: number;
@@ -23,10 +23,14 @@ export interface Outcome extends Partial<Goal> {
   reviewers: string[];
   /** Where the answers are labels: the commonest ways in which they were corrected. */
   corrections: Correction[];
+  /** What was said along the way, such as that a target needs nearly every row. */
+  notices: string[];
   /** The same in words. */
   summary: string;
-  /** Where the answers are labels, once the review is complete. */
-  shares: Share[];
+}
+
+export function noticesOf({ parts, state }: Review): string[] {
+  return parts.targets.flatMap((target) => target.notices?.(state) ?? []);
 }
 
 export function outcomeOf(review: Review): Outcome {
@@ -45,13 +49,13 @@ export function outcomeOf(review: Review): Outcome {
   const certified = goal !== undefined && progress.isMet === true;
   // A row that was taken back holds up every target.
   const isHeldUp = state.undone.size > 0;
-  const findings = targets.map((target) =>
-    target.finding?.(state, isHeldUp ? { phase: "finish", due: [] } : target.progress(state)),
+  const findings = targets.map(
+    (target) => target.finding?.(state, isHeldUp ? { phase: "finish", due: [] } : target.progress(state)) ?? {},
   );
   const whose = job.model
     ? "That is agreement with a model, and doesn't show that the rows are right."
     : counts.reviewers.length > 0 && `The answers of ${someOf(counts.reviewers)} count as right.`;
-  const sentences = [...new Set(findings.map((one) => one?.sentence)), workText(counts), certified && whose];
+  const sentences = [...verdictOf(findings, goal, counts.read === counts.total), workText(counts), certified && whose];
   const nameOf = (key: string) => source.form.choices?.find(({ value }) => answerKey(value) === key)?.label ?? key;
   const corrected = changed.flatMap(([row, { key }]) => {
     const from = job.classes && job.answers[row];
@@ -61,10 +65,26 @@ export function outcomeOf(review: Review): Outcome {
     certified,
     ...goal,
     ...counts,
+    notices: noticesOf(review),
     corrections: commonestCorrections(corrected),
     summary: sentences.filter(Boolean).join(" "),
-    shares: findings.findLast((one) => one?.shares)?.shares ?? [],
+    ...figuresOf(findings),
   };
+}
+
+function verdictOf(findings: Finding[], goal: Goal | undefined, isAllRead: boolean): (string | undefined)[] {
+  const refusals = [...new Set(findings.flatMap(({ refusal }) => refusal ?? []))];
+  if (!goal || refusals.length > 0) return refusals;
+  if (isAllRead) return ["Every row has a label, so nothing is left to chance."];
+  const claims = findings.map(({ claim }) => claim).join(", and ");
+  return [`With ${percent(goal.certainty, 3)} certainty, ${claims}.`, ...findings.map(({ caveat }) => caveat)];
+}
+
+/** The last target's shares rest on the most labels. */
+function figuresOf(findings: Finding[]): Figures {
+  const { shares = [], groups, differences } = findings.findLast((one) => one.shares) ?? {};
+  const found = findings.some((one) => one.found) ? Object.assign({}, ...findings.map((one) => one.found)) : undefined;
+  return defined({ shares, groups, differences, found });
 }
 
 function workText({ read, corrected, skipped, learned }: Pick<Outcome, "read" | "corrected" | "skipped" | "learned">) {

@@ -27,7 +27,11 @@ export async function run(file: string, flags: ReviewFlags): Promise<void> {
   const { output } = flags;
   if (output === "-") throw inputError("A review keeps its labels beside its output. Give -o a file's name.");
   if (!hasGoal(flags) && flags.certainty !== undefined)
-    throw inputError(`${option("certainty")} needs ${option("maxError")}.`);
+    throw inputError(
+      `${option("certainty")} needs ${option("maxError")}, ${option("minRecall")} or ${option("margin")}.`,
+    );
+  if (flags.groupBy !== undefined && flags.margin === undefined)
+    throw inputError(`${option("groupBy")} needs ${option("margin")}.`);
   if (flags.model === undefined && (flags.baseUrl ?? flags.panel ?? flags.maxCost ?? flags.batch) !== undefined)
     throw inputError(`To have a model review, name it with ${option("model")}.`);
   if (flags.model !== undefined && flags.reviewers)

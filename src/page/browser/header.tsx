@@ -1,4 +1,5 @@
-import { counted, percent } from "../../util/format.js";
+import { counted } from "../../util/format.js";
+import { goalText } from "../goal-text.js";
 import type { View } from "../view.js";
 
 const STEPS = {
@@ -29,7 +30,7 @@ export function Header({ view: { name, goal, phase, total, labelled, skipped, le
         </h1>
         <p>
           {counted(total, "row")}
-          {typeof goal !== "string" && ` · Goal: ${percent(1 - goal.maxError, 3)} right`}
+          {typeof goal !== "string" && ` · Goal: ${goalText(goal)}`}
         </p>
       </div>
       <div class="status">

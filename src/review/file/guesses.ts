@@ -7,6 +7,7 @@ export interface TakenColumns {
   hidden: string[];
   answerColumn?: string;
   confidenceColumn?: string;
+  scoreColumn?: string;
 }
 
 const KINDS = {
@@ -36,6 +37,7 @@ export function guessesOf(taken: TakenColumns, form: Form | undefined): string[]
     answerColumn === undefined
       ? "No column holds a model's answers."
       : `The model's answers are in ${listed([answerColumn])}${confidences}.`,
+    taken.scoreColumn ? `The scores for the label that is sought are in ${listed([taken.scoreColumn])}.` : [],
     labels
       ? `An answer is ${kind === "choice" ? "one" : "any number"} of ${counted(labels.length, "label")}: ${listed(labels)}.`
       : `An answer is ${KINDS[kind]}.`,

@@ -19,12 +19,14 @@ import { formOf, type Known, ownChoices } from "../answers/form.js";
 import { answerReader } from "../answers/read.js";
 import { takeEarlier } from "../earlier.js";
 import type { Finished } from "../finished.js";
+import { labelsAround, takeScores } from "../scores.js";
 import type { Form, Item, Source, Whose } from "../source.js";
 import { answerColumnOf, askedColumns, confidencesOf, flatColumns, heldBack } from "./columns.js";
 import { ownForms } from "./exchange.js";
 import { guessesOf } from "./guesses.js";
 import { labelColumnOf, leaveOtherKinds, queueOf } from "./queue.js";
 import { EXCHANGE_PARTS, readRows, stillSaid } from "./rows.js";
+import { scoreIn, withScores } from "./scores.js";
 import { writeReviewed } from "./write.js";
 
 export interface FileOptions extends ColumnOptions {
@@ -36,12 +38,18 @@ export interface FileOptions extends ColumnOptions {
   whose?: Whose;
   /** Labels of other files, which the form should offer too. */
   earlierLabels?: Json[];
+  /** The one label whose recall is wanted, for which the file may hold scores. */
+  sought?: string;
+  /** The column of the groups whose shares are wanted. */
+  groupBy?: string;
 }
 
 export interface FileSource extends Source {
   /** Which columns and labels were taken, in words. */
   guesses: string[];
   known: Known;
+  /** The group of each row. */
+  groups?: string[];
   /** Of all its cells. */
   digest: string;
   /** The cells of the model's answers. */
@@ -54,7 +62,7 @@ export interface FileSource extends Source {
 
 /** Reads `score`'s output, a sample, an earlier review's output, or any other table of texts and answers. */
 export async function openFile(path: string, options: FileOptions): Promise<FileSource> {
-  const { onNotice, hasGoal, whose = { by: "person" }, earlierLabels = [] } = options;
+  const { onNotice, hasGoal, whose = { by: "person" }, earlierLabels = [], sought, groupBy } = options;
   const { input, plain, table, known, attachColumns, isOfFolder, setups } = await openTables(path, options);
   const { name } = table;
   const columns = flatColumns(plain, Boolean(known.claims));
@@ -65,27 +73,16 @@ export async function openFile(path: string, options: FileOptions): Promise<File
   const used = [...table.used, ...attachColumns, ...(areRecorded ? EXCHANGE_PARTS : [])];
 
   const earlier = rows.flatMap(({ reviewed }) => reviewed ?? []);
-  const answerColumn = answerColumnOf(
-    name,
-    options.answerColumn ? cells : without(...used),
-    earlier,
-    options.answerColumn,
-  );
-  if (
-    answerColumn === undefined &&
-    hasGoal &&
-    !known.choices &&
-    !known.scale &&
-    !known.type &&
-    earlier.length + earlierLabels.length === 0
-  )
+  const found = {
+    answerColumn: answerColumnOf(name, options.answerColumn ? cells : without(...used), earlier, options.answerColumn),
+    confidenceColumn: findColumn({ name, columns }, options.confidenceColumn, ["howsure_confidence", "confidence"]),
+  };
+  const { answerColumn, confidenceColumn, scoreColumn } = withScores(name, cells, found, sought);
+  const hasLabels = known.choices ?? known.scale ?? known.type ?? scoreColumn ?? earlier[0] ?? earlierLabels[0];
+  if (answerColumn === undefined && hasGoal && hasLabels === undefined)
     throw inputError(
       `${name} has no column of answers; it has: ${table.columns.join(", ")}. Name one with ${option("answerColumn")}, or give ${option("labels")} to label it from nothing.`,
     );
-  const confidenceColumn = findColumn({ name, columns }, options.confidenceColumn, [
-    "howsure_confidence",
-    "confidence",
-  ]);
   const idColumn = findColumn({ name, columns: [...without(...used).keys()] }, undefined, ["id"]);
 
   const [items, written] = [rows.map(({ item }) => item), column(answerColumn)];
@@ -96,6 +93,7 @@ export async function openFile(path: string, options: FileOptions): Promise<File
     ...written,
     ...earlier.flatMap(({ answer, answeredBy }) => (isLabel(answeredBy) ? [answer] : [])),
     ...earlierLabels,
+    ...(sought && scoreColumn && !answerColumn ? labelsAround(sought) : []),
   ];
   const scored = rows.map(({ trace, offered }) => ({ setup: setups.get(trace?.tag), offered }));
   const forms = options.known?.choices || options.known?.type ? undefined : ownForms(scored, written, areRecorded);
@@ -109,6 +107,7 @@ export async function openFile(path: string, options: FileOptions): Promise<File
     ...used,
     answerColumn,
     confidenceColumn,
+    scoreColumn,
     idColumn,
     ...columns.filter((one) => /^howsure/.test(one)),
   );
@@ -148,15 +147,17 @@ export async function openFile(path: string, options: FileOptions): Promise<File
   const source = { name, form, items, asked: askedColumns(shown), judgesAnswers, queue };
   const isFinal = answerColumn === FINAL_ANSWER;
   const said = rows.map(({ reviewed }, row) => stillSaid(reviewed, at(written, row), judgesAnswers, isFinal));
+  if (sought && scoreColumn) takeScores(source, sought, column(scoreColumn).map(scoreIn));
   takeEarlier(source, said, whose);
   if (hasGoal && answerColumn !== undefined) noteUnanswered(items, written, onNotice);
 
-  const taken = { question: table.used, shown: [...shown.keys()], hidden, answerColumn, confidenceColumn };
+  const taken = { question: table.used, shown: [...shown.keys()], hidden, answerColumn, confidenceColumn, scoreColumn };
   const layout = { input, options, items, formAt, columns, answerColumn, labelColumnAt, digest };
   return {
     ...source,
     guesses: guessesOf(taken, new Set(forms).size > 1 ? undefined : formAt(0)),
     known,
+    groups: groupBy ? column(findColumn({ name, columns }, groupBy)).map(cellText) : undefined,
     digest,
     written,
     // A table's paths start at its own folder, but those that `score` wrote for a folder of files start at the working one.

@@ -4,6 +4,7 @@ import { at, mean, range } from "../../util/lists.js";
 import { fingerprint } from "../../util/random.js";
 import type { Job } from "../job.js";
 import type { State, Step } from "../state.js";
+import { marks } from "./estimates.js";
 import { forecast } from "./forecast.js";
 import { allowedWrong, type Bound } from "./rule.js";
 
@@ -61,8 +62,8 @@ export interface Plan {
   check?: Check;
 }
 
-export function roundsOf({ steps }: State): Step[] {
-  return steps.filter(({ target, order }) => target === ERROR && !order);
+export function roundsOf({ steps }: State, name = ERROR): Step[] {
+  return steps.filter(({ target, order }) => target === name && !order);
 }
 
 const PARTS = 200;
@@ -72,6 +73,11 @@ export function doubtsToKeep(doubts: number[]): number[] {
   const parts = Math.min(PARTS, doubts.length);
   const start = (part: number) => Math.floor((part * doubts.length) / parts);
   return range(parts).map((part) => Number(mean(doubts.slice(start(part), start(part + 1))).toPrecision(3)));
+}
+
+/** The kept doubts, with one for each row of the order again. */
+export function spreadOver(order: number[], doubts: number[]): number[] {
+  return order.map((_, place) => at(doubts, Math.floor((place * doubts.length) / order.length)));
 }
 
 /**
@@ -85,17 +91,11 @@ export function checkOf(job: Job, bound: Bound, { steps }: State, draws: Draws):
   let { rows, unread = 0 } = freeze;
   const allowed = allowedWrong(job.ids.length, bound);
   if (sizedFor && (allowed < sizedFor.allowed || bound.certainty > sizedFor.certainty)) {
-    const { doubts } = sizedFor;
-    const spread = order.map((_, place) => at(doubts, Math.floor((place * doubts.length) / order.length)));
-    const tighter = forecast(spread, allowed, bound.certainty);
+    const tighter = forecast(spreadOver(order, sizedFor.doubts), allowed, bound.certainty);
     [rows, unread] = [drawFrom(order, draws.check, Math.max(rows.length, tighter.size)), tighter.unread];
   }
   const answers = [...job.answers];
   for (const [row, key] of learned) answers[row] = key;
-  const [isDrawn, isFrozen] = [rows, order].map((some) => {
-    const marks = new Uint8Array(answers.length);
-    for (const row of some) marks[row] = 1;
-    return marks;
-  }) as [Uint8Array, Uint8Array];
+  const [isDrawn, isFrozen] = [marks(rows, answers.length), marks(order, answers.length)];
   return { order, rows, isDrawn, isFrozen, answers, lastDrawn: sizedFor && rows.at(-1), unread };
 }

@@ -1,5 +1,7 @@
 // The target of a whole file with at most some share of its rows wrong.
-import { counted, percent } from "../../util/format.js";
+
+import { option } from "../../core/errors.js";
+import { counted, percent, someOf } from "../../util/format.js";
 import type { Job } from "../job.js";
 import type { State } from "../state.js";
 import { checkOf, drawsOf, ERROR, type Plan, roundsOf } from "./error-check.js";
@@ -8,9 +10,10 @@ import { nextLesson, nextStep } from "./error-plan.js";
 import { progressOf } from "./error-progress.js";
 import { allowedWrong, type Bound } from "./rule.js";
 import { sharesOf } from "./shares.js";
-import type { Target } from "./target.js";
+import type { Share, Target } from "./target.js";
 
-export function errorTarget(job: Job, bound: Bound): Target {
+/** `covered` are the labels that have a target of their own. */
+export function errorTarget(job: Job, bound: Bound, covered: string[] = []): Target {
   const [draws, total] = [drawsOf(job), job.ids.length];
   let check: Plan["check"];
   function planOf(state: State): Plan {
@@ -36,11 +39,24 @@ export function errorTarget(job: Job, bound: Bound): Target {
     },
     finding(state, { phase, isMet }) {
       const { check } = planOf(state);
-      if (phase !== "done" || !check) return { sentence: "Nothing is certified yet." };
-      const sentence = isMet
-        ? `With ${percent(bound.certainty, 3)} certainty, at most ${percent(bound.maxError, 3)} of the ${counted(total, "row")} ${job.model ? `differ from the answers of ${job.model}` : "are wrong"}.`
-        : `Nothing is certified, because a skipped row counts as wrong, and only ${counted(allowedWrong(total, bound), "row")} may be.`;
-      return { sentence, shares: sharesOf(job, bound, state, check) };
+      if (phase !== "done" || !check) return { refusal: "Nothing is certified yet." };
+      const [shares, allowed] = [sharesOf(job, bound, state, check), allowedWrong(total, bound)];
+      if (!isMet) {
+        const refusal = `Nothing is certified, because a skipped row counts as wrong, and only ${counted(allowed, "row")} may be.`;
+        return { shares, refusal };
+      }
+      const fault = job.model ? `differ from the answers of ${job.model}` : "are wrong";
+      const claim = `at most ${percent(bound.maxError, 3)} of the ${counted(total, "row")} ${fault}`;
+      const rare = shares.filter(({ label, estimate }) => estimate < bound.maxError && !covered.includes(label));
+      return { shares, claim, caveat: state.labels.size < total ? rareText(rare) : undefined };
     },
   };
+}
+
+/** All the rows of a label may be wrong within the bound, if there are few enough of them. */
+function rareText(rare: Share[]): string | undefined {
+  const names = rare.map(({ label }) => label).reverse();
+  if (names.length === 0) return undefined;
+  const [them, are] = names.length === 1 ? ["it", "is"] : ["them", "are"];
+  return `That tells nothing about ${someOf(names, 3)}, which ${are} rarer than the bound: to find ${them}, use ${option("minRecall")}.`;
 }

@@ -1,19 +1,11 @@
 import { fewestMarked, mostMarked } from "../../stats/hypergeometric.js";
+import { range } from "../../util/lists.js";
 import type { Job } from "../job.js";
 import { type State, skippedRows } from "../state.js";
 import type { Check } from "./error-check.js";
+import { counterOf, sharesAmong, Tally, unreadPart } from "./estimates.js";
 import type { Bound } from "./rule.js";
 import type { Share } from "./target.js";
-
-class Tally extends Map<string | null, number> {
-  add(key: string | null): void {
-    this.set(key, this.of(key) + 1);
-  }
-
-  of(key: string | null): number {
-    return this.get(key) ?? 0;
-  }
-}
 
 /** How the labels of some rows moved them: into a class, out of it, or who knows where, by their frozen answer. */
 function movesIn(rows: number[], { answers }: Check, { labels }: State) {
@@ -35,10 +27,9 @@ function movesIn(rows: number[], { answers }: Check, { labels }: State) {
 export function sharesOf(job: Job, { certainty }: Bound, state: State, frozen: Check): Share[] {
   const { order, rows: check } = frozen;
   if (!job.classes) return [];
-  const [model, final, unread, skipped] = [new Tally(), new Tally(), new Tally(), new Tally()];
+  const [final, unread, skipped] = [new Tally(), new Tally(), new Tally()];
   for (const [row, answer] of frozen.answers.entries()) {
     const label = state.labels.get(row);
-    model.add(job.answers[row] ?? null);
     final.add(label?.key ?? answer);
     if (!label) unread.add(answer);
     else if (label.key === null) skipped.add(answer);
@@ -56,15 +47,15 @@ export function sharesOf(job: Job, { certainty }: Bound, state: State, frozen: C
       most: within(mostMarked(drawn + skipsOf(seen), urn, risk) - known),
     };
   }
-  const labels = [...new Set([...job.classes, ...final.keys()])].filter((label) => label !== null);
-  const shares = labels.map((label) => {
+  const all = range(total);
+  const estimated = counterOf(all, state, unreadPart(frozen, state), certainty);
+  return sharesAmong(all, job, state, frozen.answers, (label) => {
     const count = final.of(label);
     const elsewhere = total - state.labels.size - unread.of(label);
     const missed = hidden("into", label, (moves) => moves.skips - moves.skipped.of(label), elsewhere);
     const extra = hidden("outOf", label, (moves) => moves.skipped.of(label), unread.of(label));
     const low = Math.min(count, count + missed.least - extra.most - skipped.of(label));
     const high = Math.max(count, count + missed.most - extra.least + skips - skipped.of(label));
-    return { label, share: count / total, low: low / total, high: high / total, modelShare: model.of(label) / total };
+    return { estimate: Math.min(high, Math.max(low, estimated(label).estimate)), low, high };
   });
-  return shares.sort((a, b) => b.share - a.share);
 }

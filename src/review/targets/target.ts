@@ -1,3 +1,4 @@
+import type { Estimate } from "../../stats/stratified.js";
 import type { Believe, Taught } from "../beliefs.js";
 import type { State, Step } from "../state.js";
 
@@ -18,6 +19,10 @@ export interface Lesson {
   /** The rows that are labelled, or in a round already. */
   taken: number[];
   rounds: number;
+  /** How many rows were skipped. */
+  skips?: number;
+  /** The step itself, where it needs no learner. */
+  step?: Step;
 }
 
 /** One label's share of the rows. */
@@ -25,6 +30,8 @@ export interface Share {
   label: string;
   /** In the finished rows. */
   share: number;
+  /** Of its true share, which corrects for the mistakes that are still in them. */
+  estimate: number;
   /** Its true share is between these, with the stated certainty. */
   low: number;
   high: number;
@@ -32,10 +39,31 @@ export interface Share {
   modelShare: number;
 }
 
+/** A label's share in one group, less its share in another. */
+export interface Difference extends Estimate {
+  label: string;
+  group: string;
+  minus: string;
+}
+
+/** The figures that targets give. */
+export interface Figures {
+  /** Where the answers are labels, once the review is complete. */
+  shares: Share[];
+  groups?: { group: string; shares: Share[] }[];
+  differences?: Difference[];
+  /** For each label whose recall was asked for, how many rows were confirmed to have it. */
+  found?: Record<string, number>;
+}
+
 /** What a target has found. */
-export interface Finding {
-  sentence?: string;
-  shares?: Share[];
+export interface Finding extends Partial<Figures> {
+  /** What is certified, in words that can follow "With 90% certainty,". */
+  claim?: string;
+  /** Or why nothing is, as a sentence. */
+  refusal?: string;
+  /** A sentence on what the claim doesn't cover. */
+  caveat?: string;
 }
 
 /** The first places of a uniform draw from all the rows. Their labels may certify other things too, such as a profile. */
@@ -58,5 +86,9 @@ export interface Target {
   /** The name of the random draw that chose this row, if one did. */
   drawOf(state: State, row: number): string | undefined;
   drawn?(state: State): Drawn | undefined;
+  /** A few words on how far it has come. */
+  status?(state: State): string;
+  /** What the user should know early, such as that it will take nearly every row. */
+  notices?(state: State): string[];
   finding?(state: State, progress: Progress): Finding;
 }

@@ -1,0 +1,77 @@
+// Which rows to read for a recall, and when to freeze. A poor plan costs reading, and never weakens the certificate.
+import { firstThat } from "../../stats/hypergeometric.js";
+import { range, sum } from "../../util/lists.js";
+import type { Believe } from "../beliefs.js";
+import type { Job } from "../job.js";
+import type { Step } from "../state.js";
+import { doubtsToKeep, drawFrom, type Lots, lotsFor } from "./error-check.js";
+import { forecast } from "./forecast.js";
+import { tolerates } from "./rule.js";
+import type { Lesson } from "./target.js";
+
+export interface Recall {
+  /** The label's key, and its name for people. */
+  label: string;
+  name: string;
+  /** The share of its members to find. */
+  share: number;
+  certainty: number;
+}
+
+/** How many members may stay unfound beside those that were found. */
+export function mayBeMissed(found: number, share: number): number {
+  return Math.floor((found * (1 - share)) / share + 1e-9);
+}
+
+/** `chances` are the unread rows' chances of being members, in ascending order. */
+export function checkSize(chances: number[], { share, certainty }: Recall, found: number, skips: number) {
+  const surely = Math.max(0, mayBeMissed(found, share) - skips);
+  // Of the members that are still out, all but those that may be missed will be found.
+  const allowed = Math.max(surely, mayBeMissed(found + Math.max(0, sum(chances) - surely) / 2, share) - skips);
+  const planned = forecast(chances, allowed, certainty);
+  // If no more are found, the check must still be of use.
+  const { length } = chances;
+  const least = firstThat(1, length, (drawn) => tolerates(0, { total: length, drawn }, surely, certainty));
+  return { ...planned, allowed, size: planned.size === 0 ? 0 : Math.min(length, Math.max(planned.size, least)) };
+}
+
+function statedChances({ answers, confidences }: Job, label: string): number[] {
+  return answers.map((answer, row) => {
+    const confidence = confidences[row] ?? 0.9;
+    return answer === label ? (1 + confidence) / 2 : (1 - confidence) / 2;
+  });
+}
+
+const MOST_ROUNDS = 30;
+/** A round takes this share of the rows that will probably have to be read anyway. A larger one overshoots. */
+const ROUND_SHARE = 0.25;
+
+export async function nextRecallStep(
+  job: Job,
+  recall: Recall,
+  lesson: Lesson,
+  lots: Lots,
+  believe: Believe,
+): Promise<Step> {
+  const { length } = job.ids;
+  const { taught, taken, rounds, target } = lesson;
+  // The first rows need no learner, so nobody waits for it.
+  const learned = rounds > 0 || taught.size > 0 ? (await believe(taught)).chanceOf?.(recall.label) : undefined;
+  const chance = learned ?? statedChances(job, recall.label);
+  const isTaken = new Set(taken);
+  const open = range(length).filter((row) => !isTaken.has(row));
+  const order = drawFrom(open, lotsFor(job, "tie"), length).sort(
+    (a, b) => (chance[a] as number) - (chance[b] as number),
+  );
+  const chances = order.map((row) => chance[row] as number);
+  const found = [...taught.values()].filter((key) => key === recall.label).length;
+  const { size, unread, doubtful, allowed } = checkSize(chances, recall, found, lesson.skips ?? 0);
+  const smallest = Math.ceil(0.5 * Math.sqrt(length));
+  const wanted = Math.floor(Math.min(doubtful * ROUND_SHARE, taught.size + Math.sqrt(length)));
+  const more = rounds < 2 ? Math.max(wanted, smallest) : wanted;
+  const step = { type: "step" as const, target, unread };
+  if (rounds < MOST_ROUNDS && more >= smallest && order.length > 0)
+    return { ...step, rows: order.slice(-more).reverse() };
+  const sizedFor = { allowed, certainty: recall.certainty, doubts: doubtsToKeep(chances) };
+  return { ...step, rows: drawFrom(order, lots, size), order, sizedFor };
+}
