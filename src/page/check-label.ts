@@ -1,13 +1,15 @@
 import { inputError, quote } from "../core/errors.js";
 import { findLabel, tidyLabel } from "../core/labels.js";
 import { callsIn } from "../review/answers/calls.js";
+import { parsed } from "../review/answers/read.js";
 import { answerKey } from "../review/job.js";
 import type { Form } from "../review/source.js";
 import type { Json } from "../util/json.js";
 import { problemsIn } from "./schema-problems.js";
 
 /** A label from the page, spelled as the form's answers are. One that doesn't fit the form is an error. */
-export function checkLabel(answer: Json, { kind, choices = [], isOpen, schema, tools = [] }: Form): Json {
+export function checkLabel(answer: Json, form: Form): Json {
+  const { kind, choices = [], isOpen, schema, shape, tools = [] } = form;
   const refusal = () => inputError(`${quote(answer)} is no possible answer to this row.`);
   const keys = choices.map(({ value }) => answerKey(value));
   function choose(one: Json): Json {
@@ -17,8 +19,10 @@ export function checkLabel(answer: Json, { kind, choices = [], isOpen, schema, t
     throw refusal();
   }
   if (answer === null) return null;
-  function check(value: Json, against: Json | undefined): void {
-    const [problem] = problemsIn(value, against);
+  const value = kind === "fields" || kind === "calls" ? parsed(answer) : answer;
+  if (value !== answer) return checkLabel(value, form);
+  function check(part: Json, against: Json | undefined): void {
+    const [problem] = problemsIn(part, against);
     if (problem) throw inputError(`${problem.steps.join(" › ") || "The answer"} ${problem.text}, so it was not saved.`);
   }
   const calls = kind === "calls" ? callsIn(answer) : [];
@@ -29,8 +33,10 @@ export function checkLabel(answer: Json, { kind, choices = [], isOpen, schema, t
   }
   if (calls.length > 0) return answer;
   if (kind === "fields" && typeof answer !== "object") throw refusal();
-  // A tool's name alone would be read as a call that lacks its arguments.
-  if (tools.some(({ name }) => name === answer)) throw refusal();
+  // As words, a tool's name or JSON would later be read as a call, and never checked as one.
+  const isLikeCall = tools.some(({ name }) => name === answer) || /^\s*\[?\s*\{/.test(answerKey(answer));
+  if (kind === "calls" && shape?.type && isLikeCall)
+    throw inputError("For a call, choose its tool and fill in the fields.");
   check(answer, schema);
   if (kind === "choice") return choose(answer);
   if (kind === "multiple" && Array.isArray(answer)) {

@@ -73,6 +73,7 @@ export function problemsIn(answer: Json, schema: Json | undefined): Problem[] {
   // An error of a part is also reported for all that holds it, and a union's for each form that it doesn't have.
   const holders = new Set(errors.flatMap(({ instanceLocation: at }) => (at === "#" ? [] : at.replace(/\/[^/]*$/, ""))));
   const rank = ({ keyword }: OutputUnit) => (keyword === "type" ? 1 : WORDS[keyword] ? 0 : 2);
+  for (const error of errors) if (rank(error) === 0) holders.add(error.instanceLocation);
   return errors
     .filter((one) => !excused.includes(one.instanceLocation) && (rank(one) === 0 || !holders.has(one.instanceLocation)))
     .sort((a, b) => rank(a) - rank(b))

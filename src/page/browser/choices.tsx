@@ -79,7 +79,7 @@ export function Choices({ row, onLabel }: FormProps) {
       onMouseDown={(event) => event.preventDefault()}
       onClick={() => pick(choice)}
     >
-      {!query.isOpen && <Key>{keys?.get(choice.label)}</Key>}
+      {!query.isOpen && keys?.get(choice.label) !== choice.label && <Key>{keys?.get(choice.label)}</Key>}
       <span class="name">
         <bdi>{choice.label.split(/(?<=_)/).map((part) => [part, <wbr />])}</bdi>
         {choice.description && <small dir="auto">{choice.description}</small>}
@@ -135,6 +135,7 @@ export function Choices({ row, onLabel }: FormProps) {
           <div>{shown.slice(first.length).map((choice, place) => option(choice, first.length + place))}</div>
         </div>
         <p class="note" role="status">
+          {!typed && !isTouch() && all.some(({ label }) => keys?.get(label) === label) && "Type the number."}
           {typed && found.length === 0 && `No label matches.${isNew ? " To add it, press ↓ and then Enter." : ""}`}
         </p>
         {form.isOpen && !query.isOpen && (

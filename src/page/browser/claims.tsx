@@ -72,13 +72,13 @@ function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: numb
     else return false;
     return true;
   });
-  const [first] = useState(current);
+  const [opened] = useState({ current, struck });
   useLayoutEffect(() => {
     // It opens at the top, so that turning the pages passes every claim.
-    if (current !== first || list.current?.scrollTop)
-      list.current?.querySelector(".current")?.scrollIntoView({ block: "nearest" });
+    const isMoved = current !== opened.current || struck !== opened.struck || list.current?.scrollTop;
+    if (isMoved) list.current?.querySelector(".current")?.scrollIntoView({ block: "nearest" });
     requestAnimationFrame(look);
-  }, [current]);
+  }, [current, struck]);
 
   const passagesOf = ({ source, conflict }: Claim) => (context ? [source ?? [], conflict ?? []].flat() : []);
   const marks = claims.flatMap((claim, place) =>

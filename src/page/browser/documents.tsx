@@ -9,26 +9,25 @@ import { boxesOf, draw, openPdf, type Pdf, type PdfPage } from "./pdf.js";
 const ZOOMS = [0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4];
 
 interface Look {
-  /** At 1, a page is as wide as its pane. */
+  /** At 1, a page fits the width of its pane. */
   zoom: number;
   /** Quarter turns to the right. */
   turns: number;
 }
+
+/** Its width is `ratio` times its height. A picture has a `width` in pixels, and gains nothing from more. */
+type Size = { ratio: number; width?: number };
 
 interface Props {
   marksIn: MarksIn;
   onLoad(): void;
 }
 
-type File = RowView["files"][number];
-
-export const Documents = ({ files, ...props }: Props & { files: File[] }) =>
-  files.map((file) => <Document file={file} {...props} />);
-
 /** A picture or a PDF. Documents of one file are much alike, so the zoom stays from row to row. */
-function Document({ file: { name, address, isPdf, problem }, ...props }: Props & { file: File }) {
+export function Document({ file, ...props }: Props & { file: RowView["files"][number] }) {
+  const { name, address, isPdf, problem } = file;
   const [look, setLook] = useState<Look>({ zoom: kept<number>("zoom").get() ?? 1, turns: 0 });
-  const [ratio, setRatio] = useState(1);
+  const [size, setSize] = useState<Size>({ ratio: 1 });
   const [failure, setFailure] = useState(problem);
   const button = (label: string, sign: string, change: Partial<Look>) => (
     <button
@@ -62,11 +61,13 @@ function Document({ file: { name, address, isPdf, problem }, ...props }: Props &
       ) : isPdf ? (
         <PdfView {...props} {...{ address, look }} onFailure={setFailure} />
       ) : (
-        <Sheet {...{ look, ratio }}>
+        <Sheet look={look} {...size}>
           <img
             src={address}
             alt={name}
-            onLoad={({ currentTarget: image }) => setRatio(image.naturalWidth / image.naturalHeight)}
+            onLoad={({ currentTarget: image }) =>
+              setSize({ ratio: image.naturalWidth / image.naturalHeight, width: image.naturalWidth })
+            }
             onError={() => setFailure("The browser can't show this picture.")}
           />
         </Sheet>
@@ -75,11 +76,12 @@ function Document({ file: { name, address, isPdf, problem }, ...props }: Props &
   );
 }
 
-/** A page whose width is `ratio` times its height. What is on it turns with it. */
-function Sheet({ look: { zoom, turns }, ratio, children }: { look: Look; ratio: number; children: ComponentChildren }) {
+/** A page, with all that is on it. */
+function Sheet({ look: { zoom, turns }, ratio, width, children }: Size & { look: Look; children: ComponentChildren }) {
   const across = turns % 2 ? ratio : 1;
+  const fitted = width ? `min(100%, ${Math.max(width / across, 160)}px)` : "100%";
   return (
-    <div class="sheet" style={{ width: `${100 * zoom}%`, aspectRatio: String(turns % 2 ? 1 / ratio : ratio) }}>
+    <div class="sheet" style={{ width: `calc(${zoom} * ${fitted})`, aspectRatio: String(ratio / across ** 2) }}>
       <div style={{ width: `${100 * across}%`, height: `${100 / across}%`, rotate: `${90 * turns}deg` }}>
         {children}
       </div>

@@ -1,7 +1,7 @@
 // The controls of a JSON answer: a field, the fields of an object in their order, and a list as a table.
 import { percent } from "../../util/format.js";
 import type { FieldNote } from "../view.js";
-import { IS_MAC, Key } from "./keys.js";
+import { ALT, Key } from "./keys.js";
 import { allParts, type Edits, fieldsIn, optionsOf, type Part } from "./parts.js";
 import { textOf } from "./typed.js";
 
@@ -14,12 +14,16 @@ export interface Editor {
   noteOf(part: Part): FieldNote | undefined;
   isMissing(part: Part): boolean;
   isDoubtful(part: Part): boolean;
-  /** Values to take with one key: the other variants', what it was, and what is selected in the source. */
-  offersFor(part: Part): string[];
+  /** Values to take at once, each with its key. */
+  offersFor(part: Part): { text: string; key?: string }[];
+  focused?: string;
   onFocus(id: string): void;
 }
 
-type Props = { part: Part; editor: Editor };
+type Props = { part: Part; editor: Editor; name?: string };
+
+/** A field below this confidence is coloured as doubtful. */
+export const SURE = 0.8;
 
 export const controlId = ({ id }: Pick<Part, "id">) => `field${encodeURIComponent(id)}`;
 export const nameOf = ({ steps }: Part, from: number) =>
@@ -28,7 +32,7 @@ export const nameOf = ({ steps }: Part, from: number) =>
     .map((step) => (typeof step === "number" ? step + 1 : step))
     .join(" › ");
 
-function Control({ part, editor, name }: Props & { name?: string }) {
+function Control({ part, editor, name }: Props) {
   const options = optionsOf(part);
   const control = {
     id: controlId(part),
@@ -40,8 +44,9 @@ function Control({ part, editor, name }: Props & { name?: string }) {
     "aria-describedby": `${controlId(part)}-note`,
     onInput: ({ currentTarget }: Event) => editor.setText(part, (currentTarget as HTMLTextAreaElement).value, !options),
     onFocus: ({ currentTarget }: Event) => {
+      // Coming back from another window must not put half-typed text under the next key.
+      if (editor.focused !== part.id && currentTarget instanceof HTMLTextAreaElement) currentTarget.select();
       editor.onFocus(part.id);
-      if (currentTarget instanceof HTMLTextAreaElement) currentTarget.select();
     },
   };
   if (!options) return <textarea {...control} rows={1} dir="auto" spellcheck={false} />;
@@ -55,18 +60,19 @@ function Control({ part, editor, name }: Props & { name?: string }) {
 }
 
 /** What there is to say of a field, and its offers. A table shows this under the field's row, with its `name`. */
-function Remarks({ part, editor, name, isFocused }: Props & { name?: string; isFocused: boolean }) {
-  const confidence = editor.noteOf(part)?.confidence;
-  const isUnsure = editor.isDoubtful(part) && confidence !== undefined && confidence < 1;
+function Remarks({ part, editor, name }: Props) {
+  const [confidence = 1, isFocused] = [editor.noteOf(part)?.confidence, editor.focused === part.id];
   const isRespelled = typeof part.edited === "number" && Number(part.text) !== part.edited;
   const remarks = [
     isRespelled && `read as ${part.edited}`,
     editor.isMissing(part) && "not in the source",
-    isUnsure && `${percent(confidence)} sure`,
+    !part.isEdited && confidence < SURE && `${percent(confidence)} sure`,
   ];
   const remark = part.problem ?? remarks.filter(Boolean).join(" · ");
   const offers = editor.offersFor(part);
-  if (!remark && offers.length === 0) return null;
+  // In a table, a cell's colour says enough until it has the focus.
+  const isQuiet = name !== undefined && !isFocused && !part.problem;
+  if (offers.length === 0 && (isQuiet || !remark)) return null;
   return (
     <div class="chips">
       <small
@@ -76,7 +82,7 @@ function Remarks({ part, editor, name, isFocused }: Props & { name?: string; isF
         {name && <b>{name} </b>}
         {remark}
       </small>
-      {offers.map((text, place) => (
+      {offers.map(({ text, key }) => (
         <button
           type="button"
           tabIndex={-1}
@@ -85,7 +91,7 @@ function Remarks({ part, editor, name, isFocused }: Props & { name?: string; isF
         >
           {text === textOf(part.value) && <small>was</small>}
           <bdi class="clipped">{text || "(empty)"}</bdi>
-          {isFocused && <Key>{`${IS_MAC ? "⌥" : "Alt+"}${place + 1}`}</Key>}
+          {isFocused && key && <Key>{ALT + key}</Key>}
         </button>
       ))}
     </div>
@@ -93,7 +99,7 @@ function Remarks({ part, editor, name, isFocused }: Props & { name?: string; isF
 }
 
 /** Any part, under its name. The answer itself has none. */
-export function PartView({ part, editor, name, focused }: Props & { name?: string; focused?: string }) {
+export function PartView({ part, editor, name }: Props) {
   const { id, inner, shape, steps } = part;
   if (!inner)
     return (
@@ -102,8 +108,8 @@ export function PartView({ part, editor, name, focused }: Props & { name?: strin
           <bdi>{name ?? "answer"}</bdi>
         </label>
         <Control part={part} editor={editor} />
-        {shape.description && focused === id && <small dir="auto">{shape.description}</small>}
-        <Remarks part={part} editor={editor} isFocused={focused === id} />
+        {shape.description && editor.focused === id && <small dir="auto">{shape.description}</small>}
+        <Remarks part={part} editor={editor} />
       </div>
     );
   const { added, removed, texts } = editor.edits;
@@ -111,12 +117,14 @@ export function PartView({ part, editor, name, focused }: Props & { name?: strin
     editor.change({ added: { ...added, [id]: [...(added[id] ?? []), step] } }, JSON.stringify([...steps, step]));
   const addItem = () =>
     add(Math.max([part.value ?? []].flat().length, shape.places?.length ?? 0) + (added[id]?.length ?? 0));
-  const remove = (item: Part) => (
+  const remove = (item: Part, place: number) => (
     <button
       type="button"
       class="quiet"
-      aria-label={`Remove ${name ?? "item"} ${inner.indexOf(item) + 1}`}
-      onClick={() => editor.change({ removed: [...removed, item.id] }, id)}
+      aria-label={`Remove ${name ?? "item"} ${place + 1}`}
+      onClick={() =>
+        editor.change({ removed: [...removed, item.id] }, (inner[place + 1] ?? inner[place - 1] ?? part).id)
+      }
     >
       ✕
     </button>
@@ -139,8 +147,8 @@ export function PartView({ part, editor, name, focused }: Props & { name?: strin
           </small>
         )}
         {name && !part.isList && fieldsIn(part).some(({ text }) => text) && (
-          <button type="button" class="quiet" aria-label={`Empty ${name}`} onClick={clear}>
-            Empty
+          <button type="button" class="quiet" aria-label={`Clear ${name}`} onClick={clear}>
+            Clear
           </button>
         )}
       </div>
@@ -157,7 +165,7 @@ export function PartView({ part, editor, name, focused }: Props & { name?: strin
               </thead>
             )}
             {inner.map((item, place) => (
-              <tbody key={item.id}>
+              <tbody key={item.id} id={item.inner && controlId(item)}>
                 <tr>
                   {fieldsIn(item).map((field, column) => (
                     <td class={field.shape.type}>
@@ -168,17 +176,12 @@ export function PartView({ part, editor, name, focused }: Props & { name?: strin
                       />
                     </td>
                   ))}
-                  <td class="remove">{remove(item)}</td>
+                  <td class="remove">{remove(item, place)}</td>
                 </tr>
                 <tr>
                   <td colSpan={columns.length + 1}>
                     {allParts(item).map((one) => (
-                      <Remarks
-                        part={one}
-                        editor={editor}
-                        name={nameOf(one, item.steps.length)}
-                        isFocused={focused === one.id}
-                      />
+                      <Remarks part={one} editor={editor} name={nameOf(one, item.steps.length)} />
                     ))}
                   </td>
                 </tr>
@@ -189,8 +192,8 @@ export function PartView({ part, editor, name, focused }: Props & { name?: strin
       ) : (
         inner.map((one, place) => (
           <div key={one.id} class={part.isList ? "item" : undefined}>
-            <PartView part={one} {...{ editor, focused }} name={part.isList ? `${place + 1}` : nameOf(one, -1)} />
-            {part.isList && remove(one)}
+            <PartView part={one} editor={editor} name={part.isList ? `${place + 1}` : nameOf(one, -1)} />
+            {part.isList && remove(one, place)}
           </div>
         ))
       )}

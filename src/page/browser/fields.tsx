@@ -4,15 +4,12 @@ import { canonicalJson, type Json } from "../../util/json.js";
 import { maxBy } from "../../util/lists.js";
 import { Answer, type FormProps } from "./answer.js";
 import { useDraft } from "./draft.js";
-import { controlId, type Editor, nameOf, PartView } from "./field-parts.js";
-import { isConfirm, isTouch, Key, useRowKeys } from "./keys.js";
+import { controlId, type Editor, nameOf, PartView, SURE } from "./field-parts.js";
+import { ALT, isConfirm, isTouch, Key, useRowKeys } from "./keys.js";
 import { createFinder, isWritten, likeliestPlaces, type Mark } from "./marks.js";
-import { allParts, type Edits, NO_EDITS, type Part, partsOf } from "./parts.js";
+import { allParts, type Edits, NO_EDITS, optionsOf, type Part, partsOf } from "./parts.js";
 import { Source, textsOf, useSelected } from "./source.js";
 import { textOf } from "./typed.js";
-
-/** A field below this confidence is coloured as doubtful. */
-const SURE = 0.8;
 
 /** The fields of a JSON answer, in the order of its schema. */
 export function Fields({ row, onLabel }: FormProps) {
@@ -66,20 +63,21 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
   const trust = (part: Part) => (noteOf(part)?.confidence ?? 1) * (isMissing(part) ? 0.5 : 1);
   const isChanged = (part: Part) => (part.isList ? part.inner?.length !== noteOf(part)?.answer : part.isEdited);
   const isDoubtful = (part: Part) => !isChanged(part) && trust(part) < SURE;
-  function offersFor(part: Part): string[] {
-    if (part.inner) return [];
-    const others = [...(noteOf(part)?.others ?? []), ...(part.value == null ? [] : [part.value])].map(textOf);
-    const shown = part === current || isDoubtful(part) ? others : [];
-    return [...new Set([...shown, ...(part === current && selected ? [selected] : [])])].filter(
-      (text) => text !== part.text,
-    );
+  /** The other variants' values, what is selected in the source, and what the field held at first. */
+  function offersFor(part: Part): { text: string; key?: string }[] {
+    if (part.inner || (part !== current && !isDoubtful(part))) return [];
+    const others = (noteOf(part)?.others ?? []).map((one, place) => ({ text: textOf(one), key: `${place + 1}` }));
+    const taken = part === current && selected && !optionsOf(part) ? [{ text: selected, key: "V" }] : [];
+    const first = part.value == null ? [] : [{ text: textOf(part.value) }];
+    return [...others, ...taken, ...first].filter(({ text }) => text !== part.text);
   }
 
   const next = useRef<string>(undefined);
   function focus(id?: string): void {
     const element = id === undefined ? null : document.getElementById(controlId({ id }));
-    (element?.querySelector<HTMLElement>("textarea, select") ?? element)?.focus({ preventScroll: true });
-    element?.scrollIntoView({ block: "nearest" });
+    const control = element?.querySelector<HTMLElement>("textarea, select") ?? element;
+    control?.focus({ preventScroll: true });
+    control?.scrollIntoView({ block: "nearest" });
   }
   const doubtful = parts.filter(isDoubtful);
   useLayoutEffect(() => {
@@ -90,7 +88,7 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
     next.current = undefined;
   });
   const editor: Editor = {
-    ...{ edits, noteOf, isMissing, isDoubtful, offersFor, onFocus },
+    ...{ edits, noteOf, isMissing, isDoubtful, offersFor, focused, onFocus },
     change(some, id) {
       next.current = id;
       onEdits({ ...edits, ...some });
@@ -100,14 +98,18 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
   };
 
   const invalid = parts.filter(({ problem }) => problem);
+  // What needs a look is named beside the button, since its field may be out of view.
+  const named = invalid.length > 0 ? invalid : doubtful;
   const save = () =>
     invalid.length > 0 || answer === undefined ? focus((invalid[0] ?? roots[0])?.id) : onLabel(answer);
   useRowKeys((event) => {
-    const offer =
-      event.altKey && !event.ctrlKey && current
-        ? offersFor(current)[Number(event.code.replace("Digit", "")) - 1]
-        : undefined;
-    if (current && offer !== undefined) editor.setText(current, offer);
+    const key = event.altKey && !event.ctrlKey && event.code.replace(/^(?:Digit|Key)/, "");
+    const offer = current && offersFor(current).find((one) => one.key === key);
+    const later = parts
+      .slice(current ? parts.indexOf(current) + 1 : 0)
+      .find((part) => !part.inner && named.includes(part));
+    if (offer) editor.setText(current, offer.text);
+    else if (key === "ArrowDown") focus((later ?? named[0])?.id);
     else if (isConfirm(event)) save();
     else return false;
     return true;
@@ -120,8 +122,6 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
       ...(current ? find(text, current) : []).map((span) => ({ ...span, isOther: true })),
     ];
   }
-  // What needs a look is named beside the button, since its field may be out of view.
-  const named = invalid.length > 0 ? invalid : doubtful;
   const depth = roots[0]?.steps.length ?? 0;
   return (
     <>
@@ -129,18 +129,19 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
       <Answer row={row} title={title}>
         <div class="fields scrolls">
           {children((root) => (
-            <PartView part={root} {...{ editor, focused }} />
+            <PartView part={root} editor={editor} />
           ))}
         </div>
         <div class="foot">
           <p class={invalid.length > 0 ? "note problem" : "note doubtful"} role="status">
             {named.length > 0 && (invalid.length > 0 ? "To mend:" : "To check:")}
-            {named.slice(0, 4).map((part) => (
+            {named.slice(0, 3).map((part) => (
               <button type="button" tabIndex={-1} onClick={() => focus(part.id)}>
                 {nameOf(part, depth) || "the answer"}
               </button>
             ))}
-            {named.length > 4 && `and ${named.length - 4} more`}
+            {named.length > 3 && `and ${named.length - 3} more`}
+            {named.length > 1 && <Key>{`${ALT}↓`}</Key>}
           </p>
           <button
             type="button"

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 export const IS_MAC = /Mac|iP/.test(navigator.platform);
+export const ALT = IS_MAC ? "⌥" : "Alt+";
 
 /**
  * Listens to the whole page's keys. A handler that returns true has used the key, and one that `goesFirst` is asked

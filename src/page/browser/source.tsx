@@ -2,14 +2,12 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Turn } from "../../review/source.js";
 import type { RowView } from "../view.js";
-import { Documents } from "./documents.js";
+import { Document } from "./documents.js";
 import { useRowKeys } from "./keys.js";
 import { type Mark, type MarksIn, markProps } from "./marks.js";
 
 /** A longer text is set as a passage, and a shorter one large enough to take in at a glance. */
 const SHORT = 280;
-/** A cell this short, such as a date or a country, stands in one line with its like. */
-const BRIEF = 40;
 
 const SPEAKERS: Record<string, string> = { system: "System prompt", tool: "Tool's result", context: "Context" };
 
@@ -21,27 +19,29 @@ function turnsOf({ turns, history = [], question }: RowView): Turn[] | undefined
 
 /** Every text that the row shows. */
 export function textsOf(row: RowView): string[] {
-  const { question, context, turns, columns = [] } = row;
+  const { question, context, turns, columns } = row;
   const said = turnsOf(row)?.map(({ content }) => content) ?? [question];
   return [...said, turns ? "" : (context ?? ""), ...columns.map(({ text }) => text)].filter(Boolean);
 }
 
 /** The row itself, whole. Page Up and Page Down scroll it from anywhere. */
 export function Source({ row, marksIn = () => [] }: { row: RowView; marksIn?: MarksIn }) {
-  const { place, id, question, context, files, columns = [], form } = row;
+  const { place, id, question, context, files, columns, form } = row;
   const turns = turnsOf(row);
   const body = useRef<HTMLDivElement>(null);
   const shown = useRef<unknown>(undefined);
+  /** Brings the current mark into view. Before there is one, a conversation opens at the message that was answered. */
   function reveal(): void {
-    const [box, mark] = [body.current, body.current?.querySelector<HTMLElement>("mark.current")];
+    const box = body.current;
+    const asked =
+      shown.current === undefined ? [...(box?.querySelectorAll<HTMLElement>(".turn.user") ?? [])].at(-1) : undefined;
+    const target = box?.querySelector<HTMLElement>("mark.current") ?? asked;
     // The person may have scrolled away from a mark, so only a new one moves the text.
-    if (!box || !mark || mark.dataset.at === shown.current) return;
-    shown.current = mark.dataset.at;
-    const [inner, outer] = [mark.getBoundingClientRect(), box.getBoundingClientRect()];
-    if (inner.top < outer.top + 48 || inner.bottom > outer.bottom)
-      box.scrollTop += inner.top - outer.top - outer.height / 3;
-    if (inner.left < outer.left || inner.right > outer.right)
-      box.scrollLeft += inner.left - outer.left - outer.width / 3;
+    if (!box || !target || (target.dataset.at ?? "") === shown.current) return;
+    shown.current = target.dataset.at ?? "";
+    const [{ top, bottom, left, right }, pane] = [target.getBoundingClientRect(), box.getBoundingClientRect()];
+    if (top < pane.top + 48 || bottom > pane.bottom) box.scrollTop += top - pane.top - pane.height / 3;
+    if (left < pane.left || right > pane.right) box.scrollLeft += left - pane.left - pane.width / 3;
   }
   useLayoutEffect(reveal);
   useRowKeys(({ key, ctrlKey }) => {
@@ -54,21 +54,8 @@ export function Source({ row, marksIn = () => [] }: { row: RowView; marksIn?: Ma
       {marked(content, marksIn(content))}
     </p>
   );
-  const cells = (style: string, some: typeof columns) =>
-    some.length > 0 && (
-      <dl class={style}>
-        {some.map((cell) => (
-          <div>
-            <dt dir="auto">{cell.name}</dt>
-            <dd>{text(cell.text)}</dd>
-          </div>
-        ))}
-      </dl>
-    );
-  const isBrief = (cell: { text: string }) => cell.text.length <= BRIEF && isShort(cell.text);
-  const documents = (some: typeof files) =>
-    some.length > 0 && <Documents files={some} marksIn={marksIn} onLoad={reveal} />;
-  const isAlone = !context && files.length === 0 && columns.every(isBrief);
+  const documents = (some: typeof files) => some.map((file) => <Document {...{ file, marksIn }} onLoad={reveal} />);
+  const isAlone = !context && files.length === 0 && columns.length === 0;
   return (
     <section class="card source" aria-labelledby="place">
       <h2 id="place">
@@ -87,11 +74,12 @@ export function Source({ row, marksIn = () => [] }: { row: RowView; marksIn?: Ma
           ))}
           {!turns && question && text(question, !isShort(question) ? "" : isAlone ? "short" : "lead")}
           {!row.turns && context && text(context, "passage")}
-          {cells(
-            "cells",
-            columns.filter((cell) => !isBrief(cell)),
-          )}
-          {cells("cells brief", columns.filter(isBrief))}
+          {columns.map((cell) => (
+            <dl class="cell">
+              <dt dir="auto">{cell.name}</dt>
+              <dd>{text(cell.text)}</dd>
+            </dl>
+          ))}
         </div>
         {!row.turns && documents(files)}
       </div>

@@ -9,7 +9,7 @@ export const textOf = (value: Json | undefined) => (value == null ? "" : display
 
 /** A number as documents write it. One that could be either of two, or that would be rounded, is never guessed at. */
 export function typedNumber(typed: string): Typed {
-  const text = typed.trim().replace(/^\+/, "");
+  const text = typed.trim().replace(/^(?:\+|[A-Z]{2,3} ?|\p{Sc} )/u, "");
   // A model's answer keeps so long a number as text too.
   if (/^-?\d{16,}$/.test(text)) return { value: text };
   const [, whole, rest] = /^\D*([1-9]\d{0,2}),(\d{3})\D*$/.exec(text) ?? [];
