@@ -6,6 +6,7 @@ import type { GenerateRequest, Reply } from "../core/model.js";
 import { LIKELY_REPLY } from "../core/model.js";
 import type { Question, Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
+import { extractChoice } from "../parse/choice.js";
 import { splitConfidence } from "../parse/confidence.js";
 import { rulesOf } from "../profiles/versions.js";
 import { sum } from "../util/lists.js";
@@ -68,12 +69,17 @@ export function readVote(reply: Reply, question: Question, variant: Variant, rea
   const visible = afterThinking(reply.text);
   const isCutOff = visible === null || reply.finish === "length";
   // Reasoning that was cut off might have ended anywhere. A short reply may just have gone on to explain itself.
-  const usable = isCutOff ? (reasoning || question.schema ? "" : finishedPart(visible ?? "", variant)) : visible;
+  const usable = isCutOff
+    ? reasoning || question.schema
+      ? ""
+      : finishedPart(visible ?? "", variant, question)
+    : visible;
   // A model may state a confidence unasked, which must not be taken for the answer. In JSON, it may be a field.
   const text = question.schema ? usable : splitConfidence(usable).rest;
   const { fromReply, unitIn } = answerType(question);
-  const answer = fromReply(text, { ...variant, question: inputOf(question) }, question);
-  const unit = unitIn?.(text, question);
+  const input = inputOf(question);
+  const answer = fromReply(text, { ...variant, question: input }, question);
+  const unit = unitIn?.(text, question, input);
   if (answer !== undefined) return { reading: [{ answer, probability: 1 }], ...(unit && { unit }) };
   return { reading: [], problem: isCutOff ? "cut-off" : "unreadable" };
 }
@@ -90,7 +96,10 @@ function readCalls(calls: NonNullable<Reply["toolCalls"]>, isCutOff: boolean, qu
 }
 
 /** The start of a short reply that was cut off, where it is plainly the whole answer and the rest explains it. */
-function finishedPart(text: string, { choices }: Variant): string {
+function finishedPart(text: string, variant: Variant, { type }: Question): string {
+  const { choices } = variant;
+  // What was written of the rest may already hold a second answer.
+  if (choices.length > 0 && type !== "multiple" && !extractChoice(splitConfidence(text).rest, variant)) return "";
   const pattern =
     choices.length > 0 ? /^\s*(?:.*\n|\W*(?:Answer\W*)?(?:[A-Z][.)]|Yes[.,]|No[.,]) )/ : /^\W*answer\W*:.*\w.*\n/i;
   return pattern.exec(text)?.[0] ?? "";

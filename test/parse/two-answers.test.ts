@@ -77,6 +77,15 @@ test.each([
   expect(await read(form, reply, "none")).toEqual({ answer, askedAgain: false });
 });
 
+test.each([
+  [YES_NO, "Yes, I can help with that. The parcel has", null],
+  [TEAMS, "Billing: unlikely\nShipping: very", null],
+  [YES_NO, "Yes, the parcel was sent on", true],
+])("with %j, %j that is cut off is read as %j", async (form, text, answer) => {
+  const model = async () => ({ text, finish: "length" });
+  expect((await ask({ question: "Lost?", ...form, method: { read: "vote", n: 1 }, model })).answer).toBe(answer);
+});
+
 test("a given answer that holds two is not rated as either", async () => {
   const model = async () => "Answer: billing\nConfidence: 95%";
   for (const answer of ["Billing: no\nShipping: yes", "shipping\nAnswer: billing"])
