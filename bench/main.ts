@@ -32,6 +32,7 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
 
 const WITHOUT_DATA: Record<string, () => Promise<Benchmark>> = {
   overhead: async () => (await import("./cost/overhead.js")).callsPerSecond,
+  "overhead-numbers": async () => (await import("./cost/overhead.js")).editedNumbers,
   startup: async () => (await import("./cost/overhead.js")).startUp,
   lists: async () => (await import("./lists.js")).run,
   intervals: async () => (await import("./intervals.js")).run,

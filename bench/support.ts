@@ -46,20 +46,25 @@ export function start(program: string, args: string[]): Running {
 
 export const startCli = (args: string[]) => start(process.execPath, [CLI, ...args]);
 
-/** Runs the command to its end, and has the process itself report its peak memory. */
-export async function timeCli(args: string[]): Promise<{ seconds: number; megabytes: number }> {
+/** Runs the command to its end, and has the process itself report its peak memory and CPU time. */
+export async function timeCli(
+  args: string[],
+  cli = CLI,
+): Promise<Record<"seconds" | "megabytes" | "cpuSeconds", number>> {
   const peakFile = scratch("peak");
-  const probe = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)));`;
+  const probe = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(peakFile)}, JSON.stringify(process.resourceUsage())));`;
   const started = performance.now();
   const running = start(process.execPath, [
     "--import",
     `data:text/javascript,${encodeURIComponent(probe)}`,
-    CLI,
+    cli,
     ...args,
   ]);
   const [status] = await once(running.child, "close");
   if (status !== 0) throw new Error(await running.printed(/[\s\S]*/));
-  return { seconds: (performance.now() - started) / 1000, megabytes: Number(readFileSync(peakFile, "utf8")) / 1024 };
+  const seconds = (performance.now() - started) / 1000;
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(peakFile, "utf8"));
+  return { seconds, megabytes: maxRSS / 1024, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6 };
 }
 
 /** The scripted model in a process of its own. Resolves to the flags that point at it. */

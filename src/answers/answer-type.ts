@@ -32,7 +32,7 @@ export interface AnswerType {
   /** Undefined if the reply holds no answer, since null is the choice that rejects every candidate. */
   fromReply(text: string, variant: Shown, question: Question): Answer | null | undefined;
   /** The unit of the answer that a text gives, for a type whose answers have one. */
-  unitIn?(text: string, question: Question): string | undefined;
+  unitIn?(text: string, question: Question, input?: string): string | undefined;
   /** The answer of a reply that calls tools. Where this is absent, such a reply gives none. */
   fromCalls?(calls: NonNullable<Reply["toolCalls"]>): Answer | undefined;
   /** An answer as a user wrote it. Where it is none, the error says that it is not `expected`. */

@@ -2,16 +2,19 @@ import type { Question } from "../core/question.js";
 import { extractNumber, extractQuantity } from "../parse/number.js";
 import { parseNumber } from "../parse/numerals.js";
 import { display, type Json } from "../util/json.js";
+import { keepingLast } from "../util/last-result.js";
 import type { AnswerType } from "./answer-type.js";
 import { replyWith } from "./answer-type.js";
 
 const taskOf = ({ instruction = "", text }: Question) => `${instruction} ${text}`;
+/** A reply's number and its unit are asked for one after the other. */
+const quantityOf = keepingLast((text: string, task: string, input: string) => extractQuantity(text, task, input));
 
 export const NUMBER: AnswerType = {
   format: (asking) => replyWith(asking.prompts.numberForm, asking),
   candidates: { form: (prompts) => prompts.numberCandidate, parse: parseNumber },
-  fromReply: (text, shown, question) => extractQuantity(text, taskOf(question), shown.question)?.value,
-  unitIn: (text, question) => extractQuantity(text, taskOf(question))?.unit,
+  fromReply: (text, shown, question) => quantityOf(text, taskOf(question), shown.question)?.value,
+  unitIn: (text, question, input = "") => quantityOf(text, taskOf(question), input)?.unit,
   fromUser(value) {
     // A spreadsheet in many languages saves 3.5 as 3,5, which in a cell of its own is no list.
     const text = display(value)

@@ -33,9 +33,8 @@ const LONE_LETTER = /^(?![ghlLsVW])[a-zA-Z\p{Script=Greek}](?![\p{L}/])|^ (?:k|M
 export function extractQuantity(reply: string, question = "", input = ""): Quantity | null {
   const mayUseComma = writesDecimalComma(question) || writesDecimalComma(reply);
   const read = (span: string) => quantityIn(withoutScale(plainMath(span), question), mayUseComma);
-  const isLabelled = statedAnswer(reply, () => true) !== undefined;
   // Without a label, the first of several lines may be a step, and not the result.
-  return isLabelled || linesOf(reply).length === 1 ? answerIn(reply, read, input) : null;
+  return (linesOf(reply).length === 1 ? answerIn : statedAnswer)(reply, read, input) ?? null;
 }
 
 export function extractNumber(reply: string, question = ""): number | null {

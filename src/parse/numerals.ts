@@ -10,6 +10,11 @@ export const NUMERAL = new RegExp(
     String.raw`(?:[eE](?<exponent>[-+]?\d+))?(?: ?\/ ?(?<divisor>${DIGITS}))?(?: (?<scale>[Tt]housand|[MmBb]illion|[Tt]rillion)\b)?`,
   "gu",
 );
+const MINUS_IN_WORDS = new RegExp(
+  `(?<!\\d(?: \\w+)? )\\b(?:[Nn]egative|[Mm]inus|moins|menos) (?=${CURRENCY}?\\d)|(?:минус |[负負]|マイナス)(?=\\d)`,
+  "gu",
+);
+const SIGN_AFTER_CURRENCY = new RegExp(`(${CURRENCY})-`, "gu");
 const SCALES: Record<string, number> = { thousand: 1e3, million: 1e6, billion: 1e9, trillion: 1e12 };
 
 /** Unicode keeps each script's digits in a run of ten, from zero up. */
@@ -44,14 +49,8 @@ export function plainMath(text: string): string {
     .replace(/(?<=\S) {2,}/g, " ")
     .replace(/(?<=\d) ?(?:[x×*·⋅]|\\times|\\cdot) ?10\^(?:\{([-+]?\d+)\}|([-+]?\d+))/g, "e$1$2")
     .replace(/(?<=\p{L})\^\{(-?\d)\}/gu, "^$1")
-    .replace(
-      new RegExp(
-        `(?<!\\d(?: \\w+)? )\\b(?:[Nn]egative|[Mm]inus|moins|menos) (?=${CURRENCY}?\\d)|(?:минус |[负負]|マイナス)(?=\\d)`,
-        "gu",
-      ),
-      "-",
-    )
-    .replace(new RegExp(`(${CURRENCY})-`, "gu"), "-$1");
+    .replace(MINUS_IN_WORDS, "-")
+    .replace(SIGN_AFTER_CURRENCY, "-$1");
 }
 
 /** Words that are common in languages that write one and a half as 1,5, and that English lacks. */

@@ -22,7 +22,8 @@ export function asLines(reply: string): string {
   let text = reply.replaceAll("\r\n", "\n").trim();
   if (linesOf(text).every((line) => line.search(QUOTE_MARK) === 0)) text = text.replace(QUOTE_MARK, "");
   for (const wrapper of WRAPPERS) text = wrapper.exec(text)?.[2]?.trim() ?? text;
-  const json = tryParseJson(keepLongIntegers(text));
+  // A parse that fails throws, which costs more than all the rest of reading a short reply.
+  const json = text.startsWith("{") && tryParseJson(keepLongIntegers(text));
   const tags = text.replace(ELEMENT, "").trim() ? [] : [...text.matchAll(ELEMENT)];
   const fields = isObject(json) ? Object.entries(json) : tags.map(([, name = "", value]) => [name, value] as const);
   return fields.map(([name, value]) => lineOf(name.replaceAll("_", " "), display(value).trim())).join("\n") || text;

@@ -44,6 +44,7 @@ export function traceText({ packed, ...facts }: Trace): string {
 
 /** Undefined if the cell is no trace, or was changed. */
 export function parseTrace(cell: string): Trace | undefined {
+  if (!cell) return undefined;
   const [, tag, raw, first] = /^t1:([\da-f]{16}):([\d.e-]+)(?::([\w-]+))?$/.exec(cell) ?? [];
   const [, text = "", packed = first] = /^t2:([\w-]+)(?::([\w-]+))?$/.exec(cell) ?? [];
   const facts = tag ? { tag, raw: Number(raw) } : tryParseJson(Buffer.from(text, "base64url").toString());

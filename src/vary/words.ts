@@ -1,3 +1,4 @@
+import { keepingLast } from "../util/last-result.js";
 import { protectedMask } from "./protect.js";
 
 /** A word, or the text between two words. The pieces of a text join back into exactly that text. */
@@ -10,7 +11,14 @@ export interface Piece {
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 
+/** Every variant of a question splits the same text. */
+const sharedPieces = keepingLast(piecesOf);
+
 export function splitWords(text: string, protect: boolean): Piece[] {
+  return sharedPieces(text, protect).map((piece) => ({ ...piece }));
+}
+
+function piecesOf(text: string, protect: boolean): Piece[] {
   const mask = protect ? protectedMask(text) : new Uint8Array(text.length);
   const pieces: Piece[] = [];
   // In short runs, because segmenting takes time that grows with the square of the length.

@@ -49,6 +49,7 @@ export interface Endpoint {
   redact(text: string): string;
 }
 
+const decoder = new TextDecoder();
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|CERT|bad port/i;
 
 export function createEndpoint({
@@ -139,8 +140,8 @@ export async function* withinLimit({ body }: Response): AsyncGenerator<Uint8Arra
 }
 
 export async function decoded(chunks: AsyncIterable<Uint8Array>): Promise<string> {
-  const decoder = new TextDecoder();
-  let text = "";
-  for await (const chunk of chunks) text += decoder.decode(chunk, { stream: true });
-  return text + decoder.decode();
+  const parts: Uint8Array[] = [];
+  for await (const chunk of chunks) parts.push(chunk);
+  // Most replies come in one part, and a decoder that is fed in pieces is slow to start.
+  return parts.length === 1 ? decoder.decode(parts[0]) : new Blob(parts as BlobPart[]).text();
 }
