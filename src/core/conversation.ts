@@ -1,5 +1,5 @@
 import type { Prompts } from "../prompts/versions.js";
-import type { JsonSchema } from "../util/json.js";
+import type { JsonObject, JsonSchema } from "../util/json.js";
 import type { Attachment, GenerateRequest, Tool } from "./model.js";
 
 export interface ToolCall {
@@ -7,10 +7,19 @@ export interface ToolCall {
   name: string;
   /** JSON text, as the model wrote it. */
   arguments: string;
+  /** Only an earlier call has these: the id that its result names, and the provider's signature. */
+  id?: string;
+  signed?: JsonObject;
 }
 
-/** A file has no attachment if it is of a kind that no variant can carry, such as sound. */
-export type Part = { type: "text"; text: string } | { type: "file"; attachment?: Attachment } | ToolCall;
+export type Part = (
+  | { type: "text"; text: string }
+  /** It has no attachment if it is of a kind that no variant can carry, such as sound. */
+  | { type: "file"; attachment?: Attachment }
+  /** The thinking that led to a call, in the provider's own form, which it wants back unchanged. */
+  | { type: "thinking"; signed: JsonObject }
+  | ToolCall
+) & { /** The id of the call that this is a result of. */ resultOf?: string };
 
 /** A message in no protocol's form. The client, the proxy and the middleware all read theirs into this. */
 export interface Turn {

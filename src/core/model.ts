@@ -1,4 +1,4 @@
-import type { Json, JsonSchema } from "../util/json.js";
+import type { Json, JsonObject, JsonSchema } from "../util/json.js";
 import type { Meter } from "./meter.js";
 import type { APIS } from "./names.js";
 
@@ -28,7 +28,11 @@ export interface Message {
 
 /** A reply that called tools, or what those returned. */
 export type ToolTurn =
-  | { text: string; calls: { id: string; name: string; arguments: string }[] }
+  | {
+      text: string;
+      thinking?: JsonObject[];
+      calls: { id: string; name: string; arguments: string; signed?: JsonObject }[];
+    }
   | { results: { id: string; text: string }[] };
 
 export interface Tool {
@@ -59,12 +63,17 @@ export const LIKELY_REPLY = Symbol("likely reply");
 /** A dry run counts this many tokens for the reply, in place of a share of the limit. */
 export const LIKELY_TOKENS = Symbol("likely tokens");
 
+/** `maxTokens` is an application's own limit, which has room for thinking already. */
+export const WHOLE_LIMIT = Symbol("whole limit");
+
 export interface GenerateRequest {
   purpose?: Purpose;
   /** @internal */
   [LIKELY_REPLY]?: string;
   /** @internal */
   [LIKELY_TOKENS]?: number;
+  /** @internal */
+  [WHOLE_LIMIT]?: boolean;
   messages: Message[];
   /** Text that the reply continues. Set only for a model that declares `capabilities.replyStart`. */
   replyStart?: string;

@@ -2,9 +2,10 @@ import { Session } from "../calls/session.js";
 import { estimateTokens } from "../calls/wrap-model.js";
 import { type Exchange, type Turn, turnAsText } from "../core/conversation.js";
 import { codeOf, inputError, messageOf } from "../core/errors.js";
-import { type Api, LIKELY_TOKENS, type Model } from "../core/model.js";
+import { type Api, LIKELY_TOKENS, type Model, WHOLE_LIMIT } from "../core/model.js";
 import { addUsage, noUsage, type Result, type Usage } from "../core/result.js";
 import { LATEST_PROMPTS } from "../prompts/versions.js";
+import { thinkingBudget } from "../protocols/call.js";
 import { carrying } from "../protocols/carried-fields.js";
 import { callPart, textPart } from "../protocols/request-parts.js";
 import { messagesOf } from "../protocols/tool-turns.js";
@@ -116,10 +117,13 @@ async function writeReply(exchange: Exchange, old: Recorded, replay: Replay, usa
   // A conversation that no variant could be shown is refused before anything is paid for.
   questionOf({ ...exchange, isComplete: true }, replay.options);
   const { sampling, running, privacy } = ownFields(old, replay);
+  // An id is name@address, or provider:name through the AI SDK.
+  const [was, is] = [old.model, model.id].map((id) => /^(?:[\w.-]+:(?!.*@))?([^@#]*)(@[^#]*)?/.exec(id) ?? []);
+  const [isSameModel, isSameServer] = [1, 2].map((part) => was?.[part] === is?.[part]);
   const session = new Session({ model, origin: "", prompts: LATEST_PROMPTS, signal });
   const request = defined({
     purpose: "answer" as const,
-    messages: messagesOf(turns, LATEST_PROMPTS),
+    messages: messagesOf(turns, LATEST_PROMPTS, fitsApi(old, replay.api) && (isSameModel || isSameServer)),
     temperature: old.settings?.temperature ?? 1,
     maxTokens: old.settings?.maxTokens ?? MAX_TOKENS,
     sample: 0,
@@ -129,8 +133,10 @@ async function writeReply(exchange: Exchange, old: Recorded, replay: Replay, usa
     carried: { answer: { ...sampling, ...running }, handling: privacy },
   });
   const likely = { [LIKELY_TOKENS]: Math.max(1, estimateTokens(turnAsText(exchange.reply, LATEST_PROMPTS))) };
+  // A model that didn't reason was given no room for it, so another one still needs some.
+  const isWhole = old.settings?.maxTokens !== undefined && (isSameModel || thinkingBudget(running) > 0);
   const [reply] = await session
-    .generate([{ ...request, ...likely }])
+    .generate([{ ...request, ...likely, [WHOLE_LIMIT]: isWhole }])
     .finally(() => addUsage(usage, session.ledger.usage));
   const { text = "", toolCalls = [], finish = "stop" } = reply ?? {};
   const turn: Turn = { role: "assistant", parts: [textPart(text), ...toolCalls.map(callPart)] };

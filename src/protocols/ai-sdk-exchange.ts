@@ -4,7 +4,8 @@ import { type SdkPart, sdkReply } from "./ai-sdk.js";
 import { carryingOptions } from "./ai-sdk-options.js";
 import { familyOf } from "./ai-sdk-request.js";
 import { checkThread, heldByProvider } from "./carried-fields.js";
-import { callPart, filePart, otherTool, textPart, toolOf, unreadPart } from "./request-parts.js";
+import { callPart, earlierCall, filePart, otherTool, textPart, toolOf, unreadPart } from "./request-parts.js";
+import { inCallOrder, resultParts } from "./tool-results.js";
 import { finishOf } from "./whole-reply.js";
 
 /** What is read of a call to a language model of the AI SDK. */
@@ -46,11 +47,12 @@ export function sdkExchange(call: SdkCall, { provider, content, finishReason }: 
   const citesRuns = content.some(({ type, sourceType }) => type === "source" && sourceType === "url");
   const finish = finishReason?.unified === "other" ? finishReason.raw : finishReason?.unified;
   const headers = Object.entries(call.headers ?? {}).filter(([name, value]) => value && !FOR_ONE_CALL.test(name));
+  const turns = [...system, ...prompt].map(({ role, content: parts }) => ({
+    role,
+    parts: typeof parts === "string" ? [textPart(parts)] : parts.flatMap((part) => partsOf(part, familyOf(provider))),
+  }));
   return {
-    turns: [...system, ...prompt].map(({ role, content: parts }) => ({
-      role,
-      parts: typeof parts === "string" ? [textPart(parts)] : parts.flatMap((part) => partsOf(part, familyOf(provider))),
-    })),
+    turns: inCallOrder(turns),
     schema: responseFormat?.type === "json" ? (responseFormat.schema ?? { type: "object" }) : undefined,
     strict: optionOf("strictJsonSchema") as boolean | undefined,
     tools: functions.map((tool) => toolOf(tool, tool.inputSchema)),
@@ -69,13 +71,20 @@ export function sdkExchange(call: SdkCall, { provider, content, finishReason }: 
 }
 
 function partsOf(part: SdkPart, family: string): Part[] {
-  const { type, text = "", toolName: name, input, output } = part;
+  const { type, text = "", toolName: name, toolCallId: id, input, output } = part;
   if (type === "text") return [textPart(text)];
-  if (type === "tool-call") return [callPart({ name, arguments: JSON.stringify(input) })];
+  if (type === "tool-call") {
+    const signature = Object.values(part.providerOptions ?? {}).find((one) => one?.thoughtSignature)?.thoughtSignature;
+    const extra = signature ? { google: { thought_signature: signature } } : undefined;
+    return [earlierCall(callPart({ name, arguments: JSON.stringify(input) }), id, extra)];
+  }
   if (type === "tool-result")
-    return output?.type === "content"
-      ? (output.value as SdkPart[]).flatMap((inner) => partsOf(inner, family))
-      : [textPart(JSON.stringify(output?.reason ?? output?.value) ?? "")];
+    return resultParts(
+      id,
+      output?.type === "content"
+        ? (output.value as SdkPart[]).flatMap((inner) => partsOf(inner, family))
+        : [textPart(JSON.stringify(output?.reason ?? output?.value) ?? "")],
+    );
   if (type === "custom" && part.kind) throw unreadPart(part.kind);
   return /^(?:file|image|media)/.test(type) ? [fileOf(part, family)] : [];
 }

@@ -6,10 +6,11 @@ export interface SdkPart {
   type: string;
   text?: string;
   toolName?: string;
+  toolCallId?: string;
   /** The provider ran the tool itself, so the answer is the text that follows. */
   providerExecuted?: boolean;
   providerMetadata?: object;
-  providerOptions?: Record<string, { imageDetail?: string } | undefined>;
+  providerOptions?: Record<string, { imageDetail?: string; thoughtSignature?: string } | undefined>;
   /** A tool's arguments are an object in a prompt, and JSON text in a reply. */
   input?: unknown;
   /** What a tool returned: `output` in a prompt, and `result` in a reply. */

@@ -86,6 +86,12 @@ export function carriedBy({ carried }: Pick<Call, "carried">): JsonObject {
   return merged(carried?.handling, carried?.answer);
 }
 
+/** The tokens that these fields allow for thinking, by any provider's name for that. */
+export function thinkingBudget(...fields: unknown[]): number {
+  const budgets = JSON.stringify(fields).matchAll(/"(?:budget_?tokens|thinking_?budget|max_tokens)":(\d+)/gi);
+  return Math.max(0, ...[...budgets].map(([, tokens]) => Number(tokens)));
+}
+
 const SUBSCHEMAS = ["items", "prefixItems", "anyOf"];
 const NAMED_SUBSCHEMAS = ["properties", "$defs", "definitions"];
 const NEVER_STRICT = ["allOf", "oneOf", "not", "if", "patternProperties", "dependentRequired", "dependentSchemas"];

@@ -3,6 +3,7 @@ import { unsupported } from "../core/errors.js";
 import { carrying } from "./carried-fields.js";
 import { chatTurn, requestedSchema, type WireMessage, type WireReply, type WireRequest } from "./chat.js";
 import { callPart, continuesStarted, openAiTools, otherTool, textPart, toolOf } from "./request-parts.js";
+import { inCallOrder } from "./tool-results.js";
 import { finishOf } from "./whole-reply.js";
 
 /** A request with the first choice of its completion, which is given whole or as its chunks. */
@@ -21,7 +22,7 @@ export function chatExchange(request: WireRequest, replies: WireReply[]): Exchan
     throw unsupported("The reply calls one of `functions`. Offer them as `tools` to get a score.");
   if (request.continue_final_message) throw continuesStarted();
   return {
-    turns: request.messages.map(chatTurn),
+    turns: inCallOrder(request.messages.map(chatTurn)),
     schema: requestedSchema(request),
     strict: request.response_format?.json_schema?.strict ?? false,
     ...openAiTools(functions, request.tool_choice),

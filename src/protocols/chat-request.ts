@@ -24,7 +24,10 @@ export function chatBody(call: Call, { model, reasoningEffort }: Target): JsonOb
   const isClaude = /claude/i.test(model);
   const mark = directsCache && (isClaude ? ANTHROPIC_MARK : OPENAI_MARK);
   return merged(
-    { model, messages: turnsOf(call).flatMap((one) => (one.tool ? chatToolTurn(one.tool) : chatMessage(one, mark))) },
+    {
+      model,
+      messages: turnsOf(call).flatMap((one) => (one.tool ? chatToolTurn(one.tool, model) : chatMessage(one, mark))),
+    },
     { [call.lengthField]: call.maxTokens, temperature, seed, ...call.untrimmed },
     logprobs !== undefined && (call.logprobsAsCount ? { logprobs } : { logprobs: true, top_logprobs: logprobs }),
     schema && {

@@ -1,13 +1,15 @@
 import { PDF } from "../attachments/attach.js";
 import type { Part, Turn } from "../core/conversation.js";
 import type { Tool } from "../core/model.js";
-import type { JsonSchema } from "../util/json.js";
-import { callPart, filePart, type OpenAiToolChoice } from "./request-parts.js";
+import type { JsonObject, JsonSchema } from "../util/json.js";
+import { callPart, earlierCall, filePart, type OpenAiToolChoice } from "./request-parts.js";
+import { resultParts } from "./tool-results.js";
 
 export interface WireCall {
   index?: number | null;
   id?: string | null;
   type?: string;
+  extra_content?: JsonObject | null;
   function?: { name?: string; arguments?: string };
 }
 
@@ -17,6 +19,7 @@ export interface WireMessage {
   content?: unknown;
   refusal?: string | null;
   tool_calls?: WireCall[] | null;
+  tool_call_id?: string;
   annotations?: { type?: string }[] | null;
 }
 
@@ -48,18 +51,31 @@ function fileIn({ image_url: image, file }: WirePart): Part {
   return filePart({ data: file?.file_data, fileId: file?.file_id, name: file?.filename, mediaType: PDF });
 }
 
-export function chatTurn({ role = "assistant", content, tool_calls: calls }: WireMessage): Turn {
+/** Where Gemini, DeepSeek and OpenRouter put the thinking that must come back with a call. */
+const THINKING = /^(?:extra_content|reasoning_content|reasoning_details)$/;
+
+export function chatTurn({
+  role = "assistant",
+  content,
+  tool_calls: calls,
+  tool_call_id: callId,
+  ...rest
+}: WireMessage): Turn {
+  const thinking = calls?.length ? Object.entries(rest).filter(([name]) => THINKING.test(name)) : [];
   // Some servers send the content as a list of parts, and others as one string.
   const pieces = Array.isArray(content) ? content : [{ type: "text", text: content }];
   const text = pieces.map((part) => (part?.type === "text" && typeof part.text === "string" ? part.text : "")).join("");
   return {
     role:
       role === "system" || role === "developer" ? "system" : role === "user" || role === "assistant" ? role : "tool",
-    parts: [
+    parts: resultParts(callId, [
+      ...(thinking.length > 0 ? [{ type: "thinking", signed: Object.fromEntries(thinking) } as Part] : []),
       { type: "text", text },
       ...pieces.flatMap((part): Part[] => (part?.type === "text" ? [] : [fileIn(part ?? {})])),
-      ...(calls ?? []).map(({ function: call }) => callPart(call ?? {})),
-    ],
+      ...(calls ?? []).map(({ function: call, id, extra_content: extra }) =>
+        earlierCall(callPart(call ?? {}), id, extra),
+      ),
+    ]),
   };
 }
 

@@ -13,6 +13,7 @@ import {
   type WireTurn,
 } from "./messages-turns.js";
 import { continuesStarted, otherTool, textPart, toolOf } from "./request-parts.js";
+import { inCallOrder } from "./tool-results.js";
 import { listOf } from "./whole-reply.js";
 
 type Format = { schema?: JsonSchema } | null;
@@ -73,7 +74,9 @@ export function messagesExchange(request: MessagesRequest, reply: MessagesReply)
   const { text, finish } = readMessage(reply);
   const format = output?.format ?? request.output_format;
   return {
-    turns: [...(system ? [{ role: "system", content: system }] : []), ...sinceCompaction(messages)].flatMap(turnsOf),
+    turns: inCallOrder(
+      [...(system ? [{ role: "system", content: system }] : []), ...sinceCompaction(messages)].flatMap(turnsOf),
+    ),
     schema: format?.schema,
     strict: true,
     tools: offered.filter(isFunction).map((tool) => toolOf(tool, tool.input_schema)),

@@ -1,6 +1,16 @@
-import type { Attachment, Tool } from "../core/model.js";
+import { type Attachment, type Tool, WHOLE_LIMIT } from "../core/model.js";
 import type { JsonObject } from "../util/json.js";
-import { ANTHROPIC_MARK, type Call, carriedBy, contentOf, isImage, merged, type Target, turnsOf } from "./call.js";
+import {
+  ANTHROPIC_MARK,
+  type Call,
+  carriedBy,
+  contentOf,
+  isImage,
+  merged,
+  type Target,
+  thinkingBudget,
+  turnsOf,
+} from "./call.js";
 import { enforceable } from "./messages-schema.js";
 import { messagesToolTurn } from "./tool-turns.js";
 
@@ -23,7 +33,7 @@ export function messagesBody(call: Call, { model, reasoningEffort }: Target): Js
     {
       model,
       // The limit must be above the budget for thinking, which counts towards it.
-      max_tokens: call.maxTokens + Number(Object(carried.thinking).budget_tokens ?? 0),
+      max_tokens: call.maxTokens + (call[WHOLE_LIMIT] ? 0 : thinkingBudget(carried.thinking)),
       system:
         system.length > 1
           ? system.flatMap((content) => (typeof content === "string" ? text(content) : content))

@@ -1,11 +1,13 @@
 import { PDF } from "../attachments/attach.js";
-import type { Part, Turn } from "../core/conversation.js";
-import { callPart, filePart, textPart, unreadPart } from "./request-parts.js";
+import type { Part, ToolCall, Turn } from "../core/conversation.js";
+import { callPart, earlierCall, filePart, textPart, unreadPart } from "./request-parts.js";
+import { resultParts } from "./tool-results.js";
 import { listOf } from "./whole-reply.js";
 
 export type Content = string | Block[];
 
-export interface Block extends Partial<Record<"type" | "text" | "name" | "title" | "context" | "tool_name", string>> {
+export interface Block
+  extends Partial<Record<"type" | "text" | "name" | "title" | "context" | "tool_name" | "id" | "tool_use_id", string>> {
   is_error?: boolean;
   input?: unknown;
   /** The input as a stream spelled it. */
@@ -42,7 +44,7 @@ export function resultOf({ type, content }: Block): string | undefined {
   return type === "web_search_tool_result" ? undefined : JSON.stringify(content);
 }
 
-export function callOf({ name, input = {}, inputText = JSON.stringify(input) }: Block): Part {
+export function callOf({ name, input = {}, inputText = JSON.stringify(input) }: Block): ToolCall {
   return callPart({ name, arguments: inputText });
 }
 
@@ -51,9 +53,13 @@ export function turnsOf({ role, content }: WireTurn): Turn[] {
   const blocks = blocksOf(content);
   const results = blocks.filter(({ type }) => type === "tool_result");
   const rest = blocks.filter((block) => !results.includes(block));
-  const own: Turn = { role: role === "user" || role === "assistant" ? role : "system", parts: rest.flatMap(partsOf) };
+  const hasCall = rest.some(({ type }) => type === "tool_use");
+  const parts = rest.flatMap((block) =>
+    hasCall && block.type?.endsWith("thinking") ? ({ type: "thinking", signed: block } as Part) : partsOf(block),
+  );
+  const own: Turn = { role: role === "user" || role === "assistant" ? role : "system", parts };
   return [
-    ...results.map((result): Turn => ({ role: "tool", parts: partsOf(result) })),
+    ...results.map((result): Turn => ({ role: "tool", parts: resultParts(result.tool_use_id, partsOf(result)) })),
     ...(rest.length > 0 ? [own] : []),
   ];
 }
@@ -67,7 +73,7 @@ function partsOf(block: Block): Part[] {
   if (type === "text") return [textPart(text)];
   if (UNSEEN.test(type)) return [];
   if (type === "tool_reference") return [textPart(`${block.tool_name}`)];
-  if (type.endsWith("tool_use")) return [callOf(block)];
+  if (type.endsWith("tool_use")) return [earlierCall(callOf(block), block.id)];
   if (isRunResult(block)) return [textPart(resultOf(block) ?? "")];
   const about = [title, context, block.is_error && "Error:"].flatMap((line) => (line ? textPart(line) : []));
   if (type === "tool_result" || type === "search_result")

@@ -2,7 +2,7 @@ import { attachBytes } from "../attachments/attach.js";
 import type { Exchange, Part, ToolCall } from "../core/conversation.js";
 import { type HowsureError, unsupported } from "../core/errors.js";
 import type { Tool } from "../core/model.js";
-import { isObject, type JsonSchema } from "../util/json.js";
+import { isObject, type JsonObject, type JsonSchema } from "../util/json.js";
 import { defined } from "../util/lists.js";
 
 // What the readers of applications' requests have in common, whatever the wire format.
@@ -34,6 +34,11 @@ export const textPart = (text: string): Part => ({ type: "text", text });
 
 export function callPart({ name, arguments: values }: { name?: string; arguments?: string }): ToolCall {
   return { type: "tool-call", name: name ?? "", arguments: values ?? "" };
+}
+
+/** A call of the conversation so far. `extra` is what Gemini signs it with, in the form of Chat. */
+export function earlierCall(call: ToolCall, id?: string | null, extra?: JsonObject | null): ToolCall {
+  return { ...call, ...(id != null && { id }), ...(extra && { signed: { extra_content: extra } }) };
 }
 
 /** Only the fields that every wire format has. */

@@ -5,6 +5,7 @@ import { carrying, heldByProvider } from "./carried-fields.js";
 import { type OpenAiToolChoice, openAiTools, otherTool, textPart } from "./request-parts.js";
 import { functionsIn, type Item, RUNS, resultOf, turnOf, UNSEEN, type WireTool } from "./responses-items.js";
 import { readResponse, type WireResponse } from "./responses-reply.js";
+import { inCallOrder } from "./tool-results.js";
 import { listOf } from "./whole-reply.js";
 
 /** What is read of a request to Responses. */
@@ -70,11 +71,10 @@ export function responsesExchange(sent: ResponsesRequest, response: WireResponse
   );
   const offered = [request, ...added].flatMap(({ tools }) => listOf(tools));
   const { functions, callOf } = functionsIn(offered);
+  const system = instructions ? [{ role: "system", content: instructions }] : [];
   const { format, verbosity } = request.text ?? {};
   return {
-    turns: [...(instructions ? [{ role: "system", content: instructions }] : []), ...items].flatMap((item) =>
-      turnOf(item, callOf),
-    ),
+    turns: inCallOrder([...system, ...items].flatMap((item) => turnOf(item, callOf))),
     schema: format?.type?.startsWith("json") ? (format.schema ?? { type: "object" }) : undefined,
     strict: format?.strict ?? false,
     ...openAiTools(functions, request.tool_choice),

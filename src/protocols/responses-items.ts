@@ -4,7 +4,8 @@ import type { Tool } from "../core/model.js";
 import { display } from "../util/json.js";
 import { groupBy, uniqueBy } from "../util/lists.js";
 import { heldByProvider } from "./carried-fields.js";
-import { callPart, filePart, otherTool, textPart, toolOf, unreadPart } from "./request-parts.js";
+import { callPart, earlierCall, filePart, otherTool, textPart, toolOf, unreadPart } from "./request-parts.js";
+import { resultParts } from "./tool-results.js";
 import { listOf } from "./whole-reply.js";
 
 interface WirePart
@@ -62,8 +63,8 @@ export function turnOf(item: Item, callOf: (item: Item) => ToolCall): Turn | [] 
   const { role, type = role ? "message" : "item_reference", id = "", content, output } = item;
   if (type === "message")
     return { role: role === "user" || role === "assistant" ? role : "system", parts: partsOf(content) };
-  if (type === "function_call") return { role: "assistant", parts: [callOf(item)] };
-  if (type === "function_call_output") return { role: "tool", parts: partsOf(output) };
+  if (type === "function_call") return { role: "assistant", parts: [earlierCall(callOf(item), item.call_id)] };
+  if (type === "function_call_output") return { role: "tool", parts: resultParts(item.call_id, partsOf(output)) };
   if (type === "current_time_reminder") return { role: "tool", parts: partsOf(item.current_time) };
   if (RUNS.test(type)) return { role: "tool", parts: partsOf(resultOf(item)) };
   if (UNSEEN.test(type) || (type === "item_reference" && id.startsWith("rs_"))) return [];

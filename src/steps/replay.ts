@@ -7,6 +7,7 @@ import { fillSlots } from "../jobs/fill-slots.js";
 import { fitsApi, type Replay, replayExchange } from "../jobs/replay-exchange.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
 import { withSpending } from "../models/spending.js";
+import { hasUnpairedResults } from "../protocols/tool-results.js";
 import { escapeSlots } from "../questions/slots.js";
 import { withTask } from "../questions/task.js";
 import { ASK_OPTIONS, settingsOf } from "../rater/options.js";
@@ -83,10 +84,14 @@ function apiFor({ settings, model }: Recorded, own: Api | undefined, id: string)
 
 function checkFaithful(rows: ExchangeRecord[], api: Api | undefined, writes: boolean, { onNotice }: Tuning): void {
   for (const { recorded, place } of rows) {
-    const { onlyForItsModel = [], hasOtherTools } = recorded.exchange ?? {};
+    const { onlyForItsModel = [], hasOtherTools, turns = [] } = recorded.exchange ?? {};
     const lost = onlyForItsModel.join(" and ") || (writes && hasOtherTools && "the provider's own tools");
     if (lost)
       throw inputError(`${place}: its request used ${lost}, which a replay would lack. Record new traffic instead.`);
+    if (hasUnpairedResults(turns))
+      throw inputError(
+        `${place}: it was recorded without the ids that say which tool result answers which call, so a replay could swap them. Record new traffic instead.`,
+      );
   }
   const unsent = rows.flatMap(({ recorded }) => {
     const { sampling, running, privacy, unkept = [] } = recorded.settings ?? {};

@@ -1,5 +1,5 @@
 import { CACHEABLE_TOKENS, estimateInput } from "../../calls/wrap-model.js";
-import { CACHE_MARKS, type GenerateRequest } from "../../core/model.js";
+import { CACHE_MARKS, type GenerateRequest, WHOLE_LIMIT } from "../../core/model.js";
 import { type Call, canBeStrict } from "../../protocols/call.js";
 import { fingerprint } from "../../util/random.js";
 
@@ -42,7 +42,8 @@ export function callFor(request: GenerateRequest, lessons: Lessons, reasoningTok
   const untrimmed = { top_p: 1, top_k: lessons.noTopK ?? -1, min_p: 0 };
   return {
     ...request,
-    maxTokens: request.maxTokens + (lessons.reasonsFirst ? Math.min(reasoningTokens, fitting) : 0),
+    maxTokens:
+      request.maxTokens + (lessons.reasonsFirst && !request[WHOLE_LIMIT] ? Math.min(reasoningTokens, fitting) : 0),
     temperature: takes("temperature") ? request.temperature : undefined,
     seed: takes("seed") ? request.seed : undefined,
     // With no alternatives, a reply can't show that its probabilities are real.
