@@ -171,7 +171,11 @@ export class Session {
     signal?.throwIfAborted();
     if (requests.length === 0) return [];
     const ended: [Try, Ending][] = [];
-    const meter: Meter = { turn: this.ledger.turn, open: (attempt) => (ending) => void ended.push([attempt, ending]) };
+    const meter: Meter = {
+      turn: this.ledger.turn,
+      warn: (code, message) => this.warn(code, message),
+      open: (attempt) => (ending) => void ended.push([attempt, ending]),
+    };
     let results: T[];
     try {
       results = await abortable(sent(model, send, { signal, meter }), signal);

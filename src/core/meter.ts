@@ -14,6 +14,8 @@ export type Settle = (ending: Ending) => void;
 export interface Try {
   /** The most that it can use. Most tries never need this worked out. */
   most(): Billed;
+  /** How many replies it asks for. A gateway may make a call for each. */
+  copies?: number;
   /** An earlier run sent it, so it can't be held back. */
   isSent?: boolean;
 }
@@ -22,6 +24,7 @@ export interface Try {
 export interface Meter {
   /** The question's place in line. Where money is short, questions that have begun are finished first. */
   turn?: number;
+  warn?(code: string, message: string): void;
   /** It waits, or rejects, if there is no money for the try. */
   open(attempt: Try, signal?: AbortSignal): Settle | Promise<Settle>;
 }

@@ -1,11 +1,14 @@
 import { factsOf } from "../calls/model-facts.js";
 import { callsFor, sendCharging, wrapModel } from "../calls/wrap-model.js";
+import { option } from "../core/errors.js";
 import { chargeFor, type Meter, type Try } from "../core/meter.js";
-import type { Billed, Model, Pricing } from "../core/model.js";
+import type { Model, Pricing } from "../core/model.js";
 import { costOf } from "../core/price.js";
 import { addUsage, noUsage, type Usage } from "../core/result.js";
+import { keepingLast } from "../util/last-result.js";
 import { at } from "../util/lists.js";
 import { sendAsTries } from "./as-tries.js";
+import { afterBill, type Bills, beforeAnyBill, boundsOf } from "./bills.js";
 import { Purse } from "./purse.js";
 
 export interface Spent extends Usage {
@@ -34,10 +37,10 @@ export class Account {
 
   /** The same model, with its calls paid from here. It belongs beneath a cache. */
   paying(model: Model, pricing: Pricing | null): Model {
-    const meterOver = this.#meters(pricing);
     const isPriced = pricing !== null && costOf(undefined, pricing) !== 0;
     this.hasPrices ||= isPriced;
     const oneByOne = isPriced && this.#purse !== undefined;
+    const meterOver = this.#meters(model.id, pricing, isPriced ? this.#purse : undefined);
     const paid = wrapModel(model, (batch) => {
       const { requests, options } = batch;
       const meter = meterOver(options.meter);
@@ -53,18 +56,18 @@ export class Account {
   }
 
   /** One model's meters. Each passes what it hears on to the question's own. */
-  #meters(pricing: Pricing | null): (outer?: Meter) => Meter {
-    // A request doesn't show an account's default tier, or a prompt that a gateway adds. The first bill does.
-    const seen = { tier: undefined as Billed["tier"], excess: 0 };
+  #meters(modelId: string, pricing: Pricing | null, purse?: Purse): (outer?: Meter) => Meter {
+    let bills = beforeAnyBill(modelId);
     return (outer) => ({
-      turn: outer?.turn,
-      open: async ({ most, isSent }, signal) => {
-        const attempt = { isSent, most: () => ({ tier: seen.tier, ...most() }) };
-        const purse = this.#purse;
-        const bound = purse ? (costOf(attempt.most(), pricing) ?? 0) : 0;
-        const held = bound + seen.excess;
-        if (isSent) purse?.hold(held);
-        else if (purse) await purse.reserve(held, outer?.turn ?? 0, signal);
+      ...outer,
+      open: async (given, signal) => {
+        const most = keepingLast(given.most);
+        const attempt = { ...given, most: () => boundsOf(bills, most(), given).likely };
+        const needs = keepingLast((known: Bills) => {
+          const { likely, worst } = boundsOf(known, most(), given);
+          return { likely: costOf(likely, pricing) ?? 0, worst: worst ? (costOf(worst, pricing) ?? 0) : Infinity };
+        });
+        const held = await purse?.reserve(() => needs(bills), outer?.turn ?? 0, signal, given.isSent);
         const settleOuter = await outer?.open(attempt, signal);
         this.#inFlight.set(attempt, pricing);
         return (ending) => {
@@ -72,13 +75,17 @@ export class Account {
           const charge = chargeFor(attempt, ending, pricing);
           addUsage(this.#total, charge);
           if (ending === "lost") this.#total.lostCalls++;
-          if (typeof ending === "object" && ending.tier && ending.tier !== "flex") seen.tier = ending.tier;
-          const cost = ending === "lost" ? held : (charge.cost ?? held);
-          if (purse) seen.excess = Math.max(seen.excess, cost - bound);
-          purse?.settle(held, cost);
+          purse?.settle(held ?? 0, charge.cost ?? needs(bills).likely);
           settleOuter?.(ending);
+          if (!pricing || ending === "lost" || ending === "free") return;
+          bills = afterBill(bills, most(), ending === "uncounted" ? {} : ending, given.copies);
+          if (purse && bills.reasoning) outer?.warn?.("unlimited-reasoning", unlimitedText(modelId));
         };
       },
     });
   }
+}
+
+function unlimitedText(modelId: string): string {
+  return `The token limit of ${modelId} doesn't cover its reasoning, so the most that a call can cost is unknown. Calls go one at a time unless ${option("maxCost")} covers a whole context of reasoning for each, and the last may pass it if it reasons for over twice as long as any before.`;
 }

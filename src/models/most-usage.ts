@@ -12,7 +12,7 @@ const TOKENS_PER_PICTURE = 12_000;
 /** GPT-4o mini alone counts a picture as up to 2,833 tokens and 8 tiles of 5,667. */
 const MINI_TOKENS_PER_PICTURE = 52_000;
 /** The largest contexts. A file of unknown length may fill one. */
-const LARGEST_CONTEXT = 1_100_000;
+export const LARGEST_CONTEXT = 1_100_000;
 
 type Sent = Pick<GenerateRequest, "messages" | "maxTokens" | "replyStart" | "tools" | "schema">;
 

@@ -2,11 +2,14 @@ import { inputError, limitError, option } from "../core/errors.js";
 import { abortable } from "../util/async.js";
 import { dollars } from "../util/format.js";
 
+/** What a call must be able to pay, and what it may cost at worst. Both change as bills come in. */
+type Needs = () => { likely: number; worst: number };
+
 interface Waiter {
-  amount: number;
+  needs: Needs;
   turn: number;
   signal?: AbortSignal;
-  admit(): void;
+  admit(held: number): void;
   refuse(error: Error): void;
 }
 
@@ -26,33 +29,39 @@ export class Purse {
       throw inputError(`${option("maxCost")} must be 0 or more dollars.`);
   }
 
-  #hasFree(amount: number): boolean {
-    return this.#spent + this.#held + amount <= this.maxCost * SLACK;
+  /** A call whose worst is more than is left goes alone. */
+  #hasRoom({ likely, worst }: ReturnType<Needs>): boolean {
+    return this.#spent + (this.#holders === 0 ? likely : this.#held + worst) <= this.maxCost * SLACK;
   }
 
-  /** Waits until the calls in flight have left this much, and holds it. The lowest `turn` is served first. */
-  async reserve(amount: number, turn: number, signal?: AbortSignal): Promise<void> {
-    signal?.throwIfAborted();
-    if (amount === 0 || (this.#waiting.length === 0 && this.#hasFree(amount))) return this.hold(amount);
-    let isHeld = false;
-    const served = new Promise<void>((resolve, refuse) => {
-      const admit = () => {
-        isHeld = true;
-        resolve();
+  /**
+   * Waits until the calls in flight have left enough, and resolves to what it holds. The lowest `turn` is served first.
+   * A call that `isSent` can't be held back.
+   */
+  async reserve(needs: Needs, turn: number, signal?: AbortSignal, isSent = false): Promise<number> {
+    if (!isSent) signal?.throwIfAborted();
+    if (isSent || (this.#waiting.length === 0 && this.#hasRoom(needs()))) return this.#hold(needs);
+    let held: number | undefined;
+    const served = new Promise<number>((resolve, refuse) => {
+      const admit = (amount: number) => {
+        held = amount;
+        resolve(amount);
       };
-      this.#waiting.push({ amount, turn, signal, admit, refuse });
+      this.#waiting.push({ needs, turn, signal, admit, refuse });
     });
     this.#serveSoon();
-    await abortable(served, signal).catch((error) => {
-      if (isHeld) this.settle(amount, 0);
+    return abortable(served, signal).catch((error) => {
+      if (held !== undefined) this.settle(held, 0);
       this.#serveSoon();
       throw error;
     });
   }
 
-  hold(amount: number): void {
+  #hold(needs: Needs): number {
+    const amount = Math.min(needs().worst, this.maxCost);
     this.#holders++;
     this.#held += amount;
+    return amount;
   }
 
   settle(held: number, cost: number): void {
@@ -71,14 +80,11 @@ export class Purse {
     const line = this.#waiting.sort((a, b) => a.turn - b.turn);
     this.#waiting = [];
     for (const waiter of line) {
-      const { amount, signal } = waiter;
+      const { needs, signal } = waiter;
       if (signal?.aborted) continue;
-      if (!(this.#spent + amount <= this.maxCost * SLACK)) waiter.refuse(this.#shortOf(amount));
-      else if (this.#waiting.length > 0 || !this.#hasFree(amount)) this.#waiting.push(waiter);
-      else {
-        this.hold(amount);
-        waiter.admit();
-      }
+      if (!(this.#spent + needs().likely <= this.maxCost * SLACK)) waiter.refuse(this.#shortOf(needs().likely));
+      else if (this.#waiting.length > 0 || !this.#hasRoom(needs())) this.#waiting.push(waiter);
+      else waiter.admit(this.#hold(needs));
     }
   }
 

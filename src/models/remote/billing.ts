@@ -1,13 +1,16 @@
 import type { Ending } from "../../core/meter.js";
-import type { Billed, TokenUsage } from "../../core/model.js";
-import type { Call } from "../../protocols/call.js";
+import { type Billed, type TokenUsage, WHOLE_LIMIT } from "../../core/model.js";
+import { type Call, thinkingBudget } from "../../protocols/call.js";
 import { outputLimit } from "../../protocols/responses-request.js";
 import { mostUsage } from "../most-usage.js";
 import { Failure, verdictOn } from "./failure.js";
 
 /** The most that a try can use. `settings` are an AI SDK model's own, which may name a tier. */
 export function mostOfCall(call: Call, model: string, { n = 1, api = "", settings = {} } = {}): Billed {
-  const maxTokens = api === "chat" || api === "messages" ? call.maxTokens : outputLimit(call);
+  const limit = api === "chat" || api === "messages" ? call.maxTokens : outputLimit(call);
+  // Messages and the AI SDK add a budget for thinking to the limit, and other servers spend it beside the limit.
+  const maxTokens =
+    limit + (api === "messages" && call[WHOLE_LIMIT] ? 0 : thinkingBudget(call.carried?.answer, settings));
   const tier = tierAsked(call.carried?.handling, call.carried?.answer, settings);
   // A request for the cheaper tier is not counted on.
   return { ...mostUsage({ ...call, maxTokens }, model, n), ...(tier && tier !== "flex" && { tier }) };

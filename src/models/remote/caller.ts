@@ -18,7 +18,7 @@ export interface CallLimits {
 }
 
 /** What a call takes from whoever makes it. */
-export interface Sending {
+export interface Sending extends Pick<Try, "copies"> {
   signal?: AbortSignal;
   meter?: Meter;
   /** A passing fault is not tried again, though a rate limit or a server that can't be reached is. */
@@ -62,10 +62,10 @@ export class Caller {
   }
 
   /** Like `call`, for one that costs money. The wait for money comes after that for a place, and is not timed. */
-  paid<T>(most: Try["most"], attempt: PaidAttempt<T>, { signal, meter, once }: Sending): Promise<T> {
+  paid<T>(most: Try["most"], attempt: PaidAttempt<T>, { signal, meter, once, copies }: Sending): Promise<T> {
     return this.#retried(
       async () => {
-        const settle = await meter?.open({ most }, signal);
+        const settle = await meter?.open({ most, copies }, signal);
         let [isSent, billed] = [false, undefined as Billed | undefined];
         try {
           const result = await this.#timed((timed) => {

@@ -117,7 +117,7 @@ export function openaiCompatible(options: OpenAICompatibleOptions): Model {
     const attempts = (call: Call, completion: ChatCompletion) =>
       range(completion.choices?.length ?? 0).map((index) => attemptOf(readCompletion(completion, index), call));
     const send = (call: Call) =>
-      ask(call, { ...sending, once: true }, (_, json) => attempts(call, json), n).catch((error) => {
+      ask(call, { ...sending, once: true, copies: n }, (_, json) => attempts(call, json), n).catch((error) => {
         if (mayWorkApart(error)) return [];
         throw error;
       });
