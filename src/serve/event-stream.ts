@@ -2,6 +2,7 @@ import { createParser } from "eventsource-parser";
 import type { Rating } from "../rater/rate-reply.js";
 import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
 import type { Format } from "./formats/format.js";
+import type { Upstream } from "./upstream.js";
 
 /** One server-sent event, or one comment, as it was sent. */
 interface Frame {
@@ -44,8 +45,22 @@ const isError = (event?: JsonObject) =>
   Boolean(event?.error) || event?.type === "error" || event?.type === "response.failed";
 
 /** A stream that is not rated, event by event. */
-export async function* redactedEvents(body: AsyncIterable<Uint8Array>, redact: (text: string) => string) {
-  for await (const { text } of framesOf(body)) yield redact(text);
+export async function* redactedEvents(body: AsyncIterable<Uint8Array>, { redact, redactKeys }: Upstream) {
+  for await (const { text, event } of framesOf(body)) yield isError(event) ? redact(text) : redactKeys(text);
+}
+
+/** Held back, since a key may begin in one part and end in the next. */
+const LONGEST_KEY = 8192;
+
+/** A reply that is not rated, part by part. */
+export async function* redactedParts(body: AsyncIterable<Uint8Array>, { redactKeys }: Upstream) {
+  const decoder = new TextDecoder();
+  let open = "";
+  for await (const bytes of body) {
+    open = redactKeys(open.slice(-LONGEST_KEY) + decoder.decode(bytes, { stream: true }));
+    yield open.slice(0, -LONGEST_KEY);
+  }
+  yield open.slice(-LONGEST_KEY) + decoder.decode();
 }
 
 interface Streaming {

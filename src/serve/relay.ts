@@ -10,6 +10,7 @@ export async function relayed(
   send: (signal: AbortSignal) => Promise<Response>,
   signal: AbortSignal,
   timeoutMs: number,
+  passesThrough = false,
 ) {
   const stall = new AbortController();
   signal.addEventListener("abort", () => stall.abort());
@@ -21,7 +22,8 @@ export async function relayed(
     });
   const response = await inTime(send(stall.signal));
   async function* parts() {
-    const chunks = withinLimit(response);
+    // The limit is on what must be held in memory.
+    const chunks = withinLimit(response, passesThrough && response.status === 200 ? Infinity : undefined);
     for (let next = await inTime(chunks.next()); !next.done; next = await inTime(chunks.next())) yield next.value;
   }
   const [{ ok, status }, body] = [response, parts()];

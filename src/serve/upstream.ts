@@ -1,7 +1,7 @@
 import { withFacts } from "../calls/model-facts.js";
 import { failedCall, networkCause, unsupported } from "../core/errors.js";
 import type { Api, Model } from "../core/model.js";
-import { ROUTES } from "../models/remote/endpoint.js";
+import { type Endpoint, ROUTES, type Route } from "../models/remote/endpoint.js";
 import { upstreams } from "../models/remote/openai-compatible.js";
 import { changingRequests, mapNeighbours } from "../rater/carry.js";
 import type { AskOptions } from "../rater/options.js";
@@ -13,8 +13,8 @@ export interface ClientRequest {
   headers: Record<string, string>;
 }
 
-/** A client's request to a route that is not rated. Without a body, it is a GET. */
-export interface Forwarded {
+/** A client's request to a route that is not rated. */
+export interface Forwarded extends Pick<Route, "method"> {
   /** It decides how the key is sent. By default, the model's own. */
   api?: Api;
   path: string;
@@ -23,7 +23,7 @@ export interface Forwarded {
 }
 
 /** Answers a client's own request. */
-export interface Upstream {
+export interface Upstream extends Pick<Endpoint, "redact" | "redactKeys"> {
   name: string;
   /** Its address, which several models may share. */
   server: string;
@@ -32,7 +32,6 @@ export interface Upstream {
   send(api: Api, request: ClientRequest, signal: AbortSignal): Promise<Response>;
   /** The settings, with the upstream's models called through this API, as the client's own request is. */
   speaking(api: Api, settings: AskOptions): AskOptions;
-  redact(text: string): string;
 }
 
 /** They say what the body means, and whose call it is. The client's key is for this server, and goes no further. */
@@ -52,8 +51,8 @@ export function upstreamOf(model: Model): Upstream {
   const remote = upstreams.get(model);
   if (!remote) return embedded(model);
   const { endpoint, model: name } = remote;
-  const forward = ({ api = remote.api, path, body, headers }: Forwarded, signal: AbortSignal) =>
-    endpoint.send(body, signal, { api, path, headers: sentHeaders(headers) }).catch((error) => {
+  const forward = ({ api = remote.api, path, method, body, headers }: Forwarded, signal: AbortSignal) =>
+    endpoint.send(body, signal, { api, path, method, headers: sentHeaders(headers) }).catch((error) => {
       throw failedCall(`The upstream can't be reached (${endpoint.redact(networkCause(error))}).`);
     });
   return {
@@ -61,6 +60,7 @@ export function upstreamOf(model: Model): Upstream {
     server: endpoint.name,
     hasDeployments: endpoint.deployment !== undefined,
     redact: endpoint.redact,
+    redactKeys: endpoint.redactKeys,
     forward,
     // The request always goes to the server's own model, because the confidence is worked out on that one.
     send: (api, { body, headers }, signal) =>
@@ -86,5 +86,6 @@ function embedded(model: Model): Upstream {
     send: async (api, { body }, signal) => (api === "chat" ? answerWith(model, body as never, signal) : refuse()),
     speaking: (_, settings) => settings,
     redact: (text) => text,
+    redactKeys: (text) => text,
   };
 }

@@ -1,6 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI, { AzureOpenAI } from "openai";
 import { expect, test } from "vitest";
+import { openaiCompatible } from "../../src/index.js";
 import { serve } from "../support/serve-for-test.js";
 import { provider, proxyTo } from "../support/three-apis.js";
 
@@ -38,6 +39,51 @@ test("the usual routes go upstream with the server's key, and never the client's
   expect(JSON.stringify(upstream.requests)).not.toContain("server-key");
 });
 
+test("stored replies can be listed and deleted, and compacting and moderation go through", async () => {
+  const methods = [];
+  const { upstream, openai } = await start((_, { request }) => methods.push(request.method) && { data: [] });
+  await openai.responses.inputItems.list("resp_1", { after: "msg_1", limit: 5, order: "asc" });
+  await openai.responses.delete("resp_1");
+  await openai.responses.compact({ model: "any", input: "Hi" });
+  await openai.moderations.create({ input: "Hi" });
+  await openai.chat.completions.retrieve("chatcmpl-1");
+  await openai.chat.completions.messages.list("chatcmpl-1");
+  await openai.chat.completions.delete("chatcmpl-1");
+  expect(upstream.requests.map(({ url, body }, index) => [methods[index], url, body.model])).toEqual([
+    ["GET", "/v1/responses/resp_1/input_items?after=msg_1&limit=5&order=asc", undefined],
+    ["DELETE", "/v1/responses/resp_1", undefined],
+    ["POST", "/v1/responses/compact", "test"],
+    ["POST", "/v1/moderations", undefined],
+    ["GET", "/v1/chat/completions/chatcmpl-1", undefined],
+    ["GET", "/v1/chat/completions/chatcmpl-1/messages", undefined],
+    ["DELETE", "/v1/chat/completions/chatcmpl-1", undefined],
+  ]);
+});
+
+test("a reply keeps the words that a header or a stand-in key has too, and loses only real keys", async () => {
+  const text = "Run ollama on staging: 🙂 gw-81c3e0";
+  const upstream = await serve((_, { request, response }) => {
+    if (request.url.includes("lost")) return { status: 400, json: { error: { message: text } } };
+    if (!request.url.includes("stream")) return { id: "it", text };
+    response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${JSON.stringify({ text })}\n\n`);
+  });
+  const headers = { "X-Stage": "staging", "X-Gateway-Token": "gw-81c3e0" };
+  const model = openaiCompatible({ model: "test", baseURL: upstream.url, apiKey: "ollama", headers });
+  const { baseURL } = await proxyTo(upstream, {}, { models: [{ settings: { model }, bare: model }] });
+  const got = async (path) => (await fetch(`${baseURL}/responses/${path}`)).text();
+  for (const path of ["it", "it?stream=true"]) expect(await got(path)).toContain("Run ollama on staging: 🙂 [key]");
+  expect(await got("lost")).toContain("Run [key] on [key]: 🙂 [key]");
+});
+
+test("a reply that is only passed on has no limit, and a key is hidden across its parts", async () => {
+  const filler = "0.0123456,".repeat(3_400_000);
+  const { proxy } = await start((_, { response }) => {
+    response.write(`[${filler}"upstr`, () => setTimeout(() => response.end('eam-key"]'), 20));
+  });
+  const reply = await proxy.post("/embeddings", { input: "Hi" }, { authorization: "Bearer server-key" });
+  expect((await reply.text()) === `[${filler}"[key]"]`).toBe(true);
+});
+
 test("a key that the upstream echoes is hidden, in an error and in a stream", async () => {
   const { openai } = await start((_, { request, response }) => {
     const echo = request.headers.authorization;
@@ -56,8 +102,8 @@ test("no other route is passed on, and the guards hold on these", async () => {
   const status = async (path, init) => (await fetch(proxy.baseURL + path, { headers, ...init })).status;
   const statuses = await Promise.all([
     status("/files"),
-    status("/responses/resp_1/input_items"),
-    status("/responses/resp_1", { method: "DELETE" }),
+    status("/chat/completions"),
+    status("/files/file_1", { method: "DELETE" }),
     status("/models/test", { method: "DELETE" }),
     status("/responses/..%2Ffiles"),
     status("/models/..%2Ffiles"),

@@ -28,11 +28,12 @@ export interface Route {
   api?: Api;
   /** From the base URL on. */
   path?: string;
+  /** By default, POST with a body and GET without. */
+  method?: string;
   /** They replace the usual ones, but never the key. */
   headers?: Record<string, string>;
 }
 
-/** A request without a body is a GET. */
 type Body = string | FormData | undefined;
 
 /** The routes of one server. It alone holds the key. */
@@ -46,7 +47,10 @@ export interface Endpoint {
   open<T>(body: Body, signal: AbortSignal, route: Route, read: (response: Response) => Promise<T>): Promise<T>;
   /** The reply's JSON. Anything else is thrown as a `Failure`. */
   post(body: object | undefined, signal: AbortSignal, route?: Route): Promise<JsonObject>;
+  /** For a failure, which may quote any header. */
   redact(text: string): string;
+  /** For a reply, whose own words must stay as they are even where a header has them too. */
+  redactKeys(text: string): string;
 }
 
 const decoder = new TextDecoder();
@@ -70,15 +74,21 @@ export function createEndpoint({
   const isAzure = /\.azure\.(com|us|cn)$/.test(url.hostname) || base.includes("/openai/deployments/");
   /** For each API, the way of sending the key that the server has taken. */
   const accepted = new Map<Api, Record<string, string>>();
-  const inQuery = [...url.searchParams]
-    .filter(([name]) => /key|token|secret|sig|code/i.test(name))
-    .map(([, value]) => value);
+  const keys = [...url.searchParams, ...Object.entries(extra)]
+    .flatMap(([name, value]) => (/key|token|secret|sig|code|auth|cookie|password/i.test(name) ? String(value) : []))
+    .concat(apiKey ?? []);
 
   const endpoint: Endpoint = {
     name: url.origin + base,
     deployment,
-    redact: redacting([apiKey ?? "", ...Object.values(extra).map(String), ...inQuery]),
-    async send(body, signal, { api = "chat", path = ROUTES[api], headers: own } = {}) {
+    redact: redacting([...keys, ...Object.values(extra).map(String)]),
+    // A server that needs no key is given a word in its place, such as "ollama".
+    redactKeys: redacting(keys.filter((key) => !/^[a-z]+$/i.test(key))),
+    async send(
+      body,
+      signal,
+      { api = "chat", path = ROUTES[api], headers: own, method = body === undefined ? "GET" : "POST" } = {},
+    ) {
       const [pathname, query] = path.split("?");
       // Of the routes that are used here, Azure has only Chat Completions beneath a deployment.
       const root = pathname === ROUTES.chat ? base : (resource ?? base);
@@ -88,7 +98,6 @@ export function createEndpoint({
         ...(typeof body === "string" && { "content-type": "application/json" }),
         ...(api === "messages" && { "anthropic-version": ANTHROPIC_VERSION }),
       };
-      const method = body === undefined ? "GET" : "POST";
       const withKey = async (key: Record<string, string> = {}) => {
         const headers = layered(usual, own, key, extra);
         // A redirect is never followed, or the key could go to another host.
@@ -130,11 +139,11 @@ export function createEndpoint({
 }
 
 /** A reply's body in parts. It fails as soon as they pass the limit on a reply. */
-export async function* withinLimit({ body }: Response): AsyncGenerator<Uint8Array> {
+export async function* withinLimit({ body }: Response, limit = LIMITS.reply): AsyncGenerator<Uint8Array> {
   let bytes = 0;
   for await (const chunk of body ?? []) {
     bytes += chunk.length;
-    if (bytes > LIMITS.reply) throw failedCall(`The server's reply is over the limit of ${LIMITS.reply / 1e6} MB.`);
+    if (bytes > limit) throw failedCall(`The server's reply is over the limit of ${limit / 1e6} MB.`);
     yield chunk;
   }
 }
