@@ -6,13 +6,19 @@ interface Dispatcher {
 }
 
 export function fetchFor(timeoutMs = 0): typeof fetch {
-  return timeoutMs >= FETCH_PATIENCE_MS ? patientFetch : fetch;
+  if (!globalThis.process?.versions?.undici) return fetch;
+  const send = timeoutMs >= FETCH_PATIENCE_MS ? patientFetch : fetch;
+  // Unless a redirect is an error, Node.js copies each request's body in case of one, at a twentieth of all the work for a call.
+  return (input, init) =>
+    send(input, { ...init, redirect: "error" }).catch((error) => {
+      if (error?.cause?.message !== "unexpected redirect") throw error;
+      return Response.json({ error: { message: "The server redirects to another address." } }, { status: 307 });
+    });
 }
 
 /** A fetch that leaves the waiting to its signal. It goes through the process's own dispatcher, which may be a proxy. */
 const patientFetch: typeof fetch = (input, init) => {
-  const undici = globalThis.process?.versions?.undici;
-  if (!undici) return fetch(input, init);
+  const { undici = "" } = process.versions;
   const name = Symbol.for(`undici.globalDispatcher.${Number.parseInt(undici, 10) >= 8 ? 2 : 1}`);
   const dispatcher: Dispatcher = {
     dispatch: (request, handler) =>

@@ -20,3 +20,15 @@ test("a long timeout outlasts the patience of Node.js's own fetch", async () => 
     expect.stringContaining("HEADERS_TIMEOUT"),
   ]);
 });
+
+test("a redirect is not followed, and stops the run at once", async () => {
+  const elsewhere = await serve(() => completion("Moved"));
+  const headers = { location: `${elsewhere.url}/chat/completions` };
+  const { url: baseURL, requests } = await serve(() => ({ status: 308, headers, json: {} }));
+  const request = { messages: [{ role: "user", content: "Hi" }], temperature: 0, maxTokens: 5, sample: 0 };
+  await expect(openaiCompatible({ model: "m", baseURL }).generate([request])).rejects.toMatchObject({
+    code: "model-unavailable",
+    message: expect.stringContaining("redirects"),
+  });
+  expect([requests.length, elsewhere.requests.length]).toEqual([1, 0]);
+});
