@@ -23,6 +23,7 @@ const OPTIONS = {
   mdastExtensions: [gfmTableFromMarkdown()],
 };
 const WRAPPING = /^[ \t>]*(?:(?:[-*+]|\d\d?[.)])(?= +(?:```|~~~)))?/gm;
+const LISTED_OR_QUOTED = /^[ \t]*(?:>|(?:[-*+•]|\d{1,9}[.)])[ \t]+\S)/m;
 const FORMATTING_TAG = /^<\/?(?:b|i|u|em|strong|p|ul|ol|li)>$/i;
 
 /** Parses a piece of Markdown. `offset` is added to every place in it. */
@@ -39,6 +40,10 @@ export function markupOf(piece: string, offset: number): Markup {
     "children" in node && node.children[0]
       ? span(node.children[0], node.children.at(-1))
       : { start: span(node).end, end: span(node).end };
+
+  // Dashes under a list or a quotation are a rule, though the parser, which sees neither, takes them for an underline.
+  const isRuledOff = (start: number, end: number) =>
+    text[start] !== "#" && LISTED_OR_QUOTED.test(piece.slice(piece.lastIndexOf("\n", start) + 1, end));
 
   function table(node: Table): Block {
     const rows = node.children.map((row) => [span(row), ...row.children.map(inside)]);
@@ -59,7 +64,8 @@ export function markupOf(piece: string, offset: number): Markup {
     // The stars in "2*3*4" are signs.
     const isEmphasis = node.type === "emphasis" && !/[\p{L}\p{N})]/u.test(text[start - offset - 1] ?? "");
     const isStrong = node.type === "strong" && !/[\d)]/.test(text[start - offset - 1] ?? "");
-    if (node.type === "heading") markup.blocks.push({ start, end, kind: "heading" });
+    if (node.type === "heading" && !isRuledOff(start - offset, end - offset))
+      markup.blocks.push({ start, end, kind: "heading" });
     else if (node.type === "table") markup.blocks.push(table(node));
     else if (node.type === "code") markup.blocks.push(code({ start, end }));
     else if (node.type === "html" && FORMATTING_TAG.test(node.value)) markup.marks.push({ start, end });

@@ -23,3 +23,12 @@ test("blocks are read alike wherever the parser's pieces end", async () => {
     expect(units).toEqual(["A: 1, B: 2.", "A: 3, B: 4.", "x y", "Next", "It ends."]);
   }
 });
+
+test.each([
+  "- Tea is hot\n- Ice is cold\n---",
+  "1. Tea is hot\n2. Ice is cold\n===",
+  "> Tea is hot.\n> Ice is cold.\n---",
+])("the line that ends %j makes no heading of what is above it", async (text) => {
+  const units = await unitsOf(`Drinks\n---\n${text}\nThat is all.`);
+  expect(units.map(({ kind }) => kind)).toEqual(["heading", "sentence", "sentence", "sentence"]);
+});
