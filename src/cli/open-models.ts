@@ -7,7 +7,7 @@ import { Account } from "../models/account.js";
 import type { BatchProgress } from "../models/batch/queue.js";
 import { inBatches } from "../models/batch/with-batch.js";
 import { callBudget } from "../models/budget.js";
-import { openModel } from "../models/by-name.js";
+import { checkServesOthers, openModel } from "../models/by-name.js";
 import { cacheName } from "../models/cache/key.js";
 import { openCache } from "../models/cache/store.js";
 import { withCache } from "../models/cache/with-cache.js";
@@ -66,6 +66,7 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
     const { baseUrl, api } = namesItsOwn(name) ? ({} as OpenFlags) : flags;
     const hasBatches = baseUrl !== undefined || /^(?:openai|anthropic):/.test(name);
     const own = { api, header: headerFor(name), reasoningEffort: undefined };
+    if (name !== flags.model) checkServesOthers(baseUrl, name);
     return wrap(await openNamed(name, baseUrl, { ...flags, ...own }), hasBatches);
   };
   const helper = (name?: string) => (name === undefined ? undefined : other(name));
@@ -94,6 +95,7 @@ export async function openModels(flags: OpenFlags): Promise<OpenedModels> {
   const alternatives: OpenedModels["alternatives"] = [];
   for (const name of flags.alternatives ?? []) {
     const header = flags.baseUrl === undefined ? headerFor(name) : flags.header;
+    checkServesOthers(flags.baseUrl, name);
     const live = await openNamed(name, flags.baseUrl, { ...flags, header });
     embedded.push(live);
     alternatives.push({

@@ -36,3 +36,12 @@ export async function openModel(name?: string, options: OpenModelOptions = {}): 
   const { localModel } = await import("./local/local-model.js");
   return localModel(name, options);
 }
+
+/** Whatever name a call gives, an address with one of Azure's deployments leads to that one, so it can't serve a second model. */
+export function checkServesOthers(baseURL = "", name: string): void {
+  const [, resource, deployment] = /^([^?]*\/openai)\/deployments\/([^/?]+)/.exec(baseURL) ?? [];
+  if (deployment)
+    throw inputError(
+      `${option("baseURL")} names the deployment ${deployment}, which would answer for ${name} too. Give ${resource}/v1, and name each model by its deployment.`,
+    );
+}

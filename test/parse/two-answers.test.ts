@@ -78,9 +78,9 @@ test.each([
 });
 
 test.each([
-  [YES_NO, "Yes, I can help with that. The parcel has", null],
+  [YES_NO, "Yes. I can help with that. The parcel has", null],
   [TEAMS, "Billing: unlikely\nShipping: very", null],
-  [YES_NO, "Yes, the parcel was sent on", true],
+  [YES_NO, "Yes. The parcel was sent on", true],
 ])("with %j, %j that is cut off is read as %j", async (form, text, answer) => {
   const model = async () => ({ text, finish: "length" });
   expect((await ask({ question: "Lost?", ...form, method: { read: "vote", n: 1 }, model })).answer).toBe(answer);

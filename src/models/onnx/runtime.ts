@@ -28,6 +28,10 @@ export async function loadRuntime(
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") throw error;
   }
+  if (process.platform === "darwin" && process.arch === "x64")
+    throw unavailable(
+      `This model runs on ONNX Runtime, and ${RUNTIME} has no build for a Mac with an Intel processor. Run it in a Linux container, or on Apple silicon use the arm64 build of Node.js.`,
+    );
   const folder = join(modelsDir, RUNTIME);
   const manifest = (await builtModel(folder)) ?? (await installRuntime?.(folder, preparation));
   if (manifest) return createRequire(manifest)(PACKAGE);

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { nliJudge } from "../../../src/local.js";
 import { buildOnce } from "../../../src/models/local/prepare.js";
 import { loadRuntime, RUNTIME } from "../../../src/models/onnx/runtime.js";
@@ -29,3 +29,14 @@ withoutOwnCopy("the library uses a runtime that the command line installed", asy
   expect(readdirSync(modelsDir)).toEqual([RUNTIME]);
   expect(await loadRuntime(modelsDir)).toEqual({ isStandIn: true });
 });
+
+withoutOwnCopy(
+  "a Mac with an Intel processor is told that there is no build, before anything is installed",
+  async () => {
+    const { platform, arch } = process;
+    const pose = (as) => Object.entries(as).map(([name, value]) => Object.defineProperty(process, name, { value }));
+    onTestFinished(() => void pose({ platform, arch }));
+    pose({ platform: "darwin", arch: "x64" });
+    await expect(loadRuntime(scratch(), { installRuntime: expect.unreachable })).rejects.toThrow("Intel");
+  },
+);
