@@ -1,4 +1,4 @@
-import type { Usage } from "./result.js";
+import type { Usage } from "./usage.js";
 
 export type ErrorCode =
   /** The question, a setting or a file is wrong. */

@@ -1,6 +1,5 @@
-import type { Billed, Pricing } from "./model.js";
 import { costOf } from "./price.js";
-import type { Usage } from "./result.js";
+import type { Billed, Pricing, Usage } from "./usage.js";
 
 /**
  * How a try ended: with the tokens that the server counted, with a reply that it did not count, with no reply to a

@@ -1,6 +1,9 @@
 import type { Json, JsonObject, JsonSchema } from "../util/json.js";
 import type { Meter } from "./meter.js";
 import type { APIS } from "./names.js";
+import type { Billed, Pricing } from "./usage.js";
+
+export type { Billed, Pricing, TokenUsage } from "./usage.js";
 
 /**
  * An image or a PDF. Its bytes are behind a function, so that results and cache keys hold only their digest.
@@ -118,23 +121,6 @@ export interface ReplyToken extends TokenChance {
   alternatives: TokenChance[];
 }
 
-export interface TokenUsage {
-  inputTokens: number;
-  /** The input tokens that the model did not compute again. */
-  reusedInputTokens: number;
-  /** The input tokens that the provider wrote to its prompt cache, at a higher price. Absent where there are none. */
-  cacheWriteTokens?: number;
-  outputTokens: number;
-}
-
-/** The tokens of a call, and what else its price depends on. */
-export interface Billed extends Partial<TokenUsage> {
-  /** It went through a batch API, at half price. */
-  batched?: boolean;
-  /** @internal Its level of service, if that is not the standard one. */
-  tier?: "priority" | "fast" | "flex";
-}
-
 export interface Warning {
   code: string;
   message: string;
@@ -215,8 +201,6 @@ export interface Model {
   /** @internal On a cached model: the same, with this wrapper between the cache and the real calls. */
   beneathCache?(wrap: (model: Model) => Model): Model;
 }
-
-export type Pricing = (usage: TokenUsage & Billed) => number;
 
 /** Calls or rows at once, where neither the user nor the model says. */
 export const DEFAULT_CONCURRENCY = 8;

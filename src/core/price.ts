@@ -1,5 +1,5 @@
 import { inputError } from "./errors.js";
-import type { Billed, Pricing } from "./model.js";
+import type { Billed, Pricing } from "./usage.js";
 /** In US dollars for a million tokens. */
 export type Price = { input: number; output: number } | readonly [input: number, output: number];
 

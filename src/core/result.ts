@@ -1,8 +1,11 @@
 import type { Json } from "../util/json.js";
 import type { Method } from "./method.js";
-import type { Message, TokenUsage, Warning } from "./model.js";
+import type { Message, Warning } from "./model.js";
 import { addCost } from "./price.js";
 import type { Answer } from "./question.js";
+import type { Usage } from "./usage.js";
+
+export type { Usage };
 
 export interface Chance<T = Answer> {
   answer: T;
@@ -60,14 +63,6 @@ export interface Step {
   model?: string;
   messages: Message[];
   reply: string;
-}
-
-export interface Usage extends TokenUsage {
-  /** Calls that reached the model. Tokens are counted for these alone. */
-  calls: number;
-  cachedCalls: number;
-  /** What those calls cost, in US dollars. Null where a price is unknown. */
-  cost: number | null;
 }
 
 export type Decision = "accept" | "review";
