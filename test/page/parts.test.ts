@@ -103,6 +103,7 @@ test.each([
   ["trasnfer", ["transfer_fee", "pending_transfer"]],
   ["pendng", ["pending_transfer"]],
   ["exxchange rat", ["exchange_rate"]],
+  ["exchanging", ["exchange_rate"]],
   ["pin", ["pin_blocked"]],
   ["level_13", []],
 ])("a search for %j finds %j", (query, found) => {

@@ -27,7 +27,10 @@ export function Choices({ row, onLabel }: FormProps) {
   const first = typed || keys ? [] : likely.flatMap((one) => all.find(({ value }) => value === one) ?? []);
   const found = search(all, typed);
   const isNew = form.isOpen && typed && !all.some(({ label }) => label.toLowerCase() === typed.toLowerCase());
-  const shown = [...first, ...found, ...(isNew ? [{ label: `Add the label “${typed}”`, value: typed }] : [])];
+  // A person who guesses at one word of a label still sees those that have the others.
+  const near =
+    found.length > 0 ? [] : new Set(typed.split(/[\s_]+/).flatMap((word) => (word ? search(all, word) : [])));
+  const shown = [...first, ...found, ...(isNew ? [{ label: `Add the label “${typed}”`, value: typed }] : []), ...near];
   // A slip of the fingers must not make a label, so a new one is never under Enter unless it was moved to.
   const current = moved ?? (typed && found.length > 0 ? 0 : -1);
 
@@ -136,7 +139,9 @@ export function Choices({ row, onLabel }: FormProps) {
         </div>
         <p class="note" role="status">
           {!typed && !isTouch() && all.some(({ label }) => keys?.get(label) === label) && "Type the number."}
-          {typed && found.length === 0 && `No label matches.${isNew ? " To add it, press ↓ and then Enter." : ""}`}
+          {typed &&
+            found.length === 0 &&
+            `No label has all of that.${isNew ? " To add it, press ↓ and then Enter." : ""}`}
         </p>
         {form.isOpen && !query.isOpen && (
           <button type="button" class="quiet" aria-keyshortcuts="/" onClick={() => type({ ...closed, isOpen: true })}>

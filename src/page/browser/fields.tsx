@@ -63,11 +63,12 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
   const trust = (part: Part) => (noteOf(part)?.confidence ?? 1) * (isMissing(part) ? 0.5 : 1);
   const isChanged = (part: Part) => (part.isList ? part.inner?.length !== noteOf(part)?.answer : part.isEdited);
   const isDoubtful = (part: Part) => !isChanged(part) && trust(part) < SURE;
+  const isFree = selected !== "" && !parts.some(({ text, isEdited }) => isEdited && text === selected);
   /** The other variants' values, what is selected in the source, and what the field held at first. */
   function offersFor(part: Part): { text: string; key?: string }[] {
     if (part.inner || (part !== current && !isDoubtful(part))) return [];
     const others = (noteOf(part)?.others ?? []).map((one, place) => ({ text: textOf(one), key: `${place + 1}` }));
-    const taken = part === current && selected && !optionsOf(part) ? [{ text: selected, key: "V" }] : [];
+    const taken = part === current && isFree && !optionsOf(part) ? [{ text: selected, key: "V" }] : [];
     const first = part.value == null ? [] : [{ text: textOf(part.value) }];
     return [...others, ...taken, ...first].filter(({ text }) => text !== part.text);
   }

@@ -10,13 +10,14 @@ const wordsOf = (text: string) =>
     .split(/[\s_\-/.,:]+/)
     .filter(Boolean);
 
-/** Whether a word starts with some letters, but for one that is wrong, missing, too many or in the other order. */
+/** Whether a word starts with some letters, but for their ending, or one that is wrong, missing, extra or swapped. */
 function nearlyStarts(word: string, part: string): boolean {
   const same = commonPrefixLength([...word], [...part]);
   const [theirs, mine] = [[...word].slice(same), [...part].slice(same)];
   const goesOn = (inWord: number, inPart: number) =>
     theirs.slice(inWord).join("").startsWith(mine.slice(inPart).join(""));
   if (mine.length === 0 || part.length < 4 || /\d/.test(part)) return mine.length === 0;
+  if (same >= 5 && mine.length <= 3) return true;
   return (
     goesOn(1, 1) || goesOn(1, 0) || goesOn(0, 1) || (theirs[0] === mine[1] && theirs[1] === mine[0] && goesOn(2, 2))
   );
@@ -42,10 +43,13 @@ export function search(choices: Choice[], query: string): Choice[] {
         .join("")
         .startsWith(whole),
       starts([...words, ...wordsOf(description)]),
-      typed.every((part) => [...words, words.join("")].some((word) => nearlyStarts(word, part))),
     ].indexOf(true);
   }
   const ranked = choices.map((choice) => ({ choice, rank: rankOf(choice) })).filter(({ rank }) => rank >= 0);
+  const isNear = (words: string[]) =>
+    typed.every((part) => [...words, words.join("")].some((word) => nearlyStarts(word, part)));
+  if (ranked.length === 0 && whole)
+    ranked.push(...choices.flatMap((choice) => (isNear(wordsOf(choice.label)) ? { choice, rank: 0 } : [])));
   // Of two that fit as well, the shorter has less that was not asked for.
   return ranked
     .sort((a, b) => a.rank - b.rank || a.choice.label.length - b.choice.label.length)
