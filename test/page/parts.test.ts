@@ -91,6 +91,16 @@ describe("a form with a schema", () => {
   });
 });
 
+test("a new label among numbers is a number, and among words it stays text", () => {
+  const form = (...values) => ({
+    kind: "choice",
+    isOpen: true,
+    choices: values.map((value) => ({ label: `${value}`, value })),
+  });
+  expect(["1", 1, "01", "n/a"].map((label) => checkLabel(label, form(3, 4)))).toEqual([1, 1, "01", "n/a"]);
+  expect(checkLabel("1", form("a"))).toBe("1");
+});
+
 test("an answer that nobody touched is saved as it came", () => {
   const answers = fc
     .dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 }))

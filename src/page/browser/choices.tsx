@@ -49,7 +49,12 @@ export function Choices({ row, onLabel }: FormProps) {
   }
   useRowKeys((event) => {
     const character = characterOf(event);
-    const step = !(event.target as HTMLElement).closest(".source") && { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const steps: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      ...(!query.text && { ArrowRight: 1, ArrowLeft: -1 }),
+    };
+    const step = !event.altKey && !(event.target as HTMLElement).closest(".source") && steps[event.key];
     if (character)
       type({ text: character === "/" ? "" : query.text + character, isOpen: true, isKey: character !== "/" });
     else if (isConfirm(event) && shown[current]) pick(shown[current]);
@@ -134,7 +139,13 @@ export function Choices({ row, onLabel }: FormProps) {
           aria-multiselectable={isMultiple}
           tabIndex={-1}
         >
-          {first.length > 0 && [<h3>Likely</h3>, <div class="likely">{first.map(option)}</div>, <h3>All labels</h3>]}
+          {first.length > 0 && [
+            <h3>
+              Likely <Key>→</Key>
+            </h3>,
+            <div class="likely">{first.map(option)}</div>,
+            <h3>All labels</h3>,
+          ]}
           <div>{shown.slice(first.length).map((choice, place) => option(choice, first.length + place))}</div>
         </div>
         <p class="note" role="status">
