@@ -21,8 +21,9 @@ export async function showReport(
   flags: ReportFlags,
   page: string | undefined,
   inputs: (string | undefined)[],
+  labelled?: Run,
 ): Promise<void> {
-  const summary = summarize(run);
+  const summary = summarize(run, { redact: flags.redact, labelled });
   if (page !== undefined) {
     const { reportPage } = await import("../report/page.js");
     await writingTo(page, inputs, (output) => output.write(reportPage(run, { redact: flags.redact, summary })));

@@ -5,6 +5,7 @@ import type { Run } from "../records/run.js";
 import { cellText } from "../tables/cells.js";
 import { findColumn, USUAL_NAMES } from "../tables/columns.js";
 import type { Input } from "../tables/input.js";
+import { columnKey } from "../tables/row.js";
 import { openTable, type Table, type TableOptions } from "../tables/table.js";
 import { own } from "../util/json.js";
 
@@ -26,11 +27,11 @@ export async function readScored(table: Table, groupBy?: string): Promise<Run> {
     (names) => findColumn(table, undefined, names) ?? findColumn(table, names[0]),
   );
   const question = findColumn(table, undefined, USUAL_NAMES.question);
-  const answer = findColumn(table, undefined, ["howsure_answer", "answer", "prediction"]);
+  const answer = findColumn(table, undefined, ["howsure_answer", "prediction", "predicted", "answer"]);
   const expected = findColumn(
     table,
     undefined,
-    USUAL_NAMES.expected.filter((name) => name !== "answer"),
+    USUAL_NAMES.expected.filter((name) => columnKey(name) !== columnKey(answer ?? "")),
   );
   const group = findColumn(table, groupBy);
   const rows: Run["rows"] = [];
@@ -38,15 +39,20 @@ export async function readScored(table: Table, groupBy?: string): Promise<Run> {
     const cell = (column?: string) => (column === undefined ? undefined : cellText(own(values, column)));
     const refuse = (cause: string) => inputError(`${table.name}, ${place}: ${cause}`);
     if (problem) throw refuse(problem);
+    const verdict = toVerdict(cell(correct) ?? "", `${table.name}, ${place}`);
+    const row = { place, question: cell(question), expected: cell(expected), group: cell(group) };
+    // A blank is no answer, unless a blank is what was wanted.
+    if (cell(answer) === "" && !(verdict && row.expected === "")) {
+      rows.push({ ...row, outcomes: [[{ answer: null, confidence: 0, correct: false }]] });
+      continue;
+    }
     const value = toConfidence(cell(confidence) ?? "");
     if (!(value >= 0 && value <= 1))
       throw refuse(
         `the confidence ${quote(cell(confidence))} is not a number from 0 to 1, or a percentage with its % sign.`,
       );
-    const verdict = toVerdict(cell(correct) ?? "", `${table.name}, ${place}`);
     if (verdict === undefined) throw refuse('"correct" is empty. Write 1 or 0, or true or false.');
-    const outcome = { confidence: value, correct: verdict, answer: cell(answer) };
-    rows.push({ place, question: cell(question), expected: cell(expected), group: cell(group), outcomes: [[outcome]] });
+    rows.push({ ...row, outcomes: [[{ confidence: value, correct: verdict, answer: cell(answer) }]] });
   }
   return {
     format: "howsure-run",

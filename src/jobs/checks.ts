@@ -5,10 +5,18 @@ import { clip } from "../util/format.js";
 /** How much of the source is kept on each side of a field's value. */
 const MARGIN = 30;
 
+/** The span with some whole characters on each side, and a mark where the source goes on. */
+function around(source: string, { start, end }: Span, margin: number): string {
+  if (margin === 0) return source.slice(start, end);
+  const characters = new Intl.Segmenter().segment(source);
+  const [from = 0, to] = [start - margin, end + margin].map((index) => characters.containing(index)?.index);
+  return `${from > 0 ? "…" : ""}${source.slice(from, to)}${to === undefined ? "" : "…"}`;
+}
+
 /** A result's claims, or the places of its fields, with their passages quoted, since a saved run holds no context. */
 export function checksOf({ claims, fields = {} }: Result, source = ""): GradedAnswer["checks"] {
   const quoted = (spans: (Span | null | undefined)[], margin: number) =>
-    spans.flatMap((span) => (span ? clip(source.slice(Math.max(0, span.start - margin), span.end + margin), 400) : []));
+    spans.flatMap((span) => (span ? clip(around(source, span, margin), 400) : []));
   if (claims)
     return claims.map(({ text, confidence, verdict, source, conflict }) => ({
       text,

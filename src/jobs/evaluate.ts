@@ -70,6 +70,7 @@ export async function evaluate(labelled: readonly OrReviewed<LabelledRow>[], giv
       servedBy: [...new Set(all.flatMap(({ conditions }) => conditions?.servedBy ?? []))],
     },
     seeds,
+    ...defined({ threshold: options.threshold }),
     ...(guarantee?.rawThreshold != null &&
       options.threshold === undefined && { bound: { maxError: guarantee.maxError, certainty: guarantee.certainty } }),
     grading: keyed[0] && ruleOf(keyed[0], { ...options, method: methods[0] }),

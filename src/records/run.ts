@@ -75,6 +75,8 @@ const runSchema = z.object({
   grading: z.string().optional(),
   /** What the profile that made the decisions promises. */
   bound: z.object({ maxError: share, certainty: share }).optional(),
+  /** The threshold that made the decisions, if one was given. */
+  threshold: share.optional(),
   /** The first is the baseline. `settings` is absent for a table, and for a method that holds a function. */
   methods: z
     .array(

@@ -1,106 +1,105 @@
-import type { Intervals } from "../stats/bootstrap.js";
-import type { Interval } from "../stats/intervals.js";
-import type { Metrics } from "../stats/level-metrics.js";
-import { counted, percent } from "../util/format.js";
+import { counted, dollars, percent } from "../util/format.js";
 import { groupBy, maxBy } from "../util/lists.js";
+import { beatenBy, type Comparison, FEWEST_ROWS, type Figures } from "./comparison.js";
 
-/** A rank-only score has no ECE and no Brier score. */
-export type ShownMetrics = { [Name in keyof Metrics]: Metrics[Name] | null };
-
-export interface Contender extends ShownMetrics {
+export interface Contender extends Figures {
   name: string;
-  /** The ECE that a perfectly calibrated score would show on this many rows. */
-  eceNoiseFloor: number | null;
-  intervals: Intervals;
-  /** This method less the baseline, with paired intervals. Absent for the baseline. */
-  difference?: Intervals;
   /** For one question, without a cache. */
   calls?: number;
-  /** Rows without an answer count as wrong. */
+  /** For one question, in US dollars, without a cache. Null where a price is unknown. */
+  cost?: number | null;
+  /** The rows without an answer, as a mean over the seeds. They count as wrong. */
   unanswered: number;
 }
 
-/** Below this, a bootstrap interval is too rough to call anything clear. */
-export const FEWEST_ROWS = 20;
-/** From this share of failed or unanswered rows on, they matter more than any difference between methods. */
+interface Facts {
+  rows: number;
+  failedRows: number;
+  methods: Contender[];
+  comparison: Comparison;
+}
+
+/** From this share of failed or unanswered rows on, they belong in the headline. */
 const MANY = 0.1;
 /** Below this accuracy, the right answers or the grading are the likelier fault. */
 const POOR = 0.1;
 
-export function isClear(interval: Interval | null | undefined, rows: number): boolean {
-  return rows >= FEWEST_ROWS && interval != null && (interval.low > 0 || interval.high < 0);
-}
+export const listed = (texts: string[]) => new Intl.ListFormat("en").format(texts);
+export const rounded = (count: number) => Number(count.toFixed(1));
 
-type RunnerUp = { winner: string; name: string; difference: Intervals };
-
-/** The report in a few sentences. What went wrong with the run itself comes first. */
-export function findingOf(methods: Contender[], rows: number, failedRows: number, second?: RunnerUp): string {
-  const best = Math.max(...methods.map(({ accuracy }) => accuracy ?? 0));
-  const isSilent = methods.every(({ unanswered }) => unanswered === rows);
-  const doubt = "Check the right answers, and how they are graded.";
+/** The report in a few sentences. The best of several methods comes first, and otherwise what went wrong with the run. */
+export function findingOf(facts: Facts): string[] {
+  const { rows, failedRows, methods, comparison } = facts;
   const all = rows + failedRows;
-  return [
+  const best = Math.max(
+    ...methods.map(({ accuracy, unanswered }) => ((accuracy ?? 0) * rows) / (rows - unanswered) || 0),
+  );
+  const doubt = "Check the right answers, and how they are graded.";
+  const isGiven = methods.some(({ unanswered }) => unanswered > 0) ? " that was given" : "";
+  const troubles = [
     failedRows >= all * MANY && `${failedRows} of ${counted(all, "question")} failed, and no figure includes them.`,
-    ...unansweredIn(methods, rows),
-    best === 0 && !isSilent && `Every answer is wrong, on ${counted(rows, "question")}. ${doubt}`,
-    best > 0 && best < POOR && `Nearly every answer is wrong. ${doubt}`,
-    best > 0 && comparisonOf(methods, rows, second),
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
-const names = (list: Contender[]) => listed(list.map(({ name }) => name));
-const listed = (texts: string[]) => new Intl.ListFormat("en").format(texts);
-
-function unansweredIn(methods: Contender[], rows: number): string[] {
-  const often = methods.filter(({ unanswered }) => unanswered >= rows * MANY);
-  if (often.length === 0) return [];
-  const shares = [...groupBy(often, ({ unanswered }) => percent(unanswered / rows))].map(
-    ([share, alike]) => `${share} of the questions${alike.length < methods.length ? ` with ${names(alike)}` : ""}`,
-  );
-  return [`${listed(shares)} got no answer, which counts as wrong.`];
-}
-
-/** Methods rank by the area under risk against coverage. */
-function comparisonOf(methods: Contender[], rows: number, second?: RunnerUp): string {
+    unansweredIn(facts),
+    best === 0 && comparison.rows > 0 && `Every answer${isGiven} is wrong, on ${counted(rows, "question")}. ${doubt}`,
+    best > 0 && best < POOR && `Nearly every answer${isGiven} is wrong. ${doubt}`,
+  ].filter((sentence) => typeof sentence === "string");
+  if (best === 0) return troubles;
+  const [first] = comparison.ranking;
+  const on = `On ${answeredText(facts)}`;
   const tooFew = `It takes at least ${FEWEST_ROWS} questions to judge a confidence.`;
-  if (rows < FEWEST_ROWS && methods.length > 1)
-    return `On ${counted(rows, "question")}, the methods can't be compared. ${tooFew}`;
-  if (rows < FEWEST_ROWS)
-    return `On ${counted(rows, "question")}, ${percent(methods[0]?.accuracy ?? 0)} of the answers are right. ${tooFew}`;
-  if (!second) return againstBaseline(methods, rows);
-  const verdict = isClear(second.difference.aurc, rows) ? "clearly" : "not clearly";
-  return `${againstBaseline(methods, rows)} The best, ${second.winner}, is ${verdict} better than the runner-up, ${second.name}.`;
+  if (!first || (methods.length > 1 && comparison.rows < FEWEST_ROWS))
+    return [...troubles, `${on}, the methods can't be compared. ${tooFew}`];
+  if (comparison.rows < FEWEST_ROWS)
+    return [...troubles, `${on}, ${percent(first.accuracy ?? 0)} of the answers are right. ${tooFew}`];
+  if (methods.length === 1) return [...troubles, `${on}, ${describeAlone(first)}.`];
+  return best < POOR ? [...troubles, ...ranked(facts, on)] : [...ranked(facts, on), ...troubles];
 }
 
-function againstBaseline(methods: Contender[], rows: number): string {
-  const [baseline, ...others] = methods as [Contender, ...Contender[]];
-  const on = `On ${counted(rows, "question")}`;
-  if (others.length === 0) return `${on}, ${describeAlone(baseline)}.`;
-  const clear = others.filter(({ difference }) => isClear(difference?.aurc, rows));
-  const best = maxBy(
-    clear.filter(({ difference }) => (difference?.aurc?.value ?? 0) < 0),
-    ({ aurc }) => -(aurc ?? 1),
+/** The rows that verdicts rest on. */
+export function answeredText({ rows, methods, comparison }: Facts): string {
+  const questions = counted(rounded(comparison.rows), "question");
+  if (comparison.rows === rows) return questions;
+  return `the ${questions} that ${methods.length > 1 ? "each compared method" : "it"} answered`;
+}
+
+function unansweredIn({ methods, rows }: Facts): string | false {
+  const often = methods.filter(({ unanswered }) => unanswered >= rows * MANY);
+  const shares = [...groupBy(often, ({ unanswered }) => percent(unanswered / rows))].map(
+    ([share, alike]) =>
+      `${share} of the questions${alike.length < methods.length ? ` with ${listed(alike.map(({ name }) => name))}` : ""}`,
   );
-  if (best) return `${on}, ${betterThan(best, [baseline])}.`;
-  const level = others.filter((method) => !clear.includes(method));
-  if (level.length === 0) return `${on}, ${betterThan(baseline, clear)}.`;
-  const tied = [baseline, ...level];
-  const cheapest = new Set(tied.map(({ calls }) => calls)).size > 1 && maxBy(tied, ({ calls = 0 }) => -calls);
-  const worse = clear.length > 0 ? `; ${names(clear)} ${clear.length > 1 ? "are" : "is"} clearly worse` : "";
-  return `${on}, there is no clear difference in mean risk between ${names(tied)}${cheapest ? `, and ${cheapest.name} takes the fewest calls` : ""}${worse}.`;
+  return shares.length > 0 && `${listed(shares)} got no answer, which counts as wrong.`;
 }
 
-function betterThan(winner: Contender, losers: Contender[]): string {
-  const risk = ({ aurc }: Contender) => (aurc ?? 0).toFixed(3);
-  const calls = ({ calls = 0 }: Contender) => Number(calls.toFixed(1));
-  const theirs = listed(losers.map((loser) => String(calls(loser))));
-  const cost = winner.calls === undefined ? "" : `, for ${counted(calls(winner), "call")} a question against ${theirs}`;
-  return `${winner.name} is clearly better than ${names(losers)}: a mean risk of ${risk(winner)} against ${listed(losers.map(risk))}${cost}`;
+function costText({ calls = 0, cost }: Contender): string {
+  return `${counted(rounded(calls), "call")} a question${cost ? `, or ${dollars(cost * 1000)} for 1,000` : ""}`;
 }
 
-function describeAlone({ accuracy, auroc, ece, eceNoiseFloor, intervals }: Contender): string {
+/** The best method against each of the others, and no other pair. */
+function ranked({ methods, comparison }: Facts, on: string): string[] {
+  const entries = comparison.ranking.flatMap(({ name, aurc }) =>
+    methods.filter((method) => method.name === name).map((method) => ({ ...method, risk: (aurc ?? 0).toFixed(3) })),
+  );
+  const [best, ...others] = entries;
+  if (!best) return [];
+  const absent = methods.map(({ name }) => name).filter((name) => !entries.some((one) => one.name === name));
+  const beaten = beatenBy(best.name, comparison);
+  const level = others.filter(({ name }) => !beaten.includes(name));
+  const withRisks = (some: typeof others) => listed(some.map(({ name, risk }) => `${name} (${risk})`));
+  const verdicts = [
+    beaten.length > 0 && `is clearly better than ${withRisks(others.filter((one) => !level.includes(one)))}`,
+    level.length > 0 && `shows no clear difference from ${withRisks(level)}`,
+  ].filter(Boolean);
+  const cheapest = maxBy([best, ...level], ({ calls = 0 }) => -rounded(calls)) ?? best;
+  return [
+    `${best.name} ranks first, with a mean risk of ${best.risk}${best.calls === undefined ? "" : ` for ${costText(best)}`}.`,
+    others.length > 0 && `${on}, it ${verdicts.join(", and ")}.`,
+    cheapest !== best &&
+      `Of those that are level with it, ${cheapest.name} takes the fewest calls: ${costText(cheapest)}.`,
+    absent.length > 0 && `${listed(absent)} answered too few of the same questions to be compared.`,
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+function describeAlone({ accuracy, auroc, ece, eceNoiseFloor, intervals }: Figures): string {
   const right = `${percent(accuracy ?? 0)} of the answers are right`;
   if (auroc === null) return `${right}, so nothing shows whether the confidence tells right from wrong`;
   const separates = (intervals.auroc?.low ?? 0) > 0.5;

@@ -7,13 +7,15 @@ interface Page {
   command: string;
   source?: string;
   headline: string;
+  /** The rest of the headline, in smaller type. */
+  more?: string;
   facts?: string;
   body: Markup;
   script?: string;
 }
 
 /** One HTML page that needs nothing else, and may load nothing. */
-export function wholePage({ command, source, headline, facts, body, script }: Page): string {
+export function wholePage({ command, source, headline, more, facts, body, script }: Page): string {
   const policy = `default-src 'none'; style-src 'unsafe-inline'${script ? "; script-src 'unsafe-inline'" : ""}`;
   return html`<!doctype html>
 <html lang="en">
@@ -27,7 +29,7 @@ export function wholePage({ command, source, headline, facts, body, script }: Pa
 <body>
 <header>
   <p><span class="brand">howsure</span> ${command}${source && html` on <bdi>${source}</bdi>`}</p>
-  <h1>${headline}</h1>
+  <h1>${headline}${more && html` <small>${more}</small>`}</h1>
   ${facts && html`<p class="muted">${facts}</p>`}
 </header>
 <main>${body}</main>
@@ -40,7 +42,9 @@ ${script && html`<script>${new Markup(script)}</script>`}
 /** What a cell holds: a name, which may be a user's and of any length, a few words of ours, or a figure. */
 type Column = [title: string, kind: "name" | "words" | "figure"];
 
-/** The first cell names its row. A long table scrolls by itself, and takes the focus so that the keyboard can scroll it. */
+const OPEN_ROWS = 12;
+
+/** The first cell names its row. No table scrolls by itself, since a phone shows no scroll bar: a long one folds its end. */
 export function table(label: string, columns: Column[], rows: (Markup | string | number)[][]): Markup {
   const width = columns.length > 7 ? "widest" : columns.length > 4 ? "wide" : "";
   const cells = (row: (typeof rows)[number]) =>
@@ -48,10 +52,13 @@ export function table(label: string, columns: Column[], rows: (Markup | string |
       if (index === 0) return html`<th scope="row" dir="auto">${row[0]}</th>`;
       return html`<td class="${kind}"${kind === "name" && html` dir="auto"`}${width && html` data-column="${title}"`}>${row[index]}</td>`;
     });
-  return html`<div class="scroll" tabindex="0" role="region" aria-label="${label}"><table class="${width}">
+  const part = (some: typeof rows) => html`<table class="${width}" aria-label="${label}">
 <thead><tr>${columns.map(([title, kind]) => html`<th scope="col" class="${kind}">${title}</th>`)}</tr></thead>
-<tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
-</table></div>`;
+<tbody>${some.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
+</table>`;
+  if (rows.length <= OPEN_ROWS * 1.5) return part(rows);
+  const rest = rows.slice(OPEN_ROWS);
+  return html`${part(rows.slice(0, OPEN_ROWS))}<details class="rest"><summary>The other ${rest.length}</summary>${part(rest)}</details>`;
 }
 
 /** A table of the terminal's, whose first row is the header. */
@@ -69,4 +76,4 @@ export const key = (name: string, colour: string) => html`<span class="key" styl
 /** For the heading of a list that is cut short. */
 export const partOf = (shown: number, count: number) => (count > shown ? ` (${shown} of ${withCommas(count)})` : "");
 
-export const withCommas = (count: number) => count.toLocaleString("en");
+export const withCommas = (count: number) => count.toLocaleString("en", { maximumFractionDigits: 1 });

@@ -2,6 +2,7 @@ import { LETTERS } from "../core/limits.js";
 import type { GradedAnswer } from "../records/run.js";
 import { clip, counted, percent } from "../util/format.js";
 import { maxBy } from "../util/lists.js";
+import { rounded } from "./finding.js";
 import { html, type Markup } from "./html.js";
 import { partOf, withCommas } from "./layout.js";
 import type { Entry, MethodView } from "./views.js";
@@ -17,11 +18,11 @@ addEventListener("beforeprint", () => {
 });
 `;
 
-export function mistakesList({ mistakes, unanswered, hasClaims }: MethodView, redact: boolean): Markup {
+export function mistakesList({ mistakes, figures: { unanswered }, hasClaims }: MethodView, redact: boolean): Markup {
   const { shown, count, tied } = mistakes;
   const none =
     unanswered > 0 &&
-    html`<p>${counted(unanswered, "row")} got no answer${hasClaims && " or had nothing to check"}, which counts as wrong.</p>`;
+    html`<p>${counted(rounded(unanswered), "row")} got no answer${hasClaims && " or had nothing to check"}, which counts as wrong.</p>`;
   const last = percent(shown.at(-1)?.outcome.confidence ?? 0, 1);
   return html`<h3>The most confident mistakes${partOf(shown.length, count)}</h3>
     ${none}
@@ -30,12 +31,13 @@ export function mistakesList({ mistakes, unanswered, hasClaims }: MethodView, re
     ${shown.map((mistake) => mistakeItem(mistake, redact))}`;
 }
 
-function mistakeItem({ row, outcome }: Entry, redact: boolean): Markup {
+function mistakeItem({ row, outcome, times }: Entry, redact: boolean): Markup {
+  const place = `${row.place}${times ? `, wrong ${times}` : ""}`;
   if (redact || (row.question === undefined && outcome.answer === undefined))
-    return html`<p><b>${percent(outcome.confidence, 1)}</b> ${row.place}</p>`;
+    return html`<p><b>${percent(outcome.confidence, 1)}</b> ${place}</p>`;
   return html`<details>
     ${summaryOf(row, outcome)}
-    <p class="muted">${row.place}</p>
+    <p class="muted">${place}</p>
     ${row.question && row.question !== titleOf(row) && html`<p class="text muted">${clip(row.question, 2000)}</p>`}
     ${outcome.answer !== undefined && html`<p>Answered: <b><bdi>${clip(outcome.answer, 600)}</bdi></b></p>`}
     ${row.expected !== undefined && html`<p>Right answer: <b><bdi>${clip(row.expected, 600)}</bdi></b></p>`}
@@ -60,7 +62,7 @@ export function weakAnswersList({ weak }: MethodView, redact: boolean): Markup |
   );
 }
 
-const titleOf = ({ question, place }: Entry["row"]) => (question ?? place).replace(/^(.{110})...+/su, "$1…");
+const titleOf = ({ question, place }: Entry["row"]) => clip(question ?? place, 110);
 
 function summaryOf(row: Entry["row"], { confidence }: GradedAnswer): Markup {
   return html`<summary><b>${percent(confidence, 1)}</b> <bdi>${titleOf(row)}</bdi></summary>`;

@@ -1,13 +1,15 @@
 import type { Run } from "../records/run.js";
 import { groupBy } from "../util/lists.js";
 import { methodColour, riskChart, sizesChart } from "./charts.js";
+import { findingOf, listed } from "./finding.js";
 import { html, type Markup } from "./html.js";
 import { chart, gridTable, key, wholePage } from "./layout.js";
 import { methodSection } from "./method-section.js";
 import { PRINT_SCRIPT } from "./mistakes.js";
+import { withoutNames } from "./redact.js";
 import { SLIDER_SCRIPT } from "./slider.js";
 import { type Summary, scoredRows, summarize } from "./summary.js";
-import { differenceTables, type Grid, methodsTable, notesOn } from "./tables.js";
+import { comparisonNote, differencesTable, type Grid, methodsTable, notesOn, rankingTable } from "./tables.js";
 import { type MethodView, methodView } from "./views.js";
 
 export interface PageOptions {
@@ -31,9 +33,11 @@ const REDACTED =
   "This page is redacted. It holds no question, reply or answer. Each label, group or field has a number in place of its name, the same under every method.";
 
 /** The report as one HTML page that needs nothing else. */
-export function reportPage(run: Run, { redact = false, summary = summarize(run) }: PageOptions = {}): string {
+export function reportPage(given: Run, { redact = false, summary = summarize(given) }: PageOptions = {}): string {
+  const run = redact ? withoutNames(given) : given;
+  const [headline = "", ...more] = findingOf(summary);
   const rows = scoredRows(run);
-  const views = run.methods.map((_, index) => methodView(run, rows, index));
+  const views = run.methods.map((_, index) => methodView(run, rows, index, summary));
   const facts = [
     run.model && [run.model.id, ...(run.model.panel ?? [])].join(", "),
     run.model?.escalate && `escalating to ${run.model.escalate}`,
@@ -44,7 +48,8 @@ export function reportPage(run: Run, { redact = false, summary = summarize(run) 
   return wholePage({
     command: "report",
     source: run.source,
-    headline: summary.finding,
+    headline,
+    more: more.join(" "),
     facts: facts.filter(Boolean).join(" · "),
     body: html`${redact && html`<p class="muted">${REDACTED}</p>`}
       ${warningsOf(run, redact)}
@@ -59,12 +64,14 @@ function warningsOf({ model, warnings = [] }: Run, redact: boolean): Markup | fa
   const served = model?.servedBy ?? [];
   const changed =
     served.length > 1 &&
-    html`<p>The model changed during the run, so these figures mix the replies of ${new Intl.ListFormat("en").format(served)}.</p>`;
-  const listed =
+    html`<p>The model changed during the run, so these figures mix the replies of ${listed(served)}.</p>`;
+  // A count of replies is that of the first question which had any such, and would pass for that of the run.
+  const general = (message: string) => message.replace(/^\d+ of \d+ replies/, "Some replies");
+  const given =
     warnings.length > 0 &&
-    html`<p>The run gave warnings. Each is shown once, as it was first given.</p>
-    ${warnings.map(({ code, message }) => html`<p><code>${code}</code> ${!redact && message}</p>`)}`;
-  return (changed || listed) && html`<aside class="notice" aria-label="Warnings">${changed}${listed}</aside>`;
+    html`<p>The run gave warnings. Each is shown once.</p>
+    ${warnings.map(({ code, message }) => html`<p><code>${code}</code> ${!redact && general(message)}</p>`)}`;
+  return (changed || given) && html`<aside class="notice" aria-label="Warnings">${changed}${given}</aside>`;
 }
 
 function comparison(summary: Summary, views: MethodView[]): Markup {
@@ -91,14 +98,19 @@ function comparison(summary: Summary, views: MethodView[]): Markup {
     ${notesOn(summary).map((note) => html`<p class="muted">${note}</p>`)}
     <dl class="muted">${TERMS.map(([term, meaning]) => html`<div><dt>${term}</dt><dd>${meaning}</dd></div>`)}</dl>
     ${charts.length > 0 && html`<p>${views.map(({ name }, index) => key(name, methodColour(index)))}</p><div class="charts">${charts}</div>`}
-    ${differenceTables(summary).map(tableForEachPair)}
+    ${summary.comparison.pairs.length > 0 && html`<h3>Which is better</h3><p class="muted">${comparisonNote(summary)}</p>`}
+    ${gridTable("The methods by mean risk", rankingTable(summary))}
+    ${tableForEachPair(differencesTable(summary))}
   </section>`;
 }
 
-/** The pair of methods becomes a heading, which leaves few enough columns for a phone. */
-function tableForEachPair([first = [], ...lines]: Grid): Markup[] {
-  const [against, ...header] = first;
-  return [...groupBy(lines, ([method]) => `${method} ${against}`)].map(
-    ([pair, own]) => html`<h3>${pair}</h3>${gridTable(pair, [header, ...own.map((cells) => cells.slice(1))])}`,
-  );
+/** The pair of methods becomes a heading, which leaves few enough columns for a phone. Many pairs are folded. */
+function tableForEachPair([header = [], ...lines]: Grid): Markup[] {
+  return [...groupBy(lines, ([pair = ""]) => pair)].map(([pair, own], _, { length }) => {
+    const table = gridTable(
+      pair,
+      [header, ...own].map((cells) => cells.slice(1)),
+    );
+    return length > 3 ? html`<details><summary>${pair}</summary>${table}</details>` : html`<h3>${pair}</h3>${table}`;
+  });
 }

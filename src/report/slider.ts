@@ -2,17 +2,12 @@ import { counted } from "../util/format.js";
 import { at } from "../util/lists.js";
 import { html, type Markup } from "./html.js";
 import { withCommas } from "./layout.js";
-import type { Stops, Tally } from "./stops.js";
+import { type Stops, type Tally, thresholdText } from "./stops.js";
 import type { MethodView } from "./views.js";
 
 /** A share that is not all or nothing never shows as 100% or as 0%. */
 export function shareText(part: number, whole: number): string {
   return `${Math.min(part < whole ? 99.9 : 100, Math.max(part > 0 ? 0.1 : 0, (100 * part) / whole)).toFixed(1)}%`;
-}
-
-/** As `--threshold` takes it, with every digit. */
-export function thresholdText(threshold: number): string {
-  return `${(threshold * 100).toFixed(8).replace(/\.?0+$/, "")}%`;
 }
 
 /** Text that follows the slider. It is written out for the first position, so that it reads without a script. */
@@ -32,7 +27,7 @@ export function passingCells(stops: Stops, { count, passed, wrongPassed }: Tally
 
 function sentence({ count, passed: allPassed, wrongPassed }: Tally, stop: number): string {
   const [passed, wrong] = [at(allPassed, stop), at(wrongPassed, stop)];
-  const rest = Number((count - passed).toFixed(1));
+  const rest = count - passed;
   return [
     `${withCommas(passed)} of ${counted(count, "row")} ${passed === 1 ? "passes" : "pass"} (${shareText(passed, count)}),`,
     `and ${withCommas(wrong)} of those ${wrong === 1 ? "is" : "are"} wrong (${shareText(wrong, passed || 1)}).`,

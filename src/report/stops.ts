@@ -13,7 +13,7 @@ export interface Stops {
   breaksTies: boolean;
 }
 
-/** Each is a mean over the seeds. `passed` and `wrongPassed` have one count for each stop. */
+/** Each is an exact mean over the seeds. `passed` and `wrongPassed` have one count for each stop. */
 export interface Tally {
   count: number;
   wrong: number;
@@ -34,14 +34,30 @@ export function barring({ bound }: Run, { scale }: Run["methods"][number], outco
     answer === null || (decision === "review" && (confidence === 0 || (barsUnread && confidenceUnread === true)));
 }
 
+const hasTieBreaks = ({ settings, scale }: Run["methods"][number]) =>
+  settings?.read === "stated" && scale !== "calibrated";
+
+/** The threshold that made a run's decisions. A profile, a table and an earlier release's run don't give it. */
+export function thresholdOf(run: Run, method: Run["methods"][number], outcomes: GradedAnswer[]): number | undefined {
+  if (run.threshold !== undefined) return run.threshold;
+  const isBarred = barring(run, method, outcomes);
+  let [highestHeld, lowestAccepted] = [-1, 2];
+  for (const one of outcomes) {
+    if (one.decision === "accept") lowestAccepted = Math.min(lowestAccepted, one.confidence);
+    else if (!isBarred(one, one.confidence)) highestHeld = Math.max(highestHeld, one.confidence);
+  }
+  return lowestAccepted > 1 ? undefined : roundestBetween(highestHeld, lowestAccepted, hasTieBreaks(method));
+}
+
 /** A stop for each confidence that occurs. Of very many it takes an even choice, and the round ones. */
-export function stopsOf({ settings, scale }: Run["methods"][number], candidates: Candidate[]): Stops {
-  const breaksTies = settings?.read === "stated" && scale !== "calibrated";
+export function stopsOf(method: Run["methods"][number], candidates: Candidate[], own?: number): Stops {
+  const breaksTies = hasTieBreaks(method);
   const open = candidates.filter(({ isBarred }) => !isBarred);
   const levels = [...new Set(new Float64Array(open.map(({ confidence }) => confidence)).sort())];
   const all = levels.flatMap((level, index) => roundestBetween(levels[index - 1] ?? -1, level, breaksTies) ?? []);
-  const thresholds = all.length > MOST_STOPS ? thinned(all) : all;
-  const start = thresholds.findIndex((threshold) => threshold >= START);
+  const offered = all.length > MOST_STOPS ? thinned(all) : all;
+  const thresholds = [...new Set([...offered, ...(own === undefined || all.length === 0 ? [] : [own])])];
+  const start = thresholds.sort((a, b) => a - b).findIndex((threshold) => threshold >= (own ?? START));
   return { thresholds, start: start < 0 ? thresholds.length - 1 : start, breaksTies };
 }
 
@@ -64,7 +80,7 @@ function thinned(all: number[]): number[] {
 }
 
 export function tallyOf(candidates: Candidate[], { thresholds, breaksTies }: Stops, seeds: number): Tally {
-  const perSeed = (count: number) => Number((count / seeds).toFixed(1));
+  const perSeed = (count: number) => count / seeds;
   const passing = (some: Candidate[]) => {
     const rising = new Float64Array(
       some.filter(({ isBarred }) => !isBarred).map(({ confidence }) => confidence),
@@ -82,4 +98,9 @@ export function tallyOf(candidates: Candidate[], { thresholds, breaksTies }: Sto
     passed: passing(candidates),
     wrongPassed: passing(wrong),
   };
+}
+
+/** As `--threshold` takes it, with every digit. */
+export function thresholdText(threshold: number): string {
+  return `${(threshold * 100).toFixed(8).replace(/\.?0+$/, "")}%`;
 }

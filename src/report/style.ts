@@ -25,6 +25,7 @@ export const STYLE = `${THEME}
 body { margin: 0 auto; max-width: 70rem; padding: 1.25rem 1.5rem 3rem; }
 .brand { margin-right: .4rem; color: var(--accent); font-size: 1.15rem; font-weight: 700; letter-spacing: -.02em; }
 h1 { margin: 1rem 0 .5rem; font-size: clamp(1.15rem, 3.4vw, 1.6rem); line-height: 1.3; letter-spacing: -.02em; }
+h1 small { display: block; margin-top: .4rem; font-size: 1rem; font-weight: 400; line-height: 1.45; letter-spacing: 0; }
 h2 { margin: 0 0 .6rem; font-size: 1.25rem; font-weight: 600; }
 h3 { margin: 1.5rem 0 .4rem; font-size: 1rem; font-weight: 600; }
 p { margin: .4rem 0; }
@@ -33,10 +34,9 @@ section { margin-top: 1rem; padding: 1.25rem 1.5rem; border: 1px solid var(--lin
 .muted, figcaption span { color: var(--muted); font-size: .85rem; }
 .notice { margin-top: 1rem; padding: .4rem 1rem; border-radius: .5rem; background: var(--doubt-soft); color: var(--doubt); }
 .notice code { padding: 0; background: none; font-weight: 600; }
-.scroll { margin: .6rem 0; max-height: 30rem; overflow: auto; }
-table { width: 100%; border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
+table { margin: .6rem 0; width: 100%; border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .4rem 0 .4rem 1rem; border-bottom: 1px solid var(--line); font-weight: 400; text-align: start; }
-thead th { position: sticky; top: 0; background: var(--card); color: var(--muted); vertical-align: bottom; }
+thead th { color: var(--muted); vertical-align: bottom; }
 tr > :first-child { padding-left: 0; text-align: start; }
 thead th, .words, .figure { overflow-wrap: normal; }
 tbody th { min-width: 6em; }
@@ -60,7 +60,8 @@ svg { width: 100% !important; height: auto; background: none !important; font-fa
 details { padding: .45rem 0; border-bottom: 1px solid var(--line); }
 summary { cursor: pointer; }
 summary b { margin-right: .4rem; font-variant-numeric: tabular-nums; }
-details > :not(summary) { margin-left: 1.1rem; }
+.corrections { margin: 0; padding-left: 1.4rem; }
+details > :not(summary, table) { margin-left: 1.1rem; }
 details :is(ol, ul) { margin-block: 0; padding-left: 1.6rem; }
 details li { margin: .5rem 0; }
 .weak { color: var(--doubt); }
@@ -78,9 +79,7 @@ details li { margin: .5rem 0; }
   :root { --page: #fff; font-size: 10pt; }
   body { max-width: none; padding: 0; print-color-adjust: exact; }
   section { margin-top: 1.5rem; padding: 1rem 0 0; border-width: 1px 0 0; border-radius: 0; }
-  .scroll { max-height: none; overflow: visible; }
   th, td { padding: .2rem 0 .2rem .6rem; }
-  thead th { position: static; }
   .charts { display: block; orphans: 1; widows: 1; }
   figure { display: inline-block; width: 49%; padding: 0 1rem 1rem 0; vertical-align: bottom; }
   .slider input { display: none; }

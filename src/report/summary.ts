@@ -2,30 +2,36 @@ import { failedCall } from "../core/errors.js";
 import { addCost } from "../core/price.js";
 import { replay } from "../records/replay.js";
 import type { GradedAnswer, Run } from "../records/run.js";
+import { type Correction, commonestCorrections } from "../review/corrections.js";
 import type { BoundVerdict } from "../stats/audit.js";
 import { testBothWays } from "../stats/audit.js";
 import type { Intervals } from "../stats/bootstrap.js";
 import { bootstrap } from "../stats/bootstrap.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { accuracy, meanMetrics, metrics } from "../stats/metrics.js";
+import { display } from "../util/json.js";
 import { at, groupBy, mean, range } from "../util/lists.js";
-import type { Contender, ShownMetrics } from "./finding.js";
-import { findingOf } from "./finding.js";
+import { type Comparison, compareAnswers, figuresOf, NOT_FOR_RANKS, type ShownMetrics } from "./comparison.js";
+import { type Contender, findingOf } from "./finding.js";
+import { withoutNames } from "./redact.js";
+import { thresholdOf } from "./stops.js";
 
 export interface MethodSummary extends Contender {
   scale: string;
+  /** This method less the first on all the rows, with paired intervals. Absent for the first. */
+  difference?: Intervals;
   /** Rows without an answer flatter AUROC, so the figures without them are given too. */
   answeredOnly?: ShownMetrics;
   /** The mean of the single variants' own metrics: the CAPE paper's BASE. */
   members?: Metrics;
   ambiguity?: number;
   tokens?: number;
-  /** For one question, in US dollars, without a cache. Null where a price is unknown. */
-  cost?: number | null;
   /** The share of the rows that a dearer model answered. */
   escalated?: number;
   /** With a threshold or a profile: the share accepted, and the share of those that is wrong. */
   accepted?: {
+    /** As it was given, or else the roundest one that makes these decisions, if any does. */
+    threshold?: number;
     coverage: number;
     error: number | null;
     certified: boolean;
@@ -35,6 +41,8 @@ export interface MethodSummary extends Contender {
   };
   /** Where the rows have a `group`: the same for each, the least accurate first. */
   groups?: ({ name: string; rows: number; accuracy: number } & Pick<MethodSummary, "accepted">)[];
+  /** The commonest wrong labels, with the right one for each. A row counts once, in however many seeds it was wrong. */
+  corrections?: Correction[];
 }
 
 export interface Summary {
@@ -44,14 +52,20 @@ export interface Summary {
   /** Rows left out of every method's figures because some call failed. */
   failedRows: number;
   methods: MethodSummary[];
-  /** With three methods or more: the one with the lowest mean risk, less the next best. */
-  runnerUp?: { winner: string; name: string; difference: Intervals };
+  comparison: Comparison;
+}
+
+export interface SummaryOptions {
+  /** Leaves out everything that comes from a row. Groups are numbered in place of their names. */
+  redact?: boolean;
+  /** The run with the labels that were not drawn at random too. They measure nothing, but they show what was corrected. */
+  labelled?: Run;
 }
 
 export type ScoredRow = Omit<Run["rows"][number], "outcomes"> & { outcomes: GradedAnswer[][] };
 
 const MOST_REPLAYED = 5000;
-const NOT_FOR_RANKS = { ece: null, eceEqualWidth: null, overconfidence: null, brier: null };
+const MOST_LABELS = 100;
 
 /** The rows that no method failed on, so that all are compared on the same ones. */
 export function scoredRows(run: Run): ScoredRow[] {
@@ -84,67 +98,61 @@ export function canReplay({ settings, scale }: Run["methods"][number], runs: Gra
   );
 }
 
-/** The metrics of a run, each method against the first. */
-export function summarize(run: Run): Summary {
+/** The metrics of a run, and its verdicts. Every sentence and table of the report is drawn from this. */
+export function summarize(given: Run, { redact, labelled }: SummaryOptions = {}): Summary {
+  const run = redact ? withoutNames(given) : given;
   const rows = scoredRows(run);
   const all = run.methods.map((_, method) => runsOf(rows, method));
-  const resampled = bootstrap(all);
-  const methods = run.methods.map((method, index): MethodSummary => {
-    const runs = at(all, index);
-    const { observed, noiseFloor, metrics: intervals, difference } = at(resampled, index);
-    const hidden = method.scale === "rank" ? NOT_FOR_RANKS : {};
+  const entrants = bootstrap(all).map((resampled, index) => {
+    const [{ name, scale }, runs] = [at(run.methods, index), at(all, index)];
+    return { name, isRank: scale === "rank", runs, resampled, calls: costOf(runs.flat()).calls };
+  });
+  const methods = entrants.map(({ name, isRank, runs, resampled }, index): MethodSummary => {
+    const method = at(run.methods, index);
     const answered = runs.map((outcomes) => outcomes.filter(({ answer }) => answer !== null));
     const unanswered = rows.length - mean(answered.map(({ length }) => length));
+    const measured = answered.filter(({ length }) => unanswered > 0 && length > 0).map(metrics);
     const decides = hasThreshold(runs.flat());
     return {
-      name: method.name,
+      name,
       scale: method.scale,
-      ...observed,
-      ...hidden,
-      eceNoiseFloor: method.scale === "rank" ? null : noiseFloor,
-      intervals: { ...intervals, ...hidden },
+      ...figuresOf(resampled, isRank),
       ...(index > 0 && {
-        difference: { ...difference, ...hidden, ...(at(run.methods, 0).scale === "rank" && NOT_FOR_RANKS) },
+        difference: { ...resampled.difference, ...((isRank || at(entrants, 0).isRank) && NOT_FOR_RANKS) },
       }),
       unanswered,
-      ...(unanswered > 0 &&
-        answered.every(({ length }) => length > 0) && {
-          answeredOnly: { ...meanMetrics(answered.map(metrics)), ...hidden },
-        }),
+      ...(measured.length > 0 && { answeredOnly: { ...meanMetrics(measured), ...(isRank && NOT_FOR_RANKS) } }),
       ...(canReplay(method, runs) && ensembleFigures(runs)),
       ...costOf(runs.flat()),
-      ...withVerdict(
-        decides ? decisionsOf(runs.flat()) : {},
-        at(runs, 0).map((outcome, row) => ({ ...outcome, isRepeat: at(rows, row).isRepeat })),
-        run,
-      ),
+      ...(decides && { accepted: acceptedBy(run, rows, index) }),
       ...groupsOf(rows, index, decides),
+      ...(!redact && correctionsOf(labelled ? scoredRows(labelled) : rows, index)),
     };
   });
-  const [first = 0, second = 0] = [...methods.keys()].sort(
-    (a, b) => (at(methods, a).aurc ?? 1) - (at(methods, b).aurc ?? 1),
-  );
-  const runnerUp = methods.length > 2 && {
-    winner: at(methods, first).name,
-    name: at(methods, second).name,
-    difference: {
-      ...at(bootstrap([at(all, second), at(all, first)]), 1).difference,
-      ...([first, second].some((index) => at(methods, index).scale === "rank") && NOT_FOR_RANKS),
-    },
-  };
-  const failedRows = run.rows.length - rows.length;
-  return {
-    finding: findingOf(
-      methods,
-      rows.length,
-      failedRows,
-      runnerUp && first !== 0 && second !== 0 ? runnerUp : undefined,
-    ),
-    ...(runnerUp && { runnerUp }),
+  const facts = {
     rows: rows.length,
-    failedRows,
+    failedRows: run.rows.length - rows.length,
     methods,
+    comparison: compareAnswers(entrants),
   };
+  return { finding: findingOf(facts).join(" "), ...facts };
+}
+
+/** Whether the right answers are labels: a few repeat, or are among choices, or very many mostly repeat. */
+export function hasLabels(rows: ScoredRow[]): boolean {
+  const keyed = rows.filter(({ expected }) => expected !== undefined);
+  const { size } = new Set(keyed.map(({ expected }) => display(expected)));
+  if (size > MOST_LABELS) return size <= keyed.length * 0.7;
+  return size < keyed.length || keyed.some(({ outcomes }) => outcomes[0]?.[0]?.variants?.[0]?.choices.length);
+}
+
+function correctionsOf(rows: ScoredRow[], method: number): Pick<MethodSummary, "corrections"> {
+  const corrected = rows.flatMap(({ expected, question = "", outcomes }) => {
+    const wrong = at(outcomes, method).filter(({ correct, answer, fields }) => !correct && answer != null && !fields);
+    const given = new Set(expected === undefined ? [] : wrong.map(({ answer }) => display(answer)));
+    return [...given].map((from) => ({ from, to: display(expected), example: question }));
+  });
+  return corrected.length > 0 && hasLabels(rows) ? { corrections: commonestCorrections(corrected) } : {};
 }
 
 export function ensembleSize(runs: GradedAnswer[][]): number {
@@ -188,35 +196,38 @@ function hasThreshold(outcomes: GradedAnswer[]): boolean {
   return outcomes.length > 0 && outcomes.every(({ decision }) => decision);
 }
 
-function decisionsOf(outcomes: GradedAnswer[]): Pick<MethodSummary, "accepted"> {
+function decisionsOf(outcomes: GradedAnswer[]): NonNullable<MethodSummary["accepted"]> {
   const accepted = outcomes.filter(({ decision }) => decision === "accept");
-  const error = accepted.length > 0 ? mean(accepted.map(({ correct }) => +!correct)) : null;
   return {
-    accepted: {
-      coverage: accepted.length / outcomes.length,
-      error,
-      certified: outcomes.every(({ certified }) => certified),
-    },
+    coverage: accepted.length / outcomes.length,
+    error: accepted.length > 0 ? mean(accepted.map(({ correct }) => +!correct)) : null,
+    certified: outcomes.every(({ certified }) => certified),
   };
 }
 
-/** Tests the profile's bound. Other seeds ask the same questions again, so they add no evidence. */
-function withVerdict(
-  { accepted }: Pick<MethodSummary, "accepted">,
-  rows: (GradedAnswer & { isRepeat?: boolean })[],
-  { bound }: Run,
-): Pick<MethodSummary, "accepted"> {
-  if (!accepted || !bound) return accepted ? { accepted } : {};
-  const passed = rows.filter(({ decision }) => decision === "accept");
-  const verdict = testBothWays(passed, bound);
-  return { accepted: { ...accepted, ...bound, verdict } };
+/** A profile's bound is tested on the first seed. The others ask the same questions again, so they add no evidence. */
+function acceptedBy(run: Run, rows: ScoredRow[], method: number): MethodSummary["accepted"] {
+  const outcomes = runsOf(rows, method).flat();
+  const passed = rows
+    .map(({ outcomes, isRepeat }) => ({ ...at(at(outcomes, method), 0), isRepeat }))
+    .filter(({ decision }) => decision === "accept");
+  return {
+    threshold: thresholdOf(run, at(run.methods, method), outcomes),
+    ...decisionsOf(outcomes),
+    ...(run.bound && { ...run.bound, verdict: testBothWays(passed, run.bound) }),
+  };
 }
 
 function groupsOf(rows: ScoredRow[], method: number, decides: boolean): Pick<MethodSummary, "groups"> {
   if (rows.every(({ group }) => group === undefined)) return {};
   const groups = [...groupBy(rows, ({ group }) => group || "(none)")].map(([name, inside]) => {
     const outcomes = runsOf(inside, method).flat();
-    return { name, rows: inside.length, accuracy: accuracy(outcomes), ...(decides && decisionsOf(outcomes)) };
+    return {
+      name,
+      rows: inside.length,
+      accuracy: accuracy(outcomes),
+      ...(decides && { accepted: decisionsOf(outcomes) }),
+    };
   });
   return { groups: groups.sort((a, b) => a.accuracy - b.accuracy) };
 }

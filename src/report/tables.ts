@@ -1,9 +1,10 @@
+import { correctionText } from "../review/corrections.js";
 import { verdictText } from "../stats/audit.js";
-import type { Interval } from "../stats/intervals.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { counted, dollars, percent } from "../util/format.js";
-import type { ShownMetrics } from "./finding.js";
-import { FEWEST_ROWS, isClear } from "./finding.js";
+import { beatenBy, type Pair, type ShownMetrics } from "./comparison.js";
+import { answeredText, rounded } from "./finding.js";
+import { thresholdText } from "./stops.js";
 import type { MethodSummary, Summary } from "./summary.js";
 
 /** The report's tables as text cells, for the terminal and the page alike. The first row is the header. */
@@ -31,6 +32,12 @@ export function methodsTable({ methods }: Summary): Grid {
   const cost = ({ calls = 0, tokens = 0 }: MethodSummary) => (hasCost ? [calls.toFixed(1), tokens.toFixed(0)] : []);
   const hasPrice = methods.some(({ cost }) => cost);
   const price = ({ cost }: MethodSummary) => (hasPrice ? [cost == null ? "unknown" : dollars(cost * 1000)] : []);
+  const line = (method: MethodSummary) => [
+    method.name,
+    ...[...COMPARED.map(([name]) => method[name]), method.eceNoiseFloor, method.confidenceWhenWrong].map(figure),
+    ...cost(method),
+    ...price(method),
+  ];
   return [
     [
       "method",
@@ -40,41 +47,50 @@ export function methodsTable({ methods }: Summary): Grid {
       ...(hasCost ? ["calls", "tokens"] : []),
       ...(hasPrice ? ["1,000 rows cost"] : []),
     ],
-    ...methods.map((method) => [
-      method.name,
-      ...COMPARED.map(([name]) => figure(method[name])),
-      figure(method.eceNoiseFloor),
-      figure(method.confidenceWhenWrong),
-      ...cost(method),
-      ...price(method),
-    ]),
+    ...methods.flatMap((method) => {
+      const { name, answeredOnly } = method;
+      const answers = answeredOnly && {
+        ...method,
+        ...answeredOnly,
+        name: `${name}, answers only`,
+        eceNoiseFloor: null,
+      };
+      return answers ? [line(method), line(answers)] : [line(method)];
+    }),
   ];
 }
 
-/** Each method against the first, and then the best against the runner-up, unless that pair is in the first table. */
-export function differenceTables({ methods, rows, runnerUp }: Summary): Grid[] {
-  const baseline = methods[0]?.name ?? "";
-  const isNew = runnerUp && runnerUp.winner !== baseline && runnerUp.name !== baseline;
-  const second = isNew ? [differencesTable(runnerUp.name, [{ ...runnerUp, name: runnerUp.winner }], rows)] : [];
-  return [differencesTable(baseline, methods, rows), ...second];
+/** Every pair's verdict at a glance. With two methods, the headline has said it all. */
+export function rankingTable({ comparison }: Summary): Grid {
+  const lines = comparison.ranking.map(({ name, aurc }) => [
+    name,
+    figure(aurc),
+    beatenBy(name, comparison).join(", ") || "-",
+  ]);
+  return lines.length > 2 ? [["best first", "mean risk", "clearly better than"], ...lines] : [];
 }
 
-function differencesTable(against: string, methods: Pick<MethodSummary, "name" | "difference">[], rows: number): Grid {
+/** The pairs that hold the best method or the baseline, which is the first. */
+export function differencesTable({ methods, comparison: { pairs, ranking } }: Summary): Grid {
   const signed = (value: number) => `${value <= -0.0005 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
-  const verdict = (name: keyof Metrics, interval: Interval) => {
-    if (rows < FEWEST_ROWS) return "too few rows";
-    if (!isClear(interval, rows)) return "no clear difference";
-    return interval.value > 0 === (name === "accuracy" || name === "auroc") ? "better" : "worse";
-  };
-  const lines = methods.flatMap(({ name: method, difference }) =>
-    COMPARED.flatMap(([name, label]) => {
-      const interval = difference?.[name];
-      if (!interval) return [];
-      const span = `${signed(interval.low)} to ${signed(interval.high)}`;
-      return [[method, label, signed(interval.value), span, verdict(name, interval)]];
+  const isShown = ({ name, against }: Pair) =>
+    name === ranking[0]?.name || [name, against].includes(methods[0]?.name ?? "");
+  const lines = pairs.filter(isShown).flatMap(({ name, against, differences }) =>
+    COMPARED.flatMap(([metric, label]) => {
+      const gap = differences[metric];
+      const span = gap && `${signed(gap.low)} to ${signed(gap.high)}`;
+      return span ? [[`${name} against ${against}`, label, signed(gap.value), span, gap.verdict]] : [];
     }),
   );
-  return lines.length > 0 ? [[`against ${against}`, "metric", "difference", "95% interval", "verdict"], ...lines] : [];
+  return lines.length > 0 ? [["pair", "metric", "difference", "95% interval", "verdict"], ...lines] : [];
+}
+
+/** What the two tables above rest on. */
+export function comparisonNote(summary: Summary): string {
+  const { length } = summary.comparison.pairs;
+  const together =
+    length > 1 ? ` Each metric's intervals are widened, so that they hold for all ${length} pairs at once.` : "";
+  return length > 0 ? `The methods are compared on ${answeredText(summary)}.${together}` : "";
 }
 
 function groupsTable({ methods }: Summary): Grid {
@@ -92,24 +108,26 @@ function groupsTable({ methods }: Summary): Grid {
   return lines.length > 0 ? [head, ...lines] : [];
 }
 
-export function notesOn({ methods, failedRows }: Summary): string[] {
+export function notesOn({ methods, rows, failedRows }: Summary): string[] {
   const failed = failedRows > 0 ? [`${counted(failedRows, "row")} failed, and no method's figures include them.`] : [];
-  return [...failed, ...methods.flatMap(methodNotes)];
+  return [...failed, ...methods.flatMap((method) => methodNotes(method, rows))];
 }
 
-function methodNotes(method: MethodSummary): string[] {
+function methodNotes(method: MethodSummary, rows: number): string[] {
   const { name, scale, accuracy, unanswered, answeredOnly, members, accepted, escalated } = method;
-  const without = answeredOnly ? ` Without them: ${briefMetrics(answeredOnly)}.` : "";
+  const flatters = answeredOnly ? " That flatters its AUROC, so its answers are also measured by themselves." : "";
+  const level = accepted?.threshold === undefined ? "" : ` at a threshold of ${thresholdText(accepted.threshold)}`;
   const wrong = accepted?.error == null ? "" : `, and ${percent(accepted.error, 1)} of those are wrong`;
   return [
     scale === "rank" && `${name} only ranks answers, so it has no ECE or Brier score.`,
     accuracy === 1 && `${name} has no wrong answer, so it has no AUROC and no confidence if wrong.`,
     accuracy !== 1 && method.auroc === null && `${name} has no AUROC, which takes both right and wrong answers.`,
     unanswered > 0 &&
-      `${name} gave no answer on ${counted(Number(unanswered.toFixed(1)), "row")}, counted as wrong.${without}`,
+      `${name} gave no answer on ${rounded(unanswered)} of ${counted(rows, "row")}, counted as wrong.${flatters}`,
     members && `${name}'s variants, each alone: ${briefMetrics(members)}.`,
     escalated !== undefined && `${name} asked the dearer model on ${percent(escalated, 1)} of the rows.`,
-    accepted && `${name} accepts ${percent(accepted.coverage, 1)} of the answers${wrong}${standing(accepted)}`,
+    accepted &&
+      `${name} accepts ${percent(accepted.coverage, 1)} of the ${unanswered > 0 ? "rows" : "answers"}${level}${wrong}${standing(accepted)}`,
   ].filter((note) => typeof note === "string");
 }
 
@@ -140,9 +158,15 @@ export function reportText(summary: Summary): string {
   const parts = [
     summary.finding,
     alignedText(methodsTable(summary)),
-    ...differenceTables(summary).map(alignedText),
+    comparisonNote(summary),
+    alignedText(rankingTable(summary)),
+    alignedText(differencesTable(summary)),
     alignedText(groupsTable(summary)),
     notesOn(summary).join("\n"),
+    ...summary.methods.map(({ name, corrections = [] }, _, { length }) => {
+      const title = `The commonest corrections${length > 1 ? ` of ${name}` : ""}:`;
+      return corrections.length > 0 && [title, ...corrections.map(correctionText)].join("\n  ");
+    }),
   ];
   return parts.filter(Boolean).join("\n\n");
 }

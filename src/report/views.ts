@@ -5,9 +5,18 @@ import { type Bin, equalCountBins, type Metrics } from "../stats/level-metrics.j
 import { type Scored, toLevels } from "../stats/levels.js";
 import { meanMetrics, metrics, type RiskPoint, riskCoverage } from "../stats/metrics.js";
 import { display } from "../util/json.js";
-import { at, groupBy, mean, range } from "../util/lists.js";
+import { at, groupBy, maxBy, mean, range } from "../util/lists.js";
 import { barring, type Candidate, type Stops, stopsOf, type Tally, tallyOf } from "./stops.js";
-import { canReplay, ensembleSize, rowsToReplay, runsOf, type ScoredRow } from "./summary.js";
+import {
+  canReplay,
+  ensembleSize,
+  hasLabels,
+  type MethodSummary,
+  rowsToReplay,
+  runsOf,
+  type ScoredRow,
+  type Summary,
+} from "./summary.js";
 
 /** The first few of a list, and how many there are in all. */
 interface Some<T> {
@@ -18,6 +27,8 @@ interface Some<T> {
 export interface Entry {
   row: ScoredRow;
   outcome: GradedAnswer;
+  /** With several seeds: in how many of them the row was like this. */
+  times?: string;
 }
 
 /** What the page shows of one method, before any drawing. Its size doesn't grow with the rows. */
@@ -30,9 +41,7 @@ export interface MethodView {
   seeds: number;
   stops: Stops;
   overall: Tally;
-  /** The commonest pairs of a right label and the wrong one that was given for it. */
-  confusions: Some<{ expected: string; answer: string; rows: number }>;
-  unanswered: number;
+  figures: MethodSummary;
   groups: Some<Tally & { name: string }> & { kind: string };
   /** With the first 1, 2, 3... variants. */
   sizes: (Metrics & { size: number; calls: number; ambiguity: number })[];
@@ -44,15 +53,17 @@ export interface MethodView {
   mistakes: Some<Entry> & { tied: number };
 }
 
-const MOST_CONFUSIONS = 10;
 const CURVE_POINTS = 200;
 const MOST_GROUPS = 100;
 const MOST_MISTAKES = 10;
 
-export function methodView(run: Run, rows: ScoredRow[], index: number): MethodView {
+export function methodView(run: Run, rows: ScoredRow[], index: number, summary: Summary): MethodView {
   const method = at(run.methods, index);
   const runs = runsOf(rows, index);
   const outcomes = runs.flat();
+  const figures = at(summary.methods, index);
+  const answers = outcomes.filter(({ answer }) => answer !== null);
+  const bins = answers.length > 0 ? equalCountBins(toLevels(answers)) : [];
   const curve = riskCoverage(outcomes);
   const sample = rowsToReplay(runs);
   const replayable = canReplay(method, sample);
@@ -63,26 +74,24 @@ export function methodView(run: Run, rows: ScoredRow[], index: number): MethodVi
     isBarred: isBarred(outcome, confidence),
   });
   const candidates = outcomes.map((outcome) => candidate(outcome));
-  const stops = stopsOf(method, candidates);
+  const stops = stopsOf(method, candidates, figures.accepted?.threshold);
   const tally = (some: Candidate[]) => tallyOf(some, stops, runs.length);
-  const firstSeed = rows.map((row, position) => ({ row, outcome: at(at(runs, 0), position) }));
   return {
     name: method.name,
     isRank: method.scale === "rank",
-    bins: equalCountBins(toLevels(outcomes)).map((bin) => ({ ...bin, count: Math.round(bin.count / runs.length) })),
+    bins: bins.map((bin) => ({ ...bin, count: Number((bin.count / runs.length).toFixed(1)) })),
     seeds: runs.length,
     stops,
-    confusions: confusionsOf(firstSeed),
-    unanswered: firstSeed.filter(({ outcome }) => outcome.answer === null).length,
-    histogram: histogram(outcomes),
+    figures,
+    histogram: histogram(answers),
     curve: curve.filter((_, position) => (curve.length - 1 - position) % Math.ceil(curve.length / CURVE_POINTS) === 0),
     overall: tally(candidates),
     groups: groupTallies(rows, index, candidate, tally),
     sizes: replayable ? bySize(sample) : [],
     temperatures: replayable ? byTemperature(sample) : [],
     hasClaims: Boolean(method.settings?.claims),
-    weak: weakAnswers(firstSeed),
-    mistakes: mistakesOf(firstSeed),
+    weak: weakAnswers(rows, index),
+    mistakes: mistakesOf(rows, index),
   };
 }
 
@@ -96,38 +105,36 @@ function histogram(rows: Scored[]): MethodView["histogram"] {
   );
 }
 
-function mistakesOf(entries: Entry[]): MethodView["mistakes"] {
-  const all = entries
-    .filter(({ outcome }) => !outcome.correct && outcome.answer !== null)
-    .sort((a, b) => b.outcome.confidence - a.outcome.confidence);
+/** The rows that pass a test in any seed, each with the outcome that measures highest. Those come first. */
+function entriesWhere(
+  rows: ScoredRow[],
+  method: number,
+  test: (outcome: GradedAnswer) => unknown,
+  measure: (outcome: GradedAnswer) => number,
+): Entry[] {
+  const entries = rows.flatMap((row) => {
+    const bySeed = at(row.outcomes, method);
+    const found = bySeed.filter(test);
+    const outcome = maxBy(found, measure);
+    const times = bySeed.length > 1 ? `in ${found.length} of ${bySeed.length} seeds` : undefined;
+    return outcome ? { row, outcome, times } : [];
+  });
+  return entries.sort((a, b) => measure(b.outcome) - measure(a.outcome));
+}
+
+function mistakesOf(rows: ScoredRow[], method: number): MethodView["mistakes"] {
+  const isMistake = ({ correct, answer }: GradedAnswer) => !correct && answer !== null;
+  const all = entriesWhere(rows, method, isMistake, ({ confidence }) => confidence);
   const shown = all.slice(0, MOST_MISTAKES);
   const tied = all.filter(({ outcome }) => outcome.confidence === shown.at(-1)?.outcome.confidence);
   const isCut = tied.at(-1) !== shown.at(-1);
   return { shown, count: all.length, tied: isCut ? tied.length : 0 };
 }
 
-function weakAnswers(entries: Entry[]): MethodView["weak"] {
-  const weak = entries.filter(({ outcome }) => outcome.checks?.some(({ verdict }) => verdict !== "supported"));
-  return {
-    count: weak.length,
-    shown: weak.sort((a, b) => a.outcome.confidence - b.outcome.confidence).slice(0, MOST_MISTAKES),
-  };
-}
-
-/** Only where right answers repeat, as labels do. */
-function confusionsOf(entries: Entry[]): MethodView["confusions"] {
-  const labelled = entries.filter(
-    ({ row, outcome }) => row.expected !== undefined && outcome.answer != null && !outcome.fields,
-  );
-  if (new Set(labelled.map(({ row }) => display(row.expected))).size > labelled.length * 0.7)
-    return { shown: [], count: 0 };
-  const pairs = labelled
-    .filter(({ outcome }) => !outcome.correct)
-    .map(({ row, outcome }) => ({ expected: display(row.expected), answer: display(outcome.answer) }));
-  const all = [...groupBy(pairs, (pair) => JSON.stringify(pair)).values()]
-    .map((alike) => ({ ...at(alike, 0), rows: alike.length }))
-    .sort((a, b) => b.rows - a.rows);
-  return { shown: all.slice(0, MOST_CONFUSIONS), count: all.length };
+function weakAnswers(rows: ScoredRow[], method: number): MethodView["weak"] {
+  const isWeak = ({ checks }: GradedAnswer) => checks?.some(({ verdict }) => verdict !== "supported");
+  const weak = entriesWhere(rows, method, isWeak, ({ confidence }) => -confidence);
+  return { count: weak.length, shown: weak.slice(0, MOST_MISTAKES) };
 }
 
 /** By the user's column, else by field, else by right answer where those repeat as labels do. The worst come first. */
@@ -153,7 +160,7 @@ function groupTallies(
     return name === undefined ? [] : [{ ...candidate(outcome), name: display(name) }];
   });
   const groups = groupBy(named, ({ name }) => name);
-  if (kind === "label" && groups.size > rows.length * 0.7) return { kind, shown: [], count: 0 };
+  if (kind === "label" && !hasLabels(rows)) return { kind, shown: [], count: groups.size };
   const errorOf = (group: Scored[]) => mean(group.map(({ correct }) => +!correct));
   const ranked = [...groups]
     .map(([name, group]) => ({ name, group, error: errorOf(group) }))

@@ -10,7 +10,7 @@ export function percent(share: number, digits = 0): string {
 /** "1 call", "1,200 calls". */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   // This avoids toLocaleString, which takes tens of milliseconds to start.
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : plural}`;
+  return `${String(count).replace(/(?<!\.\d*)\B(?=(\d{3})+(\.|$))/g, ",")} ${count === 1 ? noun : plural}`;
 }
 
 /** "$12.50", "$0.0031". A small amount keeps two figures, so that it never shows as nothing. */
@@ -32,8 +32,12 @@ export function shortestBetween(below: number, threshold: number): number {
   return threshold;
 }
 
-/** A long text loses its middle. */
+/** A long text loses its middle. No cut falls inside a character, such as an emoji. */
 export function clip(value: unknown, length: number): string {
   const text = display(value);
-  return text.length <= length ? text : `${text.slice(0, length * 0.6)} […] ${text.slice(-length * 0.4)}`;
+  if (text.length <= length) return text;
+  const characters = new Intl.Segmenter().segment(text);
+  const tail = characters.containing(text.length - Math.floor(length * 0.4) - 1);
+  const [end, start] = [characters.containing(length * 0.6)?.index, tail && tail.index + tail.segment.length];
+  return `${text.slice(0, end)} […] ${text.slice(start)}`;
 }

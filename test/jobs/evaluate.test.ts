@@ -22,12 +22,12 @@ describe("evaluate", () => {
       byWeights(prompt, { red: 1, green: 1, blue: 1, [/leans (\w+)/.exec(prompt)[1]]: 2 }, 4),
     );
     const better = summarize(await evaluate(leaningRows(60), { model: biased, choices, methods: ["single", "auto"] }));
-    expect(better.finding).toMatch(/auto is clearly better than single.*3 calls a question against 1/);
+    expect(better.finding).toMatch(/^auto ranks first.*3 calls a question.*clearly better than single/);
     expect(better.methods[1]).toMatchObject({ accuracy: 0.75, calls: 3, tokens: 36 });
     const same = summarize(
       await evaluate(leaningRows(60), { model: scripted(byLeaning), choices, methods: ["single", "auto"] }),
     );
-    expect(same.finding).toMatch(/no clear difference.*single takes the fewest calls/);
+    expect(same.finding).toMatch(/^single ranks first.*1 call a question.*no clear difference from auto/);
     expect(same.methods[0]).toMatchObject({ auroc: 1, brier: expect.closeTo(0.75 * 0.01 + 0.25 * 0.25, 9) });
   });
 

@@ -82,6 +82,11 @@ describe("a table", () => {
     const report = await howsure("report", path, "--json");
     expect([report.json.rows, report.json.methods[0].accuracy]).toEqual([40, 0.8]);
     expect(report.stderr).toContain("the 40 rows of 100");
+    // The six that were found outside the draw are corrections too.
+    expect(report.json.methods[0].corrections).toEqual([
+      { from: guess(5), to: truth(5), count: 7, example: "Ticket 5" },
+      { from: guess(10), to: truth(10), count: 7, example: "Ticket 10" },
+    ]);
   });
 
   test.each([

@@ -57,12 +57,18 @@ describe.skipIf(!findProgram("chromium"))("in Chromium", () => {
         return [".threshold", "output"].map((selector) => document.querySelector(selector).innerText);
       });
     });
-  /** What sticks out of the page, or has to be scrolled sideways. */
+  /** What sticks out of the page, or has to be scrolled by itself. */
   const cutOff = () =>
     page.evaluate(() =>
-      [...document.querySelectorAll("html, .scroll, table, th, td, figure, svg")]
-        .filter((one) => one.scrollWidth > one.clientWidth + 1 || one.getBoundingClientRect().right > innerWidth)
-        .map((one) => one.textContent.slice(0, 40)),
+      [...document.querySelectorAll("table, th, td, figure, svg")]
+        .filter(
+          (one) =>
+            one.scrollWidth > one.clientWidth + 1 ||
+            one.parentElement?.scrollHeight > one.parentElement?.clientHeight + 1 ||
+            one.getBoundingClientRect().right > innerWidth,
+        )
+        .map((one) => one.textContent.slice(0, 40))
+        .concat(document.documentElement.scrollWidth > innerWidth ? "the page" : []),
     );
 
   test("a row with no answer passes at no stop", async () => {
@@ -73,7 +79,8 @@ describe.skipIf(!findProgram("chromium"))("in Chromium", () => {
     ]);
     expect(await textOf("h1")).toMatch(/^40% of the questions got no answer/);
     await open(runOf(rowsOf(4), { model: scripted(() => "") }));
-    expect(await textOf("body")).toMatch(/No row passes at any threshold[\s\S]*No answer that was given was wrong/);
+    expect(await textOf("body")).toMatch(/It gave no answer, so no row passes/);
+    expect(await textOf("body")).not.toMatch(/Every answer|No answer.*was wrong|\d of \d replies/);
   });
 
   test("among many confidences, each stop counts for the threshold that it shows, and the round ones are stops", async () => {
@@ -142,7 +149,16 @@ describe.skipIf(!findProgram("chromium"))("in Chromium", () => {
       flags: "-m a",
     };
     const choice = choicePage({ rows: 200, failedRows: 0, labelled: true, maxError: 0.05, setups: [setup] });
-    for (const source of [choice, compared]) {
+    const names = ["stated", "single", "auto", "cape", "semantic-entropy", "self-consistency (6)"];
+    const method = (index) => (row) => ({
+      confidence: (row % 10) / 10,
+      correct: row % 7 > index,
+      cost: { calls: 2, tokens: 900 },
+    });
+    const six = madeRun(60, Object.fromEntries(names.map((name, index) => [name, method(index)])), (row) => ({
+      expected: `label ${row % 25}`,
+    }));
+    for (const source of [choice, reportPage(six).replaceAll("<details", "<details open")]) {
       await show(source);
       for (const width of [900, 740, 390]) {
         await page.setViewportSize({ width, height: 740 });
@@ -186,7 +202,9 @@ describe.skipIf(!findProgram("chromium"))("in Chromium", () => {
     expect(text).not.toMatch(/no clear difference/);
     expect((await textsOf("svg text")).filter((tick) => /^0\.?0{4}/.test(tick))).toEqual([]);
     const free = times(6, (index) => ({ question: `Name ${index}?`, expected: `name ${index}` }));
-    expect(reportPage(await evaluate(free, { model: () => "name 1", method: "sampling" }))).toMatch(/no table by/);
+    expect(reportPage(await evaluate(free, { model: () => "name 1", method: "sampling" }))).toMatch(
+      /no table by label, because the rows have 6 different right answers/,
+    );
   });
 
   test("a list that is cut short says of how many", async () => {
@@ -206,10 +224,10 @@ describe.skipIf(!findProgram("chromium"))("in Chromium", () => {
     expect(await page.evaluate(() => document.querySelector("li bdi").textContent)).toBe(labels[1]);
   });
 
-  test("it lists the commonest confusions, and explains its terms", async () => {
+  test("it lists the commonest corrections, and explains its terms", async () => {
     await open(runOf(rowsOf(28)));
     // Rows 0, 12 and 24 are emerald, and are taken for scarlet.
-    expect((await textsOf("[aria-label='The commonest confusions'] tbody tr"))[0]).toBe("emerald\tscarlet\t3");
+    expect((await textsOf(".corrections li"))[0]).toMatch(/^scarlet became emerald on 3 rows\s+Item 0 leans scarlet/);
     expect(await textsOf("dt")).toEqual(expect.arrayContaining(["Mean risk", "ECE floor"]));
   });
 

@@ -3,15 +3,14 @@ import { expect, test } from "vitest";
 import { share } from "../../src/cli/values.js";
 import { evaluate, summarize } from "../../src/index.js";
 import { runOfRecords } from "../../src/records/to-run.js";
-import { thresholdText } from "../../src/report/slider.js";
-import { stopsOf, tallyOf } from "../../src/report/stops.js";
+import { stopsOf, tallyOf, thresholdText } from "../../src/report/stops.js";
 import { scoredRows } from "../../src/report/summary.js";
 import { reportText } from "../../src/report/tables.js";
 import { methodView } from "../../src/report/views.js";
 import { scripted, stating } from "../support/models.js";
 import { madeRun, refusing, rowsOf, runOf, times } from "./support.js";
 
-const viewOf = (run) => methodView(run, scoredRows(run), 0);
+const viewOf = (run) => methodView(run, scoredRows(run), 0, summarize(run));
 const accepted = ({ rows }) => rows.filter(({ outcomes }) => outcomes[0][0].decision === "accept").length;
 
 const longWinded = () =>

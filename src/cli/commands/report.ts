@@ -16,14 +16,17 @@ export async function run(file: string, flags: ReportFlags & TableOptions & { ou
   const isRun = await isSavedRun(input);
   if (isRun && flags.groupBy)
     throw inputError("A saved run has no columns left to group by. Give --group-by to eval: its calls are cached.");
-  const run = isRun ? await readRun(input) : { ...(await runOfTable(input, flags)), source: basename(input.name) };
-  await showReport(run, flags, flags.output, [file]);
+  const [run, labelled] = isRun ? [await readRun(input)] : await runsOfTable(input, flags);
+  await showReport(isRun ? run : { ...run, source: basename(input.name) }, flags, flags.output, [file], labelled);
 }
 
-async function runOfTable(input: Input, flags: ReportFlags & TableOptions): Promise<Run> {
+/** Of a review's output, only the drawn rows measure the model. A second run then holds all of its labels. */
+async function runsOfTable(input: Input, flags: ReportFlags & TableOptions): Promise<[Run, Run?]> {
   const table = await openScored(input, flags);
-  if (!hasAnswers(table) && !table.columns.includes(ANSWERED_BY)) return readScored(table, flags.groupBy);
-  const run = await runOfRecords(await readRecords(input, flags));
+  if (!hasAnswers(table) && !table.columns.includes(ANSWERED_BY)) return [await readScored(table, flags.groupBy)];
+  const records = await readRecords(input, flags);
+  const run = await runOfRecords(records);
   sayWarnings(run.warnings?.filter(({ code }) => code === "undrawn-rows") ?? []);
-  return run;
+  if (!records.some(({ needsDraw }) => needsDraw)) return [run];
+  return [run, await runOfRecords(records.map((record) => ({ ...record, needsDraw: false })))];
 }
