@@ -23,7 +23,7 @@ const FLAGS: Wording = {
 addWording(() => FLAGS);
 try {
   await createProgram()
-    .hook("preAction", (_, command) => prepareEmbedder(command.opts()))
+    .hook("preAction", (_, command) => prepareEmbedder(command.opts(), command.name()))
     .parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;

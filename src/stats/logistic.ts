@@ -60,7 +60,7 @@ export function fitLogistic(
 }
 
 /** Solves a symmetric, positive definite system by elimination, which needs no pivots there. It overwrites both. */
-function solve(matrix: Float64Array, right: Float64Array): Float64Array {
+export function solve(matrix: Float64Array, right: Float64Array): Float64Array {
   const size = right.length;
   for (let pivot = 0; pivot < size; pivot++)
     for (let row = pivot + 1; row < size; row++) {

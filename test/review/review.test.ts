@@ -15,12 +15,16 @@ test("it gives the rows in order with their final answers, and asks about each a
   };
   const done = await review(rows, { maxError: 0.05, reviewer, concurrency: 4 });
   const isAsked = new Set(asked);
+  const unread = (row, index) =>
+    done.rows[index].answer === row.answer
+      ? { ...row, answeredBy: "model" }
+      : { question: row.question, modelAnswer: row.answer, answeredBy: "learned" };
   expect(done.rows).toMatchObject(
     rows.map((row, index) =>
-      isAsked.has(index) ? { ...row, answer: row.gold, answeredBy: "reviewer" } : { ...row, answeredBy: "model" },
+      isAsked.has(index) ? { ...row, answer: row.gold, answeredBy: "reviewer" } : unread(row, index),
     ),
   );
-  expect(done).toMatchObject({ certified: true, read: asked.length, corrected: wrongIn({ rows }) - wrongIn(done) });
+  expect(done).toMatchObject({ certified: true, read: asked.length, corrected: wrongIn({ rows: asked.map((row) => rows[row]) }) });
   expect(asked.length).toBeLessThan(550);
   for (const { label, share, low, high } of done.shares) {
     expect(share).toBe(done.rows.filter(({ answer }) => answer === label).length / 1000);
@@ -100,7 +104,8 @@ describe.skipIf(!hasShared)("on recorded answers", () => {
   test("similar rows leave most of banking77 unread, with no confidence", async () => {
     const rows = parseLines(read(shared("recorded/sorted/banking77-gpt-4.jsonl")));
     const done = await review(
-      rows.map(({ text, ...row }) => ({ question: text, ...row })),
+      // Too few for embeddings, which would need their model.
+      rows.slice(0, 1400).map(({ text, ...row }) => ({ question: text, ...row })),
       byGold,
     );
     expect(done.read / done.total).toBeLessThan(0.45);

@@ -1,6 +1,7 @@
 // Which rows to learn from, and when to freeze. A poor plan costs reading, and never weakens the bound.
-import { range } from "../../util/lists.js";
-import type { Believe, Taught } from "../beliefs.js";
+import { range, uniqueBy } from "../../util/lists.js";
+import { seededRandom, shuffled } from "../../util/random.js";
+import { type Believe, learnsAnswers, type Taught } from "../beliefs.js";
 import type { Job } from "../job.js";
 import type { State, Step } from "../state.js";
 import { type Draws, doubtsToKeep, drawFrom, ERROR, type Plan } from "./error-check.js";
@@ -34,28 +35,35 @@ function openRows(answers: Job["answers"], taken: number[]): number[] {
   return range(answers.length).filter((row) => answers[row] !== null && !isTaken.has(row));
 }
 
-const MOST_ROUNDS = 12;
+const MOST_ROUNDS = 25;
 /** A round takes this share of the rows that will probably have to be read anyway. A larger one overshoots. */
-const ROUND_SHARE = 0.2;
+const ROUND_SHARE = 0.25;
+/** The most doubtful rows are much alike, so a round is drawn from this many times as many. */
+const SPREAD = 3;
 
 export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Draws, believe: Believe): Promise<Step> {
   const { length } = job.texts;
   const [allowed, step] = [allowedWrong(length, bound), { type: "step" as const, target: ERROR }];
   if (lesson.rounds === 0) {
     // Random rows show how often the model is wrong, and so do the labels that the rows came with.
-    const open = openRows(job.answers, lesson.taken);
+    const open = openRows(learnsAnswers(job) ? job.texts : job.answers, lesson.taken);
     const size = Math.min(smallestRound(length) - lesson.taught.size, open.length - allowed);
     return { ...step, rows: drawFrom(open, draws.first, size), isRandom: true };
   }
   const { answers, doubt } = await believe(lesson.taught);
-  const order = drawFrom(openRows(answers, lesson.taken), draws.tie, length);
-  order.sort((a, b) => (doubt[a] as number) - (doubt[b] as number));
+  const open = drawFrom(openRows(answers, lesson.taken), draws.tie, length);
+  open.sort((a, b) => (doubt[a] as number) - (doubt[b] as number));
+  // Where the model gave no answer, a mere guess is no answer either.
+  const order = open.filter((row) => job.answers[row] !== null || (doubt[row] as number) < 0.5);
   const doubts = order.map((row) => doubt[row] as number);
   const { size, unread, doubtful } = forecast(doubts, allowed, bound.certainty);
   // A round at most doubles the labels, since a ranking from few of them may be wrong about what needs reading.
-  const more = Math.floor(Math.min(doubtful * ROUND_SHARE, lesson.taught.size + Math.sqrt(length)));
-  if (lesson.rounds < MOST_ROUNDS && more >= smallestRound(length))
-    return { ...step, rows: order.slice(-more).reverse(), unread };
+  const more = Math.floor(Math.min((doubtful + open.length - order.length) * ROUND_SHARE, lesson.taught.size + Math.sqrt(length)));
+  if (lesson.rounds < MOST_ROUNDS && more >= smallestRound(length)) {
+    const drawn = shuffled(seededRandom(job.salt, lesson.rounds), open.slice(-SPREAD * more));
+    // A copy of a row teaches nothing new, so it waits for a later round.
+    return { ...step, rows: uniqueBy(drawn, (row) => job.texts[row] || row).slice(0, more), unread };
+  }
   const learned = order.filter((row) => answers[row] !== job.answers[row]);
   return {
     ...step,

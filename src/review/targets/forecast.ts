@@ -27,6 +27,7 @@ export function forecast(chances: number[], allowed: number, certainty: number):
   const rowsHolding = (wrong: number) => firstThat(0, total - 1, (place) => (wrongAbove[place] as number) >= wrong);
   const standing = Math.min(allowed, total);
   let best = { size: 0, unread: standing, doubtful: total - standing };
+  if (allowed === 0) return best;
   for (let k = 0; ; k = Math.max(k + 1, Math.round(k * 1.1))) {
     // Each k is worth only the smallest check that tolerates it.
     const size = firstThat(1, total, (drawn) => tolerates(k, { total, drawn }, allowed, certainty));
