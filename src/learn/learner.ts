@@ -60,9 +60,9 @@ export function createLearner(rows: Rows): (lesson: Lesson) => Chances {
         penalty: 4,
         score: (row, label) => Math.log(meant.others(row, label) + 2 / count + 2 * +(answers[row] === label)),
       },
-      ...rows.copies.map((groups): Signal => {
+      ...[...rows.copies, ...(texts ? [texts.textOf] : [])].map((groups): Signal => {
         const { others } = tallyOf(groups, lesson);
-        return { start: 1, penalty: 1, score: (row, label) => Math.log1p(others(row, label)) };
+        return { start: 0.5, penalty: 1, score: (row, label) => Math.log1p(others(row, label)) };
       }),
       ...(evidence?.signals(listed) ?? []),
       {

@@ -1,5 +1,5 @@
 // Scores that are one direction for each label, among the texts' vectors.
-import { range } from "../util/lists.js";
+import { groupBy, range } from "../util/lists.js";
 import { seededRandom, shuffled } from "../util/random.js";
 import { type Lesson, NONE, type Score } from "./signal.js";
 import { addTo, dense, dot, type Vector, type View } from "./vectors.js";
@@ -47,12 +47,15 @@ export function marginScore(view: View, textOf: Int32Array, { given, count }: Le
   const textAt = (row: number) => textOf[row] as number;
   const vectorOf = (row: number) => view.vectors[textAt(row)] as Vector;
   const taught = range(given.length).filter((row) => given[row] !== NONE);
-  const rivals = range(count).map((): number[] => []);
-  for (const row of shuffled(
-    seededRandom("margins"),
-    taught.sort((a, b) => textAt(a) - textAt(b)),
-  ))
+  // The order of the file must make no difference.
+  const keyOf = (row: number) => `${textAt(row)} ${given[row]} ${options[row]}`;
+  const alike = [...groupBy(taught, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const [rivals, asked] = [range(count).map((): number[] => []), range(count).map((): number[] => [])];
+  for (const [, [row = 0]] of shuffled(seededRandom("margins"), alike))
     for (const label of new Set([given[row] as number, ...(options[row] as number[])])) rivals[label]?.push(row);
+  const isTaught = new Set(taught.map(textAt));
+  for (const [row, labels] of options.entries())
+    if (isTaught.has(textAt(row))) for (const label of labels) asked[label]?.push(row);
   const [means, weights, heldOut] = [blank(count, view.size), new Float32Array(view.size), new Map<number, number>()];
   for (const [label, rows] of rivals.entries())
     for (let fold = 0; fold < FOLDS; fold++) {
@@ -62,7 +65,7 @@ export function marginScore(view: View, textOf: Int32Array, { given, count }: Le
         seen.map(vectorOf),
         seen.map((row) => given[row] === label),
       );
-      for (const row of rows)
+      for (const row of asked[label] as number[])
         if (textAt(row) % FOLDS === fold) heldOut.set(row * count + label, dot(vectorOf(row), weights));
       addTo(means[label] as Float32Array, dense(weights), 1 / FOLDS);
     }
