@@ -21,8 +21,10 @@ export interface Beliefs {
 
 export type Believe = (taught: Taught) => Promise<Beliefs>;
 
-/** Whether a row may take another answer than the model's. */
-export const learnsAnswers = ({ classes, similar }: Job): boolean => similar && classes !== undefined;
+/** Whether a row that has no answer may learn one. Where the model failed on only a few, those go to the reviewer. */
+export function fillsBlanks({ classes, similar, answers }: Job): boolean {
+  return similar && classes !== undefined && answers.filter((key) => key === null).length ** 2 > 4 * answers.length;
+}
 
 /** It starts on the texts at once, so that they are read by the time that there are labels. */
 export function createBeliefs(job: Job): Believe {
@@ -60,8 +62,11 @@ async function aboutLabels(job: Job, classes: string[]): Promise<(taught: Taught
     const labelOf = numbering(keys);
     const labels = [...own.map((row) => taught.get(row)), ...earlier.map(({ label }) => label)];
     const { options, of } = learn({ count: keys.length, given: Int32Array.from(labels, labelOf) });
-    const canLearn = learnsAnswers(job) && labels.some((key) => key !== undefined);
-    const best = own.map((row) => (canLearn ? maxBy(at(options, row), (one) => of(row, one)) : answers[row]) ?? NONE);
+    const [hasLabels, mayFill] = [taught.size + earlier.length > 0, fillsBlanks(job)];
+    const canLearn = (row: number) => job.similar && hasLabels && (mayFill || answers[row] !== NONE);
+    const best = own.map(
+      (row) => (canLearn(row) ? maxBy(at(options, row), (one) => of(row, one)) : answers[row]) ?? NONE,
+    );
     const chanceOf = (row: number, label: number) => (label === NONE ? 0 : of(row, label));
     return {
       answers: best.map((label) => keys[label] ?? null),

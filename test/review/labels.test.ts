@@ -62,7 +62,7 @@ describe("a file that changes", () => {
     }
     const usual = await ids(list);
     expect(Object.keys(usual)).toHaveLength(12);
-    const isSame = async (some) => expect(await ids(some)).toEqual(usual);
+    const isSame = async (some) => void expect(await ids(some)).toEqual(usual);
     await fc.assert(fc.asyncProperty(fc.shuffledSubarray(list, { minLength: 12 }), isSame), { seed: 1, numRuns: 5 });
   });
 

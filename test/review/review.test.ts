@@ -24,7 +24,11 @@ test("it gives the rows in order with their final answers, and asks about each a
       isAsked.has(index) ? { ...row, answer: row.gold, answeredBy: "reviewer" } : unread(row, index),
     ),
   );
-  expect(done).toMatchObject({ certified: true, read: asked.length, corrected: wrongIn({ rows: asked.map((row) => rows[row]) }) });
+  expect(done).toMatchObject({
+    certified: true,
+    read: asked.length,
+    corrected: wrongIn({ rows: asked.map((row) => rows[row]) }),
+  });
   expect(asked.length).toBeLessThan(550);
   for (const { label, share, low, high } of done.shares) {
     expect(share).toBe(done.rows.filter(({ answer }) => answer === label).length / 1000);

@@ -1,7 +1,7 @@
 // Which rows to learn from, and when to freeze. A poor plan costs reading, and never weakens the bound.
 import { range, uniqueBy } from "../../util/lists.js";
 import { seededRandom, shuffled } from "../../util/random.js";
-import { type Believe, learnsAnswers, type Taught } from "../beliefs.js";
+import { type Believe, fillsBlanks, type Taught } from "../beliefs.js";
 import type { Job } from "../job.js";
 import type { State, Step } from "../state.js";
 import { type Draws, doubtsToKeep, drawFrom, ERROR, type Plan } from "./error-check.js";
@@ -46,7 +46,7 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
   const [allowed, step] = [allowedWrong(length, bound), { type: "step" as const, target: ERROR }];
   if (lesson.rounds === 0) {
     // Random rows show how often the model is wrong, and so do the labels that the rows came with.
-    const open = openRows(learnsAnswers(job) ? job.texts : job.answers, lesson.taken);
+    const open = openRows(fillsBlanks(job) ? job.texts : job.answers, lesson.taken);
     const size = Math.min(smallestRound(length) - lesson.taught.size, open.length - allowed);
     return { ...step, rows: drawFrom(open, draws.first, size), isRandom: true };
   }
@@ -58,7 +58,9 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
   const doubts = order.map((row) => doubt[row] as number);
   const { size, unread, doubtful } = forecast(doubts, allowed, bound.certainty);
   // A round at most doubles the labels, since a ranking from few of them may be wrong about what needs reading.
-  const more = Math.floor(Math.min((doubtful + open.length - order.length) * ROUND_SHARE, lesson.taught.size + Math.sqrt(length)));
+  const more = Math.floor(
+    Math.min((doubtful + open.length - order.length) * ROUND_SHARE, lesson.taught.size + Math.sqrt(length)),
+  );
   if (lesson.rounds < MOST_ROUNDS && more >= smallestRound(length)) {
     const drawn = shuffled(seededRandom(job.salt, lesson.rounds), open.slice(-SPREAD * more));
     // A copy of a row teaches nothing new, so it waits for a later round.
