@@ -22,6 +22,7 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   review: async () => (await import("./review.js")).run,
   recall: async () => (await import("./review-recall.js")).run,
   margin: async () => (await import("./review-margin.js")).run,
+  "review-slips": async () => (await import("./review-slips.js")).run,
   similar: async () => (await import("./similar.js")).ranking,
   "similar-certify": async () => (await import("./similar.js")).certified,
   "similar-speed": async () => (await import("./similar.js")).speed,

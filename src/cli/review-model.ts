@@ -21,7 +21,7 @@ export async function openReviewingModel(flags: ModelFlags & { maxTokens?: numbe
     const reviewer = modelReviewer(opened, options);
     try {
       await reviewWith(opened.review, reviewer, () => {
-        tally.total = tally.done + opened.review.rowsLeft;
+        tally.total = tally.done + (opened.review.rowsLeft ?? opened.review.progress.due.length);
       });
     } catch (error) {
       say(

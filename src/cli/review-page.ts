@@ -18,7 +18,7 @@ const LINGER_MS = 4000;
 
 /** Has people review on the page. It gives whether the review is finished. */
 export async function reviewOnPage(opened: OpenReview, flags: PageFlags): Promise<boolean> {
-  const session = new Session(opened);
+  const session = new Session(opened, flags.reviewers);
   await showPage(session, flags);
   const { problem, outcome: written, isStale } = session.view();
   if (problem) throw new Error(`${problem} Your labels are safe in ${opened.store.path}.`);
@@ -35,7 +35,16 @@ async function showPage(session: Session, { reviewers, host, port, open, output 
   const atTerminal = Boolean(process.stderr.isTTY);
   const quiet = setTimeout(() => !atTerminal && session.isFinished && stop(), LINGER_MS);
   const before = store.entries.findLast((entry) => entry.type === "addresses");
-  const page = await servePage(session, { reviewers, host, port, before, onRequest: () => void quiet.refresh() });
+  const said = new Set<string>();
+  function onRequest(): void {
+    quiet.refresh();
+    for (const warning of session.warnings) {
+      // Its figures move, and it is still the same warning.
+      const kind = warning.replace(/\d.*(?=That is too many)/, "");
+      if (said.size < said.add(kind).size) sayWarning(warning);
+    }
+  }
+  const page = await servePage(session, { reviewers, host, port, before, onRequest });
   store.add({ type: "addresses", ...page.kept });
   const stopped = once(session, "stop");
   stopSignal().addEventListener("abort", stop);

@@ -21,8 +21,8 @@ export class Handout {
   /** `turnOf` changes with each answer to a row, which ends everyone's hold on it. */
   constructor(readonly turnOf: (row: number) => string) {}
 
-  /** The row that a reviewer has, or else the first of `due` that nobody else is at. */
-  take(reviewer: string | undefined, due: number[]): number | undefined {
+  /** The row that a reviewer has, or else the one that their page is `showing` or the first of `due`, if nobody else is at. */
+  take(reviewer: string | undefined, due: number[], showing?: number): number | undefined {
     const now = Date.now();
     const seat = this.#seats.get(reviewer) ?? { seen: now, active: now };
     const others = [...this.#seats].flatMap(([name, other]) => (name === reviewer ? [] : other));
@@ -33,7 +33,8 @@ export class Handout {
     this.#seats.set(reviewer, Object.assign(seat, { seen: now }));
     if (own !== undefined && !isLost) return own;
     const inUse = rowsOf(others.filter(isAtWork));
-    const row = due.find((one) => !taken.has(one)) ?? due.find((one) => !inUse.has(one));
+    const free = due.filter((one) => !taken.has(one));
+    const row = free.find((one) => one === showing) ?? free[0] ?? due.find((one) => !inUse.has(one));
     Object.assign(seat, { active: now, held: row === undefined ? undefined : { row, turn: this.turnOf(row) } });
     return row;
   }

@@ -12,20 +12,23 @@ import { inputError, messageOf, option } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import type { Attachment } from "../core/model.js";
 import { validate } from "../core/validate.js";
+import { relabelSchema } from "../review/relabel.js";
 import { settledOrLate } from "../util/async.js";
 import { type Addresses, type Seat, seatsFor } from "./addresses.js";
 import { pdfScript } from "./pdf-js.js";
 import { THEME } from "./theme.js";
-import type { Action, View } from "./view.js";
+import type { Action, Decision, View } from "./view.js";
 
 /** All that the page is served from. `reviewer` is the name of whoever asks, and is absent for a person alone. */
 export interface Desk {
   /** Resolves when there is something to show. The page is answered after a moment in any case, and asks again. */
   ready(reviewer?: string): Promise<void>;
-  /** An open page asks for this every second or two. */
-  view(reviewer?: string): View;
+  /** An open page asks for this every second or two, with the row that it is `showing`, which a restart should leave it. */
+  view(reviewer?: string, showing?: number): View;
   /** A label is safe when this resolves. An error's message is shown on the page. */
   act(action: Action, reviewer?: string): Promise<void>;
+  /** Up to `count` of the reviewer's answers that match a search, the latest first. */
+  answers(search: string, count: number, reviewer?: string): Decision[];
   file(row: number, position: number): Attachment | undefined;
 }
 
@@ -33,7 +36,14 @@ type Env = { Variables: Seat };
 
 const row = z.int().min(0);
 const actionSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("label"), row, answer: z.json(), turn: z.string().optional() }),
+  z.object({
+    type: z.literal("label"),
+    row,
+    answer: z.json(),
+    turn: z.string().optional(),
+    note: z.string().max(2000).optional(),
+  }),
+  relabelSchema,
   z.object({ type: z.literal("undo"), row }),
   z.object({ type: z.enum(["unskip", "write", "stop"]) }),
 ]);
@@ -86,10 +96,10 @@ function guard(seats: Seat[], isShared: boolean): MiddlewareHandler<Env> {
 
 function createApp(desk: Desk, seats: Seat[], isShared: boolean, onRequest: () => void) {
   const [script, style] = [built("page.js"), THEME + built("page.css")];
-  async function view({ reviewer }: Seat) {
+  async function view({ reviewer }: Seat, showing?: number) {
     onRequest();
     await settledOrLate(desk.ready(reviewer), PATIENCE_MS);
-    return desk.view(reviewer);
+    return desk.view(reviewer, showing);
   }
   return new Hono<Env>()
     .use(guard(seats, isShared))
@@ -101,7 +111,11 @@ function createApp(desk: Desk, seats: Seat[], isShared: boolean, onRequest: () =
       const code = await pdfScript(c.req.param("name"));
       return code ? c.body(code, 200, { "content-type": "text/javascript; charset=utf-8" }) : c.notFound();
     })
-    .get("/:token/view", async (c) => c.json({ view: await view(c.var) }))
+    .get("/:token/view", async (c) => c.json({ view: await view(c.var, Number(c.req.query("showing"))) }))
+    .get("/:token/answers", (c) => {
+      const { search = "", count } = c.req.query();
+      return c.json({ answers: desk.answers(search, Number(count) || 100, c.var.reviewer) });
+    })
     .post("/:token/act", bodyLimit({ maxSize: 4 * LIMITS.size }), async (c) => {
       try {
         await desk.act(validate(actionSchema, await c.req.json(), "The request"), c.var.reviewer);

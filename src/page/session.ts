@@ -3,17 +3,20 @@ import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { inputError, messageOf } from "../core/errors.js";
 import type { Attachment } from "../core/model.js";
+import { warningOf } from "../review/agreement.js";
 import { answerKey } from "../review/job.js";
 import type { OpenReview } from "../review/open.js";
-import { type Outcome, outcomeOf } from "../review/outcome.js";
-import { skippedRows } from "../review/state.js";
+import { noticesOf, type Outcome, outcomeOf } from "../review/outcome.js";
+import { canRelabel, checkRelabel, type Relabel } from "../review/relabel.js";
+import { differenceAt, type Label, skippedRows } from "../review/state.js";
 import { createSerialQueue } from "../util/async.js";
 import { fingerprint } from "../util/random.js";
+import { answersOf, likelyFor, toSettle } from "./answers.js";
 import { checkLabel } from "./check-label.js";
 import { Handout } from "./handout.js";
 import type { Desk } from "./server.js";
-import { formFor, showDecision, showRow } from "./show-row.js";
-import type { Action, View } from "./view.js";
+import { formFor, showRow } from "./show-row.js";
+import type { Action, Decision, View } from "./view.js";
 
 const RECENT = 5;
 
@@ -27,7 +30,7 @@ function ownName(): string | undefined {
 }
 
 /**
- * People at the review of a file: one alone, or a team whose names are given as `reviewer`. It emits "written" when the
+ * People at the review of a file: one alone, or a team. It emits "written" when the
  * finished output is in place, and "stop".
  */
 export class Session extends EventEmitter implements Desk {
@@ -42,7 +45,10 @@ export class Session extends EventEmitter implements Desk {
   #isStopped = false;
   #problem?: string;
 
-  constructor(readonly opened: OpenReview) {
+  constructor(
+    readonly opened: OpenReview,
+    readonly team: string[] = [],
+  ) {
     super();
   }
 
@@ -52,6 +58,11 @@ export class Session extends EventEmitter implements Desk {
 
   get outcome(): Outcome {
     return outcomeOf(this.opened.review);
+  }
+
+  get warnings(): string[] {
+    const { review } = this.opened;
+    return [warningOf(review) ?? [], review.progress.phase === "done" ? [] : noticesOf(review)].flat();
   }
 
   async ready(): Promise<void> {
@@ -68,21 +79,20 @@ export class Session extends EventEmitter implements Desk {
       if (this.#isStopped) throw inputError("The review was stopped, so that was not saved.");
       this.#resting.delete(reviewer);
       if (action.type === "label") this.#label(action, reviewer);
+      else if (action.type === "relabel") this.#relabel(action);
       else if (action.type === "write") review.retry();
       else this.#undo(action.type === "undo" ? [action.row] : skippedRows(review.state).toReversed(), reviewer);
-      this.#isWritten &&= review.progress.phase === "done" && action.type !== "label";
+      this.#isWritten &&= this.opened.review.progress.phase === "done" && !["label", "relabel"].includes(action.type);
       this.#problem = undefined;
     });
   }
 
-  view(reviewer?: string): View {
+  view(reviewer?: string, showing?: number): View {
     const { review, source, output, store } = this.opened;
     const { state, progress } = review;
     const isStopped = this.#isStopped || this.#resting.has(reviewer);
     if (progress.phase === "done" && !isStopped) this.#handout.release(reviewer);
-    const next = isStopped ? undefined : this.#handout.take(reviewer, this.#dueFor(reviewer));
-    const own = [...state.labels].filter(([, label]) => reviewer === undefined || label.reviewer === reviewer);
-    const recent = own.slice(-RECENT).reverse();
+    const next = isStopped ? undefined : this.#handout.take(reviewer, this.#dueFor(reviewer), showing);
     return {
       name: basename(source.name),
       output,
@@ -95,15 +105,23 @@ export class Session extends EventEmitter implements Desk {
       labelled: state.labels.size,
       skipped: skippedRows(state).length,
       left: review.rowsLeft,
-      row: next === undefined ? undefined : showRow(source, next, state),
-      turn: next === undefined ? undefined : this.#turnOf(next),
+      ...(next !== undefined && this.#asking(next)),
       isWaiting: next === undefined && progress.due.length > 0,
-      recent: recent.map(([row, label]) => showDecision(source, row, label)),
+      labels: canRelabel(source) ? formFor(source, 0, state).choices : undefined,
+      warnings: this.warnings,
+      status: review.parts.targets.flatMap((target) => target.status?.(state) ?? []),
+      recent: this.answers("", RECENT, reviewer),
       outcome: this.#isWritten ? this.outcome : undefined,
       isStale: Boolean(review.parts.goal) && !this.#isWritten && store.entries.some(({ type }) => type === "output"),
       problem: this.#problem ?? review.problem,
       isStopped,
     };
+  }
+
+  /** Answers from before there was this team are everyone's to change. */
+  answers(search: string, count: number, reviewer?: string): Decision[] {
+    const isOwn = (label: Label) => label.reviewer === reviewer || !this.team.includes(label.reviewer ?? "");
+    return answersOf(this.opened.review, isOwn, count, search);
   }
 
   file(row: number, position: number): Attachment | undefined {
@@ -117,40 +135,66 @@ export class Session extends EventEmitter implements Desk {
     return this.#inTurn(() => this.#stop());
   }
 
+  #asking(index: number): Pick<View, "row" | "turn" | "settle" | "note"> {
+    const { review, source } = this.opened;
+    const row = showRow(source, index, review.state);
+    return {
+      row: { ...row, likely: likelyFor(review, index, row.form.choices) },
+      turn: this.#turnOf(index),
+      settle: toSettle(review, index),
+      note: review.state.undone.get(index)?.note,
+    };
+  }
+
   /** It tells nothing of how often the row was answered. */
   #turnOf(row: number): string {
     const { state, parts } = this.opened.review;
-    return fingerprint(
-      parts.job.ids[row],
-      parts.job.answers[row],
-      state.labels.get(row)?.time,
-      state.undone.get(row)?.time,
+    const times = [state.labels.get(row), state.undone.get(row), state.seconds.get(row)?.second].map(
+      (one) => one?.time,
     );
+    return fingerprint(parts.job.ids[row], parts.source.judgesAnswers && parts.job.answers[row], times);
   }
 
+  /** A repeat is for another of the team. It goes to the same person only when nothing and nobody else is left. */
   #dueFor(reviewer?: string): number[] {
     const { progress, state } = this.opened.review;
+    if (this.team.length < 2) return progress.due;
     const others = this.#handout.present.filter((name) => name !== reviewer);
-    if (others.length === 0) return progress.due;
-    return progress.due.filter((row) => !(state.undone.has(row) && others.includes(this.#undoers.get(row))));
+    const isOwnRepeat = (row: number) => state.labels.get(row)?.reviewer === reviewer && !differenceAt(state, row);
+    const isAnothers = (row: number) => state.undone.has(row) && others.includes(this.#undoers.get(row));
+    const due = progress.due.filter((row) => !isOwnRepeat(row) && !isAnothers(row));
+    return due.length + others.length === 0 && !progress.target ? progress.due : due;
   }
 
-  #label({ row, answer, turn }: Extract<Action, { type: "label" }>, reviewer?: string): void {
+  #label({ row, answer, turn, note }: Extract<Action, { type: "label" }>, reviewer?: string): void {
     const { review, source } = this.opened;
     const { state } = review;
-    const [name, last] = [reviewer ?? this.#ownName, state.labels.get(row)];
-    const isAsked = this.#handout.rowOf(reviewer) === row || this.#dueFor(reviewer).includes(row);
-    if (isAsked && (turn === undefined || turn === this.#turnOf(row))) {
+    const name = reviewer ?? this.#ownName;
+    // A page that names its turn has shown the row, if only before a restart.
+    const isAsked =
+      turn === undefined
+        ? this.#handout.rowOf(reviewer) === row || (!state.labels.has(row) && review.progress.due.includes(row))
+        : turn === this.#turnOf(row);
+    if (isAsked) {
       const { form, suggestion } = showRow(source, row, state);
-      review.give(row, checkLabel(answer, form), { by: "person", reviewer: name, suggested: suggestion !== undefined });
+      const given = { reviewer: name, suggested: suggestion !== undefined, note: note?.trim() || undefined };
+      review.give(row, checkLabel(answer, form), { by: "person", ...given });
       this.#handout.release(reviewer);
       return;
     }
-    if (!last) throw inputError("That row is not one to read now, so this answer was not saved.");
-    if (last.reviewer !== name) throw inputError(`${last.reviewer} answered that row first, so yours was not saved.`);
+    const all = state.labels.has(row) ? state.log.filter((one) => one.row === row) : [];
+    const own = all.findLast((one) => one.reviewer === name);
+    if (all.length === 0) throw inputError("That row is not one to read now, so this answer was not saved.");
+    if (!own) throw inputError(`${all.at(-1)?.reviewer} answered that row first, so yours was not saved.`);
     // A page that got no reply sends its answer again. Any other must not replace the first in silence.
-    if (answerKey(last.answer) !== answerKey(checkLabel(answer, formFor(source, row, state))))
+    if (answerKey(own.answer) !== answerKey(checkLabel(answer, formFor(source, row, state))))
       throw inputError("You had answered that row already, perhaps in another tab. This answer was not saved.");
+  }
+
+  #relabel(asked: Relabel): void {
+    const { review, source } = this.opened;
+    const offered = formFor(source, 0, review.state).choices?.map(({ label }) => label) ?? [];
+    this.opened.relabel(checkRelabel(review, offered, asked));
   }
 
   #undo(rows: number[], reviewer?: string): void {

@@ -2,16 +2,18 @@
 
 import type { Claim, FieldResult } from "../core/result.js";
 import type { Outcome } from "../review/outcome.js";
-import type { Form, Item, Queue } from "../review/source.js";
+import type { Relabel } from "../review/relabel.js";
+import type { Choice, Form, Item, Queue } from "../review/source.js";
 import type { Goal } from "../review/targets/table.js";
 import type { Phase } from "../review/targets/target.js";
 import type { Json } from "../util/json.js";
 
 export type Action =
   /** An answer of null skips the row. With the view's `turn`, it counts once however often it is sent. */
-  | { type: "label"; row: number; answer: Json; turn?: string }
+  | { type: "label"; row: number; answer: Json; turn?: string; note?: string }
   | { type: "undo"; row: number }
   | { type: "unskip" }
+  | Relabel
   /** Goes on after a problem or a pause. */
   | { type: "write" }
   | { type: "stop" };
@@ -48,6 +50,14 @@ export interface Decision {
   answer: string;
   /** Absent where it would give a hidden answer away. */
   verdict?: "kept" | "corrected" | "skipped";
+  note?: string;
+}
+
+/** One of two answers that differ. */
+export interface Said {
+  reviewer?: string;
+  answer: Json;
+  text: string;
 }
 
 export interface View {
@@ -63,11 +73,22 @@ export interface View {
   total: number;
   labelled: number;
   skipped: number;
-  left: number;
+  /** Absent until there is something to estimate it from. */
+  left?: number;
   /** Absent when it is done, and while the next rows are being chosen. */
   row?: RowView;
   /** Names this asking of the row. */
   turn?: string;
+  /** The row was asked twice, with these answers. A label settles it. */
+  settle?: Said[];
+  /** What was written when the row was set aside. */
+  note?: string;
+  /** Present where labels can be added, renamed and merged. */
+  labels?: Choice[];
+  /** What people should know now, such as that they differ too much. */
+  warnings?: string[];
+  /** A few words on how far each target has come. */
+  status?: string[];
   /** Others have all the rows that are due. */
   isWaiting?: boolean;
   /** The latest first. */

@@ -24,6 +24,8 @@ export const provenanceSchema = z.object({
   time: z.string().optional(),
   /** Whether the reviewer was shown the model's answer. */
   suggested: z.boolean().optional(),
+  /** What a reviewer who was unsure wrote of it. */
+  note: z.string().optional(),
   /** Its place in a uniform draw from all the rows. A skipped row has one too. Only such rows certify anything else. */
   draw: z.object({ id: z.string(), place: z.int().min(1) }).optional(),
   /** The `answerPrint` of the model's answer, as its cell was when the row was written. A yes or no is about that answer. */

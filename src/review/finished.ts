@@ -24,17 +24,23 @@ export function finishedRows(review: Review): Finished[] {
   const learned = learnedAnswers(review);
   const drawn = parts.targets.map((target) => target.drawn?.(state)).find((one) => one?.rows.length);
   const places = new Map(drawn?.rows.map((row, index) => [row, { id: drawn.id, place: index + 1 }]));
-  return parts.source.items.map(({ answer, reviewed, carried }, row): Finished => {
+  return parts.source.items.map(({ answer, reviewed, carried, isRenamed }, row): Finished => {
     const label = state.labels.get(row);
     // A file has one draw, so an earlier review's stays only where this one has none.
     const draw = drawn ? places.get(row) : reviewed?.provenance?.draw;
-    const provenance = { version: 1 as const, time: label?.time, suggested: label?.suggested, draw };
+    const note = (label ?? state.undone.get(row))?.note ?? state.seconds.get(row)?.second.note;
+    const provenance = { version: 1 as const, time: label?.time, suggested: label?.suggested, note, draw };
     const origin = { provenance, reviewer: label?.reviewer };
     if (label?.key != null)
-      return { ...origin, answer: label.answer, answeredBy: label.by, isKept: label.key === parts.job.answers[row] };
+      return {
+        ...origin,
+        answer: label.answer,
+        answeredBy: label.by,
+        isKept: !isRenamed && label.key === parts.job.answers[row],
+      };
     if (learned.has(row)) return { ...origin, answer: learned.get(row) ?? null, answeredBy: "learned", isKept: false };
     if (carried && !label) return { ...carried, provenance, answer, isKept: false };
     const isSkipped = label !== undefined || reviewed?.answeredBy === "skipped";
-    return { ...origin, answer, answeredBy: isSkipped ? "skipped" : "model", isKept: true };
+    return { ...origin, answer, answeredBy: isSkipped ? "skipped" : "model", isKept: !isRenamed };
   });
 }

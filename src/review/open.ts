@@ -8,6 +8,8 @@ import { type FileOptions, type FileSource, openFile } from "./file/open.js";
 import { finishedRows } from "./finished.js";
 import type { Job } from "./job.js";
 import { labelsIn, learnFrom } from "./learn-from.js";
+import { type Relabel, relabel } from "./relabel.js";
+import { repeatsFor } from "./repeats.js";
 import { Review } from "./review.js";
 import { idsOf, jobOf } from "./source.js";
 import { FORMAT, type Header, VERSION } from "./store/format.js";
@@ -28,15 +30,19 @@ export interface OpenOptions extends Omit<FileOptions, "hasGoal"> {
   learnFrom?: string[];
   /** Steps are planned on another thread, so that a page stays quick. */
   inBackground?: boolean;
+  /** Whether people are asked about a few rows twice. By default, true. */
+  repeats?: boolean;
 }
 
 export interface OpenReview {
+  /** Each change of the labels makes another. */
   review: Review;
   source: FileSource;
   store: Store;
   output: string;
   /** Writes the output as the review stands. */
   write(): Promise<void>;
+  relabel(change: Relabel): void;
   close(): Promise<void>;
 }
 
@@ -53,34 +59,48 @@ export async function openReview(path: string, options: OpenOptions): Promise<Op
     sought: another ? undefined : label,
   });
   await source.write(output);
-  const { store, job } = storeFor(source, learnFrom(source, others, whose), options);
-  job.groups = source.groups;
-  const targets = goal
-    ? targetsFor(job, goal)
-    : source.queue
-      ? [queueTarget(job, source.queue, store.header.draw)]
-      : [];
-  const thread = goal && options.inBackground ? backgroundPlanner(job, goal) : undefined;
-  const journal = journalOf(store, source, job, whose);
-  const review = new Review({ source, job, goal, targets, journal, plan: thread?.plan ?? plannerFor(job, targets) });
-  async function close(): Promise<void> {
-    review.close();
-    store.close();
-    await thread?.close();
-  }
+  const { store, job: first } = storeFor(source, learnFrom(source, others, whose), options);
+  const changes = store.entries.filter((entry) => entry.type === "relabel");
+  const job = changes.reduce((before, one) => relabel(source, before, one), { ...first, groups: source.groups } as Job);
+  let running = start(job, source, store, options);
+  const opened: OpenReview = {
+    review: running.review,
+    ...{ source, store, output },
+    write: () => writeOutput({ source, store, output }, finishedRows(opened.review)),
+    relabel(change) {
+      store.add(change);
+      void running.close();
+      running = start(relabel(source, opened.review.parts.job, change), source, store, options);
+      opened.review = running.review;
+    },
+    async close() {
+      const closing = running.close();
+      store.close();
+      await closing;
+    },
+  };
   await checkOutput({ source, store, output }).catch(async (error) => {
-    await close();
+    await opened.close();
     throw error;
   });
   for (const notice of changesIn(store, source, job)) onNotice?.(notice);
-  return {
-    review,
-    source,
-    store,
-    output,
-    close,
-    write: () => writeOutput({ source, store, output }, finishedRows(review)),
-  };
+  return opened;
+}
+
+/** The loop, with all that the store holds. */
+function start(job: Job, source: FileSource, store: Store, options: OpenOptions) {
+  const { goal, whose = { by: "person" } } = options;
+  const queue = source.queue ? [queueTarget(job, source.queue, store.header.draw)] : [];
+  const targets = goal ? targetsFor(job, goal) : queue;
+  const thread = goal && options.inBackground ? backgroundPlanner(job, goal) : undefined;
+  const repeats = goal && whose.by === "person" && options.repeats !== false ? repeatsFor(job, goal) : undefined;
+  const [journal, plan] = [journalOf(store, source, job, whose), thread?.plan ?? plannerFor(job, targets)];
+  const review = new Review({ source, job, goal, targets, journal, repeats, plan });
+  async function close(): Promise<void> {
+    review.close();
+    await thread?.close();
+  }
+  return { review, close };
 }
 
 /** The store lies beside the output and is named after the input, so another output's name goes on with the same review. */

@@ -1,5 +1,6 @@
 import { counted, percent, someOf } from "../util/format.js";
 import { at, defined } from "../util/lists.js";
+import { type Agreement, agreementOf, agreementText, differenceText } from "./agreement.js";
 import { type Correction, commonestCorrections } from "./corrections.js";
 import { learnedAnswers } from "./finished.js";
 import { answerKey } from "./job.js";
@@ -10,7 +11,7 @@ import type { Figures, Finding } from "./targets/target.js";
 
 /** What a review came to. */
 export interface Outcome extends Partial<Goal>, Figures {
-  /** Whether the goal is met. It is false until the check and the reading are complete, and if too many were skipped. */
+  /** Whether the goal is met. It is false until the check and the reading are complete, and after too many skips or slips. */
   certified: boolean;
   total: number;
   /** The rows that got a label, and those of them whose answer it changed. */
@@ -21,6 +22,8 @@ export interface Outcome extends Partial<Goal>, Figures {
   learned: number;
   /** The names of those whose answers count as right. */
   reviewers: string[];
+  /** Present if people were asked about some rows twice. */
+  repeats?: Agreement;
   /** Where the answers are labels: the commonest ways in which they were corrected. */
   corrections: Correction[];
   /** What was said along the way, such as that a target needs nearly every row. */
@@ -47,15 +50,25 @@ export function outcomeOf(review: Review): Outcome {
     reviewers: [...new Set(labels.flatMap(([, { reviewer }]) => reviewer ?? []))],
   };
   const certified = goal !== undefined && progress.isMet === true;
-  // A row that was taken back holds up every target.
-  const isHeldUp = state.undone.size > 0;
+  // A row that was taken back, or is to come again, holds up every target.
+  const isHeldUp = progress.phase !== "done";
   const findings = targets.map(
     (target) => target.finding?.(state, isHeldUp ? { phase: "finish", due: [] } : target.progress(state)) ?? {},
   );
   const whose = job.model
     ? "That is agreement with a model, and doesn't show that the rows are right."
     : counts.reviewers.length > 0 && `The answers of ${someOf(counts.reviewers)} count as right.`;
-  const sentences = [...verdictOf(findings, goal, counts.read === counts.total), workText(counts), certified && whose];
+  const repeats = agreementOf(review);
+  const verdict =
+    repeats && progress.isShort && !isHeldUp
+      ? ["Nothing is certified, because people's slips count against the goal.", differenceText(repeats)]
+      : verdictOf(findings, goal, counts.read === counts.total && repeats?.agreed === repeats?.asked);
+  const sentences = [
+    ...verdict,
+    workText(counts),
+    certified && whose,
+    certified && repeats && agreementText(repeats, goal),
+  ];
   const nameOf = (key: string) => source.form.choices?.find(({ value }) => answerKey(value) === key)?.label ?? key;
   const corrected = changed.flatMap(([row, { key }]) => {
     const from = job.classes && job.answers[row];
@@ -65,6 +78,7 @@ export function outcomeOf(review: Review): Outcome {
     certified,
     ...goal,
     ...counts,
+    ...(repeats && { repeats }),
     notices: noticesOf(review),
     corrections: commonestCorrections(corrected),
     summary: sentences.filter(Boolean).join(" "),

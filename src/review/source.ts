@@ -58,6 +58,8 @@ export interface Item {
   form?: Form;
   /** The model's answer. Null if it gave none that can stand. */
   answer: Json;
+  /** People have renamed a label in it, so it is not as its cell has it. */
+  isRenamed?: boolean;
   confidence?: number;
   /** With a panel: each member's likeliest answers, with their shares. */
   members?: [Json, number][][];

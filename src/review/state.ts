@@ -11,6 +11,10 @@ export const givenSchema = z.object({
   suggested: z.boolean().optional(),
   /** The random draw that chose its row. */
   draw: z.string().optional(),
+  /** Why they were unsure. */
+  note: z.string().optional(),
+  /** It is a second answer, asked for because the first seemed unlikely. */
+  isLook: z.boolean().optional(),
   /** For a long answer: what it says of each of the model's claims. */
   claims: z.array(z.object({ text: z.string(), verdict: z.enum(["right", "wrong", "rewritten"]) })).optional(),
 });
@@ -21,6 +25,15 @@ export type Given = z.infer<typeof givenSchema>;
 export interface Label extends Given {
   answer: Json;
   key: string | null;
+  /** Its row came with it. */
+  isBrought?: boolean;
+}
+
+/** A row that was asked twice. No later event changes this, so a difference can't be taken back. */
+export interface Twice {
+  first: Label;
+  second: Label;
+  agrees: boolean;
 }
 
 const row = z.int().min(0);
@@ -40,11 +53,16 @@ export const stepSchema = z.object({
   sizedFor: z.object({ allowed: z.int(), certainty: z.number(), doubts: z.array(z.number()) }).optional(),
   /** The forecast of how many rows nobody will have to read. */
   unread: z.number().optional(),
+  /** Some rows' likeliest labels. For each: its place among the keys, and then its chance in thousandths. */
+  likely: z.object({ keys: z.array(z.string()), rows: z.array(z.tuple([row, z.array(z.int())])) }).optional(),
 });
 
 export type Step = z.infer<typeof stepSchema>;
 
-export type Event = Step | ({ type: "label"; row: number } & Label) | { type: "undo"; row: number };
+/** A second answer changes no label. If it differs, the row's next label settles it. */
+export type Answer = { type: "label" | "second"; row: number } & Label;
+
+export type Event = Step | Answer | { type: "undo"; row: number };
 
 export interface State {
   /** In the order given. */
@@ -53,19 +71,33 @@ export interface State {
   undone: Map<number, Label>;
   /** No event takes one back, so no change of a label draws another check. */
   steps: Step[];
+  seconds: Map<number, Twice>;
+  /** Every answer, in the order given. */
+  log: Answer[];
 }
 
 export function newState(): State {
-  return { labels: new Map(), undone: new Map(), steps: [] };
+  return { labels: new Map(), undone: new Map(), steps: [], seconds: new Map(), log: [] };
 }
 
-export function apply(state: State, event: Event): void {
+export function apply(state: State, event: Event, agree: (row: number, first: Label, second: Label) => boolean): void {
   if (event.type === "step") return void state.steps.push(event);
   const earlier = state.labels.get(event.row) ?? state.undone.get(event.row);
+  if (event.type !== "undo") state.log.push(event);
+  if (event.type === "second") {
+    const agrees = !earlier || event.key === null || agree(event.row, earlier, event);
+    return void (earlier && state.seconds.set(event.row, { first: earlier, second: event, agrees }));
+  }
   state.labels.delete(event.row);
   state.undone.delete(event.row);
   if (event.type === "label") state.labels.set(event.row, event);
   else if (earlier) state.undone.set(event.row, earlier);
+}
+
+/** The two answers to a row, if they differ and nobody has settled it. */
+export function differenceAt({ labels, seconds }: State, row: number): Twice | undefined {
+  const twice = seconds.get(row);
+  return twice && !twice.agrees && labels.get(row) === twice.first ? twice : undefined;
 }
 
 export function skippedRows({ labels }: State): number[] {

@@ -9,33 +9,41 @@ describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyb
   const { visit, serve } = inChromium();
 
   test("the command takes labels from the first row to the final file, through a kill and a reload", async () => {
-    const rows = tickets(100);
+    const rows = tickets(60);
     const input = jsonLines(rows);
     const output = join(input, "..", "final.jsonl");
-    async function start() {
-      const command = startCli(["review", input, "--max-error", "10%", "-o", output]);
+    function start() {
+      const command = startCli(["review", input, "--max-error", "10%", "--no-similar", "-o", output]);
       onTestFinished(() => void command.child.kill("SIGKILL"));
-      return { command, ...(await visit(await until(() => /http:\S+/.exec(command.output.stderr)?.[0]))) };
+      return command;
     }
-    let { command, page, row, press } = await start();
-    const labelled = [];
+    let command = start();
+    const { page, row, press } = await visit(await until(() => /http:\S+/.exec(command.output.stderr)?.[0]));
+    const shown = [];
     for (let index = await row(); index !== undefined; index = await row(index)) {
-      if (labelled.length === 5) await page.reload();
-      if (labelled.length === 12) {
+      if (shown.length === 5) {
+        await page.reload();
+        expect(await row()).toBe(index);
+      }
+      if (shown.length === 12) {
         command.child.kill("SIGKILL");
         await command.done;
-        ({ command, page, row, press } = await start());
       }
-      if ([5, 12].includes(labelled.length)) expect(await row()).toBe(index);
-      labelled.push(index);
       await press(String(TEAMS.indexOf(rows[index].gold) + 1));
+      if (shown.push(index) === 13) {
+        await page.getByText("Your last answer may not be saved yet").waitFor();
+        command = start();
+      }
     }
+    const labelled = [...new Set(shown)];
     const corrected = labelled.filter((index) => rows[index].answer !== rows[index].gold).length;
-    const sentence = `With 90% certainty, at most 10% of the 100 rows are wrong. ${labelled.length} rows were read and ${corrected} were corrected.`;
-    expect(await page.locator("#summary").innerText()).toBe(sentence);
+    const sentence = `With 90% certainty, at most 10% of the 60 rows are wrong. ${labelled.length} rows were read and ${corrected} were corrected.`;
+    const repeats = shown.length - labelled.length;
+    expect(await page.locator("#summary").innerText()).toContain(sentence);
+    expect(await page.locator("#summary").innerText()).toContain(`${repeats} of ${repeats} repeats agreed.`);
     await press("Alt+q");
     expect(await command.done).toMatchObject({ status: 0, stdout: expect.stringContaining(sentence) });
-    expect(labelled.length).toBeLessThan(70);
+    expect(labelled.length).toBeLessThan(50);
     expect(parseLines(read(output))).toEqual(
       rows.map((one, index) => ({
         ...one,

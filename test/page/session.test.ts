@@ -77,7 +77,7 @@ test("a stopped review writes no file and certifies nothing", async () => {
 test("skipped rows can be gone back to, until the bound holds", async () => {
   const review = await openReview(jsonLines(rows.slice(0, 30)), BOUND);
   await review.label(() => null);
-  expect((await review.view()).outcome).toMatchObject({ certified: false, skipped: 30 });
+  expect((await review.view()).outcome).toMatchObject({ certified: false, skipped: 4 });
   await review.session.act({ type: "unskip" });
   await review.label(gold);
   expect((await review.view()).outcome).toMatchObject({ certified: true, skipped: 0 });

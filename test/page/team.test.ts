@@ -13,7 +13,7 @@ const rows = tickets(300);
 async function team(options = { maxError: 0.05 }, some = rows) {
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => void vi.useRealTimers());
-  const opened = await openReview(jsonLines(some), options);
+  const opened = await openReview(jsonLines(some), { ...options, reviewers: ["ann", "bob", "cy"] });
   const { session } = opened;
   const view = (name) => session.ready().then(() => session.view(name));
   const rowOf = async (name) => (await view(name)).row?.index;

@@ -23,12 +23,12 @@ export function tickets(count, { labels = TEAMS, error = 0.2 } = {}) {
 export const jsonLines = (rows, folder = scratch()) =>
   write("in.jsonl", rows.map((row) => `${JSON.stringify(row)}\n`).join(""), folder);
 
-/** A review of a file in this process, as the command would open it. `close` is like killing the command. */
+/** A review of a file in this process, as the command would open it. It has no repeats unless asked to. `close` is like killing the command. */
 export async function openReview(input, { maxError, output = "out.jsonl", folder, ...options } = {}) {
   const path = folder ? join(folder, output) : join(input, "..", output);
   const goal = maxError === undefined ? undefined : { maxError, certainty: 0.9 };
-  const opened = await open(input, { goal, ...options, output: path });
-  const session = new Session(opened);
+  const opened = await open(input, { goal, repeats: false, ...options, output: path });
+  const session = new Session(opened, options.reviewers);
   let isOpen = true;
   function close() {
     if (isOpen) opened.close();

@@ -1,5 +1,6 @@
+import { useState } from "preact/hooks";
 import type { Outcome } from "../../review/outcome.js";
-import { percent } from "../../util/format.js";
+import { counted, percent } from "../../util/format.js";
 import { intervalText } from "../share-text.js";
 import type { View } from "../view.js";
 import { useFocus } from "./keys.js";
@@ -11,7 +12,7 @@ export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
   const { certified, summary, total, read, corrected, skipped } = outcome;
   const heading = useFocus<HTMLHeadingElement>();
   const title =
-    typeof goal === "string" ? "No rows are left" : certified ? "The file is finished" : "Too many rows were skipped";
+    typeof goal === "string" ? "No rows are left" : certified ? "The file is finished" : "Nothing is certified";
   const figures = [
     [read.toLocaleString("en"), "read"],
     [corrected.toLocaleString("en"), "corrected"],
@@ -35,11 +36,36 @@ export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
         {isStopped && "You can close this tab."}
       </p>
       {outcome.shares.length > 0 && <Shares {...outcome} />}
+      {outcome.corrections.length > 0 && <Corrections {...outcome} />}
     </section>
   );
 }
 
+function Corrections({ corrections }: Outcome) {
+  return (
+    <section class="corrections">
+      <h3>The commonest corrections</h3>
+      <ol>
+        {corrections.map(({ from, to, count, example }) => (
+          <li>
+            <bdi>{from}</bdi> became <bdi>{to}</bdi> on {counted(count, "row")}
+            <small class="clipped" dir="auto">
+              {example}
+            </small>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+const FIRST_SHARES = 12;
+
 function Shares({ shares, certainty = 0 }: Outcome) {
+  const [isWhole, setWhole] = useState(false);
+  const isScale = shares.every(({ label }) => Number.isFinite(Number(label)));
+  const ordered = isScale ? shares.toSorted((a, b) => Number(a.label) - Number(b.label)) : shares;
+  const shown = isWhole || isScale ? ordered : ordered.slice(0, FIRST_SHARES);
   const most = Math.max(...shares.map(({ high }) => high));
   const width = (share: number) => `${(100 * share) / most}%`;
   return (
@@ -55,7 +81,7 @@ function Shares({ shares, certainty = 0 }: Outcome) {
         </tr>
       </thead>
       <tbody>
-        {shares.map((one) => (
+        {shown.map((one) => (
           <tr>
             <th scope="row">
               <bdi>{one.label}</bdi>
@@ -70,6 +96,17 @@ function Shares({ shares, certainty = 0 }: Outcome) {
           </tr>
         ))}
       </tbody>
+      {shown.length < shares.length && (
+        <tfoot>
+          <tr>
+            <th scope="row">
+              <button type="button" onClick={() => setWhole(true)}>
+                Show all {shares.length}
+              </button>
+            </th>
+          </tr>
+        </tfoot>
+      )}
     </table>
   );
 }

@@ -1,4 +1,4 @@
-import { counted } from "../../util/format.js";
+import { counted, someOf } from "../../util/format.js";
 import { goalText } from "../goal-text.js";
 import type { View } from "../view.js";
 
@@ -16,10 +16,12 @@ const QUEUES = {
 /** An estimate gets two figures, so that it doesn't look exact. */
 const roughly = (count: number) => Number(count.toPrecision(2));
 
-export function Header({ view: { name, goal, phase, total, labelled, skipped, left, isStopped } }: { view: View }) {
+export function Header({ view }: { view: View }) {
+  const { name, goal, phase, total, labelled, skipped, left, isStopped, reviewer, others = [], status = [] } = view;
   const isMakingUp = typeof goal !== "string" && phase === "finish" && skipped > 0;
-  const rows = phase === "finish" ? counted(left, "row") : `about ${counted(roughly(left), "row")}`;
-  const remaining = `${isMakingUp ? "at least " : ""}${rows} left`;
+  const rows = (count: number) =>
+    typeof goal === "string" ? counted(count, "row") : `about ${counted(roughly(count), "row")}`;
+  const remaining = left === undefined ? "too few yet to say how many are left" : `${rows(left)} left`;
   const step = phase === "done" || isStopped ? "" : typeof goal === "string" ? QUEUES[goal] : STEPS[phase][1];
   const hint = step && isMakingUp ? `${step} A skipped row counts as wrong, so each means more to read.` : step;
   return (
@@ -29,6 +31,7 @@ export function Header({ view: { name, goal, phase, total, labelled, skipped, le
           <span class="brand">howsure</span> <bdi>{name}</bdi>
         </h1>
         <p>
+          {reviewer && <bdi>{`${reviewer}${others.length > 0 ? `, with ${someOf(others, 3)}` : ""} · `}</bdi>}
           {counted(total, "row")}
           {typeof goal !== "string" && ` · Goal: ${goalText(goal)}`}
         </p>
@@ -46,12 +49,13 @@ export function Header({ view: { name, goal, phase, total, labelled, skipped, le
         <p class="count">
           <b>{(labelled - skipped).toLocaleString("en")} read</b>
           {skipped > 0 && `, ${skipped} skipped`}
+          {status.map((text) => `, ${text}`)}
           {phase !== "done" && `, ${remaining}`}
         </p>
       </div>
       <progress
         aria-label="Progress"
-        max={Math.max(1, labelled + left)}
+        max={Math.max(1, left === undefined ? total : labelled + left)}
         value={phase === "done" ? labelled || 1 : labelled}
       />
       <p class="hint" aria-live="polite">

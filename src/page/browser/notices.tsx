@@ -1,4 +1,4 @@
-import type { Shown } from "./use-review.js";
+import type { Act, Shown } from "./use-review.js";
 
 /** What the page knows when it gets no reply. It can't tell a command that has ended from a connection that is cut. */
 function cutText({ view, isSaving }: Shown): string | undefined {
@@ -9,14 +9,24 @@ function cutText({ view, isSaving }: Shown): string | undefined {
   return `The command can't be reached. ${saved} If it has ended, run it again, and this page goes on by itself.`;
 }
 
-export function Notices(shown: Shown) {
-  const { view, notice, isSaving, isCut } = shown;
+export function Notices({ act, ...shown }: Shown & { act: Act }) {
+  const { view, notice, isSaving, isCut, isBehind } = shown;
   const isStale = view?.isStale && view.phase !== "done";
   const stale = isStale && `${view.output} is out of date. It is written again when the review is finished.`;
   return (
     <>
       <div role="alert">
-        {[isCut && cutText(shown), notice, stale].map((text) => text && <p class="notice">{text}</p>)}
+        {[isCut && cutText(shown), notice, stale, ...(view?.warnings ?? [])].map(
+          (text) => text && <p class="notice">{text}</p>,
+        )}
+        {isBehind && (
+          <p class="notice">
+            This row has been taken over, by someone else or in another tab.{" "}
+            <button type="button" onClick={() => act({ type: "write" })}>
+              Show the next
+            </button>
+          </p>
+        )}
       </div>
       {isSaving && (
         <p class="saving" role="status">

@@ -10,6 +10,8 @@ export interface Shown {
   isSaving?: boolean;
   /** The last request got no reply. */
   isCut?: boolean;
+  /** The row that is shown is no longer this person's to answer. */
+  isBehind?: boolean;
 }
 
 /** The page asks this often. That keeps its row, shows what others do, and finds a command that has come back. */
@@ -20,7 +22,7 @@ const TIMEOUT_MS = 20_000;
 /** The server's view, and the way to act on it. The page keeps no state of the review, so no tab can lose any. */
 export function useReview(): Shown & { act: Act } {
   const [shown, setShown] = useState<Shown>({});
-  const link = useRef<{ latest: number; timer?: ReturnType<typeof setTimeout>; action?: Action }>({
+  const link = useRef<{ latest: number; timer?: ReturnType<typeof setTimeout>; action?: Action; row?: number }>({
     latest: 0,
   }).current;
 
@@ -28,7 +30,7 @@ export function useReview(): Shown & { act: Act } {
     clearTimeout(link.timer);
     const [{ action }, request] = [link, ++link.latest];
     const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(action) };
-    const reply: Shown | undefined = await fetch(action ? "act" : "view", {
+    const reply: Shown | undefined = await fetch(action ? "act" : `view?showing=${link.row}`, {
       ...(action && post),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     })
@@ -47,6 +49,7 @@ export function useReview(): Shown & { act: Act } {
     });
   }
 
+  link.row = shown.view?.row?.index;
   useEffect(() => void send(), []);
   function act(action: Action): void {
     // A key that comes before the next row shows was not meant for that row.
@@ -61,8 +64,10 @@ export function useReview(): Shown & { act: Act } {
 function next(before: Shown, reply: Shown | undefined, action: Action | undefined, isSaving: boolean): Shown {
   if (!reply) return { view: before.view, isSaving, isCut: true };
   if (action) return reply;
-  const isSame = JSON.stringify(reply.view) === JSON.stringify(before.view);
-  if (isSame) return before.isCut ? reply : before;
-  const wasTaken = before.view?.row && before.view.turn !== reply.view?.turn && !reply.view?.isStopped;
-  return { ...reply, notice: wasTaken ? "The row that was here has been dealt with elsewhere." : before.notice };
+  const { row, turn, settle, note } = before.view ?? {};
+  // A key may be on its way for the row that is shown, so no other takes its place unasked.
+  const isBehind = row && reply.view?.row && reply.view.turn !== turn;
+  const view = isBehind && reply.view ? { ...reply.view, row, turn, settle, note } : reply.view;
+  const now = { view, notice: before.notice, isBehind };
+  return JSON.stringify(now) === JSON.stringify(before) ? before : now;
 }

@@ -7,6 +7,7 @@ import { display, type Json } from "../../util/json.js";
 import { at } from "../../util/lists.js";
 import { answerKey } from "../job.js";
 import type { Form, Item, Source } from "../source.js";
+import type { Label } from "../state.js";
 import { callsIn, sameCalls } from "./calls.js";
 
 function isSame(label: Json, item: Item, { kind }: Form): boolean {
@@ -21,6 +22,19 @@ function isSame(label: Json, item: Item, { kind }: Form): boolean {
   if (kind === "fields") return sameFields(answer, label) && sameFields(label, answer);
   if (kind === "number") return isSameQuantity(answer, label);
   return kind === "text" && isAcceptedForm(display(answer), display(label), question);
+}
+
+/** Whether two people's answers to a row say the same. No two write the same words, so two rewritings of a text do. */
+export function agreeOn({ items, form: shared }: Source, row: number, first: Label, second: Label): boolean {
+  const item = at(items, row);
+  const form = item.form ?? shared;
+  if (first.key === second.key) return true;
+  const isChoice = form.choices ?? item.choices;
+  if (isChoice || [first.key, second.key].includes(answerKey(item.answer))) return false;
+  const isWords =
+    ["text", "claims", "calls"].includes(form.kind) &&
+    [first, second].every(({ answer }) => typeof answer === "string");
+  return isWords || isSame(second.answer, { ...item, answer: first.answer }, form);
 }
 
 /** Returns a function that gives a label's key: that of the model's answer wherever the two are the same. */

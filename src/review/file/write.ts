@@ -17,6 +17,7 @@ import type { Form, Item } from "../source.js";
 import { wasRescored } from "./rows.js";
 
 const CLAIM_VERDICTS = "howsure_claim_verdicts";
+const NOTE = "howsure_note";
 
 export interface Layout {
   input: Input;
@@ -37,9 +38,9 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
   const table = await openScoreOutput(input, { ...options, onNotice: undefined });
   const labelColumns = items.flatMap((_, row) => labelColumnAt(row) ?? []);
   const hasClaims = items.some(({ claims }) => claims?.length);
-  const columns = [
-    ...new Set([...layout.columns, ...labelColumns, ...REVIEW_COLUMNS, ...(hasClaims ? [CLAIM_VERDICTS] : [])]),
-  ];
+  const hasNotes = layout.columns.includes(NOTE) || finished?.some(({ provenance }) => provenance?.note);
+  const extra = [hasClaims ? CLAIM_VERDICTS : [], hasNotes ? NOTE : []].flat();
+  const columns = [...new Set([...layout.columns, ...labelColumns, ...REVIEW_COLUMNS, ...extra])];
   const fieldsOf = items.some((_, row) => layout.formAt(row).kind === "fields") ? FINAL_ANSWER : undefined;
   const writer = await openTableWriter(output, { columns, fieldsOf, from: table, inputs: [input.name] });
   if (!finished) return void (await writer.abandon());
@@ -52,6 +53,7 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
       const added = one && {
         ...labelCells(layout, row, flat, one, place),
         ...reviewCells(layout, row, flat, one),
+        ...(hasNotes && { [NOTE]: one.provenance?.note ?? null }),
         ...(hasClaims && {
           [CLAIM_VERDICTS]: (isLabel(one.answeredBy) && verdictsOn(at(items, row), one.answer)) || null,
         }),

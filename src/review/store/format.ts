@@ -1,5 +1,6 @@
 // A store is JSON Lines: a header, and then one line for each entry. Lines are only ever added.
 import { z } from "zod";
+import { relabelSchema } from "../relabel.js";
 import { givenSchema, stepSchema } from "../state.js";
 
 export const FORMAT = "howsure-review";
@@ -21,7 +22,7 @@ export const outputSchema = z.object({ type: z.literal("output"), name: z.string
 export const entrySchema = z.discriminatedUnion("type", [
   /** `judged` is the `answerPrint` of the model's answer at the time. An answer of null is a skip. A model's has its `prompt`. */
   givenSchema.extend({
-    type: z.literal("label"),
+    type: z.enum(["label", "second"]),
     id: z.string(),
     answer: z.json(),
     judged: z.string(),
@@ -30,6 +31,7 @@ export const entrySchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("undo"), id: z.string(), by: givenSchema.shape.by }),
   /** It holds only for the rows and answers with this salt. Its rows are places among the ids in sorted order. */
   stepSchema.extend({ salt: z.string() }),
+  relabelSchema,
   outputSchema,
   /** Where its page was last served. */
   z.object({

@@ -3,6 +3,7 @@ import { answerPrint } from "../../records/cells.js";
 import { at, range } from "../../util/lists.js";
 import { labelReader } from "../answers/read.js";
 import type { Job } from "../job.js";
+import { type Relabel, renamed } from "../relabel.js";
 import type { Journal, Kept } from "../review.js";
 import { counts, type Source, type Whose } from "../source.js";
 import type { Step } from "../state.js";
@@ -12,7 +13,20 @@ import type { Store } from "./store.js";
 function renumbered<T extends Step>(step: T, to: number[]): T {
   const move = (row: number) => at(to, row);
   const learned = step.learned?.map(([row, key]) => [move(row), key]);
-  return { ...step, rows: step.rows.map(move), order: step.order?.map(move), learned };
+  const likely = step.likely && { ...step.likely, rows: step.likely.rows.map(([row, top]) => [move(row), top]) };
+  return { ...step, rows: step.rows.map(move), order: step.order?.map(move), learned, likely };
+}
+
+/** An earlier entry, in the names that the labels have after a change. */
+function afterChange(entry: Entry, change: Relabel): Entry {
+  if ("answer" in entry) return { ...entry, answer: renamed(entry.answer, change) };
+  if (entry.type !== "step") return entry;
+  const { learned, likely } = entry;
+  return {
+    ...entry,
+    learned: learned?.map(([row, key]) => [row, renamed(key, change)]),
+    likely: likely && { ...likely, keys: likely.keys.map((key) => renamed(key, change)) },
+  };
 }
 
 const sortedRows = (ids: string[]) => range(ids.length).sort((a, b) => (at(ids, a) < at(ids, b) ? -1 : 1));
@@ -37,8 +51,13 @@ export function entryMaker({ items }: Source, { ids, salt }: Job, whose: Whose):
 export function journalOf(store: Store, source: Source, job: Job, whose: Whose): Journal {
   const [rows, sorted] = [new Map(job.ids.map((id, row) => [id, row])), sortedRows(job.ids)];
   const read = labelReader(source.form);
-  const events = store.entries.flatMap((entry): Kept | [] => {
-    if (entry.type === "output" || entry.type === "addresses") return [];
+  const entries = store.entries.reduce<Entry[]>((before, entry) => {
+    if (entry.type === "relabel") return before.map((one) => afterChange(one, entry));
+    before.push(entry);
+    return before;
+  }, []);
+  const events = entries.flatMap((entry): Kept | [] => {
+    if (entry.type === "output" || entry.type === "addresses" || entry.type === "relabel") return [];
     if (entry.type === "step") return entry.salt === job.salt ? renumbered(entry, sorted) : [];
     const row = rows.get(entry.id);
     if (row === undefined || !counts(entry, whose)) return [];

@@ -32,7 +32,7 @@ export function openStore(path: string, fresh: Header, migrate: (lines: (Json | 
     const isOld = isObject(first) && first.format === FORMAT && first.version === 1;
     const found = isOld ? migrate(lines) : lines.length > 0 ? parseContents(path, first, rest) : undefined;
     const kept = found?.entries.some(({ type }) => type === "label") ? found : undefined;
-    const lasting = found?.entries.filter(({ type }) => type === "addresses") ?? [];
+    const lasting = found?.entries.filter(({ type }) => type === "addresses" || type === "relabel") ?? [];
     const { header, entries } = kept ?? { header: fresh, entries: lasting };
     let length = kept && !isOld ? saved : replace(path, [header, ...entries]);
     const descriptor = fs.openSync(path, "r+");

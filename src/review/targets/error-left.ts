@@ -1,4 +1,5 @@
 import type { Job } from "../job.js";
+import { slipsIn } from "../slips.js";
 import type { State } from "../state.js";
 import type { Check, Plan } from "./error-check.js";
 import { wrongPlaces } from "./error-progress.js";
@@ -8,24 +9,21 @@ import type { Progress } from "./target.js";
 /** The check moves the estimate only in blocks of this many rows, so that it gives no hidden answer away. */
 const BLOCK = 20;
 
-/** An estimate of how many more rows must be read. */
+/** An estimate of how many more rows must be read. There is none before the first ranking. */
 export function rowsLeft(
   job: Job,
   bound: Bound,
   state: State,
   { rounds, check }: Plan,
   { phase, due }: Progress,
-): number {
+): number | undefined {
   if (phase === "finish" || phase === "done") return due.length;
-  const unread = check ? byCheck(job, bound, state, check) : (rounds.at(-1)?.unread ?? byFirstRows(job, bound, state));
-  return Math.max(due.length, Math.round(job.answers.length - state.labels.size - unread));
-}
-
-/** Before there is a ranking, this assumes a middling one, under which the wrong rows grow with the square of the rank. */
-function byFirstRows({ answers }: Job, { maxError }: Bound, { labels }: State): number {
-  const wrong = [...labels].filter(([row, { key }]) => key !== answers[row]).length;
-  const error = (wrong + 2) / (labels.size + 12);
-  return 0.85 * answers.length * Math.min(1, Math.sqrt((0.7 * maxError) / error));
+  const unread = check ? byCheck(job, bound, state, check) : rounds.at(-1)?.unread;
+  if (unread === undefined) return undefined;
+  // The unread rows shrink with the root of what slips leave of the bound.
+  const room = 1 - slipsIn(state, bound.certainty).most / Math.max(1, allowedWrong(job.answers.length, bound));
+  const left = job.answers.length - state.labels.size - unread * Math.sqrt(Math.max(0, room));
+  return Math.max(due.length, Math.round(left));
 }
 
 /** The forecast of the freeze gives way to where the check so far would put the cut. */

@@ -1,3 +1,4 @@
+import { slipsIn } from "../slips.js";
 import { type State, skippedRows } from "../state.js";
 import type { Check, Plan } from "./error-check.js";
 import { allowedWrong, type Bound, type Cut, cutOf } from "./rule.js";
@@ -15,8 +16,11 @@ function fatesOf({ answers }: Check, { labels, undone }: State): Uint8Array {
   return fates;
 }
 
-export function progressOf(bound: Bound, state: State, { rounds, check }: Plan): Progress {
+export function progressOf(total: number, bound: Bound, state: State, { rounds, check }: Plan): Progress {
   const { labels, undone } = state;
+  const [allowed, skips] = [allowedWrong(total, bound), skippedRows(state).length];
+  // No amount of reading makes up for these.
+  if (skips > allowed) return { phase: "done", due: [], isMet: false };
   const learning = rounds.flatMap(({ rows }) => rows.filter((row) => !labels.has(row) && !undone.has(row)));
   if (!check || learning.length > 0) return { phase: "learn", due: learning };
   const { order, rows, answers, isFrozen } = check;
@@ -28,10 +32,9 @@ export function progressOf(bound: Bound, state: State, { rounds, check }: Plan):
   const uncovered: number[] = [];
   for (let row = 0; row < fates.length; row++)
     if (isOpen(row) && (answers[row] === null || !isFrozen[row])) uncovered.push(row);
-  const allowed = allowedWrong(fates.length, bound);
   const urn = { total: order.length, drawn: rows.length };
   const cut = cutOf(wrongPlaces(state, check, rows), urn, allowed, bound.certainty);
-  const excess = skippedRows(state).length + mostWrongUnread(fates, check, cut) - allowed;
+  const excess = skips + slipsIn(state, bound.certainty).most + mostWrongUnread(fates, check, cut) - allowed;
   // One label lowers the excess by one at most, so at least that many more are needed.
   const doubtful: number[] = [];
   for (let place = order.length - 1; place >= 0 && doubtful.length < excess; place--) {

@@ -22,7 +22,7 @@ export function errorTarget(job: Job, bound: Bound, covered: string[] = []): Tar
   }
   return {
     name: ERROR,
-    progress: (state) => progressOf(bound, state, planOf(state)),
+    progress: (state) => progressOf(total, bound, state, planOf(state)),
     rowsLeft: (state, progress) => rowsLeft(job, bound, state, planOf(state), progress),
     lesson: (state) => nextLesson(job, state, planOf(state)),
     plan: (lesson, believe) => nextStep(job, bound, lesson, draws, believe),
@@ -39,8 +39,12 @@ export function errorTarget(job: Job, bound: Bound, covered: string[] = []): Tar
     },
     finding(state, { phase, isMet }) {
       const { check } = planOf(state);
-      if (phase !== "done" || !check) return { refusal: "Nothing is certified yet." };
-      const [shares, allowed] = [sharesOf(job, bound, state, check), allowedWrong(total, bound)];
+      if (phase !== "done") return { refusal: "Nothing is certified yet." };
+      const isChecked = check?.rows.every((row) => state.labels.has(row));
+      const [shares, allowed] = [
+        check && isChecked ? sharesOf(job, bound, state, check) : [],
+        allowedWrong(total, bound),
+      ];
       if (!isMet) {
         const refusal = `Nothing is certified, because a skipped row counts as wrong, and only ${counted(allowed, "row")} may be.`;
         return { shares, refusal };

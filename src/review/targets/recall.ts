@@ -8,6 +8,7 @@ import { firstThat } from "../../stats/hypergeometric.js";
 import { counted, percent } from "../../util/format.js";
 import { range } from "../../util/lists.js";
 import type { Job } from "../job.js";
+import { slipsIn } from "../slips.js";
 import { type State, skippedRows } from "../state.js";
 import { drawFrom, lotsFor, roundsOf, spreadOver } from "./error-check.js";
 import { nextLesson } from "./error-plan.js";
@@ -24,6 +25,14 @@ export function recallTarget(job: Job, recall: Recall): Target {
   const [name, total] = [`recall ${label}`, job.ids.length];
   const lots = lotsFor(job, name);
   const membersIn = ({ labels }: State) => [...labels].flatMap(([row, { key }]) => (key === label ? row : []));
+
+  /** How many slips may have hidden a member, or else made one. A difference that isn't settled may be either. */
+  function slipsAbout(state: State, isMember: boolean): number {
+    return slipsIn(state, certainty, ({ first, second }, settled) => {
+      const isOpen = settled === first || settled?.key == null;
+      return [first.key, second.key].includes(label) && (isOpen || (settled.key === label) === isMember);
+    }).most;
+  }
 
   /** All of this is settled by what was known at the freeze. */
   function checkOf(state: State) {
@@ -58,7 +67,8 @@ export function recallTarget(job: Job, recall: Recall): Target {
     const { order, rows, urn, mostK, limit, isDrawn } = check;
     if (rows.some((row) => !labels.has(row))) return { phase: "check", due: rows.filter(isOpen) };
 
-    const allowed = mayBeMissed(membersIn(state).length, share);
+    const [hidden, mistaken] = [slipsAbout(state, true), slipsAbout(state, false)];
+    const allowed = mayBeMissed(Math.max(0, membersIn(state).length - mistaken), share);
     const k = Math.min(mostK, toleratedWrong(urn, allowed - check.skips, certainty));
     // A skipped row may be a member.
     const mayBeMember = (row: number) => [label, null].includes(labels.get(row)?.key as string);
@@ -68,7 +78,7 @@ export function recallTarget(job: Job, recall: Recall): Target {
     const found = stands.filter((row) => !isDrawn[row] && labels.get(row)?.key === label).length;
     const most = Math.max(0, (k === mostK ? limit : allowed - check.skips) - found);
     const above = unread(stands);
-    const excess = skippedRows(state).length + unread(order) - above + Math.min(above, most) - allowed;
+    const excess = skippedRows(state).length + hidden + unread(order) - above + Math.min(above, most) - allowed;
     const due = excess > 0 ? order.filter(isOpen).slice(-Math.min(excess, AT_A_TIME)).reverse() : [];
     return due.length > 0 ? { phase: "finish", due, left: excess } : { phase: "done", due, isMet: excess <= 0 };
   }
@@ -78,8 +88,8 @@ export function recallTarget(job: Job, recall: Recall): Target {
     progress,
     rowsLeft(state, { phase }) {
       if (phase === "finish" || phase === "done") return progress(state).left ?? 0;
-      const unread = check?.unread ?? roundsOf(state, name).at(-1)?.unread ?? total / 2;
-      return Math.max(0, Math.round(total - state.labels.size - unread));
+      const unread = check?.unread ?? roundsOf(state, name).at(-1)?.unread;
+      return unread === undefined ? undefined : Math.max(0, Math.round(total - state.labels.size - unread));
     },
     lesson(state) {
       if (state.steps.some(({ target, order }) => target === name && order)) return undefined;

@@ -4,8 +4,9 @@ import { findLabel } from "../../core/labels.js";
 import { someOf } from "../../util/format.js";
 import { isObject } from "../../util/json.js";
 import { defined } from "../../util/lists.js";
-import { type Believe, createBeliefs } from "../beliefs.js";
+import { type Beliefs, type Believe, createBeliefs } from "../beliefs.js";
 import type { Job } from "../job.js";
+import { withLikely } from "../likely.js";
 import type { Step } from "../state.js";
 import { errorTarget } from "./error.js";
 import { marginTarget } from "./margin.js";
@@ -78,9 +79,14 @@ export type Planner = (lesson: Lesson) => Promise<Step>;
 
 export function createPlanner(targets: Target[], believe: Believe): Planner {
   return async (lesson) => {
-    const step = lesson.step ?? (await targets.find(({ name }) => name === lesson.target)?.plan?.(lesson, believe));
+    let beliefs: Beliefs | undefined;
+    const noting: Believe = async (taught) => {
+      beliefs = await believe(taught);
+      return beliefs;
+    };
+    const step = lesson.step ?? (await targets.find(({ name }) => name === lesson.target)?.plan?.(lesson, noting));
     if (!step) throw new Error(`The target ${lesson.target} plans no steps.`);
-    return step;
+    return beliefs ? withLikely(step, beliefs, lesson.taught) : step;
   };
 }
 

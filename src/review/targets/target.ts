@@ -8,7 +8,7 @@ export interface Progress {
   phase: Phase;
   /** The rows that are sure to need a label, in order. Before the end, none means that the next step must be planned. */
   due: number[];
-  /** Once it is done: whether the target is met. Only skipped rows can keep it from that. */
+  /** Once it is done: whether the target is met. Only skips and slips can keep it from that. */
   isMet?: boolean;
 }
 
@@ -77,8 +77,8 @@ export interface Target {
   /** Its steps carry this name. */
   name: string;
   progress(state: State): Progress;
-  /** An estimate of how many more rows must be read. */
-  rowsLeft(state: State, progress: Progress): number;
+  /** An estimate of how many more rows must be read, once there is something to base it on. */
+  rowsLeft(state: State, progress: Progress): number | undefined;
   /** The lesson for its next step, once that is due. */
   lesson?(state: State): Lesson | undefined;
   /** It may run on another thread, so it knows of the labels only through its lesson. */

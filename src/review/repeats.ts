@@ -1,0 +1,89 @@
+// Which rows people are asked about a second time: a few at random, and those whose labels look like slips.
+import type { Job } from "./job.js";
+import { chanceAt } from "./likely.js";
+import { repeatsIn, slipsIn } from "./slips.js";
+import type { Label, State } from "./state.js";
+import { lotsFor } from "./targets/error-check.js";
+import type { Goal } from "./targets/table.js";
+
+/** A row comes again only after this many others, so that its answer is forgotten. At the end, none is worth waiting for. */
+const GAP = { usual: 30, least: 5 };
+/** A label gets a second look if the learner gave it no more chance than this. */
+const UNLIKELY = 0.02;
+/** While slips alone keep the goal from being met, this many more rows are due at a time. */
+const MENDING = 10;
+
+/** A label that was given elsewhere, or before there were repeats, is asked for again only as a last resort. */
+const isFresh = ({ by, key, time, isBrought }: Label) =>
+  by === "person" && key !== null && time !== undefined && !isBrought;
+
+export type Repeats = ReturnType<typeof repeatsFor>;
+
+export function repeatsFor(job: Job, goal: Goal) {
+  const [lots, total] = [lotsFor(job, "repeat"), job.ids.length];
+  /** No amount of reading makes up for a higher rate of slips. */
+  const tolerance = Math.min(0.5, goal.maxError ?? 1, ...Object.values(goal.minRecall ?? {}).map((share) => 1 - share));
+  const chances = new WeakMap<Label, number>();
+
+  function freshIn({ labels }: State): number {
+    let count = 0;
+    for (const label of labels.values()) count += +isFresh(label);
+    return count;
+  }
+
+  /** How many are still owed once there are `more` labels than now. Each of the first two differences brings more. */
+  function owed(state: State, more = 0): number {
+    const labels = freshIn(state) + more;
+    // With this many, slips that would take half of the bound show nine times in ten.
+    const telling = (2.3 * labels) / total / Math.max(tolerance, 0.005);
+    const usual = Math.min(labels / 10, Math.max(1.2 * Math.sqrt(labels), telling));
+    const asked = [...state.seconds.values()].filter(({ second }) => !second.isLook).length;
+    return Math.max(0, Math.floor(usual * Math.min(4, 1 + 1.5 * repeatsIn(state).differed)) - asked);
+  }
+
+  /** The least likely first. A careful person gets few, and each slip that is found brings more. */
+  function looks(state: State, isFree: (row: number) => boolean): number[] {
+    const freeze = state.steps.find(({ order, likely }) => order && likely);
+    const done = [...state.seconds.values()].filter(({ second }) => second.isLook);
+    const found = done.filter(({ agrees }) => !agrees).length;
+    const count = Math.floor(Math.sqrt(freshIn(state)) / 5) + 4 * found - done.length;
+    if (!freeze || count <= 0) return [];
+    const unlikely: { row: number; chance: number }[] = [];
+    state.labels.forEach((label, row) => {
+      if (!isFresh(label)) return;
+      const chance = chances.get(label) ?? chanceAt(freeze, row, label.key as string);
+      chances.set(label, chance);
+      if (chance <= UNLIKELY && isFree(row)) unlikely.push({ row, chance });
+    });
+    return unlikely
+      .sort((a, b) => a.chance - b.chance)
+      .slice(0, count)
+      .map(({ row }) => row);
+  }
+
+  return {
+    owed,
+    /** Whether people differ so often that reading every row once would not meet the goal. */
+    areTooMany: (state: State) => repeatsIn(state).differed > 2 && slipsIn(state, goal.certainty).low > tolerance,
+    /** `isAtEnd` once the targets want no other row, and `isShort` if slips then keep one from being met. */
+    due(state: State, { isAtEnd = false, isShort = false }): { repeats: number[]; looks: number[] } {
+      const gap = isAtEnd ? GAP.least : Math.max(GAP.least, Math.min(GAP.usual, state.log.length >> 1));
+      const latest = new Set(state.log.slice(-gap).map(({ row }) => row));
+      const isFree = (row: number) => !state.seconds.has(row) && !latest.has(row);
+      // A row that is read twice is still wrong if both slip, or if one does and the settling does too.
+      const canMend = isShort && 3 * slipsIn(state, goal.certainty).low ** 2 * total < tolerance * total + 0.5;
+      const count = Math.max(owed(state), canMend ? MENDING : 0);
+      function drawn(test: (label: Label) => boolean): number[] {
+        const rows: number[] = [];
+        for (const row of count > 0 ? lots.rows() : []) {
+          const label = state.labels.get(row);
+          if (label && test(label) && isFree(row) && rows.push(row) === count) break;
+        }
+        return rows;
+      }
+      const fresh = drawn(isFresh);
+      const repeats = canMend && fresh.length === 0 ? drawn(({ by, key }) => by === "person" && key !== null) : fresh;
+      return { repeats, looks: looks(state, (row) => isFree(row) && !repeats.includes(row)) };
+    },
+  };
+}
