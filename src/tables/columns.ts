@@ -118,7 +118,7 @@ const LOOKS_LIKE = {
 const PROSE_LENGTH = 300;
 const FILE_NAME = /^.{1,200}\.(?:pdf|png|jpe?g|gif|webp|tiff?|heic|docx?|pptx?)$/i;
 /** Numbers, dates, codes such as T-1042, and marks of yes, no or nothing. */
-const NO_TEXT = /^(?:\P{L}*|(?=.*\d)[\w.:+#/-]+|true|false|null|nan|#?n\/a)$/iu;
+const NO_TEXT = /^(?:\P{L}*|(?=.*\d)[\w.:+#/-]+|true|false|null|nan|-?infinity|#?n\/a)$/iu;
 /** Right answers, which the model must not see. From "answer" on, a usual name may as well hold something else. */
 const KEYS = [...USUAL_NAMES.expected.slice(0, USUAL_NAMES.expected.indexOf("answer")), ...USUAL_NAMES.verdict];
 
