@@ -41,6 +41,8 @@ const WITHOUT_DATA: Record<string, () => Promise<Benchmark>> = {
   audit: async () => (await import("./assumptions.js")).audits,
   "review-bound": async () => (await import("./review-bound.js")).run,
   "recall-bound": async () => (await import("./review-recall.js")).shortfalls,
+  inbox: async () => (await import("./inbox.js")).speed,
+  "inbox-alarms": async () => (await import("./inbox.js")).alarms,
   "review-scale": async () => (await import("./review-scale.js")).run,
   streaming: async () => (await import("./streaming.js")).run,
   report: async () => (await import("./report.js")).run,

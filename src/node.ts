@@ -1,6 +1,7 @@
 export type { Choice, RankedSetup } from "./choose/rank-setups.js";
 export { readLabelled } from "./files/labelled.js";
 export { readProfile, readRun } from "./files/stored.js";
+export { type Labels, openLabels } from "./inbox/labels.js";
 export { type BatchOptions, withBatch } from "./models/batch/with-batch.js";
 export { type OpenModelOptions, openModel } from "./models/by-name.js";
 export { type Cache, openCache } from "./models/cache/store.js";
@@ -14,3 +15,4 @@ export { type ChooseOptions, choose } from "./steps/choose.js";
 export { type Sample, type SampleOptions, sample } from "./steps/sample.js";
 export { tuneFile } from "./steps/tune-file.js";
 export type { TuneFileOptions } from "./steps/tune-options.js";
+export type { ExchangeLabel } from "./traffic/label-store.js";

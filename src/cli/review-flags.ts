@@ -6,7 +6,13 @@ import { joined, list, positive, repeated, share, shareByLabel, whole } from "./
 
 export function reviewFlags(command: Command): Command {
   command
-    .requiredOption("-o, --output <file>", "a .csv, .tsv, .jsonl, .xlsx or .parquet file")
+    .option("-o, --output <file>", "a .csv, .tsv, .jsonl, .xlsx or .parquet file")
+    .option("--live", "follow a store of traffic as an inbox, and keep the labels in it")
+    .option(
+      "--audit-share <share>",
+      "with --live: draw this share of all exchanges (default: as last set, or 5%)",
+      share,
+    )
     .option(
       "--max-error <share>",
       "finish the file with at most this share wrong; without it, label a sample or the rows sent to review",

@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { type PageOptions, servePage } from "../page/server.js";
+import type { Addresses } from "../page/addresses.js";
+import { type Desk, type PageOptions, servePage } from "../page/server.js";
 import { Session } from "../page/session.js";
 import type { OpenReview } from "../review/open.js";
 import { isLoopback } from "../serve/guards.js";
@@ -29,7 +30,8 @@ export async function reviewOnPage(opened: OpenReview, flags: PageFlags): Promis
 }
 
 /** Serves the page until the person stops. */
-async function showPage(session: Session, { reviewers, host, port, open, output }: PageFlags): Promise<void> {
+async function showPage(session: Session, flags: PageFlags): Promise<void> {
+  const { output } = flags;
   const { store, review } = session.opened;
   const stop = () => void session.stop();
   const atTerminal = Boolean(process.stderr.isTTY);
@@ -44,25 +46,36 @@ async function showPage(session: Session, { reviewers, host, port, open, output 
       if (said.size < said.add(kind).size) sayWarning(warning);
     }
   }
-  const page = await servePage(session, { reviewers, host, port, before, onRequest });
-  store.add({ type: "addresses", ...page.kept });
+  const { size } = review.state.labels;
+  if (size > 0) say(`Going on after ${counted(size, "row")}.`);
   const stopped = once(session, "stop");
   stopSignal().addEventListener("abort", stop);
   session.on("written", () => {
     quiet.refresh();
     say(`Wrote ${output}.${atTerminal ? " Close the review on its page, or press Ctrl-C." : ""}`);
   });
-  const { size } = review.state.labels;
-  if (size > 0) say(`Going on after ${counted(size, "row")}.`);
+  const keep = (kept: Addresses) => store.add({ type: "addresses", ...kept });
+  const page = await openPage(session, flags, { before, keep, onRequest });
+  void session.ready();
+  await stopped;
+  clearTimeout(quiet);
+  await page.close();
+}
+
+/** Serves a desk's page, and says where. Its addresses are kept before anyone is told of them. */
+export async function openPage(
+  desk: Desk,
+  { reviewers, host, port, open }: PageFlags,
+  { keep, before, onRequest }: Pick<PageOptions, "before" | "onRequest"> & { keep(addresses: Addresses): void },
+) {
+  const page = await servePage(desk, { reviewers, host, port, before, onRequest });
+  keep(page.kept);
   if (before && !port && before.port !== page.kept.port)
     sayWarning(`Port ${before.port} is taken, so the address is new.`);
   if (host && !isLoopback(host))
     sayWarning("The page is plain HTTP. Beyond a network that you trust, put it behind a proxy that adds TLS.");
   const whose = (place: number) => (reviewers ? `${reviewers[place]}: ` : "");
   say(page.addresses.map((address, place) => `${whose(place)}Review the rows at ${address}`).join("\n"));
-  if (atTerminal && open && !reviewers) openBrowser(page.address);
-  void session.ready();
-  await stopped;
-  clearTimeout(quiet);
-  await page.close();
+  if (process.stderr.isTTY && open && !reviewers) openBrowser(page.address);
+  return page;
 }

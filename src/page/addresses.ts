@@ -1,5 +1,6 @@
 // Each reviewer's private address. It is kept, so that an open page finds the command again after a restart.
 import { randomBytes } from "node:crypto";
+import { userInfo } from "node:os";
 import { inputError, option, quote } from "../core/errors.js";
 import { labelKey } from "../core/labels.js";
 
@@ -23,4 +24,13 @@ export function seatsFor(team: string[] | undefined, before: Seat[] = []): Seat[
     (reviewer) =>
       before.find((seat) => seat.reviewer === reviewer) ?? { reviewer, token: randomBytes(16).toString("hex") },
   );
+}
+
+/** The name of a person who works alone. An account in a container may have none. */
+export function ownName(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    return undefined;
+  }
 }

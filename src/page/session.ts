@@ -1,5 +1,4 @@
 import { EventEmitter } from "node:events";
-import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { inputError, messageOf } from "../core/errors.js";
 import type { Attachment } from "../core/model.js";
@@ -11,6 +10,7 @@ import { canRelabel, checkRelabel, type Relabel } from "../review/relabel.js";
 import { differenceAt, type Label, skippedRows } from "../review/state.js";
 import { createSerialQueue } from "../util/async.js";
 import { fingerprint } from "../util/random.js";
+import { ownName } from "./addresses.js";
 import { answersOf, likelyFor, toSettle } from "./answers.js";
 import { checkLabel } from "./check-label.js";
 import { Handout } from "./handout.js";
@@ -19,15 +19,6 @@ import { formFor, showRow } from "./show-row.js";
 import type { Action, Decision, View } from "./view.js";
 
 const RECENT = 5;
-
-/** An account in a container may have no name. */
-function ownName(): string | undefined {
-  try {
-    return userInfo().username;
-  } catch {
-    return undefined;
-  }
-}
 
 /**
  * People at the review of a file: one alone, or a team. It emits "written" when the

@@ -12,6 +12,8 @@ import { display, type Json, own } from "../util/json.js";
 import { at } from "../util/lists.js";
 import type { Decision, FieldNote, RowView } from "./view.js";
 
+type Shown = Source & Pick<FileSource, "attachment">;
+
 /** A row's form, with its own choices, or with the labels that the person has added to the shared ones. */
 export function formFor({ form: shared, items }: Source, row: number, { labels }: State): Form {
   const form = at(items, row).form ?? shared;
@@ -27,7 +29,7 @@ export function formFor({ form: shared, items }: Source, row: number, { labels }
 }
 
 /** A suggestion sways the person who sees it. So where the answer is a choice, it is hidden. */
-export function showRow(source: FileSource, index: number, state: State): RowView {
+export function showRow(source: Shown, index: number, state: State): RowView {
   const item = at(source.items, index);
   const { place, question, context, history, turns, answer, confidence } = item;
   const form = formFor(source, index, state);
@@ -48,7 +50,7 @@ export function showRow(source: FileSource, index: number, state: State): RowVie
   };
 }
 
-function showFile(source: FileSource, file: string, address: string): RowView["files"][number] {
+function showFile(source: Shown, file: string, address: string): RowView["files"][number] {
   const name = file.startsWith("data:") ? "The attached file" : file;
   if (isAddress(file) && name === file)
     return { name, problem: "The model was given this by its address, so it isn't here." };

@@ -6,6 +6,7 @@ import type { Relabel } from "../review/relabel.js";
 import type { Choice, Form, Item, Queue } from "../review/source.js";
 import type { Goal } from "../review/targets/table.js";
 import type { Phase } from "../review/targets/target.js";
+import type { ProfileAudit } from "../traffic/served-profiles.js";
 import type { Json } from "../util/json.js";
 
 export type Action =
@@ -66,7 +67,9 @@ export interface View {
   /** In a team: whose page this is, and who else is at work. */
   reviewer?: string;
   others?: string[];
-  goal: Goal | Queue["kind"];
+  goal: Goal | Queue["kind"] | "live";
+  /** For a live store: how long the oldest has waited, and the verdict on each profile. */
+  inbox?: { minutes?: number; audits: ProfileAudit[] };
   /** Which columns and labels were taken, in words. */
   guesses: string[];
   phase: Phase;

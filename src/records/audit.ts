@@ -5,7 +5,7 @@ import type { Guarantee, Profile } from "../profiles/format.js";
 import { type BoundVerdict, testBothWays, worstVerdict } from "../stats/audit.js";
 import { counted } from "../util/format.js";
 import { groupBy, mapValues } from "../util/lists.js";
-import { rowsThatCount } from "./draw.js";
+import { rowsThatCount, STREAM } from "./draw.js";
 import { fieldRows } from "./field-rows.js";
 import { rankedAs } from "./ranked-rows.js";
 import type { RowRecord } from "./record.js";
@@ -62,13 +62,14 @@ export async function audit(all: RowRecord[], profile: Profile, options: GradeOp
   const { rows: graded, warnings } = await gradeRecords(fresh, { ...options, task });
   const rows = await rankedAs(profile, fresh, graded, { ...options, task });
   const [tested, skipped] = [rows.filter(isTested).map((row) => asDecided(row, profile)), rows.filter(isSkipped)];
+  const inTime = counting.records.every(({ draw }) => draw?.id === STREAM);
   const byField = fieldRows(tested);
   // Nothing is known of a skipped row's fields, so each of their thresholds may accept it.
   const unknown = skipped.map((row) => ({ ...row, confidence: 1 }));
   const fields = mapValues(Object.fromEntries(certified), (field, kind) =>
-    testOn(byField.get(kind) ?? [], unknown, field.guarantee as Guarantee),
+    testOn(byField.get(kind) ?? [], unknown, field.guarantee as Guarantee, inTime),
   );
-  const overall = testOn(tested, skipped, guarantee);
+  const overall = testOn(tested, skipped, guarantee, inTime);
   const whole = guarantee.rawThreshold === null ? undefined : overall.verdict;
   const tuningRows = counting.records.length - fresh.length;
   const message = `The profile was made from ${counted(tuningRows, "of these rows", "of these rows")}. Those would flatter it, so they are left out.`;
@@ -86,13 +87,13 @@ export async function audit(all: RowRecord[], profile: Profile, options: GradeOp
   };
 }
 
-function testOn(rows: Tested[], skipped: TestRow[], guarantee: Guarantee): BoundTest {
+function testOn(rows: Tested[], skipped: TestRow[], guarantee: Guarantee, inTime: boolean): BoundTest {
   const passes = ({ confidence = 0 }: TestRow) => confidence >= (guarantee.rawThreshold ?? Infinity);
   const accepted = rows.filter((row) => passes(row) && (row.answer !== null || row.confidence > 0));
   const wrong = accepted.filter(({ correct }) => !correct).length;
   // Skipped rows can keep a bound from being confirmed. Only labels can break it.
   const atWorst = [...accepted, ...skipped.filter(passes).map((row) => ({ ...row, correct: false }))];
-  const seen = testBothWays(accepted, guarantee);
+  const seen = testBothWays(accepted, guarantee, inTime);
   const verdict = seen === "holds" && testBothWays(atWorst, guarantee) !== "holds" ? "undecided" : seen;
   const error = accepted.length > 0 ? wrong / accepted.length : null;
   return { verdict, rows: rows.length, accepted: accepted.length, wrong, error };

@@ -5,6 +5,9 @@ import { at, groupBy, range, uniqueBy } from "../util/lists.js";
 import { seededRandom, shuffled } from "../util/random.js";
 import type { Draw, RowRecord } from "./record.js";
 
+/** Names the draw of a live service's inbox, whose places are in the order of time. */
+export const STREAM = "inbox";
+
 /** The places of `count` rows in random order. Any first few are a random sample too, so a larger draw starts with a smaller. */
 export function drawOrder(count: number, seed = 0): number[] {
   return shuffled(seededRandom("sample", seed), range(count));
@@ -37,7 +40,7 @@ export function rowsThatCount<T extends Drawable>(all: T[]): { records: T[]; war
     );
   if (drawn.length === 0 && all.some(({ id }) => id))
     throw inputError(
-      'None of these exchanges was drawn at random, so their labels can\'t certify. Draw some with "howsure sample", and label those.',
+      'None of these exchanges was drawn at random, so their labels can\'t certify. Label some with "howsure review --live", or draw some with "howsure sample".',
     );
   if (drawn.length === 0) return { records: all.slice(0, all.findLastIndex(({ label }) => label) + 1), warnings: [] };
   const records = [...groupBy(drawn, ({ draw }) => draw?.id).values()].flatMap(upToLastLabel);

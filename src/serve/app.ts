@@ -1,9 +1,11 @@
 import { Hono } from "hono";
 import { HowsureError, messageOf } from "../core/errors.js";
+import { inboxFigures, type KeptOpen, labelsIn } from "../inbox/labels.js";
 import type { Rating } from "../rater/rate-reply.js";
 import { admission, type Env } from "./admission.js";
 import { PROXIED } from "./formats/routes.js";
 import { accessGuard, errorResponse, sizeGuard } from "./guards.js";
+import { labelRoutes } from "./label-routes.js";
 import { createMetrics } from "./metrics.js";
 import { openApiDescription } from "./openapi.js";
 import { PASSED_ON, passOn } from "./passed-on.js";
@@ -18,6 +20,8 @@ import { wordingFor } from "./wording.js";
 interface ServerOptions extends RatingOptions {
   models: ServedModel[];
   key?: string;
+  /** Where exchanges are recorded, and their labels kept. */
+  store?: KeptOpen;
   onRating(rating: Rating, about: Rated): void;
   /** Told of what the traffic as a whole shows, such as drift. */
   onWarning(message: string): void;
@@ -27,9 +31,9 @@ interface ServerOptions extends RatingOptions {
 }
 
 export function createApp(options: ServerOptions): Hono<Env> {
-  const { key, profiles, timeoutMs, background, maxBodyBytes } = options;
+  const { key, profiles, timeoutMs, background, maxBodyBytes, store } = options;
   const models = servedModels(options.models);
-  const metrics = createMetrics(background?.size);
+  const metrics = createMetrics(background?.size, store && (() => inboxFigures(store)));
   const names = models.all.map(({ upstream }) => upstream.name);
   const withWarnings = trafficWatch(profiles, names, metrics, options.onWarning);
   const watch: Watch = (rating, about) => {
@@ -42,9 +46,7 @@ export function createApp(options: ServerOptions): Hono<Env> {
   const app = new Hono<Env>({ getPath: usualPath });
   app.get("/health", (c) => c.json({ status: "ok" }));
   app.use(accessGuard(key));
-  app.get("/metrics", async (c) =>
-    c.text(await metrics.registry.metrics(), 200, { "content-type": metrics.registry.contentType }),
-  );
+  app.get("/metrics", async (c) => c.text(await metrics.text(), 200, { "content-type": metrics.registry.contentType }));
   app.get("/openapi.json", (c) => c.json(openApiDescription()));
   app.get("/v1/models", (c) =>
     c.json({ object: "list", data: names.map((id) => ({ id, object: "model", created: 0, owned_by: "howsure" })) }),
@@ -54,6 +56,7 @@ export function createApp(options: ServerOptions): Hono<Env> {
   for (const path of ["/v1/ask", ...Object.keys(PROXIED)]) app.post(path, admitted(path));
   for (const { method, path } of PASSED_ON) app.on(method, path, admitted(path.replace(/\{.*\}/, "")));
   app.post("*", sizeGuard(maxBodyBytes));
+  app.route("/v1/labels", labelRoutes(store && labelsIn(store)));
 
   const forAsk = wordingFor(Object.keys(askRequestSchema.shape));
   app.post("/v1/ask", (_, next) => forAsk(next), askRoute(models, options, watch));

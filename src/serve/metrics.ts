@@ -1,4 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { inboxFigures } from "../inbox/labels.js";
 import type { Rating } from "../rater/rate-reply.js";
 
 const SECONDS = [0.1, 0.3, 1, 3, 10, 30, 100];
@@ -6,7 +7,7 @@ const TENTHS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
 
 export type Metrics = ReturnType<typeof createMetrics>;
 
-export function createMetrics(backlog: () => number = () => 0) {
+export function createMetrics(backlog: () => number = () => 0, inbox?: () => ReturnType<typeof inboxFigures>) {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const about = (name: string, help: string, ...labelNames: string[]) => {
@@ -23,8 +24,29 @@ export function createMetrics(backlog: () => number = () => 0) {
     ...about("backlog", "Replies that have gone out and are still to be rated."),
     collect: () => waiting.set(backlog()),
   });
+  let refresh: (() => Promise<void>) | undefined;
+  if (inbox) {
+    const inboxWaiting = new Gauge(about("inbox_waiting", "Exchanges that wait for a person."));
+    const dropped = new Gauge(about("inbox_dropped", "Those that the store's limits deleted while they waited."));
+    const audits = new Gauge(
+      about("audit", "1 for the verdict that the inbox's labels give a profile.", "profile", "verdict"),
+    );
+    refresh = async () => {
+      const figures = await inbox();
+      if (!figures) return;
+      inboxWaiting.set(figures.waiting);
+      dropped.set(figures.dropped);
+      audits.reset();
+      for (const { profile, verdict: found } of figures.audits)
+        for (const verdict of ["holds", "undecided", "broken"]) audits.set({ profile, verdict }, +(verdict === found));
+    };
+  }
   return {
     registry,
+    async text(): Promise<string> {
+      await refresh?.();
+      return registry.metrics();
+    },
     drifting: new Gauge(
       about("drift", "1 while the traffic clearly differs from what the profile saw.", "profile", "model"),
     ),

@@ -11,6 +11,7 @@ import type { SdkPart } from "../protocols/ai-sdk.js";
 import { type SdkCall, sdkExchange } from "../protocols/ai-sdk-exchange.js";
 import { settingsInSdk } from "../protocols/own-settings.js";
 import { failedRating, type RateOptions, rateReply } from "../rater/rate-reply.js";
+import { fingerprint } from "../util/random.js";
 import { createRecorder, type RecordOptions } from "./recorder.js";
 
 export interface ConfidenceOptions
@@ -40,6 +41,9 @@ export function confidence(options: ConfidenceOptions = {}): ConfidenceMiddlewar
   const { id, providerOptions, concurrency, timeoutMs, retries, reasoningTokens, ...rest } = options;
   const { record: _, recordDays: __, recordMegabytes: ___, ...settings } = rest;
   const recorder = createRecorder(options, (message) => console.warn(`howsure: ${message}`));
+  const { profile } = options;
+  if (profile)
+    recorder?.serves([{ name: `middleware-${fingerprint(profile.guarantee, profile.pins).slice(0, 6)}`, profile }]);
   // Models are kept, so that what is learned about one and its rate limit lasts between calls.
   const models = new WeakMap<object, Promise<RateOptions>>();
   const account = options.maxCost === undefined ? undefined : new Account(options.maxCost);

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { labelSchema } from "../traffic/label-store.js";
 import { mapValues } from "../util/lists.js";
 import { PROXIED } from "./formats/routes.js";
+import { postedLabelSchema } from "./label-routes.js";
 import { askRequestSchema, proxiedSchema } from "./requests.js";
 
 const share = (description: string) => z.number().min(0).max(1).describe(description);
@@ -72,6 +74,11 @@ export function openApiDescription(): object {
       responses: { 200: { description: "The upstream's reply.", content }, ...errors },
     },
   }));
+  const labelled = (schema: z.ZodType) => ({
+    200: { description: "As the store has it.", ...json(schema) },
+    ...{ 400: errors[400], 401: errors[401] },
+    404: { description: "There is no such label or exchange, or nothing is recorded.", ...json(errorSchema) },
+  });
   return {
     openapi: "3.1.0",
     info: { title: "howsure", version: "1" },
@@ -92,6 +99,26 @@ export function openApiDescription(): object {
         },
       },
       ...proxied,
+      "/v1/labels": {
+        get: {
+          operationId: "listLabels",
+          summary: "The labels since a cursor, oldest first. A label that was changed comes again.",
+          parameters: [
+            { name: "after", in: "query", description: "An earlier reply's `next`.", schema: { type: "string" } },
+          ],
+          responses: labelled(z.object({ labels: z.array(labelSchema), next: z.string() })),
+        },
+      },
+      "/v1/labels/{id}": {
+        parameters: [{ name: "id", in: "path", required: true, schema: { type: "string" } }],
+        get: { operationId: "getLabel", summary: "An exchange's latest label.", responses: labelled(labelSchema) },
+        post: {
+          operationId: "addLabel",
+          summary: "Add a label that the application learned by itself. It may teach, and never certifies.",
+          requestBody: { required: true, ...json(postedLabelSchema) },
+          responses: labelled(labelSchema),
+        },
+      },
     },
   };
 }

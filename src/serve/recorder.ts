@@ -2,6 +2,7 @@ import { HowsureError, inputError, messageOf, option } from "../core/errors.js";
 import type { Rating } from "../rater/rate-reply.js";
 import { sharedStore } from "../traffic/shared-store.js";
 import { type Seen, toRecorded } from "../traffic/to-recorded.js";
+import type { NamedProfile } from "./profiles.js";
 
 export interface RecordOptions {
   /** A file that keeps each rated exchange, for `sample`, `review`, `tune` and `audit`. Each result then has an `id`. */
@@ -15,6 +16,8 @@ export interface RecordOptions {
 export interface Recorder {
   /** Refuses a store that can never be written. A full disk may pass, so that only warns. */
   check(): Promise<void>;
+  /** Names the profiles that are served, so that the inbox audits them. */
+  serves(profiles: NamedProfile[]): void;
   begin(about: Pick<Seen, "route" | "replyId" | "options">, id?: string): Recording;
   close(): Promise<void>;
 }
@@ -46,11 +49,29 @@ export function createRecorder(options: RecordOptions, warn: (message: string) =
     lastSaid = Date.now();
     warn(`Can't record to ${path} (${messageOf(error).replace(/\.$/, "")}). Replies still go out.`);
   }
-  const store = sharedStore(path, { days, megabytes }, tell);
+  const unread = { count: 0, lastSaid: -Infinity };
+  function onUnread(count: number): void {
+    unread.count += count;
+    if (Date.now() - unread.lastSaid < REMINDER_MS) return;
+    warn(
+      `The limits of ${path} are deleting exchanges that were waiting for a person: ${unread.count} since the last word of it. Read them sooner, or raise ${option("recordDays")} or ${option("recordMegabytes")}.`,
+    );
+    Object.assign(unread, { count: 0, lastSaid: Date.now() });
+  }
+  const store = sharedStore(path, { days, megabytes }, { onLoss: tell, onUnread });
+  let served: NamedProfile[] = [];
+  async function open() {
+    const writer = await store.open();
+    writer.note(served);
+    return writer;
+  }
 
   return {
+    serves(profiles) {
+      served = profiles;
+    },
     async check() {
-      await store.open().catch((error) => {
+      await open().catch((error) => {
         if (error instanceof HowsureError) throw error;
         if (/ENOSPC|EDQUOT|disk is full|disk I\/O/.test(messageOf(error))) return tell(error);
         const cause = error.code === "ENOENT" ? "its folder doesn't exist" : messageOf(error);
@@ -66,7 +87,7 @@ export function createRecorder(options: RecordOptions, warn: (message: string) =
         async end(rating, read) {
           const plain: Rating = rating;
           try {
-            await (await store.open()).add(toRecorded({ ...about, ...read?.(), id, rating, record }));
+            await (await open()).add(toRecorded({ ...about, ...read?.(), id, rating, record }));
             return { ...rating, id };
           } catch (error) {
             tell(error);

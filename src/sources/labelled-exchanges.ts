@@ -15,6 +15,7 @@ import { readingStore, type StoreReader } from "../traffic/store-reader.js";
 import { type ExchangeRecord, exchangeRecord } from "./exchange-records.js";
 import { byExchange, type LabelRow, labelRows, openLabels, readJoined, type Said } from "./joined-labels.js";
 import { tracedRows } from "./score-output.js";
+import { storedRecords } from "./stored-labels.js";
 
 export type ExchangeOptions = LabelledOptions & { join?: string[] };
 
@@ -22,16 +23,21 @@ export type ExchangeOptions = LabelledOptions & { join?: string[] };
 export async function readExchanges(input: Input, options: ExchangeOptions): Promise<ExchangeRecord[] | undefined> {
   const { join = [] } = options;
   if (isStoreFile(input.name)) {
-    if (join.length === 0)
-      throw inputError(
-        `${input.name} holds no labels. Draw some of it with "howsure sample", label those, and give that file, in its place or with ${option("join")}.`,
-      );
     const rows = await readJoined(join, options);
-    return readingStore(input.name, (store) => joined(rows, options, store));
+    const all = await readingStore(input.name, (store) =>
+      withStored(rows.length > 0 ? joined(rows, options, store) : [], storedRecords(store.database)),
+    );
+    if (all.length > 0) return within(all, options);
+    throw inputError(
+      `${input.name} holds no labels. Label its exchanges with "howsure review ${option("live")}", or draw some with "howsure sample", label those, and give that file.`,
+    );
   }
   const table = await openLabels(input, { ...options, onNotice: undefined }).catch(ifRefused);
   if (table && (await isSample(table)))
-    return joined([...(await labelRows(table, options)), ...(await readJoined(join, options))], options);
+    return within(
+      joined([...(await labelRows(table, options)), ...(await readJoined(join, options))], options),
+      options,
+    );
   refuseSelection(input.name, options);
   return undefined;
 }
@@ -84,9 +90,21 @@ function joined(rows: LabelRow[], options: ExchangeOptions, store?: StoreReader)
     // Beside a sample, a review's draw would lack the rows that the two share.
     return recorded ? labelled(held.length > 0 ? { ...row, draw: undefined } : row, recorded) : [];
   });
-  const within = keepingDrawn([...filled, ...others], ({ recorded }) => isWithin(recorded, options));
-  if (within.length === 0) throw inputError("No labelled exchange is in that span.");
-  return within;
+  return [...filled, ...others];
+}
+
+/** An exchange counts once: by its place in a sample's draw if it has one, and else by the store's own label. */
+function withStored(given: ExchangeRecord[], stored: ExchangeRecord[]): ExchangeRecord[] {
+  const sampled = new Set(given.flatMap(({ id, draw }) => (draw ? id : [])));
+  const kept = keepingDrawn(stored, ({ id }) => !sampled.has(id));
+  const ids = new Set(kept.map(({ id }) => id));
+  return [...given.filter(({ id }) => !ids.has(id)), ...kept];
+}
+
+function within(rows: ExchangeRecord[], selection: Selection): ExchangeRecord[] {
+  const kept = keepingDrawn(rows, ({ recorded }) => isWithin(recorded, selection));
+  if (kept.length === 0) throw inputError("No labelled exchange is in that span.");
+  return kept;
 }
 
 /** A right answer that is a call gets its tool's name here, so that it means the same beside any other reply. */

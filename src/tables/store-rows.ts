@@ -10,7 +10,8 @@ import type { Row } from "./row.js";
 /** The first and the last `seq` of a span. Unlike a time, they mean the same exchanges however the store grows. */
 export type Range = [first: number, last: number];
 
-export function rangeOf({ listed }: StoreReader, name: string, selection: Selection): Range {
+export function rangeOf(store: StoreReader, name: string, selection: Selection): Range {
+  const listed = store.listed.filter(({ seq }) => seq > store.thinned);
   const within = listed.filter((one) => isWithin(one, selection));
   const [first, last] = [within[0], within.at(-1)];
   if (first && last) return [first.seq, last.seq];

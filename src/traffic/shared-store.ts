@@ -1,6 +1,6 @@
 import { fileIdentity } from "./store-file.js";
 import type { StoreLimits } from "./store-limits.js";
-import { StoreWriter } from "./store-writer.js";
+import { type Listener, StoreWriter } from "./store-writer.js";
 
 interface Opened {
   writer: Promise<StoreWriter>;
@@ -14,7 +14,7 @@ const REOPEN_MS = 5000;
 const OPENED = new Map<string, Opened>();
 
 /** A store that is opened on first use, and again if that failed, or if its file has been deleted or moved since. */
-export function sharedStore(path: string, limits: Partial<StoreLimits>, onLoss: (error: unknown) => void) {
+export function sharedStore(path: string, limits: Partial<StoreLimits>, listener: Listener) {
   const key = JSON.stringify([path, limits]);
 
   async function close(): Promise<void> {
@@ -24,7 +24,7 @@ export function sharedStore(path: string, limits: Partial<StoreLimits>, onLoss: 
   }
 
   function reopen(): Opened {
-    const opened = { writer: close().then(() => StoreWriter.open(path, limits, onLoss)), isStale: () => false };
+    const opened = { writer: close().then(() => StoreWriter.open(path, limits, listener)), isStale: () => false };
     opened.writer
       .then(() => {
         const identity = fileIdentity(path);

@@ -4,12 +4,13 @@ import type { DatabaseSyncInstance as Database } from "@photostructure/sqlite";
 import { inputError, messageOf } from "../core/errors.js";
 import { sleep } from "../util/async.js";
 import { DATABASE_SIGNATURE, isOpenDatabase } from "../util/databases.js";
+import { INBOX_TABLES } from "./inbox-queue.js";
 import { type StoreLimits, setLimits } from "./store-limits.js";
 
 export type { Database };
 
 const SQLITE: string = "@photostructure/sqlite";
-/** Version 1 has no table of limits. It gains one when it is opened for writing. */
+/** Version 1 has only the table of exchanges. It gains the others when it is opened for writing. */
 const FORMAT_VERSION = 2;
 /** "hsur", which tells a store from any other database. */
 const APPLICATION_ID = 0x68737572;
@@ -20,6 +21,7 @@ const TABLES = `
     seq INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, id TEXT NOT NULL, reply_id TEXT, kind TEXT NOT NULL,
     record TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS limits (id INTEGER PRIMARY KEY CHECK (id = 1), days REAL NOT NULL, megabytes REAL NOT NULL);
+  ${INBOX_TABLES}
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT_VERSION};
   COMMIT;`;

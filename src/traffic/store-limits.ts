@@ -20,8 +20,10 @@ export function sharesOf({ megabytes }: StoreLimits): { log: number; room: numbe
   return { log, room: megabytes * 1e6 - 3 * log };
 }
 
+export const LIMITS_QUERY = "SELECT days, megabytes FROM limits";
+
 export function storedLimits(database: Database): StoreLimits {
-  return database.prepare("SELECT days, megabytes FROM limits").get();
+  return database.prepare(LIMITS_QUERY).get();
 }
 
 /** A limit that is not given stays as it is. */

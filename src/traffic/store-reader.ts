@@ -1,6 +1,7 @@
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
+import { factOf } from "./inbox-queue.js";
 import { parseRecorded, type Recorded } from "./recorded.js";
-import { openForReading } from "./store-file.js";
+import { type Database, openForReading } from "./store-file.js";
 
 /** What a store shows of an exchange without reading it. `seq` counts up, and is never used twice. */
 export interface Listed extends Pick<Recorded, "id" | "time" | "kind"> {
@@ -9,8 +10,11 @@ export interface Listed extends Pick<Recorded, "id" | "time" | "kind"> {
 }
 
 export interface StoreReader {
-  /** What it held when it was opened, oldest first. */
+  /** What it held when this was first read, oldest first. */
   listed: Listed[];
+  /** Up to this `seq`, the limit on its size has left only those of the inbox, which are no fair sample. */
+  thinned: number;
+  database: Database;
   /** Undefined if it has been deleted since. */
   read(one: Listed): Recorded | undefined;
 }
@@ -29,13 +33,22 @@ export async function readingStore<T>(path: string, work: (store: StoreReader) =
   const database = await openForReading(path).catch((error) => Promise.reject(unreadable(error)));
   try {
     const list = "SELECT seq, time, id, reply_id AS replyId, kind FROM exchanges ORDER BY seq";
-    const listed: Listed[] = reading(() => database.prepare(list).all());
+    let listed: Listed[] | undefined;
+    const hasFacts = reading(() => database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'facts'").get());
     const get = reading(() => database.prepare("SELECT record FROM exchanges WHERE seq = ?"));
     const read = ({ seq, id }: Listed) => {
       const row = reading(() => get.get(seq));
       return row && parseRecorded(row.record, `The exchange ${id} in ${path}`);
     };
-    return await work({ listed, read });
+    return await work({
+      get listed() {
+        listed ??= reading(() => database.prepare(list).all());
+        return listed as Listed[];
+      },
+      thinned: (hasFacts && factOf(database, "thinned")) ?? 0,
+      database,
+      read,
+    });
   } finally {
     database.close();
   }

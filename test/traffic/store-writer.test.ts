@@ -25,7 +25,7 @@ function exchange(id, question = `Text of ${id}`, time = Date.now()) {
 }
 
 async function open(path, limits = {}) {
-  const store = await StoreWriter.open(path, limits, (error) => expect.fail(error.message));
+  const store = await StoreWriter.open(path, limits, { onLoss: (error) => expect.fail(error.message), onUnread() {} });
   onTestFinished(() => store.close().catch(() => {}));
   return store;
 }

@@ -21,10 +21,15 @@ interface ReviewFlags
   labels?: string;
   schema?: string;
   json?: boolean;
+  live?: boolean;
+  auditShare?: number;
 }
 
 export async function run(file: string, flags: ReviewFlags): Promise<void> {
   const { output } = flags;
+  if (flags.live) return (await import("../review-live.js")).reviewLive(file, flags);
+  if (flags.auditShare !== undefined) throw inputError(`${option("auditShare")} needs ${option("live")}.`);
+  if (output === undefined) throw inputError("Name the file to write with -o.");
   if (output === "-") throw inputError("A review keeps its labels beside its output. Give -o a file's name.");
   if (!hasGoal(flags) && flags.certainty !== undefined)
     throw inputError(

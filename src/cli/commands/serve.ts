@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { inputError, messageOf } from "../../core/errors.js";
+import { keptOpen } from "../../inbox/labels.js";
 import { createApp } from "../../serve/app.js";
 import { createBackground } from "../../serve/background.js";
 import { isLoopback } from "../../serve/guards.js";
@@ -38,7 +39,9 @@ export async function run(flags: ServeFlags): Promise<void> {
     );
   const recorder = createRecorder(flags, sayWarning);
   const { models, profiles } = await openService({ concurrency: CONCURRENCY, ...flags });
+  recorder?.serves(profiles);
   await recorder?.check();
+  const store = flags.record === undefined ? undefined : keptOpen(flags.record);
 
   const background = flags.background === undefined ? undefined : createBackground(flags.background, flags.seed);
   const telemetry = createTelemetry(process.env, sayWarning);
@@ -48,6 +51,7 @@ export async function run(flags: ServeFlags): Promise<void> {
     key,
     background,
     recorder,
+    store,
     onRating: telemetry.report,
     onWarning: sayWarning,
     log: say,
@@ -80,6 +84,7 @@ export async function run(flags: ServeFlags): Promise<void> {
   // The server closes just before its last connections do, and those may still add a rating.
   await setImmediate();
   await background?.drain(AbortSignal.timeout(GRACE_MS));
+  await store?.close();
   await recorder?.close();
   await telemetry.flush();
 }

@@ -55,6 +55,13 @@ function Body({ view, act }: { view: View; act: Act }) {
       </section>
     );
   if (row) return <Asked key={turn} view={view} row={row} act={act} />;
+  if (view.inbox && !view.isWaiting)
+    return (
+      <section class="card message" role="status">
+        <h2>Nothing is waiting</h2>
+        <p>The next exchange will show here by itself.</p>
+      </section>
+    );
   return (
     <section class="card message" role="status">
       <h2>

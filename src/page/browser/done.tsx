@@ -5,7 +5,7 @@ import { intervalText } from "../share-text.js";
 import type { View } from "../view.js";
 import { useFocus } from "./keys.js";
 
-const NEXT = { sample: "Give it to howsure tune or howsure audit.", flagged: "" };
+const NEXT = { sample: "Give it to howsure tune or howsure audit.", flagged: "", live: "" };
 
 export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
   const { goal, output, isStopped } = view;

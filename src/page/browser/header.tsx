@@ -11,10 +11,18 @@ const STEPS = {
 const QUEUES = {
   sample: "Label this sample from the top. You can stop at any row.",
   flagged: "These rows were sent to review. The most doubtful come first.",
+  live: "The oldest come first. A few were drawn at random, and look like the others.",
 };
 
 /** An estimate gets two figures, so that it doesn't look exact. */
 const roughly = (count: number) => Number(count.toPrecision(2));
+
+function waitText(left: number, minutes = 0): string {
+  const [hours, days] = [Math.floor(minutes / 60), Math.floor(minutes / 1440)];
+  const age = days > 1 ? counted(days, "day") : hours > 1 ? counted(hours, "hour") : counted(minutes, "minute");
+  const since = left === 0 ? "" : `, the oldest for ${minutes < 1 ? "under a minute" : age}`;
+  return `${left.toLocaleString("en")} waiting${since}`;
+}
 
 export function Header({ view }: { view: View }) {
   const { name, goal, phase, total, labelled, skipped, left, isStopped, reviewer, others = [], status = [] } = view;
@@ -32,7 +40,7 @@ export function Header({ view }: { view: View }) {
         </h1>
         <p>
           {reviewer && <bdi>{`${reviewer}${others.length > 0 ? `, with ${someOf(others, 3)}` : ""} · `}</bdi>}
-          {counted(total, "row")}
+          {view.inbox ? "Live inbox" : counted(total, "row")}
           {typeof goal !== "string" && ` · Goal: ${goalText(goal)}`}
         </p>
       </div>
@@ -50,7 +58,7 @@ export function Header({ view }: { view: View }) {
           <b>{(labelled - skipped).toLocaleString("en")} read</b>
           {skipped > 0 && `, ${skipped} skipped`}
           {status.map((text) => `, ${text}`)}
-          {phase !== "done" && `, ${remaining}`}
+          {phase !== "done" && `, ${view.inbox ? waitText(left ?? 0, view.inbox.minutes) : remaining}`}
         </p>
       </div>
       <progress
@@ -61,6 +69,11 @@ export function Header({ view }: { view: View }) {
       <p class="hint" aria-live="polite">
         {hint}
       </p>
+      {view.inbox?.audits.map(({ profile, verdict, text }) => (
+        <p key={profile} class={verdict === "broken" ? "notice" : "hint"}>
+          <bdi>{profile}</bdi>: {text}
+        </p>
+      ))}
     </header>
   );
 }

@@ -4,7 +4,7 @@ import type { Attachment } from "../../core/model.js";
 import { hasTools } from "../../profiles/conditions.js";
 import type { Setup } from "../../records/setup.js";
 import type { Recorded } from "../../traffic/recorded.js";
-import { callsOf } from "../../traffic/recorded-reply.js";
+import { answerOf, callsOf } from "../../traffic/recorded-reply.js";
 import { canonicalJson, type Json } from "../../util/json.js";
 import { groupBy, range } from "../../util/lists.js";
 import { formOf, type Known } from "../answers/form.js";
@@ -77,21 +77,35 @@ function callsForm({ tools }: Offered, { choices, kind, shape, schema }: Form): 
   };
 }
 
+type Scored = { setup?: Setup; offered?: Offered };
+
+function knownOf({ setup, offered }: Scored): Known {
+  // The setup of a call says nothing of a reply in words.
+  if (!setup || offered?.calls) return offered?.known ?? {};
+  const { type, choices, scale, schema, instruction } = setup.task;
+  const { claims } = setup.method;
+  return { type: hasTools(setup) && !offered ? "text" : type, choices, scale, schema, instruction, claims };
+}
+
+/** `answers` are the replies in words of the rows that share it. */
+function formFor(own: Known, offered: Offered | undefined, answers: Json[]): Form {
+  const isOpen = !own.choices && !own.scale && [undefined, "choice", "multiple"].includes(own.type);
+  const words = { ...formOf(answers, false, isOpen ? { ...own, type: "text" } : own), instruction: own.instruction };
+  return offered?.tools.length && words.kind !== "claims" ? callsForm(offered, words) : words;
+}
+
+export function formOfExchange(recorded: Recorded): Form {
+  const offered = offeredIn(recorded);
+  const known = knownOf({ setup: recorded.setup, offered });
+  return formFor(
+    { ...known, choices: known.choices ?? offered.known.choices },
+    offered,
+    offered.calls ? [] : [answerOf(recorded)],
+  );
+}
+
 /** Undefined if one form does for all the rows. `cells` hold the model's answers. */
-export function ownForms(rows: { setup?: Setup; offered?: Offered }[], cells: Json[], areRecorded: boolean) {
-  const knownOf = ({ setup, offered }: (typeof rows)[number]): Known => {
-    // The setup of a call says nothing of a reply in words.
-    if (!setup || offered?.calls) return offered?.known ?? {};
-    const { type, choices, scale, schema, instruction } = setup.task;
-    return {
-      type: hasTools(setup) && !offered ? "text" : type,
-      choices,
-      scale,
-      schema,
-      instruction,
-      claims: setup.method.claims,
-    };
-  };
+export function ownForms(rows: Scored[], cells: Json[], areRecorded: boolean) {
   const known = rows.map(knownOf);
   const scored = known.filter((_, row) => rows[row]?.setup);
   // The rows of a table may each have their own choices, and still share a form.
@@ -102,11 +116,8 @@ export function ownForms(rows: { setup?: Setup; offered?: Offered }[], cells: Js
     canonicalJson([known[row], rows[row]?.offered?.tools]),
   ).values()) {
     const [first = 0] = group;
-    const [own = {}, offered] = [known[first], rows[first]?.offered];
-    const isOpen = !own.choices && !own.scale && [undefined, "choice", "multiple"].includes(own.type);
     const answers = group.flatMap((row) => (rows[row]?.offered?.calls ? [] : [cells[row] ?? null]));
-    const words = { ...formOf(answers, false, isOpen ? { ...own, type: "text" } : own), instruction: own.instruction };
-    const form = offered?.tools.length && words.kind !== "claims" ? callsForm(offered, words) : words;
+    const form = formFor(known[first] ?? {}, rows[first]?.offered, answers);
     for (const row of group) forms[row] = form;
   }
   return forms;
