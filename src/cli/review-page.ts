@@ -6,6 +6,7 @@ import type { OpenReview } from "../review/open.js";
 import { isLoopback } from "../serve/guards.js";
 import { counted } from "../util/format.js";
 import { openBrowser } from "./open-browser.js";
+import { sayExpected } from "./show-outcome.js";
 import { stopSignal } from "./stop-signal.js";
 import { say, sayWarning } from "./terminal.js";
 
@@ -38,8 +39,10 @@ async function showPage(session: Session, flags: PageFlags): Promise<void> {
   const quiet = setTimeout(() => !atTerminal && session.isFinished && stop(), LINGER_MS);
   const before = store.entries.findLast((entry) => entry.type === "addresses");
   const said = new Set<string>();
+  let isExpected = false;
   function onRequest(): void {
     quiet.refresh();
+    if (!isExpected) isExpected = sayExpected(review);
     for (const warning of session.warnings) {
       // Its figures move, and it is still the same warning.
       const kind = warning.replace(/\d.*(?=That is too many)/, "");

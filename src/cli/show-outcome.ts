@@ -1,9 +1,12 @@
 import { option } from "../core/errors.js";
 import { differenceText, intervalText } from "../page/share-text.js";
 import { correctionText } from "../review/corrections.js";
+import { expectationOf } from "../review/expect.js";
 import type { Outcome } from "../review/outcome.js";
+import type { Review } from "../review/review.js";
 import type { Share } from "../review/targets/target.js";
 import { counted, percent } from "../util/format.js";
+import { say } from "./terminal.js";
 
 const MOST_LINES = 12;
 
@@ -49,4 +52,11 @@ function tableText(names: number, header: string[], all: string[][], most = MOST
   return [...lines, ...(more > 0 ? [`${option("json")} gives the other ${counted(more, "line")} too.`] : [])].join(
     "\n",
   );
+}
+
+/** Says what the goal will probably take, and gives whether that is known yet. */
+export function sayExpected(review: Review, price?: number | null): boolean {
+  const expectation = expectationOf(review, price);
+  if (expectation) say(expectation);
+  return expectation !== undefined;
 }

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { inputError, messageOf } from "../core/errors.js";
 import type { Attachment } from "../core/model.js";
 import { warningOf } from "../review/agreement.js";
+import { expectationOf } from "../review/expect.js";
 import { answerKey } from "../review/job.js";
 import type { OpenReview } from "../review/open.js";
 import { noticesOf, type Outcome, outcomeOf } from "../review/outcome.js";
@@ -91,6 +92,7 @@ export class Session extends EventEmitter implements Desk {
       others: this.#handout.present.flatMap((name) => (name === reviewer ? [] : (name ?? []))),
       goal: review.parts.goal ?? source.queue?.kind ?? "flagged",
       guesses: source.guesses,
+      expectation: progress.phase === "learn" || progress.phase === "check" ? expectationOf(review) : undefined,
       phase: progress.phase,
       total: source.items.length,
       labelled: state.labels.size,

@@ -72,6 +72,8 @@ export interface View {
   inbox?: { minutes?: number; audits: ProfileAudit[] };
   /** Which columns and labels were taken, in words. */
   guesses: string[];
+  /** What the goal will probably take, and what others would. */
+  expectation?: string;
   phase: Phase;
   total: number;
   labelled: number;

@@ -53,6 +53,8 @@ export const stepSchema = z.object({
   sizedFor: z.object({ allowed: z.int(), certainty: z.number(), doubts: z.array(z.number()) }).optional(),
   /** The forecast of how many rows nobody will have to read. */
   unread: z.number().optional(),
+  /** How many rows in all its own goal will probably take, and a looser and a tighter one, each with its name. */
+  outlook: z.array(z.tuple([z.string(), z.number()])).optional(),
   /** Some rows' likeliest labels. For each: its place among the keys, and then its chance in thousandths. */
   likely: z.object({ keys: z.array(z.string()), rows: z.array(z.tuple([row, z.array(z.int())])) }).optional(),
 });

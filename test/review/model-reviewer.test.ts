@@ -23,7 +23,11 @@ async function setUp(reply = (row) => completion(rows[row].gold)) {
 
 test("a model reads whole rows once each, blind, within its budget, and a person can review the result", async () => {
   const { server, run, output } = await setUp();
-  expect((await run("--max-calls", "20")).stderr).toMatch(/the same command goes on/);
+  const { stderr } = await run("--max-calls", "20", "--price", "1000,0");
+  expect(stderr).toMatch(
+    /an error of 10% takes about \d+ rows \(\$[\d.]+\) in all; an error of 20% about .*, and an error of 5%/,
+  );
+  expect(stderr).toMatch(/the same command goes on/);
   expect(server.requests).toHaveLength(20);
   const { json } = await run();
   expect(json).toMatchObject({ certified: true, read: server.requests.length, reviewers: ["test"] });

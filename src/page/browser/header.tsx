@@ -67,7 +67,7 @@ export function Header({ view }: { view: View }) {
         value={phase === "done" ? labelled || 1 : labelled}
       />
       <p class="hint" aria-live="polite">
-        {hint}
+        {hint} {phase === "learn" && view.expectation}
       </p>
       {view.inbox?.audits.map(({ profile, verdict, text }) => (
         <p key={profile} class={verdict === "broken" ? "notice" : "hint"}>

@@ -1,4 +1,5 @@
 // Which rows to learn from, and when to freeze. A poor plan costs reading, and never weakens the bound.
+import { percent } from "../../util/format.js";
 import { range, uniqueBy } from "../../util/lists.js";
 import { seededRandom, shuffled } from "../../util/random.js";
 import { type Believe, fillsBlanks, type Taught } from "../beliefs.js";
@@ -57,6 +58,12 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
   const order = open.filter((row) => job.answers[row] !== null || (doubt[row] as number) < 0.5);
   const doubts = order.map((row) => doubt[row] as number);
   const { size, unread, doubtful } = forecast(doubts, allowed, bound.certainty);
+  const outlook = [...new Set([bound.maxError, Math.min(0.5, 2 * bound.maxError), bound.maxError / 2])].map(
+    (maxError): [string, number] => [
+      `an error of ${percent(maxError, 3)}`,
+      length - forecast(doubts, allowedWrong(length, { ...bound, maxError }), bound.certainty).unread,
+    ],
+  );
   // A round at most doubles the labels, since a ranking from few of them may be wrong about what needs reading.
   const more = Math.floor(
     Math.min((doubtful + open.length - order.length) * ROUND_SHARE, lesson.taught.size + Math.sqrt(length)),
@@ -64,7 +71,7 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
   if (lesson.rounds < MOST_ROUNDS && more >= smallestRound(length)) {
     const drawn = shuffled(seededRandom(job.salt, lesson.rounds), open.slice(-SPREAD * more));
     // A copy of a row teaches nothing new, so it waits for a later round.
-    return { ...step, rows: uniqueBy(drawn, (row) => job.texts[row] || row).slice(0, more), unread };
+    return { ...step, rows: uniqueBy(drawn, (row) => job.texts[row] || row).slice(0, more), unread, outlook };
   }
   const learned = order.filter((row) => answers[row] !== job.answers[row]);
   return {
@@ -74,5 +81,6 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
     learned: learned.map((row) => [row, answers[row] as string]),
     sizedFor: { allowed, certainty: bound.certainty, doubts: doubtsToKeep(doubts) },
     unread,
+    outlook,
   };
 }

@@ -38,9 +38,10 @@ export function marginTarget(job: Job, margin: number, certainty: number): Targe
       const drawn = rows.filter((row) => sampling.isDrawn[row]).length;
       // An interval's width falls with the root of 1 / drawn - 1 / all.
       const size = drawn + open.length;
-      const enough = drawn === 0 ? FIRST : 1 / ((1 / drawn - 1 / size) / excess ** 2 + 1 / size);
-      const needs = excess <= 1 ? 0 : Math.min(open.length, Math.max(1, Math.ceil(enough - drawn)));
-      return { group, rows, order, counts, open, drawn, needs, isMet: excess <= 1 };
+      const enoughFor = (times: number) =>
+        drawn === 0 ? FIRST : 1 / ((1 / drawn - 1 / size) * (times / excess) ** 2 + 1 / size) || size;
+      const needs = excess <= 1 ? 0 : Math.min(open.length, Math.max(1, Math.ceil(enoughFor(1) - drawn)));
+      return { group, rows, order, counts, open, drawn, needs, enoughFor, isMet: excess <= 1 };
     });
   }
 
@@ -81,6 +82,10 @@ export function marginTarget(job: Job, margin: number, certainty: number): Targe
         const more = drawn === 0 ? needs : Math.min(drawn, Math.max(Math.min(needs, LEAST_MORE), SHORT_BY * needs));
         return inTurn(open, order).slice(0, Math.ceil(more));
       });
+      const outlook = [1, 2, 0.5].map((times): [string, number] => [
+        `a margin of ${percent(times * margin, 3)}`,
+        sum(all.map(({ enoughFor }) => enoughFor(times))),
+      ]);
       // They come mixed, so that their order says nothing of the model's answers.
       rows.sort((a, b) => (at(job.ids, a) < at(job.ids, b) ? -1 : 1));
       const step = {
@@ -88,6 +93,7 @@ export function marginTarget(job: Job, margin: number, certainty: number): Targe
         target: name,
         rows,
         isRandom: true,
+        outlook: rounds ? outlook : undefined,
         order: rounds ? undefined : all[0]?.order,
       };
       return { target: name, taught: new Map(), taken: [], rounds, step };

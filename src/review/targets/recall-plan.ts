@@ -1,5 +1,6 @@
 // Which rows to read for a recall, and when to freeze. A poor plan costs reading, and never weakens the certificate.
 import { firstThat } from "../../stats/hypergeometric.js";
+import { percent } from "../../util/format.js";
 import { range, sum } from "../../util/lists.js";
 import type { Believe } from "../beliefs.js";
 import type { Job } from "../job.js";
@@ -69,7 +70,12 @@ export async function nextRecallStep(
   const smallest = Math.ceil(0.5 * Math.sqrt(length));
   const wanted = Math.floor(Math.min(doubtful * ROUND_SHARE, taught.size + Math.sqrt(length)));
   const more = rounds < 2 ? Math.max(wanted, smallest) : wanted;
-  const step = { type: "step" as const, target, unread };
+  const shares = new Set([recall.share, Math.max(recall.share / 2, 2 * recall.share - 1), (1 + recall.share) / 2]);
+  const outlook = [...shares].map((share): [string, number] => [
+    `a recall of ${percent(share, 3)}`,
+    length - checkSize(chances, { ...recall, share }, found, 0).unread,
+  ]);
+  const step = { type: "step" as const, target, ...(learned && { unread, outlook }) };
   if (rounds < MOST_ROUNDS && more >= smallest && order.length > 0)
     return { ...step, rows: order.slice(-more).reverse() };
   const sizedFor = { allowed, certainty: recall.certainty, doubts: doubtsToKeep(chances) };
