@@ -43,6 +43,7 @@ const WITHOUT_DATA: Record<string, () => Promise<Benchmark>> = {
   "recall-bound": async () => (await import("./review-recall.js")).shortfalls,
   inbox: async () => (await import("./inbox.js")).speed,
   "inbox-alarms": async () => (await import("./inbox.js")).alarms,
+  "review-chain": async () => (await import("./review-chain.js")).run,
   "review-scale": async () => (await import("./review-scale.js")).run,
   streaming: async () => (await import("./streaming.js")).run,
   report: async () => (await import("./report.js")).run,
