@@ -2,8 +2,9 @@
 
 import { inputError } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
-import { answerPrint, flattened, isVerdictColumn, labelsPrint, traceIn } from "../records/cells.js";
+import { flattened, isVerdictColumn, labelsPrint, traceIn } from "../records/cells.js";
 import { ANSWERED_BY, FINAL_ANSWER, isLabel, reviewedIn } from "../records/label.js";
+import { answerPrint } from "../records/prints.js";
 import { type Returned, type Sorted, sortOut, spellsSame, witnesses } from "../records/reviewed.js";
 import { cellText } from "../tables/cells.js";
 import { findColumn } from "../tables/columns.js";

@@ -1,8 +1,7 @@
 // What a row of a table holds of a record, besides its question.
 
-import { verdictOf } from "../core/labelled.js";
-import { canonicalJson, display, isObject, type Json, type JsonObject, tryParseJson } from "../util/json.js";
-import { fingerprint } from "../util/random.js";
+import { isObject, type JsonObject } from "../util/json.js";
+import { asSaved, shortPrint, textOf } from "./prints.js";
 import { parseTrace, type Trace } from "./trace.js";
 
 const RESULT_PARTS = ["answer", "confidence", "decision", "error", "fields", "claims", "trace"];
@@ -14,8 +13,6 @@ export function flattened({ howsure, ...values }: JsonObject): JsonObject {
   const parts = RESULT_PARTS.filter((part) => part !== "claims" || howsure.claims);
   return { ...values, ...Object.fromEntries(parts.map((part) => [`howsure_${part}`, howsure[part] ?? null])) };
 }
-
-const textOf = (value: Json | undefined) => (value == null ? "" : display(value).trim());
 
 export function traceIn(row: JsonObject): Trace | undefined {
   return parseTrace(textOf(row.howsure_trace));
@@ -37,21 +34,4 @@ export function labelsPrint(row: JsonObject): string | undefined {
 
 export function hasVerdict(row: JsonObject): boolean {
   return Object.entries(row).some(([name, value]) => isVerdictColumn(name) && textOf(value) !== "");
-}
-
-/** A hash of an answer that stays the same when a spreadsheet saves its cell. */
-export function answerPrint(answer: Json | undefined): string {
-  return shortPrint(asSaved(textOf(answer)));
-}
-
-const shortPrint = (value: unknown) => fingerprint(value).slice(0, 6);
-
-/** A spreadsheet respells booleans, rounds fractions, and changes line endings. It may drop the mark before a formula. */
-function asSaved(cell: string): string {
-  const text = cell.replace(/^'(?=\s*[=+\-@＝＋－＠])/, "").replace(/\s+/g, " ");
-  if (/^\p{L}{4,}$/u.test(text) && verdictOf(text) !== undefined) return String(verdictOf(text));
-  const number = /^[-+]?[\d.,]+(?:e[-+]?\d+)?$/i.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
-  if (Number.isFinite(number)) return Number.isInteger(number) ? String(number) : number.toPrecision(6);
-  // A parse that fails is slow, and most cells are plain words.
-  return canonicalJson((/^[[{"\d-]/.test(text) ? tryParseJson(text) : undefined) ?? text);
 }

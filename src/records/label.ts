@@ -1,7 +1,8 @@
 // A label is a reviewer's answer to one record, with where it came from. A review's output holds all of that in four columns.
 import { z } from "zod";
 import { inputError, quote } from "../core/errors.js";
-import { display, type Json, type JsonObject, tryParseJson } from "../util/json.js";
+import { type Json, type JsonObject, tryParseJson } from "../util/json.js";
+import { textOf } from "./prints.js";
 
 export const FINAL_ANSWER = "howsure_final_answer";
 export const ANSWERED_BY = "howsure_answered_by";
@@ -46,8 +47,6 @@ export interface Reviewed {
   /** Absent in what the release abc4c72 wrote. */
   provenance?: Provenance;
 }
-
-const textOf = (cell: Json | undefined) => (cell == null ? "" : display(cell).trim());
 
 /** Undefined for a row that no review has written. `place` names it in an error. */
 export function reviewedIn(row: JsonObject, place: string): Reviewed | undefined {

@@ -4,9 +4,9 @@ import type { Warning } from "../core/model.js";
 import type { Scored } from "../stats/levels.js";
 import type { Json, JsonObject } from "../util/json.js";
 import { at, defined } from "../util/lists.js";
-import { answerPrint } from "./cells.js";
 import { rowsThatCount } from "./draw.js";
 import { ANSWERED_BY, isLabel, type Reviewed, reviewedCells, reviewedIn } from "./label.js";
+import { answerPrint } from "./prints.js";
 import { type Returned, type Sorted, sortOut, spellsSame } from "./reviewed.js";
 
 /** A row as it is, or as `review` returned it. */

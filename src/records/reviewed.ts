@@ -3,8 +3,8 @@
 import { labelKey } from "../core/labels.js";
 import { someOf } from "../util/format.js";
 import { display, type Json } from "../util/json.js";
-import { answerPrint } from "./cells.js";
 import { isLabel, type Reviewed } from "./label.js";
+import { answerPrint } from "./prints.js";
 import type { Draw, RowRecord } from "./record.js";
 
 /** A row as it comes back. Its `answer` is the final one, if that is still known. */

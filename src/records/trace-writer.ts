@@ -1,7 +1,8 @@
 import { membersOf } from "../pool/members.js";
 import type { JsonObject } from "../util/json.js";
-import { answerPrint, flattened, hasVerdict, labelsPrint, traceIn } from "./cells.js";
+import { flattened, hasVerdict, labelsPrint, traceIn } from "./cells.js";
 import { memberIds } from "./plain.js";
+import { answerPrint } from "./prints.js";
 import { type RowRecord, rawScoreOf } from "./record.js";
 import { questionPrint } from "./repeats.js";
 import { mergeSetups, type Setup } from "./setup.js";

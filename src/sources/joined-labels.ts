@@ -2,7 +2,7 @@ import { inputError, option } from "../core/errors.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { readReviewed } from "../files/reviewed-table.js";
 import { CORRECT, toVerdict } from "../files/scored.js";
-import { answerPrint } from "../records/cells.js";
+import { answerPrint } from "../records/prints.js";
 import type { Draw } from "../records/record.js";
 import type { Sorted } from "../records/reviewed.js";
 import { cellText } from "../tables/cells.js";

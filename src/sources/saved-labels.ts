@@ -1,8 +1,9 @@
 // The labels that a file holds, so that no command writes over their only copy.
 import { statSync } from "node:fs";
 import { ifRefused, inputError } from "../core/errors.js";
-import { answerPrint, isLabelColumn, labelsPrint } from "../records/cells.js";
+import { isLabelColumn, labelsPrint } from "../records/cells.js";
 import { ANSWERED_BY, isLabel, reviewedIn } from "../records/label.js";
+import { answerPrint } from "../records/prints.js";
 import { isStoreFile } from "../traffic/store-file.js";
 import { counted } from "../util/format.js";
 import { openScoreOutput, type TracedRow, tracedRows } from "./score-output.js";

@@ -2,7 +2,8 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { inputError } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
-import { answerPrint, labelsPrint } from "../records/cells.js";
+import { labelsPrint } from "../records/cells.js";
+import { answerPrint } from "../records/prints.js";
 import { type Draw, rawScoreOf } from "../records/record.js";
 import { packSetup, traceText } from "../records/trace.js";
 import { systemPromptsOf } from "../traffic/kinds.js";

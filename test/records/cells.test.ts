@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerPrint } from "../../src/records/cells.js";
+import { answerPrint } from "../../src/records/prints.js";
 
 test.each([
   [true, "WAHR"],

@@ -2,8 +2,9 @@
 import { createHash } from "node:crypto";
 import { inputError } from "../../core/errors.js";
 import type { openQuestions } from "../../files/items.js";
-import { answerPrint, flattened, traceIn } from "../../records/cells.js";
+import { flattened, traceIn } from "../../records/cells.js";
 import { isLabel, PROVENANCE, type Reviewed, reviewedIn } from "../../records/label.js";
+import { answerPrint } from "../../records/prints.js";
 import type { Trace } from "../../records/trace.js";
 import { cellText } from "../../tables/cells.js";
 import { recordedIn, SHOWN_COLUMN } from "../../tables/exchange-rows.js";

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { inputError } from "../../core/errors.js";
-import { answerPrint, flattened, isVerdictColumn } from "../../records/cells.js";
+import { flattened, isVerdictColumn } from "../../records/cells.js";
 import { FINAL_ANSWER, isLabel, REVIEW_COLUMNS, reviewedCells, reviewedIn } from "../../records/label.js";
+import { answerPrint } from "../../records/prints.js";
 import { openScoreOutput } from "../../sources/score-output.js";
 import { cellText } from "../../tables/cells.js";
 import type { Input } from "../../tables/input.js";

@@ -1,5 +1,5 @@
 // The store knows records by their ids, and the review by their places in today's file. This goes between the two.
-import { answerPrint } from "../../records/cells.js";
+import { answerPrint } from "../../records/prints.js";
 import { at, range } from "../../util/lists.js";
 import { labelReader } from "../answers/read.js";
 import type { Job } from "../job.js";
