@@ -46,10 +46,10 @@ async function once(source: FileSource, truth: string[], person: Person, hasRepe
     if (review.problem) throw new Error(review.problem);
     if (warnedAt === undefined && warningOf(review)) warnedAt = review.state.log.length;
     for (const row of review.progress.due.slice(0, AT_ONCE)) {
-      const { suggestion } = showRow(source, row, review.state);
+      const suggestion = random() < follows ? showRow(source, row, review.state).suggestion : undefined;
       const wrong = labels.filter((label) => label !== truth[row]);
       const own = random() < slips ? pick(random, wrong) : at(truth, row);
-      review.give(row, suggestion !== undefined && random() < follows ? suggestion : own, { by: "person" });
+      review.give(row, suggestion ?? own, { by: "person" });
     }
   }
   const error = mean(finishedRows(review).map(({ answer }, row) => +(answer !== truth[row])));

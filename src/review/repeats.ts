@@ -2,7 +2,7 @@
 import type { Job } from "./job.js";
 import { chanceAt } from "./likely.js";
 import { repeatsIn, slipsIn } from "./slips.js";
-import type { Label, State } from "./state.js";
+import { type Answer, isFresh, isPersons, type State } from "./state.js";
 import { lotsFor } from "./targets/error-check.js";
 import type { Goal } from "./targets/table.js";
 
@@ -13,27 +13,19 @@ const UNLIKELY = 0.02;
 /** While slips alone keep the goal from being met, this many more rows are due at a time. */
 const MENDING = 10;
 
-/** A label that was given elsewhere, or before there were repeats, is asked for again only as a last resort. */
-const isFresh = ({ by, key, time, isBrought }: Label) =>
-  by === "person" && key !== null && time !== undefined && !isBrought;
-
 export type Repeats = ReturnType<typeof repeatsFor>;
 
 export function repeatsFor(job: Job, goal: Goal) {
   const [lots, total] = [lotsFor(job, "repeat"), job.ids.length];
   /** No amount of reading makes up for a higher rate of slips. */
   const tolerance = Math.min(0.5, goal.maxError ?? 1, ...Object.values(goal.minRecall ?? {}).map((share) => 1 - share));
-  const chances = new WeakMap<Label, number>();
-
-  function freshIn({ labels }: State): number {
-    let count = 0;
-    for (const label of labels.values()) count += +isFresh(label);
-    return count;
-  }
+  /** The unlikely labels among the first `judged` answers. */
+  const unlikely: { label: Answer; chance: number }[] = [];
+  let judged = 0;
 
   /** How many are still owed once there are `more` labels than now. Each of the first two differences brings more. */
   function owed(state: State, more = 0): number {
-    const labels = freshIn(state) + more;
+    const labels = state.counts.fresh + more;
     // With this many, slips that would take half of the bound show nine times in ten.
     const telling = (2.3 * labels) / total / Math.max(tolerance, 0.005);
     const usual = Math.min(labels / 10, Math.max(1.2 * Math.sqrt(labels), telling));
@@ -46,19 +38,15 @@ export function repeatsFor(job: Job, goal: Goal) {
     const freeze = state.steps.find(({ order, likely }) => order && likely);
     const done = [...state.seconds.values()].filter(({ second }) => second.isLook);
     const found = done.filter(({ agrees }) => !agrees).length;
-    const count = Math.floor(Math.sqrt(freshIn(state)) / 5) + 4 * found - done.length;
+    const count = Math.floor(Math.sqrt(state.counts.fresh) / 5) + 4 * found - done.length;
     if (!freeze || count <= 0) return [];
-    const unlikely: { row: number; chance: number }[] = [];
-    state.labels.forEach((label, row) => {
-      if (!isFresh(label)) return;
-      const chance = chances.get(label) ?? chanceAt(freeze, row, label.key as string);
-      chances.set(label, chance);
-      if (chance <= UNLIKELY && isFree(row)) unlikely.push({ row, chance });
-    });
-    return unlikely
-      .sort((a, b) => a.chance - b.chance)
-      .slice(0, count)
-      .map(({ row }) => row);
+    for (const label of state.log.slice(judged).filter(isFresh)) {
+      const chance = chanceAt(freeze, label.row, label.key as string);
+      if (chance <= UNLIKELY) unlikely.push({ label, chance });
+    }
+    judged = state.log.length;
+    const rows = unlikely.sort((a, b) => a.chance - b.chance).map(({ label }) => label);
+    return rows.flatMap((label) => (state.labels.get(label.row) === label && isFree(label.row) ? label.row : [])).slice(0, count);
   }
 
   return {
@@ -73,16 +61,16 @@ export function repeatsFor(job: Job, goal: Goal) {
       // A row that is read twice is still wrong if both slip, or if one does and the settling does too.
       const canMend = isShort && 3 * slipsIn(state, goal.certainty).low ** 2 * total < tolerance * total + 0.5;
       const count = Math.max(owed(state), canMend ? MENDING : 0);
-      function drawn(test: (label: Label) => boolean): number[] {
+      function drawn(test: typeof isFresh): number[] {
         const rows: number[] = [];
         for (const row of count > 0 ? lots.rows() : []) {
-          const label = state.labels.get(row);
-          if (label && test(label) && isFree(row) && rows.push(row) === count) break;
+          if (test(state.labels.get(row)) && isFree(row) && rows.push(row) === count) break;
         }
         return rows;
       }
       const fresh = drawn(isFresh);
-      const repeats = canMend && fresh.length === 0 ? drawn(({ by, key }) => by === "person" && key !== null) : fresh;
+      // Only as a last resort is a label from elsewhere asked for again.
+      const repeats = canMend && fresh.length === 0 ? drawn(isPersons) : fresh;
       return { repeats, looks: looks(state, (row) => isFree(row) && !repeats.includes(row)) };
     },
   };

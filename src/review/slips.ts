@@ -2,8 +2,6 @@
 import { fewestMarked, mostMarked } from "../stats/hypergeometric.js";
 import type { Label, State, Twice } from "./state.js";
 
-const isPersons = ({ by, key }: Label) => by === "person" && key !== null;
-
 /** Whether a difference is of the kind that a target minds. `settled` is the row's label now. */
 export type Matters = (twice: Twice, settled?: Label) => boolean;
 
@@ -28,8 +26,8 @@ const rateFor = (differing: number) => (1 - Math.sqrt(Math.max(0, 1 - 2 * differ
 export function slipsIn(state: State, certainty: number, matters?: Matters) {
   const { compared, differed } = repeatsIn(state, matters);
   if (differed === 0) return { low: 0, high: 0, most: 0 };
-  let [labels, confirmed] = [0, 0];
-  for (const label of state.labels.values()) labels += +isPersons(label);
+  const labels = state.counts.persons;
+  let confirmed = 0;
   state.seconds.forEach(({ first, second, agrees }, row) => {
     confirmed += +(agrees && second.key !== null && first.key === state.labels.get(row)?.key);
   });

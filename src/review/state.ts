@@ -76,10 +76,16 @@ export interface State {
   seconds: Map<number, Twice>;
   /** Every answer, in the order given. */
   log: Answer[];
+  /** How many of the labels people gave, and how many of those are fresh. */
+  counts: { persons: number; fresh: number };
 }
 
+export const isPersons = (label?: Label) => label?.by === "person" && label.key !== null;
+/** It was given in this review, and not elsewhere or by a release that asked no row twice. */
+export const isFresh = (label?: Label) => isPersons(label) && label?.time !== undefined && !label.isBrought;
+
 export function newState(): State {
-  return { labels: new Map(), undone: new Map(), steps: [], seconds: new Map(), log: [] };
+  return { labels: new Map(), undone: new Map(), steps: [], seconds: new Map(), log: [], counts: { persons: 0, fresh: 0 } };
 }
 
 export function apply(state: State, event: Event, agree: (row: number, first: Label, second: Label) => boolean): void {
@@ -90,6 +96,9 @@ export function apply(state: State, event: Event, agree: (row: number, first: La
     const agrees = !earlier || event.key === null || agree(event.row, earlier, event);
     return void (earlier && state.seconds.set(event.row, { first: earlier, second: event, agrees }));
   }
+  const [before, after] = [state.labels.get(event.row), event.type === "undo" ? undefined : event];
+  state.counts.persons += +isPersons(after) - +isPersons(before);
+  state.counts.fresh += +isFresh(after) - +isFresh(before);
   state.labels.delete(event.row);
   state.undone.delete(event.row);
   if (event.type === "label") state.labels.set(event.row, event);
