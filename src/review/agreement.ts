@@ -52,6 +52,6 @@ export function warningOf(review: Review): string | undefined {
   const isDue = progress.phase !== "done" && (progress.isShort || parts.repeats?.areTooMany(state));
   const agreement = isDue && agreementOf(review);
   return agreement
-    ? `${differenceText(agreement)} That is too many for the goal: rows must be read twice, and even that may not do. Agree on what is right, merge labels that can't be told apart, or stop and set a looser goal.`
+    ? `${differenceText(agreement)} That is too many for the goal, unless rows are read twice, and even that may not do. Agree on what is right, merge labels that can't be told apart, or stop and set a looser goal.`
     : undefined;
 }

@@ -1,7 +1,7 @@
 // Which rows people are asked about a second time: a few at random, and those whose labels look like slips.
 import type { Job } from "./job.js";
 import { chanceAt } from "./likely.js";
-import { repeatsIn, slipsIn } from "./slips.js";
+import { leastSlipRate, repeatsIn } from "./slips.js";
 import { type Answer, isFresh, isPersons, type State } from "./state.js";
 import { lotsFor } from "./targets/error-check.js";
 import type { Goal } from "./targets/table.js";
@@ -12,6 +12,8 @@ const GAP = { usual: 30, least: 5 };
 const UNLIKELY = 0.02;
 /** While slips alone keep the goal from being met, this many more rows are due at a time. */
 const MENDING = 10;
+/** How sure it must be that people differ too much before they are told. This is looked at after every answer. */
+const ALARM = 0.99;
 
 export type Repeats = ReturnType<typeof repeatsFor>;
 
@@ -46,20 +48,22 @@ export function repeatsFor(job: Job, goal: Goal) {
     }
     judged = state.log.length;
     const rows = unlikely.sort((a, b) => a.chance - b.chance).map(({ label }) => label);
-    return rows.flatMap((label) => (state.labels.get(label.row) === label && isFree(label.row) ? label.row : [])).slice(0, count);
+    return rows
+      .flatMap((label) => (state.labels.get(label.row) === label && isFree(label.row) ? label.row : []))
+      .slice(0, count);
   }
 
   return {
     owed,
     /** Whether people differ so often that reading every row once would not meet the goal. */
-    areTooMany: (state: State) => repeatsIn(state).differed > 2 && slipsIn(state, goal.certainty).low > tolerance,
+    areTooMany: (state: State) => repeatsIn(state).differed > 2 && leastSlipRate(state, ALARM) > tolerance,
     /** `isAtEnd` once the targets want no other row, and `isShort` if slips then keep one from being met. */
     due(state: State, { isAtEnd = false, isShort = false }): { repeats: number[]; looks: number[] } {
       const gap = isAtEnd ? GAP.least : Math.max(GAP.least, Math.min(GAP.usual, state.log.length >> 1));
       const latest = new Set(state.log.slice(-gap).map(({ row }) => row));
       const isFree = (row: number) => !state.seconds.has(row) && !latest.has(row);
       // A row that is read twice is still wrong if both slip, or if one does and the settling does too.
-      const canMend = isShort && 3 * slipsIn(state, goal.certainty).low ** 2 * total < tolerance * total + 0.5;
+      const canMend = isShort && 3 * leastSlipRate(state, goal.certainty) ** 2 * total < tolerance * total + 0.5;
       const count = Math.max(owed(state), canMend ? MENDING : 0);
       function drawn(test: typeof isFresh): number[] {
         const rows: number[] = [];

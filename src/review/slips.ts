@@ -19,21 +19,28 @@ export function repeatsIn({ seconds, labels }: State, matters?: Matters): { comp
 /** Two answers differ where just one of them slips, which for a rate r has the chance 2r(1 - r). */
 const rateFor = (differing: number) => (1 - Math.sqrt(Math.max(0, 1 - 2 * differing))) / 2;
 
+/** A lower limit on the share of answers that are slips. */
+export function leastSlipRate(state: State, certainty: number): number {
+  const { compared, differed } = repeatsIn(state);
+  if (differed === 0) return 0;
+  const urn = { total: Math.max(state.counts.persons, compared), drawn: compared };
+  return rateFor(fewestMarked(differed, urn, 1 - certainty) / urn.total);
+}
+
 /**
- * Limits on the share of answers that are slips, each with this certainty, and how many of people's labels that makes at
- * most. Until a repeat differs, people are taken at their word, as the certificate says.
+ * An upper limit on the slips among people's labels. The repeats' answers are a sample of all answers, and each difference
+ * shows one slip among them. Until a repeat differs, people are taken at their word, as the certificate says.
  */
-export function slipsIn(state: State, certainty: number, matters?: Matters) {
+export function slipsIn(state: State, certainty: number, matters?: Matters): number {
   const { compared, differed } = repeatsIn(state, matters);
-  if (differed === 0) return { low: 0, high: 0, most: 0 };
-  const labels = state.counts.persons;
+  if (differed === 0) return 0;
   let confirmed = 0;
   state.seconds.forEach(({ first, second, agrees }, row) => {
     confirmed += +(agrees && second.key !== null && first.key === state.labels.get(row)?.key);
   });
-  const urn = { total: Math.max(labels, compared), drawn: compared };
-  const limit = (of: typeof mostMarked) => rateFor(of(differed, urn, 1 - certainty) / urn.total);
-  const [low, high] = [limit(fewestMarked), limit(mostMarked)];
-  // A label that was confirmed is wrong only if both slipped.
-  return { low, high, most: Math.round(high * (labels - confirmed) + high ** 2 * confirmed) };
+  // Two slips may agree. That hides them from the count, and leaves a few confirmed labels wrong.
+  const rate = rateFor(differed / compared);
+  const atRisk = Math.round(state.counts.persons - confirmed * (1 - rate));
+  const most = mostMarked(differed, { total: 2 * compared + atRisk, drawn: 2 * compared }, 1 - certainty);
+  return Math.round((most - differed) / (1 - rate));
 }

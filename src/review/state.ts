@@ -85,7 +85,14 @@ export const isPersons = (label?: Label) => label?.by === "person" && label.key 
 export const isFresh = (label?: Label) => isPersons(label) && label?.time !== undefined && !label.isBrought;
 
 export function newState(): State {
-  return { labels: new Map(), undone: new Map(), steps: [], seconds: new Map(), log: [], counts: { persons: 0, fresh: 0 } };
+  return {
+    labels: new Map(),
+    undone: new Map(),
+    steps: [],
+    seconds: new Map(),
+    log: [],
+    counts: { persons: 0, fresh: 0 },
+  };
 }
 
 export function apply(state: State, event: Event, agree: (row: number, first: Label, second: Label) => boolean): void {

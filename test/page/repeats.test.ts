@@ -82,11 +82,11 @@ const labels = (count) => range(count).map((row) => ({ type: "label", row, key: 
 
 test("the slips to allow for follow from the exact limit on the share that differs", () => {
   const seconds = range(100).map((row) => ({ type: "second", row, key: row < 4 ? "b" : "a" }));
-  // SciPy: 76 is the most marked rows of 1,000 with hypergeom.cdf(4, 1000, marked, 100) > 0.1.
-  const rate = (1 - Math.sqrt(1 - 2 * 0.076)) / 2;
-  expect(slipsIn(stateWith(labels(1000), seconds), 0.9)).toMatchObject({ high: expect.closeTo(rate), most: 36 });
+  // There are 200 answers in the repeats, and 906 at risk. SciPy: hypergeom.cdf(4, 1106, marked, 200) > 0.1 up to 41.
+  const rate = (1 - Math.sqrt(1 - 2 * 0.04)) / 2;
+  expect(slipsIn(stateWith(labels(1000), seconds), 0.9)).toBe(Math.round((41 - 4) / (1 - rate)));
   const looks = seconds.map((one) => ({ ...one, isLook: true }));
-  expect(slipsIn(stateWith(labels(1000), looks), 0.9).most).toBe(0);
+  expect(slipsIn(stateWith(labels(1000), looks), 0.9)).toBe(0);
 });
 
 test("the labels that the learner finds least likely get a second look", () => {
@@ -116,4 +116,25 @@ test("a sample is asked once, and a note on an unsure row reaches the output", a
   expect(opened.session.answers("two REQUESTS", 9)).toMatchObject([{ row: index, verdict: "skipped" }]);
   await opened.session.act({ type: "unskip" });
   expect(await opened.view()).toMatchObject({ row: { index }, note: "Two requests in one" });
+});
+
+test("among many labels a few likely ones are offered in the list's order, and never in a random draw", async () => {
+  const many = tickets(300, { labels: range(12).map((place) => `label ${String.fromCharCode(97 + place)}`) });
+  const opened = await open({ repeats: false }, jsonLines(many));
+  const views = await opened.label((index) => many[index].gold);
+  const drawn = views.filter(({ row }) => opened.review.drawOf(row.index));
+  expect([drawn.length > 30, drawn.filter(({ row }) => row.likely)]).toEqual([true, []]);
+  const others = views.filter((view) => !drawn.includes(view)).map(({ row }) => row);
+  expect(others.length).toBeGreaterThan(10);
+  for (const { likely, index } of others) {
+    expect([likely.length > 2, likely]).toEqual([true, likely.toSorted()]);
+    expect(likely).toContain(many[index].answer);
+  }
+});
+
+test("one skip too many ends it at once, and nothing is estimated before the first ranking", async () => {
+  const opened = await open({ maxError: 0.01 });
+  const views = await opened.label(() => null);
+  expect(views.map(({ left }) => left)).toEqual(Array(4).fill(undefined));
+  expect(opened.session.outcome).toMatchObject({ certified: false, summary: expect.stringMatching(/only 3 rows may/) });
 });

@@ -44,7 +44,7 @@ test("nobody waits long for the last row, and a row that is taken back is for wh
   await give("bob", 0);
   expect((await view("ann")).outcome.reviewers).toEqual(["bob"]);
   await session.act({ type: "undo", row: 0 }, "bob");
-  expect([await view("ann"), await rowOf("bob")]).toMatchObject([{ row: undefined, isStale: true }, 0]);
+  expect([await view("ann"), await rowOf("bob")]).toMatchObject([{ isWaiting: true, isStale: true }, 0]);
 });
 
 test("an answer that is sent twice counts once, also when its row is asked again", async () => {

@@ -21,7 +21,7 @@ export function rowsLeft(
   const unread = check ? byCheck(job, bound, state, check) : rounds.at(-1)?.unread;
   if (unread === undefined) return undefined;
   // The unread rows shrink with the root of what slips leave of the bound.
-  const room = 1 - slipsIn(state, bound.certainty).most / Math.max(1, allowedWrong(job.answers.length, bound));
+  const room = 1 - slipsIn(state, bound.certainty) / Math.max(1, allowedWrong(job.answers.length, bound));
   const left = job.answers.length - state.labels.size - unread * Math.sqrt(Math.max(0, room));
   return Math.max(due.length, Math.round(left));
 }

@@ -34,7 +34,9 @@ export function progressOf(total: number, bound: Bound, state: State, { rounds, 
     if (isOpen(row) && (answers[row] === null || !isFrozen[row])) uncovered.push(row);
   const urn = { total: order.length, drawn: rows.length };
   const cut = cutOf(wrongPlaces(state, check, rows), urn, allowed, bound.certainty);
-  const excess = skips + slipsIn(state, bound.certainty).most + mostWrongUnread(fates, check, cut) - allowed;
+  // Once every row is read, repeats go on until the slips fit. A limit that is looked at so often must be surer.
+  const slips = slipsIn(state, labels.size < total ? bound.certainty : 1 - (1 - bound.certainty) / 4);
+  const excess = skips + slips + mostWrongUnread(fates, check, cut) - allowed;
   // One label lowers the excess by one at most, so at least that many more are needed.
   const doubtful: number[] = [];
   for (let place = order.length - 1; place >= 0 && doubtful.length < excess; place--) {

@@ -31,7 +31,7 @@ export function recallTarget(job: Job, recall: Recall): Target {
     return slipsIn(state, certainty, ({ first, second }, settled) => {
       const isOpen = settled === first || settled?.key == null;
       return [first.key, second.key].includes(label) && (isOpen || (settled.key === label) === isMember);
-    }).most;
+    });
   }
 
   /** All of this is settled by what was known at the freeze. */
@@ -105,6 +105,10 @@ export function recallTarget(job: Job, recall: Recall): Target {
       if (found === 0 && roundsOf(state, name).length > 1)
         return [
           `None of the likeliest rows has the label ${recall.name}. To show that there is none, nearly every row must be read.`,
+        ];
+      if (check && skippedRows(state).length > mayBeMissed(found, share))
+        return [
+          `A skipped row may have the label ${recall.name}. Go back to those first, or the recall may be out of reach.`,
         ];
       const isRare = check && found > 0 && check.unread < 0.12 * total && mayBeMissed(found, share) === 0;
       return isRare
