@@ -211,3 +211,16 @@ describe("in the library", () => {
     expect(asked).toEqual([1, 4]);
   });
 });
+
+test("a finished review that is told to learn nothing from texts gives up its learned answers", async () => {
+  const topics = ["The invoice is too high", "I sent the parcel back", "The courier never came"];
+  const list = range(300).map((row) => ({ question: `${topics[row % 3]}, case ${row}`, answer: TEAMS[row % 3 || 1] }));
+  const [folder, learned] = [scratch(), []];
+  for (const similar of [true, false]) {
+    const opened = await openReview(jsonLines(list, folder), { maxError: 0.1, known: { choices: TEAMS }, similar });
+    await opened.label((row) => TEAMS[row % 3]);
+    opened.close();
+    learned.push(written(opened).filter((row) => row.howsure_answered_by === "learned").length);
+  }
+  expect([learned[0] > 30, learned[1]]).toEqual([true, 0]);
+});

@@ -58,6 +58,8 @@ export function journalOf(store: Store, source: Source, job: Job, whose: Whose):
   }, []);
   const events = entries.flatMap((entry): Kept | [] => {
     if (entry.type === "output" || entry.type === "addresses" || entry.type === "relabel") return [];
+    // Learned answers are frozen with their check, so without them the check is drawn again.
+    if (entry.type === "step" && entry.learned?.length && !job.similar) return [];
     if (entry.type === "step") return entry.salt === job.salt ? renumbered(entry, sorted) : [];
     const row = rows.get(entry.id);
     if (row === undefined || !counts(entry, whose)) return [];
