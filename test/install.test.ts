@@ -45,7 +45,7 @@ test("packed, and installed without the embedded runtime, it is small and runs h
 
   const modules = join(project, "node_modules");
   const sizes = readdirSync(modules, { recursive: true }).map((name) => statSync(join(modules, name)).blocks * 512);
-  expect(existsSync(join(modules, "node-llama-cpp"))).toBe(false);
+  expect(["node-llama-cpp", "bullmq", "ioredis"].filter((name) => existsSync(join(modules, name)))).toEqual([]);
   expect(sizes.reduce((total, size) => total + size)).toBeLessThan(100e6);
 
   const linked = [...read(join(ROOT, "README.md")).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => path);
@@ -62,6 +62,13 @@ test("packed, and installed without the embedded runtime, it is small and runs h
   write("scored.csv", "confidence,correct\n0.9,1\n0.2,0\n", project);
   expect(await command("report", "scored.csv", "-o", "page.html")).toMatchObject({ status: 0 });
   expect(read(join(project, "page.html"))).toContain("<svg");
+
+  write("rows.csv", "question\nWhy?\n", project);
+  for (const args of [["worker"], ["score", "rows.csv"]])
+    expect(await command(...args, "--queue", "none", ...server.flags)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("npm install bullmq@6 ioredis@6"),
+    });
 
   write("sample.ts", SAMPLE, project);
   const compiled = await run(join(ROOT, "node_modules/.bin/tsc"), [

@@ -1,3 +1,4 @@
+import { queuePackages } from "../../jobs/queue/protocol.js";
 import { work } from "../../jobs/queue/worker.js";
 import type { ModelFlags } from "../model-flags.js";
 import { openModels } from "../open-models.js";
@@ -5,6 +6,8 @@ import { stopSignal } from "../stop-signal.js";
 import { say } from "../terminal.js";
 
 export async function run(flags: ModelFlags & { queue: string }): Promise<void> {
+  // A model may take minutes to download, so what is missing is said first.
+  await queuePackages();
   const { bare: _, loadNow, ...models } = await openModels(flags);
   await loadNow();
   await work({

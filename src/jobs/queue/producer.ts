@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { Queue, QueueEvents } from "bullmq";
 import { toAttachments } from "../../attachments/attach.js";
 import { withoutRoles } from "../../calls/roles.js";
 import { HowsureError, inputError } from "../../core/errors.js";
@@ -14,6 +13,7 @@ import {
   JOB_VERSION,
   queueError,
   queueName,
+  queuePackages,
   type RowJob,
   type RowReport,
   tryWriting,
@@ -54,6 +54,7 @@ export async function openQueue(
   settings: RaterOptions,
   { url, run, onNoWorkers }: ProducerOptions,
 ): Promise<RemoteAsker> {
+  const { Queue, QueueEvents } = await queuePackages();
   const connection = await connect(url);
   const wanted = describeModels(settings);
   const queue = new Queue<RowJob, RowReport>(queueName(wanted), {

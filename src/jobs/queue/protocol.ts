@@ -1,4 +1,4 @@
-import { Redis } from "ioredis";
+import type { Redis } from "ioredis";
 import { modelsIn, type Role, type Roles } from "../../calls/roles.js";
 import { type ErrorCode, type HowsureError, inputError, messageOf, unavailable } from "../../core/errors.js";
 import { withoutAddress } from "../../core/model.js";
@@ -34,10 +34,23 @@ export function queueName(models: string): string {
   return `howsure-${fingerprint(models)}`;
 }
 
+/** Few users need a queue, so its packages are no dependencies. */
+export async function queuePackages(): Promise<typeof import("bullmq") & { Redis: typeof Redis }> {
+  try {
+    return { ...(await import("bullmq")), Redis: (await import("ioredis")).Redis };
+  } catch (error) {
+    if (Object(error).code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw unavailable(
+      'The queue needs two more packages. Run "npm install bullmq@6 ioredis@6", with -g if howsure was installed with it.',
+    );
+  }
+}
+
 /** A connection that waits out a restart of the server. The first must succeed, so that a wrong address is an error. */
 export async function connect(url: string): Promise<Redis> {
   if (!/^rediss?:\/\//.test(url) || !URL.canParse(url))
     throw inputError("The queue's address must look like redis://HOST:PORT.");
+  const { Redis } = await queuePackages();
   const redis = new Redis(url, {
     lazyConnect: true,
     maxRetriesPerRequest: null,

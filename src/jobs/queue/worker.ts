@@ -1,4 +1,4 @@
-import { DelayedError, type Job, Worker } from "bullmq";
+import type { Job } from "bullmq";
 import { attachBytes } from "../../attachments/attach.js";
 import type { Models } from "../../calls/roles.js";
 import { mapRoles } from "../../calls/roles.js";
@@ -14,6 +14,7 @@ import {
   JOB_VERSION,
   queueError,
   queueName,
+  queuePackages,
   type RowJob,
   type RowReport,
 } from "./protocol.js";
@@ -30,6 +31,7 @@ const LOCK_MS = 10_000;
 
 /** Scores rows from the queue until it is stopped. It rejects when its own model can't work, and leaves the rows to others. */
 export async function work({ url, signal, onReady, ...models }: WorkerOptions): Promise<void> {
+  const { DelayedError, Worker } = await queuePackages();
   const connection = await connect(url);
   const mine = describeModels(models);
   let fatal: unknown;
