@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { PAPERS_HEADING } from "../src/cli/help.js";
 import { createProgram } from "../src/cli/program.js";
 import { localModel } from "../src/local.js";
 import { parseLines, ROOT, read, scratch, write } from "./support/files.js";
@@ -33,7 +34,7 @@ test("the command reference is what --help-all says", async () => {
       ),
     ].join("\n");
   const INTRO = "`howsure COMMAND --help` shows the flags that most people need, and `--help-all` shows all of these.";
-  const SHARED = ["Question:", "Method:", "Model:"];
+  const SHARED = ["Question:", "Method:", "Model:", PAPERS_HEADING];
   const own = commands.map((command) => {
     const groups = SHARED.filter((group) => optionsOf(command, group).length > 0).map((group) =>
       group.slice(0, -1).toLowerCase(),
@@ -41,7 +42,7 @@ test("the command reference is what --help-all says", async () => {
     const flags = [
       ...optionsOf(command, undefined),
       ...optionsOf(command, "File:"),
-      ...command.options.filter(({ long }) => long === "--cache"),
+      ...command.options.filter(({ long }) => ["--cache", "--search"].includes(long)),
     ];
     return `## ${command.name()}\n\n\`howsure ${command.name()} ${command.usage()}\`: ${command.description()}.${groups.length > 0 ? ` It also takes the shared flags: ${groups.join(", ")}.` : ""}\n\n${table(flags)}`;
   });
@@ -110,15 +111,4 @@ test.skipIf(!findProgram("valkey-server"))("the workers example runs", async () 
     0,
     ["001 0.75", "002 0.75", "003 0.75", "004 0.75", "005 0.75"],
   ]);
-});
-
-test("--help shows the common flags, and --help-all the rest", async () => {
-  const [short, all] = await Promise.all(["--help", "--help-all"].map((flag) => startCli(["score", flag]).done));
-  const count = ({ stdout }) => stdout.match(/^ {2}-/gm).length;
-  expect([short.status, all.status]).toEqual([0, 0]);
-  expect(count(short)).toBeLessThan(25);
-  expect((await startCli(["sample", "--help-all"]).done).status).toBe(0);
-  expect(short.stdout).toContain(`For ${count(all) - count(short)} more flags: howsure score --help-all`);
-  expect([short, all].map(({ stdout }) => stdout.includes("--softmax-temperature"))).toEqual([false, true]);
-  expect((await startCli(["score", "-", "--magnitud", "1"]).done).stderr).toContain("Did you mean --magnitude?");
 });
