@@ -11,7 +11,6 @@ const WITH_DATA: Record<string, () => Promise<Benchmark>> = {
   labels: async () => (await import("./cost/sharing.js")).manyLabels,
   reasoned: async () => (await import("./cost/sharing.js")).reasonedReplies,
   sharing: async () => (await import("./cost/sharing.js")).sameResults,
-  orders: async () => (await import("./cost/fewer-orders.js")).run,
   strong: async () => (await import("./strong/main.js")).run,
   choose: async () => (await import("./strong/choose.js")).run,
   grounded: async () => (await import("./judged/claims.js")).againstPassages,

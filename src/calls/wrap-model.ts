@@ -7,8 +7,7 @@ import {
   type ScoreRequest,
   scoringCalls,
 } from "../core/model.js";
-import { canonicalJson } from "../util/json.js";
-import { at, sum } from "../util/lists.js";
+import { sum } from "../util/lists.js";
 import { factsOf, withFacts } from "./model-facts.js";
 
 export interface Batch<T> {
@@ -83,23 +82,4 @@ export async function sendCharging<T>(
   const results = await send(requests, { ...options, onResult });
   results.slice(0, requests.length).forEach(once);
   return results;
-}
-
-/** The same model, which keeps its results in memory and answers a repeated request from there. */
-export function remembering(model: Model): Model {
-  const known = new Map<string, Receipt>();
-  return wrapModel(model, async <T extends Receipt>({ requests, options, send }: Batch<T>) => {
-    const keys = requests.map(canonicalJson);
-    const missing = [...keys.keys()].filter((index) => !known.has(at(keys, index)));
-    const fresh =
-      missing.length > 0
-        ? await send(
-            missing.map((index) => at(requests, index)),
-            { signal: options.signal, meter: options.meter },
-          )
-        : [];
-    const results = keys.map((key, index) => fresh[missing.indexOf(index)] ?? { ...known.get(key), cached: true });
-    for (const index of missing) known.set(at(keys, index), at(results, index));
-    return results as T[];
-  });
 }

@@ -33,10 +33,7 @@ export function methodFlags(command: Command, { several = false } = {}): Command
     )
     .option("--profile <file>", "a profile from tune: its method, calibrator and threshold")
     .option("--threshold <confidence>", "accept answers at this confidence or above, uncertified", share)
-    .option(
-      "--stop-early",
-      "stop once the --threshold decision can't change; for tune, find a stop that costs no quality",
-    )
+    .option("--stop-early", "stop once the --threshold decision can't change")
     .option("-n <count>", "how many variants to ask", positive)
     .option("--seed <number>", "fixes every prompt and sample (default: 0)", whole)
     .option("--claims", "rate a long answer claim by claim, against the context if there is one")

@@ -28,9 +28,7 @@ export async function readSettings<M extends Partial<Models>>(
 ): Promise<Settings<M>> {
   const { threshold, seed } = flags;
   if (flags.stopEarly && (threshold === undefined || flags.profile))
-    throw inputError(
-      "--stop-early needs --threshold and no profile. To put a stop in a profile, give the flag to tune.",
-    );
+    throw inputError("--stop-early needs --threshold and no profile.");
   const method = defined({
     ...(await readMethod(flags)),
     templates: await readTemplates(flags, models.rewriter ?? models.model),

@@ -38,7 +38,7 @@ export interface LabelledRunOptions extends ScoreOptions {
 export type RowEvent = { place?: string; usage?: Usage; warnings?: Warning[]; error?: Error };
 
 /** The options of `evaluate` and `tune` that `ask` doesn't have. */
-const JOB_OPTIONS = `concurrency grade limit onRow methods runs search searchRows maxCalls stopEarly maxError certainty
+const JOB_OPTIONS = `concurrency grade limit onRow methods runs search searchRows maxCalls maxError certainty
   answerSets onPlan groupBy similar`.split(/\s+/);
 
 /** The options that are for the asking, without those that are for the file of its rows. */

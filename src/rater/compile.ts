@@ -182,7 +182,7 @@ function checkOf(method: Method, inputs: PlanInputs): ReadPlan["check"] {
 }
 
 /** A stop by confidence reasons about the mean of the readings, which a baseline's score or a field's is not. */
-export function canStop(question: Question, method: Method): boolean {
+function canStop(question: Question, method: Method): boolean {
   return method.pool === "mean" && !powerOf(method, question) && !answerType(question).pool;
 }
 

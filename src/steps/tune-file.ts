@@ -52,7 +52,7 @@ export async function tuneFile(labelled: SourceInput, options: Tuning = {}): Pro
   // A review's output is cut down to its draw as it is read.
   if (!table || reason || (!setup && (similar || asksOthers || !isScored(table))))
     return askRows(input, options, setup, isReviewed ? [] : results);
-  if (options.search || options.answerSets || options.stopEarly)
+  if (options.search || options.answerSets)
     throw inputError(
       `${input.name} holds scores already, so there is nothing to search and no choices to make sets of.`,
     );

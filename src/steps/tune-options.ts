@@ -28,5 +28,5 @@ export interface Tuning extends TuneFileOptions {
 
 /** The first option that no stored score can serve. */
 export function needingCalls(options: TuneOptions): string | undefined {
-  return (["search", "answerSets", "stopEarly", "escalate"] as const).find((name) => options[name]);
+  return (["search", "answerSets", "escalate"] as const).find((name) => options[name]);
 }

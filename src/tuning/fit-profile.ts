@@ -22,14 +22,11 @@ import type { Finding } from "./scoring.js";
 import { describeScoring, fitScoring } from "./scoring.js";
 import type { SearchResult } from "./searches.js";
 import { requireSome } from "./searches.js";
-import type { CheckedStop } from "./stop-rule.js";
 export interface Tuned extends Finding {
   profile: Profile;
   /** Of the raw score, on the test rows. Absent without labels. */
   metrics?: Metrics;
   search?: Omit<SearchResult, "best" | "outcomes">;
-  /** With `stopEarly`: the rule in the profile and what it did on the search rows, or null if none was safe. */
-  stop?: CheckedStop | null;
   fields?: Record<string, Finding>;
   /** Test rows whose calls failed. They count as accepted and wrong, since they may be the hard ones. */
   failedRows: number;

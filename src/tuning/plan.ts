@@ -26,8 +26,6 @@ export interface PlanOptions extends LabelledRunOptions {
   runs?: number;
   /** The default search drops its dearest methods to fit. */
   maxCalls?: number;
-  /** Also look for a rule that leaves variants unread where the first few are sure, at no cost in quality. */
-  stopEarly?: boolean;
 }
 
 /** An estimate, apart from a judge's calls, and before the cache. */
@@ -114,7 +112,7 @@ function searchSize(rows: LabelledRow[], { searchRows }: PlanOptions): number {
 
 async function fixedPlan(rows: LabelledRow[], best: Settings, options: PlanOptions): Promise<Choosing> {
   const expense = total([[rows.length, await perRow(rows, best, options)]]);
-  const cut = options.stopEarly || options.searchRows ? searchSize(rows, options) : 0;
+  const cut = options.searchRows ?? 0;
   return { cut, methods: [best.name ?? "auto"], ...expense, choose: async () => ({ best, criterion: "", trials: [] }) };
 }
 
@@ -132,7 +130,7 @@ async function paperPlan(
   const dearest = maxBy(each.values(), ({ calls }) => calls) as Expense;
   const expense = total([
     ...search.tries.map((settings): [number, Expense] => [cut * (options.runs ?? 1), each.get(settings) ?? dearest]),
-    [rows.length - (options.stopEarly ? 0 : cut), dearest],
+    [rows.length - cut, dearest],
   ]);
   return { cut, methods: [at(search.tries, 0).name ?? name], ...expense, choose: search.run };
 }

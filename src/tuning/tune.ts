@@ -1,5 +1,4 @@
 import { mapRoles } from "../calls/roles.js";
-import { remembering } from "../calls/wrap-model.js";
 import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import type { Method } from "../core/method.js";
@@ -12,7 +11,6 @@ import type { Conditions } from "../profiles/format.js";
 import { questionIn, withRow } from "../questions/row.js";
 import { systemMessages } from "../questions/system.js";
 import { sharedTask, taskOf, withTaskAsOptions } from "../questions/task.js";
-import { canStop } from "../rater/compile.js";
 import { setupOf } from "../rater/conditions.js";
 import { settingsOf } from "../rater/options.js";
 import { withBudget } from "../rater/with-budget.js";
@@ -32,7 +30,6 @@ import { type PlanOptions, planTuning, wholeExpense } from "./plan.js";
 import { separateRows, withRepeats } from "./repeated-rows.js";
 import { describeScoring } from "./scoring.js";
 import { requireSome } from "./searches.js";
-import { findStop } from "./stop-rule.js";
 
 export interface TuneOptions extends PlanOptions, Partial<ErrorBound> {
   /** For choices: also make answer sets that hold the right answer at this rate. */
@@ -76,11 +73,8 @@ async function checkedPlan(labelled: readonly OrReviewed<LabelledRow>[], asGiven
   // From here on the method is whole, so that neither an old profile nor a threshold can change a raw score.
   const options = {
     ...withTaskAsOptions(given, given.profile),
-    // The search for a stop goes over the same rows as the search for a method, and must not pay for them again.
-    ...(given.stopEarly &&
-      mapRoles(given, (model, role) => (role === "model" || role === "panel" ? remembering(model) : model))),
     similar,
-    method: { ...(isSettled && { name: "auto" }), ...settingsOf(given), ...(given.stopEarly && { stop: undefined }) },
+    method: { ...(isSettled && { name: "auto" }), ...settingsOf(given) },
     n: undefined,
     template: undefined,
     threshold: undefined,
@@ -100,7 +94,7 @@ async function checkedPlan(labelled: readonly OrReviewed<LabelledRow>[], asGiven
   if (rows.length < 2)
     throw inputError("Tuning takes more than one row, and repeats of a question or of a group count as one.");
   const hasKeys = rows.some(({ expected }) => expected !== undefined);
-  checkRows(sampled, options, options.search !== "ensemble" || bound !== undefined || options.stopEarly || hasKeys);
+  checkRows(sampled, options, options.search !== "ensemble" || bound !== undefined || hasKeys);
   const types = rows.map((row) => prepareRow(row, options).question.type);
   if (new Set(types).size > 1)
     throw inputError("The rows mix types of question, and a profile is for one. Tune each type on its own.");
@@ -145,28 +139,14 @@ async function runAlike(rows: LabelledRow[], method: Partial<Method>, options: P
   return isMixed ? runLabelled(rows, run.method, options) : run;
 }
 
-async function searchStop(rows: LabelledRow[], best: Partial<Method>, options: PlanOptions) {
-  const plannedFor = (method: Partial<Method>) => prepareRow(at(rows, 0), { ...options, method });
-  // Naming `n` switches off `auto`'s stop on a lead, so that the search sees every reading.
-  const { stop: own, n } = plannedFor(best).method;
-  const whole = typeof own === "object" && "lead" in own ? { ...best, n } : best;
-  const { question, method: planned } = plannedFor(whole);
-  if (!canStop(question, planned) || planned.stop) return { method: best, stop: null };
-  const { method, outcomes } = await runAlike(rows, whole, options);
-  const stop = (method.stop ? undefined : findStop(requireSome(outcomes))) ?? null;
-  return { method: stop ? { ...method, stop: stop.rule } : whole === best ? method : best, stop };
-}
-
 /** Picks a method on some of the rows, then calibrates it and certifies a threshold on the others. */
 export async function tune(labelled: readonly OrReviewed<LabelledRow>[], given: TuneOptions): Promise<Tuned> {
   const { options, escalate, plan, test, rows, aboutRows, summary } = await checkedPlan(labelled, given);
   options.onPlan?.(summary);
   const { best, outcomes: searchOutcomes = [], ...search } = await plan.choose(plan.searchRows, options);
-  const unchanged = { method: best, stop: undefined };
-  const { method: chosen, stop } = options.stopEarly ? await searchStop(plan.searchRows, best, options) : unchanged;
   // Without labels there is nothing to test. A few rows are asked again only to learn their conditions.
   const isLabelled = plan.testRows.length > 0;
-  const first = await runAlike(isLabelled ? test.toAsk : rows.slice(0, 3), chosen, options);
+  const first = await runAlike(isLabelled ? test.toAsk : rows.slice(0, 3), best, options);
   const tested = escalate ? await withSecondAnswers(test.toAsk, first, escalate, options) : first;
   requireSome(tested.outcomes);
 
@@ -179,7 +159,7 @@ export async function tune(labelled: readonly OrReviewed<LabelledRow>[], given: 
     { ...setupOf(ran, tested.conditions as Conditions), task },
     prompts,
   );
-  const searched = defined({ search: search.trials.length > 0 ? search : undefined, stop });
+  const searched = search.trials.length > 0 && { search };
   const warnings = [...aboutRows, ...aboutPrompts, ...tested.warnings];
   const profile = profileFor(setup);
   if (!isLabelled) return { ...describeScoring([], profile), profile, failedRows: 0, warnings, ...searched };

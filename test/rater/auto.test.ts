@@ -29,13 +29,13 @@ describe("on a question's own choices", () => {
     expect(result).toMatchObject({ answer: "red", confidence: red, stoppedEarly: calls < 4, usage: { calls } });
   });
 
-  test("tune keeps the stop if it finds no rule of its own", async () => {
+  test("tune keeps the stop", async () => {
     const rows = Array.from({ length: 60 }, (_, row) => ({
       question: `${row}. ${question}`,
       choices,
       expected: "red",
     }));
-    const { profile } = await tune(rows, { model: modelOf(clear, LOCAL), method: "auto", stopEarly: true });
+    const { profile } = await tune(rows, { model: modelOf(clear, LOCAL), method: "auto" });
     expect(profile.method.stop).toEqual({ lead: 0.5 });
   });
 

@@ -174,14 +174,10 @@ test("a profile from the command line holds for the same model through the AI SD
   expect(await ask({ ...asked, model: through("other") })).toMatchObject({ certified: false, decision: "review" });
 });
 
-test("a limit holds for scored rows, and the search for a stop asks nothing twice", async () => {
+test("a limit holds for scored rows", async () => {
   const scored = csvOf(times(300, () => ({ confidence: 0.9, correct: true })));
   const { stdout } = await cli(["tune", scored, "--limit", "100", "--max-error", "10%", "--json"]);
   expect(JSON.parse(stdout).profile.guarantee.rows).toBe(100);
-  const model = scripted(byLeaning);
-  await tune(rowsOf(60), { model, choices, stopEarly: true, methods: ["cape", "single"] });
-  const sent = model.requests.map((request) => JSON.stringify(request));
-  expect(sent).toHaveLength(new Set(sent).size);
 });
 
 describe("by simulation", () => {

@@ -358,50 +358,16 @@ describe("on the command line", () => {
   });
 });
 
-describe("an early stop", () => {
-  const options = { choices, method: "auto", stopEarly: true, maxError: 0.05 };
-
-  test("is found on some rows, certified on the others, and kept in the profile", async () => {
-    const tuned = await tune(ROWS, { ...options, model: model() });
-    // Every reading of a row is the same, so the first says it all.
-    expect(tuned.stop).toMatchObject({ rule: { after: 1, confidence: 0.8 }, readings: 1, allReadings: 4 });
-    expect(tuned.profile).toMatchObject({ method: { stop: tuned.stop.rule }, guarantee: { rows: 280 } });
-    const profile = JSON.parse(JSON.stringify(tuned.profile));
-    const askWith = (weight, more) => ask({ question: `New leans red by ${weight}`, model: model(), profile, ...more });
-    expect(await askWith(0.9)).toMatchObject({ stoppedEarly: true, certified: true, usage: { calls: 1 } });
-    expect(await askWith(0.6)).toMatchObject({ stoppedEarly: false, decision: "review", usage: { calls: 4 } });
-    const otherRule = await askWith(0.9, { method: { stop: { after: 2, confidence: 0.5 } } });
-    expect(otherRule).toMatchObject({ certified: false, decision: "review", usage: { calls: 2 } });
-  });
-
-  test("waits for the reading that exposes a bias", async () => {
-    // On the odd rows it takes whatever stands first, so one reading looks sure and two don't.
-    const biased = scripted((prompt) =>
-      /Item \d*[13579] /.test(prompt) ? byWeights(prompt, { red: 1, blue: 1 }, 999) : byLeaning(prompt),
-    );
-    const rows = times(200, (index) => ({
-      question: `Item ${index} leans red by 0.96`,
-      expected: index % 4 === 1 ? "blue" : "red",
-    }));
-    const { stop } = await tune(rows, { ...options, model: biased });
-    expect(stop.rule.after).toBe(2);
-    expect(stop.brierLoss).toBeCloseTo(0, 9);
-  });
-
-  test("never rests on one vote, nor on rows with next to no wrong answer", async () => {
-    const voting = { ...options, model: scripted(() => "A"), method: { name: "sampling", reasoning: false } };
-    expect((await tune(ROWS, voting)).stop.rule.after).toBe(2);
-    const allRight = ROWS.map((row) => ({ ...row, expected: "red" }));
-    expect((await tune(allRight, voting)).stop).toBeNull();
-  });
-
-  test("is left out, and the command says so, where nothing can be saved", async () => {
-    const server = await serve(leaning);
-    const rows = times(20, (index) => `Item ${index} leans red by 0.6,${index % 2 ? "red" : "blue"}`);
-    const file = write("rows.csv", ["text,label", ...rows].join("\n"));
-    const { stdout } = await cli(["tune", file, "--method", "auto", "--stop-early", ...server.flags]);
-    expect(stdout).toContain("Early stop: none");
-  });
+test("a stop in the method is certified with it, and kept in the profile", async () => {
+  const method = { name: "auto", stop: { after: 1, confidence: 0.8 } };
+  const profile = JSON.parse(
+    JSON.stringify((await tune(ROWS, { choices, method, maxError: 0.05, model: model() })).profile),
+  );
+  const askWith = (weight, more) => ask({ question: `New leans red by ${weight}`, model: model(), profile, ...more });
+  expect(await askWith(0.9)).toMatchObject({ stoppedEarly: true, certified: true, usage: { calls: 1 } });
+  expect(await askWith(0.6)).toMatchObject({ stoppedEarly: false, decision: "review", usage: { calls: 4 } });
+  const otherRule = await askWith(0.9, { method: { stop: { after: 2, confidence: 0.5 } } });
+  expect(otherRule).toMatchObject({ certified: false, decision: "review", usage: { calls: 2 } });
 });
 
 test("a split of the caller's own is kept in its order", async () => {

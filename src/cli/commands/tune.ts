@@ -7,7 +7,6 @@ import type { FileTuned, TuneFileOptions } from "../../steps/tune-options.js";
 import { writingTo } from "../../tables/output-file.js";
 import { type Comparison, comparisonTable } from "../../tuning/compare-replay.js";
 import type { Tuned } from "../../tuning/fit-profile.js";
-import type { CheckedStop } from "../../tuning/stop-rule.js";
 import type { TunePlan } from "../../tuning/tune.js";
 import { counted, percent } from "../../util/format.js";
 import type { LabelledFlags } from "../flags.js";
@@ -32,6 +31,7 @@ export async function run(file: string, flags: TuneFlags): Promise<void> {
   const { output, dryRun, replayed, join = [] } = flags;
   if (replayed && output && resolve(replayed) === resolve(output))
     throw inputError(`${replayed} is in use here already. Give --replayed another name.`);
+  if (flags.stopEarly) sayWarning("tune ignores --stop-early. The method auto stops early by itself.");
   const tuned =
     output === undefined || dryRun
       ? await tuneShowing(file, flags)
@@ -93,7 +93,7 @@ function planText({ methods, searchRows, testRows, calls, cost, fewestRows }: Tu
 }
 
 function tunedText(tuned: FileTuned): string {
-  const { profile, search, stop, metrics, fields = {}, escalated, ranking, sentence, comparison } = tuned;
+  const { profile, search, metrics, fields = {}, escalated, ranking, sentence, comparison } = tuned;
   const trials = search?.trials
     .toSorted((a, b) => b.rows - a.rows || (a.score - b.score) * (search.criterion === "ambiguity" ? -1 : 1))
     .slice(0, 10);
@@ -106,7 +106,6 @@ function tunedText(tuned: FileTuned): string {
       `The dearer model is asked on ${percent(escalated)} of the rows. The figures below are for both together.`,
     profile.task?.fields && `Fields that count: ${profile.task.fields.join(", ")}.`,
     profile.task?.slots && slotsText(profile.task.slots),
-    stop !== undefined && stopText(stop),
     ranking && rankingText(profile, ranking),
     metrics && `Test rows, raw score: ${briefMetrics(metrics)}.`,
     metrics && `Calibrator: ${calibrator?.kind ?? "none, since neither helped"}.`,
@@ -135,12 +134,6 @@ function comparisonText(comparison: Comparison): string {
   const { fixed, broken, unjudged } = comparison;
   const unknown = ` No label speaks of ${counted(unjudged, "new reply", "new replies")}, so those count as wrong. To label them, add ${option("replayed")} FILE, and then tune that file.`;
   return `${alignedText(comparisonTable(comparison))}\n${counted(fixed, "row")} became right, and ${broken} wrong.${unjudged > 0 ? unknown : ""}`;
-}
-
-function stopText(stop: CheckedStop | null): string {
-  if (!stop) return "Early stop: none, since the search rows showed no rule that saves a call and keeps the quality.";
-  const { rule, readings, allReadings } = stop;
-  return `Early stop: at ${percent(rule.confidence)} or more after ${counted(rule.after, "reading")}. On the search rows that took ${readings.toFixed(1)} readings in place of ${allReadings.toFixed(1)}.`;
 }
 
 function rankingText({ similar, weights }: Tuned["profile"], { learnedFrom, setAside }: NonNullable<Tuned["ranking"]>) {
