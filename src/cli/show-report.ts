@@ -1,6 +1,7 @@
+import { basename } from "node:path";
 import type { Run } from "../records/run.js";
-import { type Summary, summarize } from "../report/summary.js";
-import { reportText } from "../report/tables.js";
+import { correctionsOf, type Summary, scoredRows, summarize } from "../report/summary.js";
+import { correctionsText, reportText } from "../report/tables.js";
 import { writingTo } from "../tables/output-file.js";
 import { percent } from "../util/format.js";
 import { plain, print, printJson, say } from "./terminal.js";
@@ -36,6 +37,23 @@ export async function showReport(
     say(breach);
     process.exitCode = 1;
   }
+}
+
+/** For a review of answers that came with no confidence. Returns whether that gave all that the flags ask for. */
+export async function showCorrections(run: Run, file: string, flags: ReportFlags, page?: string): Promise<boolean> {
+  const { corrections } = correctionsOf(scoredRows(run), 0);
+  const { redact, groupBy, maxEce, maxBrier, minAccuracy, minCoverage } = flags;
+  if (!corrections || (redact ?? groupBy ?? maxEce ?? maxBrier ?? minAccuracy ?? minCoverage) !== undefined)
+    return false;
+  const finding = "These answers came with no confidences, so there is nothing to report but their corrections.";
+  if (page !== undefined) {
+    const { correctionsPage } = await import("../report/page.js");
+    await writingTo(page, [file], (output) => output.write(correctionsPage(basename(file), finding, corrections)));
+    say(`Wrote the report to ${page}.`);
+  }
+  if (flags.json) printJson({ finding, corrections });
+  else print(plain(`${finding}\n\n${correctionsText(corrections)}`));
+  return true;
 }
 
 /** A row that failed is neither right nor passed. */

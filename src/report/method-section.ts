@@ -1,3 +1,4 @@
+import type { Correction } from "../review/corrections.js";
 import { clip, counted } from "../util/format.js";
 import { at } from "../util/lists.js";
 import { histogramChart, methodColour, reliabilityChart, riskChart } from "./charts.js";
@@ -29,7 +30,7 @@ export function methodSection(views: MethodView[], index: number, redact: boolea
     </div>
     ${slider(view)}
     ${groupsTable(view, redact ? numbered(views) : (name) => clip(name, LONGEST_NAME))}
-    ${!redact && correctionsList(view)}
+    ${!redact && correctionsList(view.figures.corrections)}
     ${mistakesList(view, redact)}
     ${weakAnswersList(view, redact)}
     ${temperaturesTable(view)}
@@ -64,7 +65,7 @@ function groupsTable({ groups: { kind, shown, count }, stops }: MethodView, name
     ${table(`Error and coverage by ${kind}`, [[kind, "name"], ...titles.map((title): [string, "figure"] => [title, "figure"])], rows)}`;
 }
 
-function correctionsList({ figures: { corrections } }: MethodView): Markup | undefined {
+export function correctionsList(corrections?: Correction[]): Markup | undefined {
   const name = (label: string) => html`<b><bdi>${clip(label, LONGEST_NAME)}</bdi></b>`;
   const items = corrections?.map(
     ({ from, to, count, example }) => html`<li>

@@ -1,10 +1,11 @@
 import type { Run } from "../records/run.js";
+import type { Correction } from "../review/corrections.js";
 import { groupBy } from "../util/lists.js";
 import { methodColour, riskChart, sizesChart } from "./charts.js";
 import { findingOf, listed } from "./finding.js";
 import { html, type Markup } from "./html.js";
 import { chart, gridTable, key, wholePage } from "./layout.js";
-import { methodSection } from "./method-section.js";
+import { correctionsList, methodSection } from "./method-section.js";
 import { PRINT_SCRIPT } from "./mistakes.js";
 import { withoutNames } from "./redact.js";
 import { SLIDER_SCRIPT } from "./slider.js";
@@ -56,6 +57,15 @@ export function reportPage(given: Run, { redact = false, summary = summarize(giv
       ${comparison(summary, views)}
       ${views.map((_, index) => methodSection(views, index, redact))}`,
     script: SLIDER_SCRIPT + PRINT_SCRIPT,
+  });
+}
+
+export function correctionsPage(source: string, headline: string, corrections: Correction[]): string {
+  return wholePage({
+    command: "report",
+    source,
+    headline,
+    body: html`<section>${correctionsList(corrections)}</section>`,
   });
 }
 

@@ -51,7 +51,7 @@ figure { margin: 0; display: grid; grid-template-rows: subgrid; grid-row: span 2
 figcaption b, figcaption > span { display: block; }
 figcaption b { font-weight: 600; }
 svg { width: 100% !important; height: auto; background: none !important; font-family: inherit; --plot-background: var(--card) !important; }
-.key { margin-right: 1rem; }
+.key { display: inline-block; margin-right: 1rem; }
 .key::before { content: ""; display: inline-block; width: .7em; height: .7em; margin-right: .35em; border-radius: 2px; background: var(--key); }
 .steps circle:not(.current) { display: none; }
 .slider { padding: .8rem 1rem; border-radius: .5rem; background: var(--panel); }

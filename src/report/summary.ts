@@ -146,7 +146,7 @@ export function hasLabels(rows: ScoredRow[]): boolean {
   return size < keyed.length || keyed.some(({ outcomes }) => outcomes[0]?.[0]?.variants?.[0]?.choices.length);
 }
 
-function correctionsOf(rows: ScoredRow[], method: number): Pick<MethodSummary, "corrections"> {
+export function correctionsOf(rows: ScoredRow[], method: number): Pick<MethodSummary, "corrections"> {
   const corrected = rows.flatMap(({ expected, question = "", outcomes }) => {
     const wrong = at(outcomes, method).filter(({ correct, answer, fields }) => !correct && answer != null && !fields);
     const given = new Set(expected === undefined ? [] : wrong.map(({ answer }) => display(answer)));

@@ -1,4 +1,4 @@
-import { correctionText } from "../review/corrections.js";
+import { type Correction, correctionText } from "../review/corrections.js";
 import { verdictText } from "../stats/audit.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { counted, dollars, percent } from "../util/format.js";
@@ -108,15 +108,20 @@ function groupsTable({ methods }: Summary): Grid {
   return lines.length > 0 ? [head, ...lines] : [];
 }
 
-export function notesOn({ methods, rows, failedRows }: Summary): string[] {
+export function notesOn({ methods, rows, failedRows, comparison }: Summary): string[] {
   const failed = failedRows > 0 ? [`${counted(failedRows, "row")} failed, and no method's figures include them.`] : [];
-  return [...failed, ...methods.flatMap((method) => methodNotes(method, rows))];
+  const differ =
+    comparison.pairs.length > 0 && comparison.rows < rows
+      ? [`The table of methods counts all ${counted(rows, "row")}, so its mean risks are not those that were compared.`]
+      : [];
+  return [...failed, ...differ, ...methods.flatMap((method) => methodNotes(method, rows))];
 }
 
 function methodNotes(method: MethodSummary, rows: number): string[] {
   const { name, scale, accuracy, unanswered, answeredOnly, members, accepted, escalated } = method;
   const flatters = answeredOnly ? " That flatters its AUROC, so its answers are also measured by themselves." : "";
-  const level = accepted?.threshold === undefined ? "" : ` at a threshold of ${thresholdText(accepted.threshold)}`;
+  const level =
+    accepted?.threshold === undefined ? "" : `At a confidence of ${thresholdText(accepted.threshold)} or above, `;
   const wrong = accepted?.error == null ? "" : `, and ${percent(accepted.error, 1)} of those are wrong`;
   return [
     scale === "rank" && `${name} only ranks answers, so it has no ECE or Brier score.`,
@@ -127,7 +132,7 @@ function methodNotes(method: MethodSummary, rows: number): string[] {
     members && `${name}'s variants, each alone: ${briefMetrics(members)}.`,
     escalated !== undefined && `${name} asked the dearer model on ${percent(escalated, 1)} of the rows.`,
     accepted &&
-      `${name} accepts ${percent(accepted.coverage, 1)} of the ${unanswered > 0 ? "rows" : "answers"}${level}${wrong}${standing(accepted)}`,
+      `${level}${name} accepts ${percent(accepted.coverage, 1)} of the ${unanswered > 0 ? "rows" : "answers"}${wrong}${standing(accepted)}`,
   ].filter((note) => typeof note === "string");
 }
 
@@ -154,6 +159,11 @@ export function alignedText(grid: Grid): string {
   return grid.map((cells) => cells.map(pad).join("  ").trimEnd()).join("\n");
 }
 
+export function correctionsText(corrections: Correction[] = [], method?: string | false): string {
+  const title = `The commonest corrections${method ? ` of ${method}` : ""}:`;
+  return corrections.length > 0 ? [title, ...corrections.map(correctionText)].join("\n  ") : "";
+}
+
 export function reportText(summary: Summary): string {
   const parts = [
     summary.finding,
@@ -163,10 +173,7 @@ export function reportText(summary: Summary): string {
     alignedText(differencesTable(summary)),
     alignedText(groupsTable(summary)),
     notesOn(summary).join("\n"),
-    ...summary.methods.map(({ name, corrections = [] }, _, { length }) => {
-      const title = `The commonest corrections${length > 1 ? ` of ${name}` : ""}:`;
-      return corrections.length > 0 && [title, ...corrections.map(correctionText)].join("\n  ");
-    }),
+    ...summary.methods.map(({ name, corrections }, _, { length }) => correctionsText(corrections, length > 1 && name)),
   ];
   return parts.filter(Boolean).join("\n\n");
 }

@@ -89,6 +89,22 @@ describe("a table", () => {
     ]);
   });
 
+  test("report lists the corrections of answers that came with no confidence, and passes no limit on them", async () => {
+    const path = table();
+    writeFileSync(
+      path,
+      stringify(
+        readCsv(path).map(({ confidence: _, ...row }) => row),
+        { header: true },
+      ),
+    );
+    const { stdout } = await howsure("report", path, "-o", beside(path, "page.html"));
+    expect(stdout).toContain(`${guess(5)} became ${truth(5)} on 7 rows, as in "Ticket 5"`);
+    expect(readFileSync(beside(path, "page.html"), "utf8")).toContain("Ticket 10");
+    for (const flags of [["--redact"], ["--min-accuracy", "10%"]])
+      await expect(howsure("report", path, flags)).rejects.toThrow(/no confidences/);
+  });
+
   test.each([
     ["the model's column", "answer", () => ({})],
     ["the final answers", "howsure_final_answer", () => ({})],

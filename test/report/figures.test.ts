@@ -46,10 +46,10 @@ test("with several seeds, shares come from the exact counts, and mistakes from e
 
 test("the share that is accepted names the run's threshold, and the slider opens there", async () => {
   const run = await runOf(rowsOf(20), { threshold: 0.42 });
-  expect(reportText(summarize(run))).toContain("accepts 100% of the answers at a threshold of 42%");
+  expect(reportText(summarize(run))).toContain("At a confidence of 42% or above, single accepts 100% of the answers");
   expect(textOf(reportPage(run))).toMatch(/Accept at 42% or above 20 of 20 rows pass/);
   expect(textOf(reportPage({ ...run, threshold: undefined }))).toMatch(
-    /threshold of 50%.*Accept at 50% or above 20 of 20/,
+    /confidence of 50%.*Accept at 50% or above 20 of 20/,
   );
   expect(textOf(reportPage(await runOf(rowsOf(20), { threshold: 0.97 })))).toMatch(/Accept at 97% or above 0 of 20/);
 });

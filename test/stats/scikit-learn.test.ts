@@ -29,8 +29,10 @@ def figures(rows):
         measured.update(ece=ece("quantile", None), aurc=(wrong.cumsum() / np.arange(1, len(p) + 1)).mean())
     steps = IsotonicRegression().fit_transform(p, y)
     slope, intercept = _sigmoid_calibration(x, y)
+    # Our intercept has a penalty of 0.05, which a scaled column of ones gets too.
+    inputs = np.c_[x, p, np.full(len(p), (2 / 0.05) ** 0.5)]
     return dict(measured=measured, platt=[-slope, -intercept], isotonic=[[p[steps == s].mean(), s] for s in sorted(set(steps))],
-        logistic=LogisticRegression(C=0.5, tol=1e-10).fit(np.c_[x, p], y).coef_[0].tolist())
+        logistic=LogisticRegression(C=0.5, tol=1e-10, fit_intercept=False).fit(inputs, y).coef_[0, :2].tolist())
 
 print(json.dumps({name: figures(rows) for name, rows in json.load(sys.stdin).items()}))
 `;
@@ -73,6 +75,6 @@ describe.skipIf(!hasPandas())("scikit-learn", () => {
       rows.map(({ correct }) => correct),
       { penalty: [2, 2], start: [0, 0] },
     );
-    expect(weights).toEqual(near(logistic, 2));
+    expect(weights).toEqual(near(logistic, 3));
   });
 });

@@ -1,32 +1,44 @@
 import { basename } from "node:path";
 import { inputError } from "../../core/errors.js";
-import { openScored, readScored } from "../../files/scored.js";
+import { isScored, openScored, readScored } from "../../files/scored.js";
 import { isSavedRun, readRun } from "../../files/stored.js";
 import { ANSWERED_BY } from "../../records/label.js";
+import type { RowRecord } from "../../records/record.js";
 import type { Run } from "../../records/run.js";
 import { runOfRecords } from "../../records/to-run.js";
-import { hasAnswers, readRecords } from "../../sources/score-output.js";
-import { type Input, openInput } from "../../tables/input.js";
+import { hasAnswers, readRecords, readResults, withQuestions } from "../../sources/score-output.js";
+import { openInput } from "../../tables/input.js";
 import type { TableOptions } from "../../tables/table.js";
-import { type ReportFlags, showReport } from "../show-report.js";
+import { type ReportFlags, showCorrections, showReport } from "../show-report.js";
 import { sayWarnings } from "../terminal.js";
 
-export async function run(file: string, flags: ReportFlags & TableOptions & { output?: string }): Promise<void> {
-  const input = await openInput(file);
-  const isRun = await isSavedRun(input);
-  if (isRun && flags.groupBy)
-    throw inputError("A saved run has no columns left to group by. Give --group-by to eval: its calls are cached.");
-  const [run, labelled] = isRun ? [await readRun(input)] : await runsOfTable(input, flags);
-  await showReport(isRun ? run : { ...run, source: basename(input.name) }, flags, flags.output, [file], labelled);
-}
+type Flags = ReportFlags & TableOptions & { output?: string };
 
-/** Of a review's output, only the drawn rows measure the model. A second run then holds all of its labels. */
-async function runsOfTable(input: Input, flags: ReportFlags & TableOptions): Promise<[Run, Run?]> {
+export async function run(file: string, flags: Flags): Promise<void> {
+  const input = await openInput(file);
+  if (await isSavedRun(input)) {
+    if (flags.groupBy)
+      throw inputError("A saved run has no columns left to group by. Give --group-by to eval: its calls are cached.");
+    return showReport(await readRun(input), flags, flags.output, [file]);
+  }
+  const show = (run: Run, labelled?: Run) =>
+    showReport({ ...run, source: basename(input.name) }, flags, flags.output, [file], labelled);
   const table = await openScored(input, flags);
-  if (!hasAnswers(table) && !table.columns.includes(ANSWERED_BY)) return [await readScored(table, flags.groupBy)];
+  const isReviewed = table.columns.includes(ANSWERED_BY);
+  if (!hasAnswers(table) && !isReviewed) return show(await readScored(table, flags.groupBy));
+  if (!hasAnswers(table) && !isScored(table)) {
+    const records = await withQuestions(await readResults(table, flags), { input, table }, flags);
+    const isLabelled = records.some(({ label }) => label);
+    if (isLabelled && (await showCorrections(await withEveryLabel(records), file, flags, flags.output))) return;
+  }
   const records = await readRecords(input, flags);
   const run = await runOfRecords(records);
   sayWarnings(run.warnings?.filter(({ code }) => code === "undrawn-rows") ?? []);
-  if (!records.some(({ needsDraw }) => needsDraw)) return [run];
-  return [run, await runOfRecords(records.map((record) => ({ ...record, needsDraw: false })))];
+  await show(run, isReviewed ? await withEveryLabel(records) : undefined);
+}
+
+/** Of a review's output, only the drawn rows measure the model. All its labels show what was corrected. */
+function withEveryLabel(records: RowRecord[]): Promise<Run> {
+  const unscored = ({ result }: RowRecord) => result && { ...result, confidence: 0 };
+  return runOfRecords(records.map((record) => ({ ...record, result: unscored(record), needsDraw: false })));
 }
