@@ -3,8 +3,7 @@ import { findLabel } from "../core/labels.js";
 import type { Choice } from "../core/question.js";
 import { extractChoice } from "../parse/choice.js";
 import { display } from "../util/json.js";
-import type { AnswerType } from "./answer-type.js";
-import { replyWith } from "./answer-type.js";
+import { type AnswerType, replyWith } from "./answer-type.js";
 export const CHOICE: AnswerType = {
   needs: "choices",
   format: (asking) => replyWith(asking.lettered ? asking.prompts.letterForm : asking.prompts.labelForm, asking),

@@ -2,11 +2,9 @@ import { LETTERS } from "../core/limits.js";
 import type { Answer, Choice } from "../core/question.js";
 import { extractLabels } from "../parse/labels.js";
 import { answersOf, pool, sameAnswer, tidy } from "../pool/mean.js";
-import type { Json } from "../util/json.js";
-import { display } from "../util/json.js";
+import { display, type Json } from "../util/json.js";
 import { mapValues, maxBy, sum } from "../util/lists.js";
-import type { AnswerType } from "./answer-type.js";
-import { replyWith } from "./answer-type.js";
+import { type AnswerType, replyWith } from "./answer-type.js";
 import { findChoice } from "./choice.js";
 
 /** A set of labels is always listed in the question's own order, so that equal sets are equal lists. */

@@ -3,8 +3,7 @@ import { extractNumber, extractQuantity } from "../parse/number.js";
 import { parseNumber } from "../parse/numerals.js";
 import { display, type Json } from "../util/json.js";
 import { keepingLast } from "../util/last-result.js";
-import type { AnswerType } from "./answer-type.js";
-import { replyWith } from "./answer-type.js";
+import { type AnswerType, replyWith } from "./answer-type.js";
 
 const taskOf = ({ instruction = "", text }: Question) => `${instruction} ${text}`;
 /** A reply's number and its unit are asked for one after the other. */

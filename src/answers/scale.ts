@@ -3,8 +3,7 @@ import type { Choice } from "../core/question.js";
 import { extractQuantity } from "../parse/number.js";
 import { display } from "../util/json.js";
 import { range, sum } from "../util/lists.js";
-import type { AnswerType } from "./answer-type.js";
-import { replyWith } from "./answer-type.js";
+import { type AnswerType, replyWith } from "./answer-type.js";
 
 const MOST_RATINGS = 101;
 

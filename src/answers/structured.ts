@@ -6,8 +6,7 @@ import { inputError } from "../core/errors.js";
 import type { Answer, Question, Schema } from "../core/question.js";
 import { extractJson } from "../parse/json.js";
 import { poolFields } from "../pool/fields.js";
-import type { Json } from "../util/json.js";
-import { canonicalJson, display, isObject } from "../util/json.js";
+import { canonicalJson, display, isObject, type Json } from "../util/json.js";
 import { at, uniqueBy } from "../util/lists.js";
 import type { AnswerType, Grading } from "./answer-type.js";
 

@@ -1,7 +1,6 @@
 import { inputError, quote } from "../core/errors.js";
 import type { Answer, AnswerKind, Question } from "../core/question.js";
-import type { Json } from "../util/json.js";
-import { display } from "../util/json.js";
+import { display, type Json } from "../util/json.js";
 import type { AnswerType } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 import { CHOICE } from "./choice.js";

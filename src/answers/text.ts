@@ -10,8 +10,7 @@ import type { Answer } from "../core/question.js";
 import { extractText } from "../parse/text.js";
 import { rougeL } from "../stats/rouge.js";
 import { display } from "../util/json.js";
-import type { AnswerType, Grading } from "./answer-type.js";
-import { replyWith } from "./answer-type.js";
+import { type AnswerType, type Grading, replyWith } from "./answer-type.js";
 import { BOOLEAN } from "./boolean.js";
 
 const ROUGE_THRESHOLD = 0.3;

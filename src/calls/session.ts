@@ -13,8 +13,7 @@ import {
   type Warning,
 } from "../core/model.js";
 import { addCost, costOf } from "../core/price.js";
-import type { ModelUsed } from "../core/result.js";
-import { addUsage, noUsage, type Step } from "../core/result.js";
+import { addUsage, type ModelUsed, noUsage, type Step } from "../core/result.js";
 import type { Prompts } from "../prompts/versions.js";
 import { abortable } from "../util/async.js";
 import { at } from "../util/lists.js";

@@ -2,8 +2,7 @@ import { checkTogether, mediaTypeOf, toAttachments } from "../attachments/attach
 import { checkPdfs } from "../attachments/text.js";
 import { type Models, mapRoles } from "../calls/roles.js";
 import { inputError } from "../core/errors.js";
-import type { Method } from "../core/method.js";
-import { methodSchema } from "../core/method.js";
+import { type Method, methodSchema } from "../core/method.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { readProfile } from "../files/stored.js";
 import { ASK_OPTIONS, type AskOptions } from "../rater/options.js";

@@ -1,7 +1,6 @@
 import picocolors from "picocolors";
 import type { Message } from "../core/model.js";
-import type { Claim, Evidence, Result, Span, Usage } from "../core/result.js";
-import { UNASKED } from "../core/result.js";
+import { type Claim, type Evidence, type Result, type Span, UNASKED, type Usage } from "../core/result.js";
 import { tidy } from "../pool/mean.js";
 import { clip, counted, dollars, percent } from "../util/format.js";
 import { display } from "../util/json.js";

@@ -1,6 +1,5 @@
 import type { FieldResult } from "../core/result.js";
-import type { JsonObject } from "../util/json.js";
-import { isObject, type Json, own } from "../util/json.js";
+import { isObject, type Json, type JsonObject, own } from "../util/json.js";
 import { at, groupBy, maxBy, sum } from "../util/lists.js";
 import { sameLeaf } from "./field-values.js";
 import { matchItems } from "./list-items.js";

@@ -1,5 +1,4 @@
-import type { Json } from "../util/json.js";
-import { isObject, own } from "../util/json.js";
+import { isObject, type Json, own } from "../util/json.js";
 import { groupBy, mean, sum } from "../util/lists.js";
 import { leafOf, sameLeaf } from "./field-values.js";
 /** The lists that their schema makes tuples. Their items are matched by position. */

@@ -1,12 +1,10 @@
 import { textOf } from "../core/conversation.js";
 import { inputError, quote } from "../core/errors.js";
 import type { Message } from "../core/model.js";
-import type { WireRequest } from "../protocols/chat.js";
-import { chatTurn, requestedSchema } from "../protocols/chat.js";
+import { chatTurn, requestedSchema, type WireRequest } from "../protocols/chat.js";
 import { parseCell } from "../tables/python.js";
 import type { Item } from "../tables/row.js";
-import type { Json } from "../util/json.js";
-import { isObject } from "../util/json.js";
+import { isObject, type Json } from "../util/json.js";
 import { defined } from "../util/lists.js";
 
 const ROLES = ["system", "developer", "user", "assistant", "tool", "function"];

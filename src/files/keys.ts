@@ -4,8 +4,7 @@ import { LETTERS } from "../core/limits.js";
 import { cellText } from "../tables/cells.js";
 import { parseCell } from "../tables/python.js";
 import type { Item } from "../tables/row.js";
-import type { Json } from "../util/json.js";
-import { isObject } from "../util/json.js";
+import { isObject, type Json } from "../util/json.js";
 import { listedLabels, readLabel, refuseMissing } from "./label-cells.js";
 
 /** A labelled row, with its right answer as the file has it. */

@@ -17,8 +17,7 @@ import { type Json, own } from "../util/json.js";
 import { at, defined } from "../util/lists.js";
 import { classesOf, naming } from "./classes.js";
 import { type ColumnOptions, openQuestions } from "./items.js";
-import type { Entry } from "./keys.js";
-import { givenAnswer, keyResolver, rightAnswers } from "./keys.js";
+import { type Entry, givenAnswer, keyResolver, rightAnswers } from "./keys.js";
 import { type ReviewedTable, readReviewed } from "./reviewed-table.js";
 
 export interface LabelledOptions extends ColumnOptions {

@@ -1,8 +1,7 @@
 import { toModel } from "../calls/to-model.js";
 import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
-import type { MethodSpec } from "../core/method.js";
-import { holdsFunction } from "../core/method.js";
+import { holdsFunction, type MethodSpec } from "../core/method.js";
 import { UNASKED } from "../core/result.js";
 import { withBudget } from "../rater/with-budget.js";
 import { sampleRows } from "../records/draw.js";

@@ -1,7 +1,6 @@
 import { factsOf, withFacts } from "../calls/model-facts.js";
 import { estimateInput, estimateTokens } from "../calls/wrap-model.js";
-import type { GenerateRequest, Model, Reply } from "../core/model.js";
-import { LIKELY_REPLY, LIKELY_TOKENS } from "../core/model.js";
+import { type GenerateRequest, LIKELY_REPLY, LIKELY_TOKENS, type Model, type Reply } from "../core/model.js";
 import { at } from "../util/lists.js";
 
 /**

@@ -1,8 +1,7 @@
 import type { PoolPlan } from "../core/plan.js";
 import type { Evidence, Findings } from "../core/result.js";
 import { at, mean, sum } from "../util/lists.js";
-import type { Pool, Score } from "./mean.js";
-import { pool, softmax, tidy } from "./mean.js";
+import { type Pool, pool, type Score, softmax, tidy } from "./mean.js";
 
 const RANK_ONLY = {
   code: "rank-only",

@@ -1,7 +1,6 @@
 import { conform, withAllFields } from "../compare/conform.js";
 import { countedPart, namesThatCount, withUncounted } from "../compare/counted.js";
-import type { Weighted } from "../compare/fields.js";
-import { commonest, compareFields, consensus, sameFields, weightOf } from "../compare/fields.js";
+import { commonest, compareFields, consensus, sameFields, type Weighted, weightOf } from "../compare/fields.js";
 import { similarity } from "../compare/list-items.js";
 import { option } from "../core/errors.js";
 import type { PoolPlan } from "../core/plan.js";
@@ -9,8 +8,7 @@ import type { Answer, Question, Schema } from "../core/question.js";
 import type { Reading } from "../core/result.js";
 import type { Json } from "../util/json.js";
 import { mean } from "../util/lists.js";
-import type { Score } from "./mean.js";
-import { pool, tidy } from "./mean.js";
+import { pool, type Score, tidy } from "./mean.js";
 import { locator, unsearchedWarnings } from "./sources.js";
 
 /** Pools structured answers field by field. The whole is as sure as its weakest field. */

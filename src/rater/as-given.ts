@@ -1,6 +1,5 @@
 import { advice, inputError, option } from "../core/errors.js";
-import type { Result } from "../core/result.js";
-import { UNASKED } from "../core/result.js";
+import { type Result, UNASKED } from "../core/result.js";
 import { pool } from "../pool/mean.js";
 import type { Prepared } from "./prepare.js";
 

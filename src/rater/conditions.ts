@@ -1,12 +1,10 @@
 import { contentKey } from "../attachments/attach.js";
 import { wholeId } from "../calls/addresses.js";
 import { judgingModel } from "../compare/meaning.js";
-import type { Method } from "../core/method.js";
-import { holdsFunction } from "../core/method.js";
+import { holdsFunction, type Method } from "../core/method.js";
 import type { Model } from "../core/model.js";
 import { storedType } from "../core/question.js";
-import type { Result } from "../core/result.js";
-import { UNASKED } from "../core/result.js";
+import { type Result, UNASKED } from "../core/result.js";
 import { differences, FIELDS, fingerprintOf, hasTools, isSameModel } from "../profiles/conditions.js";
 import type { Conditions } from "../profiles/format.js";
 import { plainTools } from "../questions/same-schema.js";

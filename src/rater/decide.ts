@@ -1,5 +1,4 @@
-import type { FieldResult, Result } from "../core/result.js";
-import { fieldKind } from "../core/result.js";
+import { type FieldResult, fieldKind, type Result } from "../core/result.js";
 import { meetsThreshold } from "../pool/mean.js";
 import { lacksConfidence } from "../pool/stopping.js";
 import type { DecisionRule, Scoring } from "../profiles/format.js";

@@ -7,8 +7,7 @@ import type { Evidence, Reading } from "../core/result.js";
 import { sameAnswer } from "../pool/mean.js";
 import { allFinished } from "../util/async.js";
 import { sum } from "../util/lists.js";
-import type { Reader } from "./round.js";
-import { evidenceOf, type Round } from "./round.js";
+import { evidenceOf, type Reader, type Round } from "./round.js";
 
 export function customReader(read: CustomReader): Reader {
   return { read: async (round) => ({ evidence: await readCustom(round, read), read }) };

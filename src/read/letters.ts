@@ -6,8 +6,7 @@ import type { Variant } from "../core/question.js";
 import { readOrAskAgain } from "./ask-again.js";
 import { logprobsProblem, readLetters } from "./letter-chances.js";
 import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
-import type { Reader, Round } from "./round.js";
-import { requestFor } from "./round.js";
+import { type Reader, type Round, requestFor } from "./round.js";
 import { readVote } from "./votes.js";
 
 const ALTERNATIVES = 20;

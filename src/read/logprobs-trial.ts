@@ -2,8 +2,7 @@ import { factsOf } from "../calls/model-facts.js";
 import type { GenerateRequest } from "../core/model.js";
 import { at } from "../util/lists.js";
 import { logprobsProblem } from "./letter-chances.js";
-import type { Round } from "./round.js";
-import { askVariants } from "./round.js";
+import { askVariants, type Round } from "./round.js";
 /** Thrown where a plan gives way to one that needs no log-probabilities. */
 export class NoLogprobs extends Error {}
 

@@ -1,8 +1,7 @@
 import type { Session } from "../calls/session.js";
 import type { Meanings } from "../compare/meaning.js";
 import { LETTERS } from "../core/limits.js";
-import type { GenerateRequest, Reply } from "../core/model.js";
-import { isBlank, LIKELY_REPLY } from "../core/model.js";
+import { type GenerateRequest, isBlank, LIKELY_REPLY, type Reply } from "../core/model.js";
 import type { ReadPlan } from "../core/plan.js";
 import type { Answer, Question, Variant } from "../core/question.js";
 import type { Evidence, Findings, Reading } from "../core/result.js";

@@ -1,7 +1,6 @@
 import { atTemperature } from "../pool/mean.js";
 import { at } from "../util/lists.js";
-import type { Reader } from "./round.js";
-import { evidenceOf } from "./round.js";
+import { evidenceOf, type Reader } from "./round.js";
 /** Reads the log-likelihood of each choice's text as the reply. */
 export const TEXT_READER: Reader = {
   reads: "labels",

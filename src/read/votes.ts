@@ -2,8 +2,7 @@ import { answerType } from "../answers/table.js";
 import { startingWith } from "../calls/session.js";
 import { afterThinking } from "../calls/thinking.js";
 import { option, unsupported } from "../core/errors.js";
-import type { GenerateRequest, Reply } from "../core/model.js";
-import { LIKELY_REPLY } from "../core/model.js";
+import { type GenerateRequest, LIKELY_REPLY, type Reply } from "../core/model.js";
 import type { Question, Variant } from "../core/question.js";
 import type { Evidence } from "../core/result.js";
 import { extractChoice } from "../parse/choice.js";
@@ -13,8 +12,7 @@ import { sum } from "../util/lists.js";
 import { readOrAskAgain } from "./ask-again.js";
 import { logprobsProblem, tokensAfterThinking } from "./letter-chances.js";
 import { askAfterTrial, NoLogprobs } from "./logprobs-trial.js";
-import type { Reader, Round } from "./round.js";
-import { requestFor } from "./round.js";
+import { type Reader, type Round, requestFor } from "./round.js";
 
 type Vote = Pick<Evidence, "reading" | "problem" | "unit">;
 

@@ -2,8 +2,7 @@ import type { Grading } from "../answers/answer-type.js";
 import { answerType, parseAnswer } from "../answers/table.js";
 import type { TextMetric } from "../compare/metric.js";
 import { inputError, option, quote } from "../core/errors.js";
-import type { Expected, LabelledRow } from "../core/labelled.js";
-import { verdictOf } from "../core/labelled.js";
+import { type Expected, type LabelledRow, verdictOf } from "../core/labelled.js";
 import { TEXT_GRADERS } from "../core/names.js";
 import { display, isObject, type Json } from "../util/json.js";
 

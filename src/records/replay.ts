@@ -1,7 +1,6 @@
 import { atTemperature, breakTie, poolAsPlanned, sameAnswer } from "../pool/mean.js";
 import type { Scored } from "../stats/levels.js";
-import type { GradedAnswer } from "./run.js";
-import { poolingOf } from "./run.js";
+import { type GradedAnswer, poolingOf } from "./run.js";
 
 /** The softmax temperatures that the CAPE paper tries. */
 export const TEMPERATURES = [0.25, 0.5, 1, 2.5, 5, 10, 20, 50];

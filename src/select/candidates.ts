@@ -1,14 +1,12 @@
 import { answerType } from "../answers/table.js";
 import { type Session, startingWith } from "../calls/session.js";
-import type { GenerateRequest } from "../core/model.js";
-import { LIKELY_REPLY } from "../core/model.js";
+import { type GenerateRequest, LIKELY_REPLY } from "../core/model.js";
 import type { Propose } from "../core/plan.js";
 import type { Choice, Question, Variant } from "../core/question.js";
 import type { Findings, Reading } from "../core/result.js";
 import { candidatesIn } from "../parse/candidates.js";
 import { answersOf } from "../pool/mean.js";
-import type { Selected } from "../read/round.js";
-import { evidenceOf } from "../read/round.js";
+import { evidenceOf, type Selected } from "../read/round.js";
 import { display } from "../util/json.js";
 import { at, range } from "../util/lists.js";
 import { renderVariant } from "../vary/render.js";

@@ -1,7 +1,6 @@
 import { groupBy, sum } from "../util/lists.js";
 import type { Scored } from "./levels.js";
-import type { RiskPoint } from "./metrics.js";
-import { riskCoverage } from "./metrics.js";
+import { type RiskPoint, riskCoverage } from "./metrics.js";
 /** A row's first answer, with the dearer model's answer where there is one. */
 export interface CascadeRow extends Scored {
   second?: Scored;

@@ -1,8 +1,7 @@
 import { inputError } from "../core/errors.js";
 import type { Guarantee } from "../profiles/format.js";
 import { at } from "../util/lists.js";
-import type { CascadeRow } from "./cascade.js";
-import { cascadeCoverage } from "./cascade.js";
+import { type CascadeRow, cascadeCoverage } from "./cascade.js";
 import type { RiskPoint } from "./metrics.js";
 
 export interface ErrorBound {

@@ -1,6 +1,5 @@
 import { inputError } from "../core/errors.js";
-import type { Json } from "../util/json.js";
-import { keepLongIntegers, own, tryParseJson } from "../util/json.js";
+import { type Json, keepLongIntegers, own, tryParseJson } from "../util/json.js";
 import { range, sum } from "../util/lists.js";
 
 const TOKEN =

@@ -10,18 +10,15 @@ import { poolingOf } from "../records/run.js";
 import type { Setup } from "../records/setup.js";
 import { asDecided, isSkipped, isTested, type Tested, type TestRow, type Untested } from "../records/test-rows.js";
 import { fitCalibrator } from "../stats/calibrate.js";
-import type { ErrorBound } from "../stats/guarantee.js";
-import { answerSetCutoff } from "../stats/guarantee.js";
+import { answerSetCutoff, type ErrorBound } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";
 import { metrics } from "../stats/metrics.js";
 import { counted } from "../util/format.js";
 import { display } from "../util/json.js";
 import { defined, groupBy, mapValues } from "../util/lists.js";
 import { afterEscalation } from "./escalation.js";
-import type { Finding } from "./scoring.js";
-import { describeScoring, fitScoring } from "./scoring.js";
-import type { SearchResult } from "./searches.js";
-import { requireSome } from "./searches.js";
+import { describeScoring, type Finding, fitScoring } from "./scoring.js";
+import { requireSome, type SearchResult } from "./searches.js";
 export interface Tuned extends Finding {
   profile: Profile;
   /** Of the raw score, on the test rows. Absent without labels. */

@@ -12,8 +12,7 @@ import { isTested } from "../records/test-rows.js";
 import { at, maxBy, sum } from "../util/lists.js";
 import { seededRandom, shuffled } from "../util/random.js";
 import { entrantsFor, race, raceRounds } from "./race.js";
-import type { Entrant } from "./searches.js";
-import { paperSearch, type SearchName, type SearchResult } from "./searches.js";
+import { type Entrant, paperSearch, type SearchName, type SearchResult } from "./searches.js";
 
 export interface PlanOptions extends LabelledRunOptions {
   /** The methods to choose among, in place of the default short list. */

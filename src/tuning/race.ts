@@ -7,8 +7,7 @@ import { resolveMethod } from "../rater/presets.js";
 import type { TestRow } from "../records/test-rows.js";
 import { aurc } from "../stats/metrics.js";
 import { at, mean } from "../util/lists.js";
-import type { Entrant } from "./searches.js";
-import { requireSome, type SearchResult } from "./searches.js";
+import { type Entrant, requireSome, type SearchResult } from "./searches.js";
 
 const SAMPLING = { sampling: { name: "sampling" } };
 const SHORT_SAMPLING = { "sampling, short": { name: "sampling", reasoning: false } };

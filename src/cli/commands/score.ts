@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import type { Result } from "../../core/result.js";
-import type { ColumnOptions } from "../../files/items.js";
-import { openQuestions } from "../../files/items.js";
+import { type ColumnOptions, openQuestions } from "../../files/items.js";
 import { type RatedRow, rateRows } from "../../jobs/rate-rows.js";
 import { comparesRows, withSimilarRows } from "../../jobs/similar.js";
 import { WeakestField } from "../../pool/weakest-field.js";

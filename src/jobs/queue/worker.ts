@@ -1,7 +1,6 @@
 import type { Job } from "bullmq";
 import { attachBytes } from "../../attachments/attach.js";
-import type { Models } from "../../calls/roles.js";
-import { mapRoles } from "../../calls/roles.js";
+import { type Models, mapRoles } from "../../calls/roles.js";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY } from "../../core/model.js";
 import { Account } from "../../models/account.js";

@@ -11,8 +11,7 @@ import {
   type ScoreRequest,
 } from "../../core/model.js";
 import { APIS } from "../../core/names.js";
-import type { Price } from "../../core/price.js";
-import { pricingAt } from "../../core/price.js";
+import { type Price, pricingAt } from "../../core/price.js";
 import type { Call, Target } from "../../protocols/call.js";
 import { type ChatCompletion, readCompletion, usageOf } from "../../protocols/chat-reply.js";
 import type { WholeReply } from "../../protocols/whole-reply.js";
