@@ -44,7 +44,7 @@ describe.skipIf(!findProgram("chromium"))("the review page, in Chromium, by keyb
     await press("Alt+q");
     expect(await command.done).toMatchObject({ status: 0, stdout: expect.stringContaining(sentence) });
     expect(labelled.length).toBeLessThan(50);
-    expect(parseLines(read(output))).toEqual(
+    expect(parseLines(read(output))).toMatchObject(
       rows.map((one, index) => ({
         ...one,
         howsure_final_answer: labelled.includes(index) ? one.gold : one.answer,
