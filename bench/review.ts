@@ -1,21 +1,31 @@
-// The share of rows that nobody reads, on real models' recorded answers, with the benchmark's own labels as the reviewer.
-import { readFileSync } from "node:fs";
+// The share of rows that nobody reads, on real models' recorded answers, with the data sets' own labels as the reviewer.
+// SEEDS sets the number of runs, FILES is a pattern for the rows of the table, and PEERS=0 leaves BARGAIN out.
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { installRuntime } from "../src/cli/install-runtime.js";
+import { defaultCacheDir } from "../src/models/cache/cache-dir.js";
+import { openCache } from "../src/models/cache/store.js";
+import { withCachedVectors } from "../src/models/embedding/cached.js";
+import { embeddingModel } from "../src/models/embedding/model.js";
 import { type ReviewRow, review } from "../src/node.js";
-import { groupBy, mean, range, standardError } from "../src/util/lists.js";
-import { seededRandom } from "../src/util/random.js";
+import { embeddingsOf } from "../src/review/embeddings.js";
+import { useEmbedder } from "../src/similar/embedder.js";
+import { groupBy, maxBy, mean, range, standardError } from "../src/util/lists.js";
+import { seededRandom, shuffled } from "../src/util/random.js";
+import { recorded } from "./review-recall.js";
 import { readRecording } from "./strong/recordings.js";
-import { rounded } from "./support.js";
+import { rounded, scratch } from "./support.js";
 
 type Labelled = ReviewRow & { gold: string };
 
-const SEEDS = 30;
-
-function sorted(folder: string, name: string): Labelled[] {
-  const lines = readFileSync(join(folder, "recorded", "sorted", `${name}.jsonl`), "utf8")
-    .trim()
-    .split("\n");
-  return lines.map((line) => JSON.parse(line)).map(({ text, ...row }) => ({ question: text, ...row }));
+interface Case {
+  rows: Labelled[];
+  /** A file that is reviewed first, and whose labels teach this one. */
+  before?: Labelled[];
+  /** As where the embedding model can't run. */
+  ngramsAlone?: boolean;
 }
 
 /** Two models as a panel: an answer's confidence is the mean of what they stated for it. The recording has no texts. */
@@ -36,33 +46,86 @@ function skewed(rows: Labelled[]): Labelled[] {
   return byLabel.flatMap((own, rank) => own.filter(() => random() < 10 / (rank + 1)));
 }
 
-export async function run(folder: string): Promise<object[]> {
-  const banking = sorted(folder, "banking77-gpt-4");
-  const files = {
-    "banking77, GPT-4": banking,
-    "imdb, GPT-3.5": sorted(folder, "imdb-gpt-3.5"),
-    "misinfo, GPT-4o": sorted(folder, "misinfo-gpt-4o"),
-    "MMLU-Pro, gpt-4.1-mini with gemini-2.0-flash": panel(folder, ["gpt-4.1-mini", "gemini-2.0-flash"]),
-    "banking77, skewed": skewed(banking),
-    "ibc, ChatGPT": sorted(folder, "ibc-chatgpt"),
-    "discourse, ChatGPT": sorted(folder, "discourse-chatgpt"),
+const unanswered = (rows: Labelled[]) => rows.map(({ question, gold }) => ({ question, gold }));
+/** The recorded model is the reviewer, so the share that is read is its calls a row. Rows that it failed on are left out. */
+const forModel = (rows: Labelled[]) =>
+  rows.flatMap(({ question, answer }) => (answer == null ? [] : { question, gold: String(answer) }));
+
+const RECORDINGS = [
+  ...["banking77-13k-mistral", "stackoverflow-20k", "misinfo-gpt-4o", "banking77-gpt-4", "sms-spam", "isear-emotion"],
+  ...["imdb-gpt-3.5", "judge-triviaqa", "screen-depression", "screen-bicarbonate", "ibc-chatgpt", "discourse-chatgpt"],
+];
+
+function casesIn(folder: string): Record<string, () => Case> {
+  const read = (name: string) => recorded(folder, name);
+  const banking = () => read("banking77-13k-mistral");
+  const week = (number: number) => shuffled(seededRandom("weeks"), banking()).filter((_, row) => row % 4 === number);
+  return {
+    ...Object.fromEntries(RECORDINGS.map((name) => [name, () => ({ rows: read(name) })])),
+    "MMLU-Pro, two models": () => ({ rows: panel(folder, ["gpt-4.1-mini", "gemini-2.0-flash"]) }),
+    "banking77-gpt-4, skewed": () => ({ rows: skewed(read("banking77-gpt-4")) }),
+    "banking77-13k-mistral, skewed and shuffled": () => ({ rows: shuffled(seededRandom(0), skewed(banking())) }),
+    "banking77-13k-mistral, n-grams alone": () => ({ rows: banking(), ngramsAlone: true }),
+    "banking77-13k, no answers": () => ({ rows: unanswered(banking()) }),
+    "banking77-13k-mistral, week 2 alone": () => ({ rows: week(1) }),
+    "banking77-13k-mistral, week 2 after week 1": () => ({ rows: week(1), before: week(0) }),
+    "stackoverflow-20k, its model reviews": () => ({ rows: forModel(read("stackoverflow-20k")) }),
+    "sms-spam, its model reviews": () => ({ rows: forModel(read("sms-spam")) }),
   };
+}
+
+async function reviewed({ rows, before }: Case, seed: number) {
+  const choices = [...new Set([...rows, ...(before ?? [])].map(({ gold }) => gold))].sort();
+  const options = { maxError: 0.05, seed, choices, reviewer: ({ gold }: Labelled) => gold };
+  const learnFrom = before && (await review(before, options)).rows;
+  const done = await review(rows, { ...options, learnFrom });
+  return { unread: 1 - done.read / done.total, error: mean(done.rows.map(({ answer, gold }) => +(answer !== gold))) };
+}
+
+/** Its unread shares with the best of several rankings. It needs a `python3` that has bargain and scikit-learn. */
+async function bargain(rows: Labelled[], seeds: number): Promise<[ranking: string, unread: number[]] | undefined> {
+  const embeddings = await embeddingsOf(rows.map(({ question }) => question));
+  const size = embeddings?.find(Boolean)?.length ?? 0;
+  const [vectors, path] = [new Float32Array(rows.length * size), scratch("vectors")];
+  for (const [row, one] of embeddings?.entries() ?? []) vectors.set(one ?? [], row * size);
+  writeFileSync(path, vectors);
+  const { stdout, status } = spawnSync("python3", [fileURLToPath(new URL("review_bargain.py", import.meta.url))], {
+    input: JSON.stringify({ rows, path, seeds }),
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  if (status !== 0) throw new Error("BARGAIN did not run. Install bargain and scikit-learn, or set PEERS=0.");
+  return maxBy(Object.entries<number[]>(JSON.parse(String(stdout))), ([, unread]) => mean(unread));
+}
+
+/** With its standard error. */
+function percent(shares: number[]): string {
+  const error = standardError(shares) * Math.sqrt(shares.length / (shares.length - 1));
+  return `${rounded(100 * mean(shares))} (${rounded(100 * error)})`;
+}
+
+export async function run(folder: string): Promise<object[]> {
+  const cache = await openCache(join(defaultCacheDir(), "bench"));
+  const embedder = withCachedVectors(embeddingModel({ installRuntime }), cache);
   const table = [];
-  for (const [file, rows] of Object.entries(files)) {
-    const errorOf = (some: Labelled[]) => mean(some.map(({ answer, gold }) => +(answer !== gold)));
+  for (const [file, make] of Object.entries(casesIn(folder))) {
+    if (!new RegExp(process.env.FILES ?? "").test(file)) continue;
+    const one = make();
+    const seeds = Number(process.env.SEEDS ?? (one.rows.length > 2500 ? 10 : 30));
+    useEmbedder(one.ngramsAlone ? { id: "none", embed: async () => undefined } : embedder);
     const runs = [];
-    for (const seed of range(SEEDS))
-      runs.push(await review(rows, { maxError: 0.05, seed, reviewer: ({ gold }) => gold }));
-    const [unread, errors] = [runs.map(({ read, total }) => 1 - read / total), runs.map((one) => errorOf(one.rows))];
+    for (const seed of range(seeds)) runs.push(await reviewed(one, seed));
+    const peer = process.env.PEERS === "0" || one.before ? undefined : await bargain(one.rows, seeds);
     table.push({
       file,
-      rows: rows.length,
-      "wrong at first, %": rounded(100 * errorOf(rows)),
-      "unread, %": rounded(100 * mean(unread)),
-      "standard error": rounded(100 * standardError(unread)),
-      "wrong at the end, %": rounded(100 * mean(errors)),
-      "runs over 5%": `${errors.filter((error) => error > 0.05).length} of ${SEEDS}`,
+      rows: one.rows.length,
+      "wrong at first, %": rounded(100 * mean(one.rows.map(({ answer, gold }) => +(answer !== gold)))),
+      "unread, %": percent(runs.map(({ unread }) => unread)),
+      "wrong at the end, %": rounded(100 * mean(runs.map(({ error }) => error))),
+      "runs over 5%": `${runs.filter(({ error }) => error > 0.05).length} of ${seeds}`,
+      ...(peer && { "BARGAIN, %": percent(peer[1]), "its ranking": peer[0] }),
     });
+    // The whole table takes an hour.
+    console.error(JSON.stringify(table.at(-1)));
   }
   return table;
 }
