@@ -1,6 +1,6 @@
 // What the models' answers say of each row's label.
 import { logit } from "../stats/logistic.js";
-import { type Lesson, NONE, type Score, type Signal, type Votes, vote } from "./signal.js";
+import type { Score, Signal } from "./signal.js";
 
 /** A model's label for each row, and how sure it was. */
 export interface Voice {
@@ -47,26 +47,4 @@ export function memberSignals(members: Voice[]): Signal[] {
     { start: 1 / members.length, penalty: 2, score: (row, label) => +(answers[row] === label) },
     ...traitSignal(answers, oddsOf(confidences), 0.2 / members.length, 8),
   ]);
-}
-
-export interface Tally {
-  /** The labels of the rows in a row's group. Its own is among them. */
-  votesOf(row: number): Votes;
-  /** How many of the group's other rows have a label. */
-  others: Score;
-}
-
-export function tallyOf(groups: Int32Array, { given }: Lesson): Tally {
-  const [votes, none] = [new Map<number, Votes>(), new Map()];
-  for (const [row, label] of given.entries()) {
-    if (label === NONE) continue;
-    const group = groups[row] as number;
-    votes.set(group, votes.get(group) ?? new Map());
-    vote(votes.get(group) as Votes, label, 1);
-  }
-  const votesOf = (row: number): Votes => votes.get(groups[row] as number) ?? none;
-  return {
-    votesOf,
-    others: (row, label) => (votesOf(row).get(label) ?? 0) - +(given[row] === label),
-  };
 }

@@ -1,17 +1,18 @@
 // From the models' answers, the texts and the labels so far, each label's chance for each row. A few signals speak for
 // each pair of a row and a label, and the labelled rows show how far to trust each signal.
+import { chancesOf, fitChoice } from "../stats/choice.js";
 import { groupBy, range } from "../util/lists.js";
-import { memberSignals, modelSignals, tallyOf, traitSignal, type Voice } from "./answers.js";
-import { chancesOf, fitChoice } from "./choice.js";
+import { memberSignals, modelSignals, traitSignal, type Voice } from "./answers.js";
+import { groupSignal, meaningSignal, type Tally, tallyOf } from "./groups.js";
 import { type Lesson, NONE, type Signal } from "./signal.js";
-import { type Texts, textEvidence } from "./texts.js";
+import { type TextEvidence, type Texts, textEvidence } from "./texts.js";
 
 export interface Rows extends Voice {
   members: Voice[];
   /** Rows with the same number got the same answer. */
   byAnswer: Int32Array;
-  /** Other ways in which rows can be the very same. */
-  copies: Int32Array[];
+  /** Rows with the same number are copies. */
+  byCopy: Int32Array;
   /** Numbers that may have to do with whether a row's answer is right. */
   traits: number[][];
   texts?: Texts;
@@ -25,69 +26,68 @@ export interface Chances {
   of(row: number, label: number): number;
 }
 
+/** A row has this many options. Where there are more labels, one further option stands for all the rest. */
 const OPTIONS = 6;
 
 export function createLearner(rows: Rows): (lesson: Lesson) => Chances {
-  const { answers, members, texts } = rows;
+  const { answers, confidences, members, texts } = rows;
   const fixed = [
     ...modelSignals(rows),
     ...memberSignals(members),
     ...rows.traits.flatMap((values) => traitSignal(answers, values, 0, 8)),
   ];
+  const groupings = [rows.byCopy, ...(texts ? [texts.textOf] : [])];
+  // One stated figure can mean much for one answer and little for another.
+  if (confidences.some((one) => one !== null))
+    groupings.push(answers.map((answer, row) => 32 * answer + Math.round(20 * (confidences[row] ?? 1.5))));
   const readTexts = texts && textEvidence(texts, answers);
   return (lesson) => {
     const { given, count } = lesson;
     const [evidence, meant] = [readTexts?.(lesson), tallyOf(rows.byAnswer, lesson)];
-    const [odds, all] = [new Float64Array(count), range(count)];
-    function add(label: number, more: number): void {
-      if (label !== NONE) odds[label] = (odds[label] as number) + more;
-    }
-    /** Where labels are left out, the last of these stands for them all. */
-    const listed = range(given.length).map((row) => {
-      if (count <= OPTIONS + 1) return all;
-      odds.fill(0);
-      evidence?.guess(row, odds);
-      for (const label of meant.votesOf(row).keys()) add(label, 0.7 * Math.log1p(3 * meant.others(row, label)));
-      for (const member of members) add(member.answers[row] as number, 3);
-      add(answers[row] as number, Infinity);
-      return highest(odds, OPTIONS + 1);
-    });
-    const hasRest = count > OPTIONS + 1;
+    const [rest, all] = [count > OPTIONS + 1 ? count - OPTIONS : 0, range(count)];
+    const listed = rest ? shortlists(rows, count, meant, evidence) : Array.from(given, () => all);
     const signals: Signal[] = [
       ...fixed,
-      {
-        start: 0.3,
-        penalty: 4,
-        score: (row, label) => Math.log(meant.others(row, label) + 2 / count + 2 * +(answers[row] === label)),
-      },
-      ...[...rows.copies, ...(texts ? [texts.textOf] : [])].map((groups): Signal => {
-        const { others } = tallyOf(groups, lesson);
-        return { start: 0.5, penalty: 1, score: (row, label) => Math.log1p(others(row, label)) };
-      }),
+      meaningSignal(answers, meant, count),
+      ...groupings.map((groups) => groupSignal(tallyOf(groups, lesson))),
       ...(evidence?.signals(listed) ?? []),
       {
-        start: Math.log(Math.max(1, count - OPTIONS)) / 2,
+        start: Math.log(rest || 1) / 2,
         penalty: 0.5,
-        score: (row, label) => +(listed[row]?.[OPTIONS] === label && hasRest),
+        score: (row, label) => rest && +(listed[row]?.[OPTIONS] === label),
       },
     ];
     const valuesOf = tabulate(signals, listed);
-    const examples = range(given.length).flatMap((row) => {
+    const examples = listed.flatMap((labels, row) => {
       if (given[row] === NONE) return [];
-      const place = (listed[row] as number[]).indexOf(given[row] as number);
+      const place = labels.indexOf(given[row] as number);
       return { signals: valuesOf(row), chosen: place < 0 ? OPTIONS : place, weight: rows.weightOf(row) };
     });
     const weights = fitChoice(examples, signals);
     const chances = listed.map((_, row) => chancesOf(valuesOf(row), weights));
-    const options = hasRest ? listed.map((labels) => labels.slice(0, OPTIONS)) : listed;
-    return {
-      options,
-      of(row, label) {
-        const own = chances[row] as number[];
-        return own[(options[row] as number[]).indexOf(label)] ?? (own[OPTIONS] as number) / (count - OPTIONS);
-      },
-    };
+    const options = rest ? listed.map((labels) => labels.slice(0, OPTIONS)) : listed;
+    function of(row: number, label: number): number {
+      const [own, place] = [chances[row] as number[], (options[row] as number[]).indexOf(label)];
+      return place < 0 ? (own[OPTIONS] as number) / rest : (own[place] as number);
+    }
+    return { options, of };
   };
+}
+
+/** Each row's likeliest labels by a quick guess, with the model's answer first. */
+function shortlists({ answers, members }: Rows, count: number, meant: Tally, evidence?: TextEvidence): number[][] {
+  const odds = new Float64Array(count);
+  function add(label: number, more: number): void {
+    if (label !== NONE) odds[label] = (odds[label] as number) + more;
+  }
+  return Array.from(answers, (answer, row) => {
+    odds.fill(0);
+    evidence?.guess(row, add);
+    for (const label of meant.votesOf(row).keys()) add(label, 0.7 * Math.log1p(3 * meant.others(row, label)));
+    for (const member of members) add(member.answers[row] as number, 3);
+    add(answer, Infinity);
+    return highest(odds, OPTIONS + 1);
+  });
 }
 
 /** The places of the highest values, the highest first. It uses the values up. */

@@ -23,7 +23,7 @@ export function centreScore({ size, vectors }: View, textOf: Int32Array, held: n
 
 const [FOLDS, PASSES] = [4, 2];
 /** How readily a fit gives up on a row. */
-const SLACK = 0.5;
+const SLACK = 1;
 
 /** A support vector machine with a squared hinge at 0 and 1, by dual coordinate descent. */
 function fitMargin(weights: Float32Array, vectors: Vector[], isMember: boolean[]): void {

@@ -1,4 +1,4 @@
-import type { Prior } from "./choice.js";
+import type { Prior } from "../stats/choice.js";
 
 /** Labels are numbers from 0. This stands for none. */
 export const NONE = -1;

@@ -47,7 +47,7 @@ function heldBy({ textOf, views }: Texts, labels: Int32Array): number[][] {
 
 export interface TextEvidence {
   /** Adds a quick guess at the log-odds of every label, from which a row's options are chosen. */
-  guess(row: number, odds: Float64Array): void;
+  guess(row: number, add: (label: number, odds: number) => void): void;
   signals(options: number[][]): Signal[];
 }
 
@@ -71,13 +71,12 @@ export function textEvidence(texts: Texts, answers: Int32Array): (lesson: Lesson
     const toCentres = members.map((member) => new Float32Array(cosines(space, member)));
     const toCentresOf = (row: number) => toCentres[textOf[row] as number] as Float32Array;
     return {
-      guess(row, odds) {
+      guess(row, add) {
         const own = toCentresOf(row);
         const spread = Math.sqrt(own.reduce((total, cosine) => total + cosine * cosine, 1e-9) / count);
-        for (let label = 0; label < count; label++)
-          odds[label] = (odds[label] as number) + (own[label] as number) / spread;
-        for (const [label, share] of votesOf(near, row)) odds[label] = (odds[label] as number) + Math.log1p(50 * share);
-        for (const [label, share] of votesOf(said, row)) odds[label] = (odds[label] as number) + Math.log1p(3 * share);
+        for (let label = 0; label < count; label++) add(label, (own[label] as number) / spread);
+        for (const [label, share] of votesOf(near, row)) add(label, Math.log1p(50 * share));
+        for (const [label, share] of votesOf(said, row)) add(label, Math.log1p(3 * share));
       },
       signals: (options) => [
         { start: 0.1, penalty: 16, score: (row, label) => Math.log(0.03 + (votesOf(said, row).get(label) ?? 0)) },
@@ -86,7 +85,7 @@ export function textEvidence(texts: Texts, answers: Int32Array): (lesson: Lesson
         ...[
           (row: number, label: number) => toCentresOf(row)[label] as number,
           ...meanings.map((view) => centreScore(view, textOf, corrected, count)),
-        ].map((score) => ({ start: 0.3 / views.length, penalty: 8, isScaled: true, score })),
+        ].map((score) => ({ start: 0.6 / views.length, penalty: 3, isScaled: true, score })),
         ...views.map((view) => ({ start: 1, penalty: 0.5, score: marginScore(view, textOf, lesson, options) })),
       ],
     };

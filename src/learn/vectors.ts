@@ -62,17 +62,17 @@ export function ngramView(texts: string[], labels: number): View {
   return { size, vectors };
 }
 
-/** Each embedding is seen from the mean of them all, so that what every text shares counts for nothing. */
+/**
+ * Each embedding is seen from the mean of them all, so that what every text shares counts for nothing. They are changed
+ * in place, since a large file has no room for them twice.
+ */
 export function meaningView(embeddings: (Float32Array | undefined)[]): View {
-  const known = embeddings.filter((values) => values !== undefined);
-  const mean = new Float32Array(known[0]?.length ?? 0);
-  for (const values of known) addTo(mean, dense(values), 1 / (known.length + 1));
-  const vectors = embeddings.map((embedding) => {
-    if (!embedding) return dense(new Float32Array());
-    const vector = dense(embedding.slice());
+  const known = [...new Set(embeddings)].flatMap((values) => (values ? dense(values) : []));
+  const mean = new Float32Array(known[0]?.values.length ?? 0);
+  for (const vector of known) addTo(mean, vector, 1 / (known.length + 1));
+  for (const vector of known) {
     addTo(vector.values, dense(mean), -1);
     addTo(vector.values, vector, 1 / Math.sqrt(dot(vector, vector.values)) - 1);
-    return vector;
-  });
-  return { size: mean.length, vectors };
+  }
+  return { size: mean.length, vectors: embeddings.map((values) => dense(values ?? new Float32Array())) };
 }

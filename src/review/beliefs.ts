@@ -51,7 +51,7 @@ async function aboutLabels(job: Job, classes: string[]): Promise<(taught: Taught
   const learn = createLearner({
     ...voicesOf(job, answers, (_, key) => numberOf(key)),
     byAnswer: answers,
-    copies: [groupsOf(texts)],
+    byCopy: groupsOf(texts),
     traits: [],
     texts: job.similar ? readTexts(texts, known.length, await embeddingsOf(texts)) : undefined,
     weightOf: (row) => (row < own.length ? 1 : Math.min(1, EARLIER_WORTH / earlier.length)),
@@ -90,7 +90,7 @@ function aboutMistakes(job: Job): (taught: Taught) => Beliefs {
   const learn = createLearner({
     ...voicesOf(job, new Int32Array(texts.length).fill(RIGHT), verdict),
     byAnswer,
-    copies: [groupsOf(texts.map((text, row) => `${byAnswer[row]} ${text}`))],
+    byCopy: groupsOf(texts.map((text, row) => `${byAnswer[row]} ${text}`)),
     traits: sizes.map((all) => all.map((one) => Math.log1p(one?.length ?? 0))),
     texts: job.similar ? readTexts(texts, 2) : undefined,
     weightOf: (row) => (row < job.texts.length ? 1 : Math.min(1, EARLIER_WORTH / earlier.length)),

@@ -108,7 +108,7 @@ function storeFor(source: FileSource, earlier: Job["earlier"], options: OpenOpti
   const { output, similar = true, whose = { by: "person" } } = options;
   const path = join(dirname(output), `${basename(source.name)}.review`);
   const jobFor = (seed: number, asked = source.asked) =>
-    jobOf(source, { ids: idsOf(source, asked), whose, seed, similar, earlier });
+    jobOf({ ...source, asked }, { ids: idsOf(source, asked), whose, seed, similar, earlier });
   const first = jobFor(options.seed ?? 0);
   const fresh: Header = { format: FORMAT, version: VERSION, seed: first.seed, asked: source.asked, draw: first.salt };
   const store = openStore(path, fresh, (lines) => {

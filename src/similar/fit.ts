@@ -1,4 +1,5 @@
 // How well the centres foretell the answers that the rows got. None of this needs a label.
+import { chancesOf, fitChoice } from "../stats/choice.js";
 import { at, mean, standardError, sum } from "../util/lists.js";
 
 /** One row against centres that were made without it. */
@@ -12,41 +13,23 @@ export interface Trial {
 /** The sharpness is pulled toward 0 by this, so it stays finite where the centres never miss. */
 const PENALTY = 0.002;
 
-function chancesOf({ cosines, prior }: Trial, sharpness: number): Float64Array {
-  const logits = cosines.map((cosine, answer) => sharpness * cosine + (prior[answer] as number));
-  const highest = logits.reduce((a, b) => Math.max(a, b));
-  const weights = logits.map((logit) => Math.exp(logit - highest));
-  const total = weights.reduce((a, b) => a + b);
-  return weights.map((weight) => weight / total);
-}
+const signalsOf = ({ cosines, prior }: Trial) =>
+  Float64Array.from({ length: 2 * cosines.length }, (_, place) => (place % 2 ? prior : cosines)[place >> 1] as number);
 
 /** The factor on the cosines, 0 or more, under which a softmax makes the rows' answers likeliest. */
 export function fitSharpness(trials: readonly Trial[]): number {
-  let [low, high, sharpness] = [0, Infinity, 0];
-  for (let step = 0; step < 30; step++) {
-    let [slope, curvature] = [-PENALTY * sharpness, PENALTY];
-    for (const trial of trials) {
-      let [first, second] = [0, 0];
-      chancesOf(trial, sharpness).forEach((chance, answer) => {
-        first += chance * (trial.cosines[answer] as number);
-        second += chance * (trial.cosines[answer] as number) ** 2;
-      });
-      slope += at(trial.cosines, trial.answer) - first;
-      curvature += second - first * first;
-    }
-    if (slope > 0) low = sharpness;
-    else high = sharpness;
-    // Newton's step, unless it leaves the range in which the best value is known to lie.
-    const next = sharpness + slope / curvature;
-    if (high === 0 || Math.abs(next - sharpness) < 1e-3) break;
-    sharpness = next > low && next < high ? next : (low + high) / 2;
-  }
-  return Number(sharpness.toPrecision(4));
+  const examples = trials.map((trial) => ({ signals: signalsOf(trial), chosen: trial.answer, weight: 1 }));
+  // The prior is taken as it is.
+  const [sharpness = 0] = fitChoice(examples, [
+    { start: 0, penalty: PENALTY },
+    { start: 1, penalty: 1e12 },
+  ]);
+  return Number(Math.max(0, sharpness).toPrecision(4));
 }
 
 /** The Brier score of the centres' forecast of a row's answer. */
 export function lossOf(trial: Trial, sharpness: number): number {
-  return chancesOf(trial, sharpness).reduce(
+  return chancesOf(signalsOf(trial), Float64Array.of(sharpness, 1)).reduce(
     (loss, chance, answer) => loss + (chance - +(answer === trial.answer)) ** 2,
     0,
   );

@@ -51,7 +51,8 @@ export async function describeTexts(
       signal,
     );
     for (const [index, one] of some.entries())
-      one.embedding = vectors ? vectors[index] : await embedder.embed(one.plain, signal);
+      // A copy, since the learner changes it and the embedder may keep its own.
+      one.embedding = (vectors ? vectors[index] : await embedder.embed(one.plain, signal))?.slice();
     onRead?.(start + some.length, distinct.length);
   }
   return described;

@@ -3,7 +3,7 @@
 import type { Weights } from "../profiles/ranking.js";
 import { type Candidate, inputsOf } from "../similar/ranking.js";
 import { answerKey } from "../similar/rows.js";
-import { fitLogistic } from "../stats/logistic.js";
+import { fitChoice } from "../stats/choice.js";
 import { at, groupBy, mean, range, standardError } from "../util/lists.js";
 
 /** A labelled row's candidates, and whether each is right. */
@@ -27,7 +27,9 @@ function priorsFor(members: number, answers: number): [start: number, penalty: n
     [1 / members, members > 1 ? 8 : 2],
     [-0.6 / members, 8],
   ];
-  return [...range(members).flatMap(() => member), [1, 2], ...range(answers).map((): [number, number] => [0, 1.5])];
+  const ofAnswers = range(answers).map((): [number, number] => [0, 1.5]);
+  // The intercept is held only enough to stay finite where all the outcomes are alike.
+  return [[0, 0.05], ...range(members).flatMap(() => member), [1, 2], ...ofAnswers];
 }
 
 const rounded = (value: number) => Number(value.toPrecision(6));
@@ -47,20 +49,21 @@ export function fitWeights(examples: Example[], byAnswer: boolean): Weights {
     .slice(0, MOST_ANSWERS)
     .map(([key]) => key);
   const inputs = all.map(({ voices, lift }, index) => [
+    1,
     ...scales.flatMap((scale, member) => inputsOf(voices[member] ?? null, scale)),
     lift,
     ...answers.map((key) => +(key === keys[index])),
   ]);
-  const priors = priorsFor(scales.length, answers.length);
-  const fitted = fitLogistic(
-    inputs,
-    examples.flatMap(({ right }) => right),
-    { start: priors.map(([start]) => start), penalty: priors.map(([, penalty]) => penalty) },
+  const right = examples.flatMap((example) => example.right);
+  // Each candidate is a choice between being wrong, for which nothing speaks, and being right.
+  const fitted = fitChoice(
+    inputs.map((own, index) => ({ signals: [...own.map(() => 0), ...own], chosen: +at(right, index), weight: 1 })),
+    priorsFor(scales.length, answers.length).map(([start, penalty]) => ({ start, penalty })),
   );
-  const left = fitted.weights.map(rounded);
+  const left = Array.from(fitted, rounded);
   const next = () => left.shift() as number;
   return {
-    intercept: rounded(fitted.intercept),
+    intercept: next(),
     members: scales.map((scale) => ({ ...scale, backs: next(), sure: next(), against: next() })),
     similar: next(),
     answers: answers.map((key) => [key, next()]),

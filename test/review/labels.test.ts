@@ -26,11 +26,11 @@ async function sitting(list, folder, options, until) {
 
 describe("a file that changes", () => {
   test("sorted, or with another column, it goes on with the same rows", async () => {
-    const { shown: straight } = await sitting(rows, scratch(), { similar: false });
+    const { shown: straight } = await sitting(rows, scratch());
     const folder = scratch();
-    const { shown } = await sitting(rows, folder, { similar: false }, (_, count) => count === 60);
+    const { shown } = await sitting(rows, folder, {}, (_, count) => count === 60);
     const changed = shuffled(seededRandom(1), rows).map((row, place) => ({ ...row, note: `Seen on day ${place}` }));
-    expect([...shown, ...(await sitting(changed, folder, { similar: false })).shown]).toEqual(straight);
+    expect([...shown, ...(await sitting(changed, folder)).shown]).toEqual(straight);
   });
 
   test.each([

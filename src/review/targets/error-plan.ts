@@ -27,7 +27,36 @@ export function nextLesson(job: Job, { labels, undone }: State, { rounds, check 
   if (queued.some((row) => !labels.has(row) && !late.has(row))) return undefined;
   const taught: Taught = new Map();
   for (const [row, { key }] of labels) if (key !== null && !late.has(row)) taught.set(row, key);
-  return { target: ERROR, taught, taken: [...queued, ...labels.keys(), ...undone.keys()], rounds: rounds.length };
+  const taken = [...queued, ...labels.keys(), ...undone.keys()];
+  return { target: ERROR, taught, taken, rounds: rounds.length, surprise: surpriseIn(rounds, taught) };
+}
+
+/** It is as if this many more mistakes had been expected, and found. */
+const STEADYING = 60;
+
+/** Each round counts twice as much as the one before. */
+function surpriseIn(rounds: Step[], taught: Taught): number {
+  let [found, expected] = [0, 0];
+  for (const { likely } of rounds) {
+    [found, expected] = [found / 2, expected / 2];
+    for (const [row, [label = 0, thousandths = 0]] of likely?.rows ?? []) {
+      if (!taught.has(row)) continue;
+      found += +(taught.get(row) !== likely?.keys[label]);
+      expected += 1 - thousandths / 1000;
+    }
+  }
+  return (found + STEADYING) / (expected + STEADYING);
+}
+
+/**
+ * The learner knows mostly rows that were chosen for being hard, so it doubts the others too much. That shows a little
+ * in the rounds, and by about this power of it in the rows that will stand.
+ */
+const SURPRISE_POWER = 2.5;
+
+function tempered(doubt: number, surprise = 1): number {
+  const odds = doubt * Math.min(1, surprise) ** SURPRISE_POWER;
+  return odds / (odds + 1 - doubt);
 }
 
 /** A row with no answer is read in any case, so it has no place in the order. */
@@ -38,9 +67,11 @@ function openRows(answers: Job["answers"], taken: number[]): number[] {
 
 const MOST_ROUNDS = 25;
 /** A round takes this share of the rows that will probably have to be read anyway. A larger one overshoots. */
-const ROUND_SHARE = 0.25;
+const ROUND_SHARE = 0.3;
 /** The most doubtful rows are much alike, so a round is drawn from this many times as many. */
-const SPREAD = 3;
+const SPREAD = 2.5;
+/** Learning ends when the rows that must be read anyway are fewer than this share of the labels, since they'd teach little. */
+const WORTH_LEARNING = 0.25;
 
 export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Draws, believe: Believe): Promise<Step> {
   const { length } = job.texts;
@@ -56,7 +87,7 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
   open.sort((a, b) => (doubt[a] as number) - (doubt[b] as number));
   // Where the model gave no answer, a mere guess is no answer either.
   const order = open.filter((row) => job.answers[row] !== null || (doubt[row] as number) < 0.5);
-  const doubts = order.map((row) => doubt[row] as number);
+  const doubts = order.map((row) => tempered(doubt[row] as number, lesson.surprise));
   const { size, unread, doubtful } = forecast(doubts, allowed, bound.certainty);
   const outlook = [...new Set([bound.maxError, Math.min(0.5, 2 * bound.maxError), bound.maxError / 2])].map(
     (maxError): [string, number] => [
@@ -64,12 +95,11 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
       length - forecast(doubts, allowedWrong(length, { ...bound, maxError }), bound.certainty).unread,
     ],
   );
-  // A round at most doubles the labels, since a ranking from few of them may be wrong about what needs reading.
-  const more = Math.floor(
-    Math.min((doubtful + open.length - order.length) * ROUND_SHARE, lesson.taught.size + Math.sqrt(length)),
-  );
-  if (lesson.rounds < MOST_ROUNDS && more >= smallestRound(length)) {
-    const drawn = shuffled(seededRandom(job.salt, lesson.rounds), open.slice(-SPREAD * more));
+  const [due, smallest] = [doubtful + open.length - order.length, smallestRound(length)];
+  // The labels grow by about half at most, since a ranking from few of them may be wrong about what needs reading.
+  const more = Math.max(smallest, Math.floor(Math.min(due * ROUND_SHARE, lesson.taught.size / 2 + Math.sqrt(length))));
+  if (lesson.rounds < MOST_ROUNDS && due > Math.max(3 * smallest, WORTH_LEARNING * lesson.taught.size)) {
+    const drawn = shuffled(seededRandom(job.salt, lesson.rounds), open.slice(-Math.round(SPREAD * more)));
     // A copy of a row teaches nothing new, so it waits for a later round.
     return { ...step, rows: uniqueBy(drawn, (row) => job.texts[row] || row).slice(0, more), unread, outlook };
   }

@@ -19,6 +19,8 @@ export interface Lesson {
   /** The rows that are labelled, or in a round already. */
   taken: number[];
   rounds: number;
+  /** How many mistakes the last rounds turned up, for each one that was expected. */
+  surprise?: number;
   /** How many rows were skipped. */
   skips?: number;
   /** The step itself, where it needs no learner. */

@@ -1,5 +1,5 @@
 // A conditional logit: each option has some signals, one weight for each signal makes its score, and a softmax its chance.
-import { solve } from "../stats/logistic.js";
+import { at } from "../util/lists.js";
 
 /** A signal's weight with no examples, and how hard it is held there: the inverse of its prior variance. */
 export interface Prior {
@@ -24,7 +24,7 @@ export function chancesOf(signals: ArrayLike<number>, weights: Float64Array): nu
       score += (weights[index] as number) * (signals[start + index] as number);
     scores.push(score);
   }
-  const highest = Math.max(...scores);
+  const highest = scores.reduce((a, b) => Math.max(a, b), -Infinity);
   const odds = scores.map((score) => Math.exp(score - highest));
   const total = odds.reduce((a, b) => a + b);
   return odds.map((one) => one / total);
@@ -37,7 +37,7 @@ export function fitChoice(examples: Example[], priors: Prior[]): Float64Array {
   let best = { weights, loss: Infinity };
   for (let step = 0; step < MOST_STEPS; step++) {
     const { loss, slope, curvature } = lossAt(weights, examples, priors);
-    if (loss > best.loss) {
+    if (loss > best.loss + 1e-9) {
       // The step overshot, as it can where the curve is flat.
       weights = weights.map((weight, index) => (weight + (best.weights[index] as number)) / 2);
       continue;
@@ -47,7 +47,7 @@ export function fitChoice(examples: Example[], priors: Prior[]): Float64Array {
       for (let j = 0; j < i; j++) curvature[j * size + i] = curvature[i * size + j] as number;
     const move = solve(curvature, slope);
     weights = weights.map((weight, index) => weight - (move[index] as number));
-    if (move.every((part) => Math.abs(part) < 1e-3)) return weights;
+    if (move.every((part) => Math.abs(part) < 1e-4)) return weights;
   }
   return best.weights;
 }
@@ -84,4 +84,23 @@ function lossAt(weights: Float64Array, examples: Example[], priors: Prior[]) {
       }
   }
   return { loss, slope, curvature };
+}
+
+/** Solves a symmetric, positive definite system by elimination, which needs no pivots there. It overwrites both. */
+function solve(matrix: Float64Array, right: Float64Array): Float64Array {
+  const size = right.length;
+  for (let pivot = 0; pivot < size; pivot++)
+    for (let row = pivot + 1; row < size; row++) {
+      const factor = at(matrix, row * size + pivot) / at(matrix, pivot * size + pivot);
+      if (factor === 0) continue;
+      for (let column = pivot; column < size; column++)
+        matrix[row * size + column] = at(matrix, row * size + column) - factor * at(matrix, pivot * size + column);
+      right[row] = at(right, row) - factor * at(right, pivot);
+    }
+  for (let row = size - 1; row >= 0; row--) {
+    let rest = at(right, row);
+    for (let column = row + 1; column < size; column++) rest -= at(matrix, row * size + column) * at(right, column);
+    right[row] = rest / at(matrix, row * size + row);
+  }
+  return right;
 }
