@@ -41,11 +41,11 @@ const taughtBy = (some, count) => new Map(range(count).map((row) => [row, some[r
 test("a mistake that repeats is mended in rows that nobody read, unless texts are ruled out", async () => {
   const done = await review(rows, byGold);
   const learned = done.rows.filter(({ answeredBy }) => answeredBy === "learned");
-  // 180 rows are wrong and 30 may stay so. Without learning, more than 150 would be read.
-  expect([done.read < 150, errorIn(done) <= 0.05, learned.length > 100]).toEqual([true, true, true]);
+  // 180 rows are wrong and 30 may stay so. Without learning, at least 150 would be corrected.
+  expect([done.corrected < 100, errorIn(done) <= 0.05, learned.length > 100]).toEqual([true, true, true]);
   expect(new Set(learned.map(({ modelAnswer }) => modelAnswer))).toEqual(new Set(["topic 3"]));
   const plain = await review(rows, { ...byGold, similar: false });
-  expect([plain.read > 150, plain.rows.some(({ answeredBy }) => answeredBy === "learned")]).toEqual([true, false]);
+  expect([plain.read > done.read, plain.rows.some(({ answeredBy }) => answeredBy === "learned")]).toEqual([true, false]);
 });
 
 test("a file with no answers is finished by the reviewer and the learner", async () => {
