@@ -50,8 +50,8 @@ export async function describeTexts(
       some.map(({ plain }) => plain),
       signal,
     );
+    // A copy, since the learner changes it and the embedder may keep its own.
     for (const [index, one] of some.entries())
-      // A copy, since the learner changes it and the embedder may keep its own.
       one.embedding = (vectors ? vectors[index] : await embedder.embed(one.plain, signal))?.slice();
     onRead?.(start + some.length, distinct.length);
   }

@@ -45,7 +45,10 @@ test("a mistake that repeats is mended in rows that nobody read, unless texts ar
   expect([done.corrected < 100, errorIn(done) <= 0.05, learned.length > 100]).toEqual([true, true, true]);
   expect(new Set(learned.map(({ modelAnswer }) => modelAnswer))).toEqual(new Set(["topic 3"]));
   const plain = await review(rows, { ...byGold, similar: false });
-  expect([plain.read > done.read, plain.rows.some(({ answeredBy }) => answeredBy === "learned")]).toEqual([true, false]);
+  expect([plain.read > done.read, plain.rows.some(({ answeredBy }) => answeredBy === "learned")]).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("a file with no answers is finished by the reviewer and the learner", async () => {
