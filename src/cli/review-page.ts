@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import type { Addresses } from "../page/addresses.js";
 import { type Desk, type PageOptions, servePage } from "../page/server.js";
 import { Session } from "../page/session.js";
 import type { OpenReview } from "../review/open.js";
+import type { Addresses } from "../review/store/format.js";
 import { isLoopback } from "../serve/guards.js";
 import { counted } from "../util/format.js";
 import { openBrowser } from "./open-browser.js";

@@ -1,5 +1,5 @@
 import { option } from "../core/errors.js";
-import { differenceText, intervalText } from "../page/share-text.js";
+import { differenceText, intervalText } from "../page/wording.js";
 import { correctionText } from "../review/corrections.js";
 import { expectationOf } from "../review/expect.js";
 import type { Outcome } from "../review/outcome.js";

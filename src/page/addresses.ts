@@ -1,19 +1,10 @@
 // Each reviewer's private address. It is kept, so that an open page finds the command again after a restart.
+
 import { randomBytes } from "node:crypto";
 import { userInfo } from "node:os";
 import { inputError, option, quote } from "../core/errors.js";
 import { labelKey } from "../core/labels.js";
-
-export interface Seat {
-  /** Absent for a person who works alone. */
-  reviewer?: string;
-  token: string;
-}
-
-export interface Addresses {
-  port: number;
-  seats: Seat[];
-}
+import type { Seat } from "../review/store/format.js";
 
 /** A seat for each of the team, or one for a person alone. Whoever had one before keeps its token. */
 export function seatsFor(team: string[] | undefined, before: Seat[] = []): Seat[] {

@@ -1,23 +1,25 @@
 import { timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { createRequire } from "node:module";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { hostname } from "node:os";
+import { dirname, join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { z } from "zod";
 import { inputError, messageOf, option } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import type { Attachment } from "../core/model.js";
 import { validate } from "../core/validate.js";
-import { relabelSchema } from "../review/relabel.js";
+import type { Addresses, Seat } from "../review/store/format.js";
 import { settledOrLate } from "../util/async.js";
-import { type Addresses, type Seat, seatsFor } from "./addresses.js";
-import { pdfScript } from "./pdf-js.js";
+import { seatsFor } from "./addresses.js";
 import { THEME } from "./theme.js";
 import type { Action, Decision, View } from "./view.js";
+import { actionSchema } from "./view.js";
 
 /** All that the page is served from. `reviewer` is the name of whoever asks, and is absent for a person alone. */
 export interface Desk {
@@ -33,20 +35,6 @@ export interface Desk {
 }
 
 type Env = { Variables: Seat };
-
-const row = z.int().min(0);
-const actionSchema = z.discriminatedUnion("type", [
-  z.object({
-    type: z.literal("label"),
-    row,
-    answer: z.json(),
-    turn: z.string().optional(),
-    note: z.string().max(2000).optional(),
-  }),
-  relabelSchema,
-  z.object({ type: z.literal("undo"), row }),
-  z.object({ type: z.enum(["unskip", "write", "stop"]) }),
-]);
 
 const HTML = `<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1"><title>howsure review</title>
@@ -170,4 +158,11 @@ export async function servePage(desk: Desk, { reviewers, host, port, before, onR
       server.closeAllConnections();
     },
   };
+}
+
+/** One of the scripts of the PDF.js that is installed, for the page to draw PDFs with. Undefined for any other name. */
+async function pdfScript(name: string): Promise<string | undefined> {
+  if (!/^pdfjs[\w-]*\.mjs$/.test(name)) return undefined;
+  const folder = dirname(createRequire(import.meta.url).resolve("unpdf/pdfjs"));
+  return readFile(join(folder, name), "utf8").catch(() => undefined);
 }

@@ -1,23 +1,32 @@
 // All that passes between the server and the page.
 
+import { z } from "zod";
 import type { Claim, FieldResult } from "../core/result.js";
 import type { Outcome } from "../review/outcome.js";
-import type { Relabel } from "../review/relabel.js";
+import { relabelSchema } from "../review/relabel.js";
 import type { Choice, Form, Item, Queue } from "../review/source.js";
 import type { Goal } from "../review/targets/table.js";
 import type { Phase } from "../review/targets/target.js";
 import type { ProfileAudit } from "../traffic/served-profiles.js";
 import type { Json } from "../util/json.js";
 
-export type Action =
+const row = z.int().min(0);
+export const actionSchema = z.discriminatedUnion("type", [
   /** An answer of null skips the row. With the view's `turn`, it counts once however often it is sent. */
-  | { type: "label"; row: number; answer: Json; turn?: string; note?: string }
-  | { type: "undo"; row: number }
-  | { type: "unskip" }
-  | Relabel
-  /** Goes on after a problem or a pause. */
-  | { type: "write" }
-  | { type: "stop" };
+  z.object({
+    type: z.literal("label"),
+    row,
+    answer: z.json(),
+    turn: z.string().optional(),
+    note: z.string().max(2000).optional(),
+  }),
+  relabelSchema,
+  z.object({ type: z.literal("undo"), row }),
+  /** "write" goes on after a problem or a pause. */
+  z.object({ type: z.enum(["unskip", "write", "stop"]) }),
+]);
+
+export type Action = z.infer<typeof actionSchema>;
 
 export interface FieldNote extends Partial<Pick<FieldResult, "confidence" | "source" | "others">> {
   /** The JSON of the keys and positions that lead to the field. */

@@ -1,9 +1,6 @@
 // What a target will probably take, so that a user can choose another before much is read or paid for.
-import { counted, dollars } from "../util/format.js";
+import { counted, dollars, roughly } from "../util/format.js";
 import type { Review } from "./review.js";
-
-/** An estimate gets two figures, so that it doesn't look exact. */
-const roughly = (count: number) => Number(count.toPrecision(2));
 
 /** Undefined before the first round is over, and at the end. `price` is what a row has cost so far. */
 export function expectationOf({ state, progress }: Review, price?: number | null): string | undefined {

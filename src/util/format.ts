@@ -41,3 +41,6 @@ export function clip(value: unknown, length: number): string {
   const [end, start] = [characters.containing(length * 0.6)?.index, tail && tail.index + tail.segment.length];
   return `${text.slice(0, end)} […] ${text.slice(start)}`;
 }
+
+/** An estimate gets two figures, so that it doesn't look exact. */
+export const roughly = (count: number) => Number(count.toPrecision(2));

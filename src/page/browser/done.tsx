@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Outcome } from "../../review/outcome.js";
 import { counted, percent } from "../../util/format.js";
-import { intervalText } from "../share-text.js";
 import type { View } from "../view.js";
+import { intervalText } from "../wording.js";
 import { useFocus } from "./keys.js";
 
 const NEXT = { sample: "Give it to howsure tune or howsure audit.", flagged: "", live: "" };

@@ -1,6 +1,6 @@
-import { counted, someOf } from "../../util/format.js";
-import { goalText } from "../goal-text.js";
+import { counted, roughly, someOf } from "../../util/format.js";
 import type { View } from "../view.js";
+import { goalText } from "../wording.js";
 
 const STEPS = {
   learn: ["Learn", "Your answers show which rows the model gets wrong."],
@@ -13,9 +13,6 @@ const QUEUES = {
   flagged: "These rows were sent to review. The most doubtful come first.",
   live: "The oldest come first. A few were drawn at random, and look like the others.",
 };
-
-/** An estimate gets two figures, so that it doesn't look exact. */
-const roughly = (count: number) => Number(count.toPrecision(2));
 
 function waitText(left: number, minutes = 0): string {
   const [hours, days] = [Math.floor(minutes / 60), Math.floor(minutes / 1440)];

@@ -19,6 +19,12 @@ export const headerSchema = z.object({
 /** An output's name, and its digest once it is in place. */
 export const outputSchema = z.object({ type: z.literal("output"), name: z.string(), digest: z.string().optional() });
 
+/** Where its page was last served. A person who works alone has a seat with no name. */
+const addressesSchema = z.object({
+  port: z.int(),
+  seats: z.array(z.object({ reviewer: z.string().optional(), token: z.string().regex(/^[0-9a-f]{32}$/) })),
+});
+
 export const entrySchema = z.discriminatedUnion("type", [
   /** `judged` is the `answerPrint` of the model's answer at the time. An answer of null is a skip. A model's has its `prompt`. */
   givenSchema.extend({
@@ -33,13 +39,10 @@ export const entrySchema = z.discriminatedUnion("type", [
   stepSchema.extend({ salt: z.string() }),
   relabelSchema,
   outputSchema,
-  /** Where its page was last served. */
-  z.object({
-    type: z.literal("addresses"),
-    port: z.int(),
-    seats: z.array(z.object({ reviewer: z.string().optional(), token: z.string().regex(/^[0-9a-f]{32}$/) })),
-  }),
+  addressesSchema.extend({ type: z.literal("addresses") }),
 ]);
 
 export type Header = z.infer<typeof headerSchema>;
 export type Entry = z.infer<typeof entrySchema>;
+export type Addresses = z.infer<typeof addressesSchema>;
+export type Seat = Addresses["seats"][number];
