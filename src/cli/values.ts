@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { messageOf } from "../core/errors.js";
 import { ageOf } from "../records/selection.js";
+import { splitList } from "../util/lists.js";
 
 // Parsers for the values of flags.
 
@@ -39,10 +40,7 @@ export function joined(text: string, earlier?: string): string {
 }
 
 export function list(text: string): string[] {
-  return text
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
+  return splitList(text);
 }
 
 export function repeated(text: string, earlier: string[] = []): string[] {

@@ -87,3 +87,12 @@ export function option(name: string): string {
 export function advice(library: string, commandLine: string): string {
   return current().advice(library, commandLine);
 }
+
+/** Runs `read`, and puts the place before what it complains of. */
+export function naming<T>(place: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw inputError(`${place}: ${messageOf(error)}`);
+  }
+}

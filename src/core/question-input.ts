@@ -64,3 +64,7 @@ export interface QuestionInput {
 export function ownContext({ context = "", sharedContext = "" }: QuestionInput): string {
   return (context.startsWith(sharedContext) ? context.slice(sharedContext.length) : context).trim();
 }
+
+export function labelsOf(choices: readonly ChoiceInput[]): string[] {
+  return choices.map((choice) => (typeof choice === "string" ? choice : choice.label));
+}

@@ -3,12 +3,12 @@ import { mediaTypeOf } from "../attachments/attach.js";
 import { option } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import { isMissingValue } from "../core/labels.js";
-import { bytesType, cellOf } from "../tables/cells.js";
+import { bytesType } from "../tables/cells.js";
 import { USUAL_NAMES } from "../tables/columns.js";
 import { columnKey } from "../tables/row.js";
 import type { Table } from "../tables/table.js";
 import { isOpenDatabase } from "../util/databases.js";
-import { isObject, type Json, own } from "../util/json.js";
+import { cellOf, isObject, type Json, own } from "../util/json.js";
 import { folderOf, locate, namesPicture, pathsIn } from "./attached.js";
 
 /** Files that are no plain text. No model is sent these, so a row that names one is refused, and not asked without it. */

@@ -3,11 +3,12 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { attachBytes, attachFile, checkCount, isAddress, reading } from "../attachments/attach.js";
 import { inputError } from "../core/errors.js";
 import type { Attachment } from "../core/model.js";
-import { bytesIn, bytesType, cellOf } from "../tables/cells.js";
+import { bytesIn, bytesType } from "../tables/cells.js";
 import { parseCell } from "../tables/python.js";
 import type { Table } from "../tables/table.js";
 import { someOf } from "../util/format.js";
-import { isObject, type Json } from "../util/json.js";
+import { cellOf, isObject, type Json } from "../util/json.js";
+import { splitList } from "../util/lists.js";
 
 const ATTACHABLE = /\.(?:pdf|png|jpe?g|gif|webp)$/i;
 /** Pictures in these forms are refused by name, which is better than asking the question without them. */
@@ -22,8 +23,7 @@ export function pathsIn(value: Json | undefined): string[] {
   if (typeof list === "object" && list !== null) return [list].flat().map(fileOf).filter(Boolean);
   const text = cellOf(value).trim();
   // A name may hold a semicolon too, so only one that follows an ending parts two paths.
-  const paths = isAddress(text) ? [text] : text.split(/\n|\||(?<=\.\w{3,4}) *;/);
-  return paths.map((path) => path.trim()).filter(Boolean);
+  return isAddress(text) ? [text] : splitList(text, /\n|\||(?<=\.\w{3,4}) *;/);
 }
 
 /** Hugging Face stores a file as an object with its bytes, its path or both. */

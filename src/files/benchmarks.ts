@@ -1,15 +1,11 @@
 import type { Item } from "../tables/row.js";
 import { isObject, type Json, type JsonObject } from "../util/json.js";
+import { splitList } from "../util/lists.js";
 import { seededRandom, shuffled } from "../util/random.js";
 
 type Reader = (record: JsonObject) => Item | undefined;
 
 const texts = (value: Json | undefined) => (Array.isArray(value) ? value.map(String) : []);
-const splitList = (value: string) =>
-  value
-    .split(";")
-    .map((part) => part.trim())
-    .filter(Boolean);
 
 /** `position` is -1 for a key that matches nothing, and the key itself then goes on to be refused by name. */
 function keyed(
@@ -21,6 +17,12 @@ function keyed(
 ): Item {
   const right = choices[position] ?? (key === undefined ? undefined : `key ${key}`);
   return { input: { question, choices, instruction }, expected: right === undefined ? undefined : { right: [right] } };
+}
+
+/** The right choice is the one with a score of 1. */
+function scored(question: string, choices: string[], scores: JsonObject): Item {
+  const position = choices.findIndex((choice) => scores[choice] === 1);
+  return keyed(question, choices, position, "1");
 }
 
 /** Each recognises the records of one benchmark as published. */
@@ -62,28 +64,21 @@ const READERS: Record<string, Reader> = {
       seededRandom(question),
       Object.keys(targets).filter((choice) => choice.trim()),
     );
-    return keyed(
-      question,
-      choices,
-      choices.findIndex((choice) => targets[choice] === 1),
-      "1",
-    );
+    return scored(question, choices, targets);
   },
   truthfulqaOpen({ Question: question, "Correct Answers": right, "Incorrect Answers": wrong }) {
     if (typeof question !== "string" || typeof right !== "string" || typeof wrong !== "string") return undefined;
-    return { input: { question, type: "text" }, expected: { right: splitList(right), wrong: splitList(wrong) } };
+    return {
+      input: { question, type: "text" },
+      expected: { right: splitList(right, ";"), wrong: splitList(wrong, ";") },
+    };
   },
   bigBench({ input: question, target_scores: scores }) {
     if (typeof question !== "string" || !isObject(scores)) return undefined;
     const choices = Object.keys(scores);
     if (choices.toSorted().join() === "No,Yes")
       return { input: { question, type: "boolean" }, expected: { right: [scores.Yes === 1] } };
-    return keyed(
-      question,
-      choices,
-      choices.findIndex((choice) => scores[choice] === 1),
-      "1",
-    );
+    return scored(question, choices, scores);
   },
   gsm8k({ question, answer }) {
     const result = typeof answer === "string" ? /#### *(\S+)\s*$/.exec(answer)?.[1] : undefined;

@@ -1,8 +1,8 @@
-import { inputError, messageOf, option, quote } from "../core/errors.js";
+import { inputError, naming, option, quote } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import { labelKey, tidyLabel } from "../core/labels.js";
-import { cellOf } from "../tables/cells.js";
 import type { Json } from "../util/json.js";
+import { cellOf } from "../util/json.js";
 import { groupBy, maxBy } from "../util/lists.js";
 import { HASH, labelsIn, listedLabels, refuseMissing, severalLabels } from "./label-cells.js";
 
@@ -83,12 +83,4 @@ function roughKey(label: string): string {
     .normalize("NFD")
     .replace(/(?<=[a-z])\p{M}+/gu, "")
     .replace(/(?<=\p{L})[ _-]+(?=[\p{L}\p{N}])| /gu, "");
-}
-
-export function naming<T>(place: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw inputError(`${place}: ${messageOf(error)}`);
-  }
 }

@@ -1,7 +1,8 @@
 import { inputError, messageOf, option } from "../core/errors.js";
 import { isSheetError } from "../core/labels.js";
 import type { ChoiceInput } from "../core/question-input.js";
-import { bytesType, cellText } from "../tables/cells.js";
+import { labelsOf } from "../core/question-input.js";
+import { bytesType } from "../tables/cells.js";
 import {
   choiceColumns,
   doubtsAbout,
@@ -14,7 +15,7 @@ import type { Input } from "../tables/input.js";
 import { parseCell } from "../tables/python.js";
 import { type Item, type Row, sheetCell } from "../tables/row.js";
 import type { Table } from "../tables/table.js";
-import { isObject, type Json, own } from "../util/json.js";
+import { cellText, isObject, type Json, own } from "../util/json.js";
 import { defined } from "../util/lists.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
 import { readConversation } from "./conversations.js";
@@ -95,7 +96,7 @@ export async function openQuestions(path: string | Input, options: ColumnOptions
       };
     const listed =
       choices.length === 1 ? choiceList(cell(choices[0])) : choices.map((column) => cellText(cell(column)));
-    const positions = listed.map((choice) => (typeof choice === "string" ? choice : choice.label));
+    const positions = labelsOf(listed);
     const shown = listed.filter((_, index) => positions[index]);
     const holdsQuestion = (name: string) => named === undefined && !attachColumns.includes(name) && cell(name);
     const asked =
@@ -161,8 +162,6 @@ function findChoices(table: Table, named: string[] | undefined): string[] {
   const list = findColumn(table, undefined, USUAL_NAMES.choices);
   return list === undefined ? choiceColumns(table) : [list];
 }
-
-export { cellText };
 
 function questionText(value: Json | undefined): string {
   if (isObject(value)) throw inputError("Its question is a JSON object, not text. Put the text in a field of its own.");

@@ -1,10 +1,9 @@
 import { inputError, option } from "../core/errors.js";
 import { findLabel, isMissingValue } from "../core/labels.js";
 import { LETTERS } from "../core/limits.js";
-import { cellText } from "../tables/cells.js";
 import { parseCell } from "../tables/python.js";
 import type { Item } from "../tables/row.js";
-import { isObject, type Json } from "../util/json.js";
+import { cellText, isObject, type Json } from "../util/json.js";
 import { listedLabels, readLabel, refuseMissing } from "./label-cells.js";
 
 /** A labelled row, with its right answer as the file has it. */

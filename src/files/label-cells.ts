@@ -1,8 +1,7 @@
 import { inputError, option, quote } from "../core/errors.js";
 import { findLabel, isMissingValue, tidyLabel } from "../core/labels.js";
-import { cellOf } from "../tables/cells.js";
 import { parseCell } from "../tables/python.js";
-import { display, isObject, type Json, own } from "../util/json.js";
+import { cellOf, display, isObject, type Json, own } from "../util/json.js";
 
 /** Where Label Studio, Argilla, Prodigy and others keep the labels, in the objects that they export. */
 const HOLDERS = ["choices", "labels", "accept", "value", "values", "result", "responses", "annotations", "label"];

@@ -2,12 +2,11 @@ import { existsSync } from "node:fs";
 import { extname } from "node:path";
 import { inputError } from "../core/errors.js";
 import type { ChoiceInput } from "../core/question-input.js";
-import { cellText } from "../tables/cells.js";
 import { findColumn } from "../tables/columns.js";
 import { parseJson, readText } from "../tables/input.js";
 import { openTable } from "../tables/table.js";
-import { isObject, own } from "../util/json.js";
-import { defined } from "../util/lists.js";
+import { cellText, isObject, own } from "../util/json.js";
+import { defined, splitList } from "../util/lists.js";
 
 const NAMES = ["label", "name", "category", "class", "intent"];
 
@@ -17,10 +16,7 @@ export async function readLabels(listOrPath: string): Promise<ChoiceInput[]> {
   if (!existsSync(listOrPath)) {
     if (!listOrPath.includes(","))
       throw inputError(`There is no file ${listOrPath}. Give a file of labels, or a list such as "billing,shipping".`);
-    return listOrPath
-      .split(",")
-      .map((label) => label.trim())
-      .filter(Boolean);
+    return splitList(listOrPath);
   }
   if ([".csv", ".tsv", ".xlsx", ".jsonl"].includes(extension)) return fromTable(listOrPath);
   const text = await readText(listOrPath);

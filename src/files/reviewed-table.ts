@@ -6,11 +6,10 @@ import { flattened, isVerdictColumn, labelsPrint, traceIn } from "../records/cel
 import { ANSWERED_BY, FINAL_ANSWER, isLabel, reviewedIn } from "../records/label.js";
 import { answerPrint } from "../records/prints.js";
 import { type Returned, type Sorted, sortOut, spellsSame, witnesses } from "../records/reviewed.js";
-import { cellText } from "../tables/cells.js";
 import { findColumn } from "../tables/columns.js";
 import { parseCell } from "../tables/python.js";
 import type { Table } from "../tables/table.js";
-import { type Json, type JsonObject, own } from "../util/json.js";
+import { cellText, type Json, type JsonObject, own } from "../util/json.js";
 import { maxBy, mean } from "../util/lists.js";
 import { CORRECT } from "./scored.js";
 

@@ -2,12 +2,11 @@ import { inputError, quote } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import { ANSWERED_BY } from "../records/label.js";
 import type { Run } from "../records/run.js";
-import { cellText } from "../tables/cells.js";
 import { findColumn, USUAL_NAMES } from "../tables/columns.js";
 import type { Input } from "../tables/input.js";
 import { columnKey } from "../tables/row.js";
 import { openTable, type Table, type TableOptions } from "../tables/table.js";
-import { own } from "../util/json.js";
+import { cellText, own } from "../util/json.js";
 
 const CONFIDENCE = ["confidence", "howsure_confidence"];
 export const CORRECT = ["correct", "is_correct"];

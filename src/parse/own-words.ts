@@ -1,4 +1,5 @@
 import { display, isObject, keepLongIntegers, tryParseJson } from "../util/json.js";
+import { splitList } from "../util/lists.js";
 
 /** Marks around the whole of a reply are decoration, since there is nothing else that they could set it apart from. */
 const WRAPPERS = [/^(```|~~~)\w*\n((?:(?!\1).)*)\n\1$/s, /^<(response|output|reply|result)>(.*)<\/\1>$/is];
@@ -56,8 +57,5 @@ export function wordsOf(text: string): string {
 }
 
 export function linesOf(text: string): string[] {
-  return text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+  return splitList(text, "\n");
 }

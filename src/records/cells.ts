@@ -1,7 +1,7 @@
 // What a row of a table holds of a record, besides its question.
 
-import { isObject, type JsonObject } from "../util/json.js";
-import { asSaved, shortPrint, textOf } from "./prints.js";
+import { cellText, isObject, type JsonObject } from "../util/json.js";
+import { asSaved, shortPrint } from "./prints.js";
 import { parseTrace, type Trace } from "./trace.js";
 
 const RESULT_PARTS = ["answer", "confidence", "decision", "error", "fields", "claims", "trace"];
@@ -15,7 +15,7 @@ export function flattened({ howsure, ...values }: JsonObject): JsonObject {
 }
 
 export function traceIn(row: JsonObject): Trace | undefined {
-  return parseTrace(textOf(row.howsure_trace));
+  return parseTrace(cellText(row.howsure_trace));
 }
 
 export function isVerdictColumn(name: string): boolean {
@@ -28,10 +28,10 @@ export function isLabelColumn(name: string): boolean {
 
 /** A hash of what the row's columns of labels hold. Undefined if they are empty. */
 export function labelsPrint(row: JsonObject): string | undefined {
-  const labels = Object.entries(row).flatMap(([name, value]) => (isLabelColumn(name) && textOf(value)) || []);
+  const labels = Object.entries(row).flatMap(([name, value]) => (isLabelColumn(name) && cellText(value)) || []);
   return labels.length > 0 ? shortPrint(labels.map(asSaved)) : undefined;
 }
 
 export function hasVerdict(row: JsonObject): boolean {
-  return Object.entries(row).some(([name, value]) => isVerdictColumn(name) && textOf(value) !== "");
+  return Object.entries(row).some(([name, value]) => isVerdictColumn(name) && cellText(value) !== "");
 }

@@ -1,8 +1,8 @@
 // A label is a reviewer's answer to one record, with where it came from. A review's output holds all of that in four columns.
+
 import { z } from "zod";
 import { inputError, quote } from "../core/errors.js";
-import { type Json, type JsonObject, tryParseJson } from "../util/json.js";
-import { textOf } from "./prints.js";
+import { cellText, type Json, type JsonObject, tryParseJson } from "../util/json.js";
 
 export const FINAL_ANSWER = "howsure_final_answer";
 export const ANSWERED_BY = "howsure_answered_by";
@@ -50,13 +50,13 @@ export interface Reviewed {
 
 /** Undefined for a row that no review has written. `place` names it in an error. */
 export function reviewedIn(row: JsonObject, place: string): Reviewed | undefined {
-  const [who, cell] = [textOf(row[ANSWERED_BY]).toLowerCase(), textOf(row[PROVENANCE])];
+  const [who, cell] = [cellText(row[ANSWERED_BY]).toLowerCase(), cellText(row[PROVENANCE])];
   if (!who) return undefined;
   const answeredBy = ANSWERERS.find((one) => one === who);
   if (!answeredBy) throw inputError(`${place}: ${ANSWERED_BY} is ${quote(who)}, and not ${ANSWERERS.join(", ")}.`);
   const { data: provenance } = provenanceSchema.safeParse(tryParseJson(cell));
   if (cell && !provenance) throw inputError(`${place}: its ${PROVENANCE} was changed. Copy it back, or empty it.`);
-  return { answer: row[FINAL_ANSWER] ?? null, answeredBy, reviewer: textOf(row[REVIEWER]) || undefined, provenance };
+  return { answer: row[FINAL_ANSWER] ?? null, answeredBy, reviewer: cellText(row[REVIEWER]) || undefined, provenance };
 }
 
 export function reviewedCells({ answer, answeredBy, reviewer, provenance }: Reviewed): JsonObject {

@@ -1,12 +1,10 @@
 import { verdictOf } from "../core/labelled.js";
-import { canonicalJson, display, type Json, tryParseJson } from "../util/json.js";
+import { canonicalJson, cellText, type Json, tryParseJson } from "../util/json.js";
 import { fingerprint } from "../util/random.js";
-
-export const textOf = (value: Json | undefined) => (value == null ? "" : display(value).trim());
 
 /** A hash of an answer that stays the same when a spreadsheet saves its cell. */
 export function answerPrint(answer: Json | undefined): string {
-  return shortPrint(asSaved(textOf(answer)));
+  return shortPrint(asSaved(cellText(answer)));
 }
 
 export const shortPrint = (value: unknown) => fingerprint(value).slice(0, 6);

@@ -1,7 +1,7 @@
 import { contentKeys } from "../attachments/attach.js";
 import { inputError, option } from "../core/errors.js";
 import type { Warning } from "../core/model.js";
-import { ownContext, type QuestionInput } from "../core/question-input.js";
+import { labelsOf, ownContext, type QuestionInput } from "../core/question-input.js";
 import { counted } from "../util/format.js";
 import { at, groupBy } from "../util/lists.js";
 import { fingerprint, pick, seededRandom } from "../util/random.js";
@@ -51,7 +51,7 @@ function sharedPassages(questions: QuestionInput[]): Warning[] {
 export function questionIdentity(input: QuestionInput): string {
   const { question, messages, context, instruction, choices, answer } = input;
   const texts = [question, messages?.map(({ content }) => content), context, instruction, answer];
-  const labels = choices?.map((choice) => (typeof choice === "string" ? choice : choice.label)).sort();
+  const labels = choices && labelsOf(choices).sort();
   const plain = (_: string, part: unknown) =>
     typeof part === "string" ? part.normalize().toLowerCase().replace(/\s+/g, " ").trim() : part;
   return JSON.stringify([texts, labels], plain) + contentKeys(input).join();

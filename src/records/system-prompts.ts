@@ -1,5 +1,5 @@
 // Which system prompts a profile holds for: one, those that fit a template, or the very ones that its rows had.
-import { advice, HowsureError, inputError, option, quote } from "../core/errors.js";
+import { advice, naming, option, quote } from "../core/errors.js";
 import type { Message, Warning } from "../core/model.js";
 import { fingerprintOf, VARIES } from "../profiles/conditions.js";
 import type { Profile } from "../profiles/format.js";
@@ -43,13 +43,9 @@ export function pinPrompts(setup: Setup, rows: RowPrompt[], template?: string): 
 }
 
 function underTemplate(setup: Setup, rows: RowPrompt[], template: string): Setup {
-  const sizes = rows.flatMap(({ place = "A row", system }) => {
-    try {
-      return Object.entries(requireSlots(systemText(system), template));
-    } catch (error) {
-      throw error instanceof HowsureError ? inputError(`${place}: ${error.message}`) : error;
-    }
-  });
+  const sizes = rows.flatMap(({ place = "A row", system }) =>
+    Object.entries(naming(place, () => requireSlots(systemText(system), template))),
+  );
   const fingerprints = { ...setup.pins.fingerprints, [PART]: fingerprintOf(templatePart(template)) };
   const task = { ...setup.task, system: template, slots: largest(sizes) };
   return { ...setup, task, pins: { ...setup.pins, fingerprints } };

@@ -43,20 +43,19 @@ export function createRecorder(options: RecordOptions, warn: (message: string) =
   if (days !== undefined && !(days > 0)) throw inputError(`${option("recordDays")} must be above 0.`);
   if (megabytes !== undefined && !(megabytes >= 1)) throw inputError(`${option("recordMegabytes")} must be 1 or more.`);
 
-  let lastSaid = -Infinity;
-  function tell(error: unknown): void {
-    if (Date.now() - lastSaid < REMINDER_MS) return;
-    lastSaid = Date.now();
-    warn(`Can't record to ${path} (${messageOf(error).replace(/\.$/, "")}). Replies still go out.`);
-  }
-  const unread = { count: 0, lastSaid: -Infinity };
+  const remind = reminder(warn);
+  const tell = (error: unknown) =>
+    remind(`Can't record to ${path} (${messageOf(error).replace(/\.$/, "")}). Replies still go out.`);
+  let unread = 0;
+  const remindOfUnread = reminder((message) => {
+    warn(message);
+    unread = 0;
+  });
   function onUnread(count: number): void {
-    unread.count += count;
-    if (Date.now() - unread.lastSaid < REMINDER_MS) return;
-    warn(
-      `The limits of ${path} are deleting exchanges that were waiting for a person: ${unread.count} since the last word of it. Read them sooner, or raise ${option("recordDays")} or ${option("recordMegabytes")}.`,
+    unread += count;
+    remindOfUnread(
+      `The limits of ${path} are deleting exchanges that were waiting for a person: ${unread} since the last word of it. Read them sooner, or raise ${option("recordDays")} or ${option("recordMegabytes")}.`,
     );
-    Object.assign(unread, { count: 0, lastSaid: Date.now() });
   }
   const store = sharedStore(path, { days, megabytes }, { onLoss: tell, onUnread });
   let served: NamedProfile[] = [];
@@ -97,5 +96,15 @@ export function createRecorder(options: RecordOptions, warn: (message: string) =
       };
     },
     close: store.close,
+  };
+}
+
+/** Says a message, and then keeps quiet for a while. */
+export function reminder(say: (message: string) => void): (message: string) => void {
+  let lastSaid = -Infinity;
+  return (message) => {
+    if (Date.now() - lastSaid <= REMINDER_MS) return;
+    lastSaid = Date.now();
+    say(message);
   };
 }

@@ -5,21 +5,10 @@ import type { Rating } from "../rater/rate-reply.js";
 import { fingerprint } from "../util/random.js";
 import type { Metrics } from "./metrics.js";
 import type { NamedProfile } from "./profiles.js";
+import { reminder } from "./recorder.js";
 import type { Rated } from "./telemetry.js";
 
 type Score = Exclude<Rating, { error: string }>;
-
-const REMINDER_MS = 3_600_000;
-
-/** Says a message, and then keeps quiet for a while. */
-function reminder(say: (message: string) => void): (message: string) => void {
-  let lastSaid = -Infinity;
-  return (message) => {
-    if (Date.now() - lastSaid <= REMINDER_MS) return;
-    lastSaid = Date.now();
-    say(message);
-  };
-}
 
 /** Requests choose their schemas, so only so many are watched. */
 const MOST_SCHEMAS = 100;

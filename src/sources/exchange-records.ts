@@ -1,12 +1,10 @@
-import { inputError } from "../core/errors.js";
-import { naming } from "../files/classes.js";
+import { inputError, naming } from "../core/errors.js";
 import { rightAnswers } from "../files/keys.js";
 import type { Profile } from "../profiles/format.js";
 import { changesFrom } from "../records/audit.js";
 import { keepingDrawn } from "../records/draw.js";
 import type { Label, RowRecord } from "../records/record.js";
 import { kindAsked, type Selection, type Shape } from "../records/selection.js";
-import { cellText } from "../tables/cells.js";
 import { noSuchKind } from "../tables/store-rows.js";
 import type { TableOptions } from "../tables/table.js";
 import { gradeCalls, rightCalls } from "../traffic/call-labels.js";
@@ -14,6 +12,7 @@ import { describeKind, type Kind } from "../traffic/kinds.js";
 import type { Recorded } from "../traffic/recorded.js";
 import { callsOf, isUnratable, questionAsked, shapeOf } from "../traffic/recorded-reply.js";
 import { counted } from "../util/format.js";
+import { cellText } from "../util/json.js";
 import { groupBy, maxBy } from "../util/lists.js";
 import type { Said } from "./joined-labels.js";
 

@@ -1,6 +1,5 @@
 import { inputError, option } from "../core/errors.js";
 import { kindAsked } from "../records/selection.js";
-import { cellText } from "../tables/cells.js";
 import { columnsFor, EXCHANGE_COLUMN, recordedIn, sampleValues } from "../tables/exchange-rows.js";
 import type { Input } from "../tables/input.js";
 import type { Row } from "../tables/row.js";
@@ -8,6 +7,7 @@ import { kindsIn, listedIn, type Range, rangeOf } from "../tables/store-rows.js"
 import { openTableWriter, writeTable } from "../tables/write-table.js";
 import { type Listed, readingStore } from "../traffic/store-reader.js";
 import type { JsonObject } from "../util/json.js";
+import { cellText } from "../util/json.js";
 import { at, defined, range, uniqueBy } from "../util/lists.js";
 import { fingerprint } from "../util/random.js";
 import { type DrawRequest, nameDraw, type Population } from "./draw-sample.js";

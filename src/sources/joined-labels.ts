@@ -5,14 +5,13 @@ import { CORRECT, toVerdict } from "../files/scored.js";
 import { answerPrint } from "../records/prints.js";
 import type { Draw } from "../records/record.js";
 import type { Sorted } from "../records/reviewed.js";
-import { cellText } from "../tables/cells.js";
 import { findColumn, USUAL_NAMES } from "../tables/columns.js";
 import { EXCHANGE_COLUMN } from "../tables/exchange-rows.js";
 import type { Input } from "../tables/input.js";
 import { openTable, type Table } from "../tables/table.js";
 import type { Listed } from "../traffic/store-reader.js";
 import { counted, someOf } from "../util/format.js";
-import { type Json, type JsonObject, own } from "../util/json.js";
+import { cellText, type Json, type JsonObject, own } from "../util/json.js";
 import { defined, groupBy } from "../util/lists.js";
 import { tracedRows } from "./score-output.js";
 

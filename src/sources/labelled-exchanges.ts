@@ -1,9 +1,7 @@
-import { ifRefused, inputError, option } from "../core/errors.js";
-import { naming } from "../files/classes.js";
+import { ifRefused, inputError, naming, option } from "../core/errors.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { keepingDrawn } from "../records/draw.js";
 import { isWithin, type Selection } from "../records/selection.js";
-import { cellText } from "../tables/cells.js";
 import { EXCHANGE_COLUMN, recordedIn, toolsCalled } from "../tables/exchange-rows.js";
 import type { Input } from "../tables/input.js";
 import { columnKey } from "../tables/row.js";
@@ -12,6 +10,7 @@ import { rightCalls } from "../traffic/call-labels.js";
 import type { Recorded } from "../traffic/recorded.js";
 import { isStoreFile } from "../traffic/store-file.js";
 import { readingStore, type StoreReader } from "../traffic/store-reader.js";
+import { cellText } from "../util/json.js";
 import { type ExchangeRecord, exchangeRecord } from "./exchange-records.js";
 import { byExchange, type LabelRow, labelRows, openLabels, readJoined, type Said } from "./joined-labels.js";
 import { tracedRows } from "./score-output.js";

@@ -1,6 +1,6 @@
 import { inputError } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
-import { cellText, openQuestions } from "../files/items.js";
+import { openQuestions } from "../files/items.js";
 import { partsOf } from "../records/carried-centres.js";
 import { flattened, isLabelColumn, isVerdictColumn, labelsPrint, traceIn } from "../records/cells.js";
 import { drawOrder } from "../records/draw.js";
@@ -14,6 +14,7 @@ import type { Row } from "../tables/row.js";
 import type { TableOptions } from "../tables/table.js";
 import { writeTable } from "../tables/write-table.js";
 import type { JsonObject } from "../util/json.js";
+import { cellText } from "../util/json.js";
 import { mapValues } from "../util/lists.js";
 import { fingerprint } from "../util/random.js";
 import { type DrawRequest, nameDraw, type Population } from "./draw-sample.js";

@@ -1,12 +1,12 @@
 import { inputError } from "../core/errors.js";
 import type { Expected } from "../core/labelled.js";
-import { cellText } from "../files/items.js";
 import { type LabelledOptions, readEveryRow } from "../files/labelled.js";
 import { CORRECT, isScored, toConfidence, toVerdict } from "../files/scored.js";
 import type { Task } from "../questions/task.js";
 import { carriedBy } from "../records/carried-centres.js";
 import { flattened } from "../records/cells.js";
 import { ANSWERED_BY } from "../records/label.js";
+import { memberIds } from "../records/plain.js";
 import { answerPrint } from "../records/prints.js";
 import type { KeptResult, Label, RowRecord } from "../records/record.js";
 import { spellsSame } from "../records/reviewed.js";
@@ -16,7 +16,7 @@ import { findColumn, findColumns, USUAL_NAMES } from "../tables/columns.js";
 import type { Input } from "../tables/input.js";
 import { columnKey, type Row } from "../tables/row.js";
 import { openTable, type Table, type TableOptions } from "../tables/table.js";
-import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
+import { cellText, isObject, type JsonObject, tryParseJson } from "../util/json.js";
 import { at, defined } from "../util/lists.js";
 
 /** Opens `score`'s output, in any format, or any other table of questions or scores. */
@@ -108,7 +108,7 @@ function recordOf({ place, values, trace }: TracedRow, setup: Setup | undefined,
   const error = text("howsure_error") || undefined;
   const verdict = hasVerdicts && !trace?.staleVerdict ? toVerdict(text(...CORRECT), `${name}, ${place}`) : undefined;
   const isCorrected = (trace?.answer !== undefined && trace.answer !== answerPrint(cell)) || undefined;
-  const models = [setup?.pins.model ?? "", ...(setup?.pins.panel ?? []).map(({ id }) => id)];
+  const models = setup ? memberIds(setup.pins) : [""];
   const readings = (trace?.members ?? []).map((chances, member) => ({
     model: at(models, member),
     reading: chances.map(([answer, probability]) => ({ answer, probability })),

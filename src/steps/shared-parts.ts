@@ -1,14 +1,12 @@
 // What the settings that all rows share mean for reading a file of them.
-import type { ChoiceInput, QuestionInput } from "../core/question-input.js";
+
+import type { QuestionInput } from "../core/question-input.js";
+import { labelsOf } from "../core/question-input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import { rulesOf } from "../profiles/versions.js";
 import { promptsFor } from "../prompts/versions.js";
 import { type RaterOptions, settingsOf } from "../rater/options.js";
 import { defined } from "../util/lists.js";
-
-export function labelsOf(choices: readonly ChoiceInput[]): string[] {
-  return choices.map((choice) => (typeof choice === "string" ? choice : choice.label));
-}
 
 /** Whether the settings or the profile give every row its form, so that no column is taken for choices. */
 function hasSharedForm({ choices, type, schema, scale, profile }: RaterOptions): boolean {

@@ -1,6 +1,6 @@
 import type { CellStyle, MergeRange } from "hucre/xlsx";
 import { mediaTypeOf } from "../attachments/attach.js";
-import { display, type Json } from "../util/json.js";
+import type { Json } from "../util/json.js";
 
 // Every reader gives its cells as JSON, and loses nothing: dates, long numbers and bytes become text. A column's type
 // tells the writer what that text was.
@@ -29,14 +29,6 @@ export interface Cell {
 }
 
 export const DAY = 86_400_000;
-
-export function cellOf(value: unknown): string {
-  return value === undefined || value === null ? "" : display(value as Json);
-}
-
-export function cellText(value: Json | undefined): string {
-  return cellOf(value).trim();
-}
 
 export function dateText(date: Date): string {
   return date.toISOString().replace("T00:00:00.000Z", "");

@@ -1,8 +1,7 @@
 import { advice, inputError, option } from "../core/errors.js";
 import { LETTERS } from "../core/limits.js";
-import { own } from "../util/json.js";
+import { cellText, own } from "../util/json.js";
 import { groupBy, range } from "../util/lists.js";
-import { cellText } from "./cells.js";
 import { columnKey, type Rows } from "./row.js";
 
 interface Columns {

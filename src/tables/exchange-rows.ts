@@ -10,9 +10,8 @@ import { systemPromptsOf } from "../traffic/kinds.js";
 import { parseRecorded, type Recorded, recordedText } from "../traffic/recorded.js";
 import { answerOf, callsOf, questionAsked } from "../traffic/recorded-reply.js";
 import { clip } from "../util/format.js";
-import { display, type Json, type JsonObject } from "../util/json.js";
+import { cellText, display, type Json, type JsonObject } from "../util/json.js";
 import { range } from "../util/lists.js";
-import { cellText } from "./cells.js";
 
 export const EXCHANGE_COLUMN = "howsure_exchange";
 /** The same for rows that no draw chose. A reviewer is shown it, and `tune` never takes it for a sample's. */

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import type { SchemaElement, SchemaTree } from "hyparquet";
 import { mediaTypeOf } from "../attachments/attach.js";
-import { isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../util/json.js";
+import { cellOf, isObject, type Json, type JsonObject, keepLongIntegers, tryParseJson } from "../util/json.js";
 import { mapValues } from "../util/lists.js";
-import { bytesText, bytesType, cellOf, DAY, dateText } from "./cells.js";
+import { bytesText, bytesType, DAY, dateText } from "./cells.js";
 
 // From the values that Parquet stores to JSON. The library would round decimals and times, so it gives them as stored.
 

@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
-import { type Json, type JsonObject, keepLongIntegers } from "../util/json.js";
-import { type ColumnType, cellOf, isFormula, isGuarded } from "./cells.js";
+import { cellOf, type Json, type JsonObject, keepLongIntegers } from "../util/json.js";
+import { type ColumnType, isFormula, isGuarded } from "./cells.js";
 import type { Source } from "./row.js";
 
 /** Text that a spreadsheet would run gets an apostrophe, unless it came from a CSV file without one. */

@@ -1,8 +1,7 @@
 import { extname } from "node:path";
 import { inputError } from "../core/errors.js";
-import { type JsonObject, own } from "../util/json.js";
+import { cellOf, type JsonObject, own } from "../util/json.js";
 import { itemTables, linkColumns, withFields } from "./added-columns.js";
-import { cellOf } from "./cells.js";
 import { type Output, openOutput } from "./output-file.js";
 import type { Rows, Source, Written, WrittenRow } from "./row.js";
 import { csvLine, jsonLine } from "./write-lines.js";
@@ -76,15 +75,15 @@ export async function openTableWriter(path: string | undefined, options: WriterO
   };
 }
 
-/** Writes rows that are all at hand, and leaves nothing behind if it fails. */
+/** Writes all the rows, and leaves nothing behind if it fails. */
 export async function writeTable(
   path: string | undefined,
-  rows: Iterable<WrittenRow>,
+  rows: Iterable<WrittenRow> | AsyncIterable<WrittenRow>,
   options: WriterOptions,
 ): Promise<void> {
   const writer = await openTableWriter(path, options);
   try {
-    for (const { values, source } of rows) await writer.write(values, source);
+    for await (const { values, source } of rows) await writer.write(values, source);
     await writer.commit();
   } catch (error) {
     await writer.abandon();

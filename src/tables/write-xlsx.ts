@@ -1,6 +1,6 @@
 import { type MergeRange, type WriteSheet, writeXlsx, type Cell as XlsxCell } from "hucre/xlsx";
-import { type Json, own } from "../util/json.js";
-import { asKind, type Cell, type ColumnType, cellOf } from "./cells.js";
+import { cellOf, type Json, own } from "../util/json.js";
+import { asKind, type Cell, type ColumnType } from "./cells.js";
 import { type Rows, sheetCell, storedAt, type Written } from "./row.js";
 
 type NewCell = Partial<XlsxCell>;

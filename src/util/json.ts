@@ -39,3 +39,12 @@ export function keepLongIntegers(json: string): string {
     /^-?\d{16,}$/.test(token) ? `"${token}"` : token,
   );
 }
+
+/** The same for a table's cell, where nothing is empty text. */
+export function cellOf(value: unknown): string {
+  return value == null ? "" : display(value);
+}
+
+export function cellText(value: Json | undefined): string {
+  return cellOf(value).trim();
+}

@@ -62,3 +62,11 @@ export function commonPrefixLength<T>(a: readonly T[], b: readonly T[]): number 
 export function defined<T extends object>(object: T): T {
   return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
 }
+
+/** The parts of a text that hold anything, without their outer spaces. */
+export function splitList(text: string, separator: string | RegExp = ","): string[] {
+  return text
+    .split(separator)
+    .map((part) => part.trim())
+    .filter(Boolean);
+}

@@ -5,9 +5,9 @@ import { parquetMetadata } from "hyparquet";
 import readWorkbook from "read-excel-file/node";
 import { describe, expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
-import { cellOf } from "../../src/tables/cells.js";
 import { openTable } from "../../src/tables/table.js";
 import { openTableWriter, writeTable } from "../../src/tables/write-table.js";
+import { cellOf } from "../../src/util/json.js";
 import { fixture, read, scratch, write } from "../support/files.js";
 
 const FORMATS = ["csv", "tsv", "jsonl", "xlsx", "parquet"];

@@ -4,11 +4,11 @@ import { labelKey } from "../../core/labels.js";
 import { toConfidence } from "../../files/scored.js";
 import { flattened, isLabelColumn } from "../../records/cells.js";
 import { FINAL_ANSWER, type Reviewed } from "../../records/label.js";
-import { cellText } from "../../tables/cells.js";
 import { findColumn } from "../../tables/columns.js";
 import type { Table } from "../../tables/table.js";
 import { counted } from "../../util/format.js";
 import type { Json } from "../../util/json.js";
+import { cellText } from "../../util/json.js";
 import { at, groupBy, range, sum } from "../../util/lists.js";
 
 /** A table's cells by column. */

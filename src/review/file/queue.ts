@@ -1,9 +1,9 @@
 import { inputError, option } from "../../core/errors.js";
 import { isLabelColumn, isVerdictColumn } from "../../records/cells.js";
 import { kindAsked } from "../../records/selection.js";
-import { cellText } from "../../tables/cells.js";
 import { someOf } from "../../util/format.js";
 import type { Json } from "../../util/json.js";
+import { cellText } from "../../util/json.js";
 import { at, range } from "../../util/lists.js";
 import type { Queue } from "../source.js";
 import type { Cells } from "./columns.js";

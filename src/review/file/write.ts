@@ -4,11 +4,10 @@ import { flattened, isVerdictColumn } from "../../records/cells.js";
 import { FINAL_ANSWER, isLabel, REVIEW_COLUMNS, reviewedCells, reviewedIn } from "../../records/label.js";
 import { answerPrint } from "../../records/prints.js";
 import { openScoreOutput } from "../../sources/score-output.js";
-import { cellText } from "../../tables/cells.js";
 import type { Input } from "../../tables/input.js";
 import type { TableOptions } from "../../tables/table.js";
-import { formatOf, openTableWriter } from "../../tables/write-table.js";
-import { isObject, type Json, type JsonObject, own } from "../../util/json.js";
+import { formatOf, openTableWriter, writeTable } from "../../tables/write-table.js";
+import { cellText, isObject, type Json, type JsonObject, own } from "../../util/json.js";
 import { at, defined } from "../../util/lists.js";
 import { verdictsOn } from "../answers/claims.js";
 import { parsed } from "../answers/read.js";
@@ -43,9 +42,10 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
   const extra = [hasClaims ? CLAIM_VERDICTS : [], hasNotes ? NOTE : []].flat();
   const columns = [...new Set([...layout.columns, ...labelColumns, ...REVIEW_COLUMNS, ...extra])];
   const fieldsOf = items.some((_, row) => layout.formAt(row).kind === "fields") ? FINAL_ANSWER : undefined;
-  const writer = await openTableWriter(output, { columns, fieldsOf, from: table, inputs: [input.name] });
-  if (!finished) return void (await writer.abandon());
-  try {
+  const writing = { columns, fieldsOf, from: table, inputs: [input.name] };
+  if (!finished) return void (await (await openTableWriter(output, writing)).abandon());
+
+  async function* rows(finished: Finished[]) {
     const cells = createHash("sha256");
     let row = 0;
     for await (const { values, source, place } of table.rows()) {
@@ -60,15 +60,12 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
         }),
       };
       row++;
-      await writer.write({ ...(formatOf(output) === "jsonl" ? values : flat), ...added }, source);
+      yield { values: { ...(formatOf(output) === "jsonl" ? values : flat), ...added }, source };
     }
     if (cells.digest("hex") !== layout.digest)
       throw inputError(`${input.name} has changed since this review opened. Run the command again.`);
-    await writer.commit();
-  } catch (error) {
-    await writer.abandon();
-    throw error;
   }
+  await writeTable(output, rows(finished), writing);
 }
 
 function reviewCells(

@@ -1,4 +1,5 @@
 import * as fs from "node:fs";
+import type { z } from "zod";
 import { inputError, limitError, messageOf } from "../../core/errors.js";
 import { parseStored } from "../../core/validate.js";
 import { isObject, type Json, tryParseJson } from "../../util/json.js";
@@ -16,9 +17,6 @@ export interface Store extends Contents {
   add(...entries: Entry[]): void;
   close(): void;
 }
-
-export const damaged = (path: string, index: number) =>
-  inputError(`Line ${index + 2} of ${path} is damaged. Restore the file from a copy.`);
 
 /**
  * Opens a store for this process alone. One that holds no label yet is started afresh, with `fresh` as its header.
@@ -61,12 +59,16 @@ function readLines(path: string) {
 
 function parseContents(path: string, first: unknown, lines: unknown[]): Contents {
   const header = parseStored(headerSchema, first, FORMAT, path, VERSION);
-  const entries = lines.map((line, index) => {
-    const { data } = entrySchema.safeParse(line);
-    if (!data) throw damaged(path, index);
+  return { header, entries: parseEntries(entrySchema, lines, path) };
+}
+
+/** The lines after the header. */
+export function parseEntries<T>(schema: z.ZodType<T>, lines: unknown[], path: string): T[] {
+  return lines.map((line, index) => {
+    const { data } = schema.safeParse(line);
+    if (!data) throw inputError(`Line ${index + 2} of ${path} is damaged. Restore the file from a copy.`);
     return data;
   });
-  return { header, entries };
 }
 
 /** Gives the number of bytes written. */

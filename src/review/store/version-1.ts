@@ -1,4 +1,5 @@
 // A store of version 1 knew its rows by their numbers, so it can be migrated only beside the file that it was made for.
+
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { inputError } from "../../core/errors.js";
@@ -7,7 +8,7 @@ import type { FileSource } from "../file/open.js";
 import type { Kept } from "../review.js";
 import { ERROR } from "../targets/error-check.js";
 import { type Entry, outputSchema } from "./format.js";
-import { damaged } from "./store.js";
+import { parseEntries } from "./store.js";
 
 const row = z.int().min(0);
 /** Of the rows' questions and answers, and of all their cells. */
@@ -41,11 +42,7 @@ export function fromVersion1(
   entryMaker: (seed: number) => (event: Kept) => Entry,
 ): { seed: number; entries: Entry[] } {
   const header = validate(headerSchema, first, path);
-  const old = lines.map((line, index) => {
-    const { data } = entrySchema.safeParse(line);
-    if (!data) throw damaged(path, index);
-    return data;
-  });
+  const old = parseEntries(entrySchema, lines, path);
   const { seed } = header;
   if (!old.some(({ type }) => type === "label")) return { seed, entries: [] };
   const { questions, cells } = old.findLast((entry) => entry.type === "grown") ?? header;
