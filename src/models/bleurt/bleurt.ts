@@ -1,20 +1,11 @@
-import { join } from "node:path";
 import type { TextMetric } from "../../compare/metric.js";
 import { inputError } from "../../core/errors.js";
-import { defaultCacheDir } from "../cache/cache-dir.js";
-import type { LocalModelOptions } from "../local/local-model.js";
-import { onFirstUse } from "../onnx/on-first-use.js";
-import { loadRuntime, type RuntimeOptions } from "../onnx/runtime.js";
+import { type Loadable, onFirstUse, type SmallModelOptions } from "../onnx/on-first-use.js";
 import { findOnnx, type OnnxKind } from "../onnx/source.js";
 
-export type BleurtOptions = Pick<LocalModelOptions, "modelsDir" | "onProgress" | "threads"> & RuntimeOptions;
+export type BleurtOptions = SmallModelOptions;
 
-export interface Bleurt extends TextMetric {
-  /** Downloads and loads the model now, not at its first use. */
-  load(signal?: AbortSignal): Promise<void>;
-  /** Frees its memory. A later use loads it again. */
-  close(): Promise<void>;
-}
+export interface Bleurt extends TextMetric, Loadable {}
 
 const BLEURT: OnnxKind = {
   prefix: "bleurt",
@@ -30,13 +21,10 @@ const BLEURT: OnnxKind = {
 
 /** A learned metric that runs in this process, for the option `grade`. Its name is `OWNER/REPO[@REVISION]` or a folder. */
 export async function bleurt(name: string, options: BleurtOptions = {}): Promise<Bleurt> {
-  const { modelsDir = join(defaultCacheDir(), "models"), onProgress, threads, installRuntime } = options;
-  const source = await findOnnx(BLEURT, name, modelsDir);
-  const { use, load, close } = onFirstUse(name, async (signal) => {
-    const onnx = await loadRuntime(modelsDir, { signal, onProgress, installRuntime });
-    const path = await source.fetch({ signal, onProgress });
-    return (await import("./scorer.js")).openScorer(onnx, path, source.id, threads);
-  });
+  const source = await findOnnx(BLEURT, name, options.modelsDir);
+  const { use, load, close } = onFirstUse(name, source, options, async (onnx, path) =>
+    (await import("./scorer.js")).openScorer(onnx, path, source.id, options.threads),
+  );
   return {
     id: source.id,
     score: (reference, candidate, signal) => use(signal, (scorer) => scorer.score(reference, candidate)),

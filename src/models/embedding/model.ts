@@ -1,15 +1,13 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { EMBEDDER_ID, type Embedder } from "../../core/embedder.js";
 import { groupBy } from "../../util/lists.js";
-import { defaultCacheDir } from "../cache/cache-dir.js";
-import type { LocalModelOptions } from "../local/local-model.js";
+import type { Preparation } from "../local/prepare.js";
 import { openNetwork } from "../onnx/network.js";
-import { onFirstUse } from "../onnx/on-first-use.js";
-import { loadRuntime, type RuntimeOptions } from "../onnx/runtime.js";
+import { onFirstUse, type SmallModelOptions } from "../onnx/on-first-use.js";
 import { findOnnx, type OnnxKind } from "../onnx/source.js";
 import type { Encode } from "../onnx/tokenizer.js";
 
-export type EmbedderOptions = Pick<LocalModelOptions, "modelsDir" | "onProgress" | "threads"> & RuntimeOptions;
+export type EmbedderOptions = SmallModelOptions;
 
 const EMBEDDING: OnnxKind = {
   prefix: "embedding",
@@ -29,12 +27,10 @@ const BATCH_TOKENS = 256;
 
 /** The pinned sentence embedding model. It is downloaded and loaded when it first meets a text in Latin letters. */
 export function embeddingModel(options: EmbedderOptions = {}): Required<Embedder> {
-  const { modelsDir = join(defaultCacheDir(), "models"), onProgress, threads, installRuntime } = options;
-  const { use } = onFirstUse("the embedding model", async (signal) => {
-    const onnx = await loadRuntime(modelsDir, { signal, onProgress, installRuntime });
-    const path = await (await findOnnx(EMBEDDING, EMBEDDER_ID, modelsDir)).fetch({ signal, onProgress });
+  const fetch = async (how: Preparation) => (await findOnnx(EMBEDDING, EMBEDDER_ID, options.modelsDir)).fetch(how);
+  const { use } = onFirstUse("the embedding model", { fetch }, options, async (onnx, path) => {
     const { openTokenizer } = await import("../onnx/tokenizer.js");
-    return { encode: await openTokenizer(dirname(path)), ...(await openNetwork(onnx, path, threads)) };
+    return { encode: await openTokenizer(dirname(path)), ...(await openNetwork(onnx, path, options.threads)) };
   });
   async function embedAll(wholes: string[], signal?: AbortSignal) {
     const texts = wholes.map((text) => text.slice(0, MOST_CHARACTERS));

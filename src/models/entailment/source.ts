@@ -15,7 +15,7 @@ const ENTAILMENT: OnnxKind = {
   writer: async (config, name) => (await import("./deberta.js")).debertaWriter(config, name),
 };
 
-export function findJudge(name: string, modelsDir: string): Promise<OnnxSource> {
+export function findJudge(name: string, modelsDir?: string): Promise<OnnxSource> {
   return findOnnx(ENTAILMENT, name, modelsDir);
 }
 

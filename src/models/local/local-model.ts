@@ -1,11 +1,10 @@
-import { join } from "node:path";
-import { HowsureError, messageOf, option, unavailable, unsupported } from "../../core/errors.js";
+import { option, unsupported } from "../../core/errors.js";
 import type { GenerateRequest, Model } from "../../core/model.js";
 import { abortable, createSerialQueue } from "../../util/async.js";
 import { at } from "../../util/lists.js";
-import { defaultCacheDir } from "../cache/cache-dir.js";
 import { Engine, type EngineOptions, startRuntime } from "./engine.js";
 import type { ModelProgress } from "./prepare.js";
+import { defaultModelsDir, failedToLoad } from "./prepare.js";
 import { DEFAULT_MODEL, findSource, fingerprintFiles } from "./source.js";
 
 export interface LocalModelOptions extends EngineOptions {
@@ -28,7 +27,7 @@ const QUESTIONS_AT_ONCE = 3;
 
 /** A model that runs in this process: a GGUF file, a folder of safetensors, or `hf:OWNER/REPO`. */
 export async function localModel(name = DEFAULT_MODEL, options: LocalModelOptions = {}): Promise<LocalModel> {
-  const source = await findSource(name, options.modelsDir ?? join(defaultCacheDir(), "models"));
+  const source = await findSource(name, options.modelsDir ?? defaultModelsDir());
   const inTurn = createSerialQueue();
   const running = new Set<Promise<unknown>>();
   let loaded: { engine: Engine; path: string } | undefined;
@@ -42,9 +41,7 @@ export async function localModel(name = DEFAULT_MODEL, options: LocalModelOption
       return { path, engine: new Engine(model, await fingerprintFiles([path]), options) };
     } catch (error) {
       await llama.dispose();
-      signal?.throwIfAborted();
-      const message = error instanceof HowsureError ? error.message : `Can't load ${name}: ${messageOf(error)}`;
-      throw unavailable(message, error);
+      failedToLoad(name, error, signal);
     }
   }
 

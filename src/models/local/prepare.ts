@@ -2,7 +2,9 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
+import { HowsureError, messageOf, unavailable } from "../../core/errors.js";
 import { sleep } from "../../util/async.js";
+import { defaultCacheDir } from "../cache/cache-dir.js";
 
 export interface ModelProgress {
   /** "wait" while another process prepares the same model. */
@@ -60,4 +62,12 @@ async function waitForLock(folder: string, { signal, onProgress }: Preparation):
       await sleep(500, signal);
     }
   }
+}
+
+/** Where downloaded and converted models are kept, unless the user says. */
+export const defaultModelsDir = () => join(defaultCacheDir(), "models");
+
+export function failedToLoad(name: string, error: unknown, signal?: AbortSignal): never {
+  signal?.throwIfAborted();
+  throw unavailable(error instanceof HowsureError ? error.message : `Can't load ${name}: ${messageOf(error)}`, error);
 }

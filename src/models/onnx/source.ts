@@ -3,7 +3,7 @@ import { copyFile, readdir, readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { downloadFile, listFiles } from "../local/hub.js";
-import { buildOnce, type Preparation } from "../local/prepare.js";
+import { buildOnce, defaultModelsDir, type Preparation } from "../local/prepare.js";
 import { fingerprintFiles } from "../local/source.js";
 
 /** Raise it when a written graph changes, so that it is written again. */
@@ -51,7 +51,7 @@ interface Origin {
 }
 
 /** The name is `OWNER/REPO[@REVISION]` or a folder. */
-export async function findOnnx(kind: OnnxKind, name: string, modelsDir: string): Promise<OnnxSource> {
+export async function findOnnx(kind: OnnxKind, name: string, modelsDir = defaultModelsDir()): Promise<OnnxSource> {
   const source = (id: string, open: (preparation: Preparation) => Promise<Origin>): OnnxSource => {
     const folder = join(modelsDir, `${kind.prefix}-${id.replace(/[^\w.@-]+/g, "--")}-v${GRAPH_VERSION}`);
     return {
