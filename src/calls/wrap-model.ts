@@ -7,6 +7,7 @@ import {
   type ScoreRequest,
   scoringCalls,
 } from "../core/model.js";
+import { allFinished } from "../util/async.js";
 import { sum } from "../util/lists.js";
 import { factsOf, withFacts } from "./model-facts.js";
 
@@ -82,4 +83,15 @@ export async function sendCharging<T>(
   const results = await send(requests, { ...options, onResult });
   results.slice(0, requests.length).forEach(once);
   return results;
+}
+
+/** A batch as separate calls. Each is reported as it arrives, and a failure waits for those already paid for. */
+export function reportEach<T>(calls: Promise<T>[], { onResult }: CallOptions<T>): Promise<T[]> {
+  return allFinished(
+    calls.map(async (call, index) => {
+      const result = await call;
+      onResult?.(index, result);
+      return result;
+    }),
+  );
 }

@@ -4,7 +4,8 @@ import { ANSWER_TYPES, METHOD_NAMES, READERS, TEXT_GRADERS, VARIATIONS } from ".
 import type { QuestionInput } from "../core/question-input.js";
 import type { LabelledOptions } from "../files/labelled.js";
 import type { EvaluateOptions } from "../jobs/evaluate.js";
-import { decimal, joined, list, positive, repeated, share, whole } from "./values.js";
+import { toMoment } from "../records/selection.js";
+import { decimal, joined, list, parsedBy, positive, repeated, share, whole } from "./values.js";
 
 // The flags that several commands share, in groups, each with the type of what it parses to.
 
@@ -149,3 +150,29 @@ export function labelledFlags(command: Command): Command {
     .option("--limit <rows>", "use a seeded sample of this many rows", positive)
     .option("--runs <count>", "average over this many seeds", positive);
 }
+
+/** For writing a store of exchanges. */
+export function recordFlags(command: Command): Command {
+  return command
+    .option("--record <file>", "keep each rated exchange in this store, for sample, review, tune and audit")
+    .option("--record-days <count>", "delete what is older (default: as last set, or 30)", decimal)
+    .option("--record-megabytes <size>", "delete the oldest past this size (default: as last set, or 1000)", decimal);
+}
+
+/** For reading one. */
+export function storeFlags(command: Command, { joins = true } = {}): Command {
+  command
+    .optionsGroup("File:")
+    .option(
+      "--since <time>",
+      "only recorded exchanges from this time on: an age such as 7d, or a date or time in UTC",
+      moment,
+    )
+    .option("--until <time>", "only those before this time", moment)
+    .option("--kind <name>", "only those of one route, model and prompt, as sample lists them");
+  return joins
+    ? command.option("--join <file>", "labels by the result's id; repeat it for each file", repeated)
+    : command;
+}
+
+export const moment = parsedBy(toMoment);

@@ -1,11 +1,15 @@
 import { concealed } from "../calls/addresses.js";
 import { type Models, mapRoles, modelsIn } from "../calls/roles.js";
 import { inputError } from "../core/errors.js";
-import { withoutAddress } from "../core/model.js";
+import { type Message, withoutAddress } from "../core/model.js";
 import { UNASKED } from "../core/result.js";
 import type { ColumnOptions } from "../files/items.js";
 import { readProfile } from "../files/stored.js";
 import { findServer } from "../models/remote/providers.js";
+import type { RaterOptions } from "../rater/options.js";
+import { readJson, readText } from "../tables/input.js";
+import { isObject } from "../util/json.js";
+import { defined } from "../util/lists.js";
 import { openModels } from "./open-models.js";
 import { type AskingFlags, readSettings, type Settings } from "./settings.js";
 
@@ -61,4 +65,21 @@ function flagsFor(id: string): string {
   const named = ["openai", "anthropic", "google", "openrouter", "ollama", "lmstudio"].map((one) => `${one}:${name}`);
   const known = named.find((one) => findServer(one, undefined, {}, false)?.baseURL === address);
   return known ? `-m ${known}` : `-m ${name} --base-url ${address?.replace(/~\w+$/, "PATH")}`;
+}
+
+export interface OneQuestionFlags extends AskingFlags {
+  choice?: string[];
+  answer?: string;
+  messages?: string;
+  json?: boolean;
+}
+
+/** The options for `ask` and `variants`. A question of "-" is read from standard input. */
+export async function readOneQuestion(text: string | undefined, flags: OneQuestionFlags): Promise<RaterOptions> {
+  if (flags.choice && flags.labels) throw inputError("Give the choices with -c or with --labels, not both.");
+  const conversation = flags.messages === undefined ? undefined : await readJson(flags.messages);
+  const messages = (isObject(conversation) ? conversation.messages : conversation) as Message[] | undefined;
+  const question = text === "-" ? (await readText("-")).trim() : text;
+  const settings = await openSettings(flags);
+  return { ...settings, ...defined({ question, messages, choices: flags.choice, answer: flags.answer }) };
 }

@@ -8,12 +8,13 @@ import {
   labelledFlags,
   methodFlags,
   questionFlags,
+  recordFlags,
   similarFlags,
+  storeFlags,
   tableFlags,
 } from "./flags.js";
 import { shortenHelp } from "./help.js";
 import { modelFlags } from "./model-flags.js";
-import { recordFlags, storeFlags } from "./record-flags.js";
 import { reviewFlags } from "./review-flags.js";
 import { age, decimal, joined, list, positive, repeated, share, whole } from "./values.js";
 

@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
-import { tableFlags } from "./flags.js";
+import { storeFlags, tableFlags } from "./flags.js";
 import { modelFlags } from "./model-flags.js";
-import { storeFlags } from "./record-flags.js";
 import { joined, list, positive, repeated, share, shareByLabel, whole } from "./values.js";
 
 export function reviewFlags(command: Command): Command {

@@ -10,8 +10,7 @@ import type { ProfileAudit } from "../traffic/served-profiles.js";
 import { isStoreFile } from "../traffic/store-file.js";
 import { percent } from "../util/format.js";
 import { openPage, type PageFlags } from "./review-page.js";
-import { stopSignal } from "./stop-signal.js";
-import { say, sayWarning } from "./terminal.js";
+import { say, sayWarning, stopSignal } from "./terminal.js";
 
 export interface LiveFlags extends PageFlags, Selection {
   auditShare?: number;

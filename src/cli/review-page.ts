@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { type Desk, type PageOptions, servePage } from "../page/server.js";
 import { Session } from "../page/session.js";
@@ -5,10 +6,8 @@ import type { OpenReview } from "../review/open.js";
 import type { Addresses } from "../review/store/format.js";
 import { isLoopback } from "../serve/guards.js";
 import { counted } from "../util/format.js";
-import { openBrowser } from "./open-browser.js";
 import { sayExpected } from "./show-outcome.js";
-import { stopSignal } from "./stop-signal.js";
-import { say, sayWarning } from "./terminal.js";
+import { say, sayWarning, stopSignal } from "./terminal.js";
 
 export interface PageFlags extends Pick<PageOptions, "reviewers" | "host" | "port"> {
   output: string;
@@ -81,4 +80,13 @@ export async function openPage(
   say(page.addresses.map((address, place) => `${whose(place)}Review the rows at ${address}`).join("\n"));
   if (process.stderr.isTTY && open && !reviewers) openBrowser(page.address);
   return page;
+}
+
+const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
+
+/** Tries to open an address in the user's browser. It has been printed too, so a failure needs no message. */
+function openBrowser(address: string): void {
+  spawn(OPENERS[process.platform] ?? "xdg-open", [address], { stdio: "ignore", detached: true })
+    .on("error", () => undefined)
+    .unref();
 }

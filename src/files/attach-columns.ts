@@ -1,15 +1,17 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { mediaTypeOf } from "../attachments/attach.js";
-import { option } from "../core/errors.js";
+import { inputError, option } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import { isMissingValue } from "../core/labels.js";
 import { bytesType } from "../tables/cells.js";
-import { USUAL_NAMES } from "../tables/columns.js";
-import { columnKey } from "../tables/row.js";
+import { findColumn, USUAL_NAMES } from "../tables/columns.js";
+import type { Input } from "../tables/input.js";
+import { columnKey, type Row } from "../tables/row.js";
 import type { Table } from "../tables/table.js";
+import { openTable, type TableOptions } from "../tables/table.js";
 import { isOpenDatabase } from "../util/databases.js";
 import { cellOf, isObject, type Json, own } from "../util/json.js";
-import { folderOf, locate, namesPicture, pathsIn } from "./attached.js";
+import { attachCell, filesTable, folderOf, locate, namedOnly, namesPicture, pathsIn } from "./attached.js";
 
 /** Files that are no plain text. No model is sent these, so a row that names one is refused, and not asked without it. */
 const DOCUMENTS = /\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|epub|msg|eml|pages|dcm|mp[34]|m4a|wav|flac|ogg|mov|webm)$/i;
@@ -75,4 +77,39 @@ function isDocument(folder: string, written: string): boolean {
     // Text that is no possible path, such as one that is too long.
     return false;
   }
+}
+
+export interface FileOptions extends TableOptions {
+  /** One name, or several with commas between them. */
+  questionColumn?: string;
+  /** Paths of images or PDFs, from the table's own folder, or their bytes. */
+  attachColumn?: string;
+  /** @internal The rows are graded and never asked, so their files needn't be there. */
+  leavesFilesUnread?: boolean;
+  /** @internal A profile of the first release was certified without the passages of ragas, so they stay out. */
+  plainContexts?: boolean;
+}
+
+/** A table or a folder, with its columns of files if it has any, and the way to read a row's files. */
+export async function openWithFiles(path: string | Input, options: FileOptions) {
+  const { questionColumn, attachColumn: named, leavesFilesUnread, plainContexts, onNotice } = options;
+  const files = typeof path === "string" && filesTable(path, onNotice);
+  if (files)
+    return {
+      table: files,
+      attachColumns: ["file"],
+      filesIn: (row: Row) => attachCell(row.values.file, files.folder, "."),
+    };
+  const wanted = questionColumn ?? [USUAL_NAMES.question, named ?? USUAL_NAMES.attach, USUAL_NAMES.file].flat();
+  const table = await openTable(path, [wanted].flat(), options);
+  if (table.unread && !leavesFilesUnread)
+    throw inputError(
+      `${table.name} has ${table.unread}, which the model wouldn't see. Save each as a file and put its path in a column "image", or delete it.`,
+    );
+  const mayGuess = named === undefined && !leavesFilesUnread && !plainContexts;
+  const attachColumns = mayGuess ? await findAttachColumns(table, onNotice) : [findColumn(table, named) ?? []].flat();
+  const folder = folderOf(table);
+  const read = leavesFilesUnread ? namedOnly : (cell?: Json) => attachCell(cell, folder);
+  const filesIn = ({ values }: Row) => attachColumns.flatMap((column) => read(own(values, column)));
+  return { table, attachColumns, filesIn };
 }

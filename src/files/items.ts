@@ -17,11 +17,11 @@ import { type Item, type Row, sheetCell } from "../tables/row.js";
 import type { Table } from "../tables/table.js";
 import { cellText, isObject, type Json, own } from "../util/json.js";
 import { defined } from "../util/lists.js";
+import { type FileOptions, openWithFiles } from "./attach-columns.js";
 import { readBenchmarkRecord } from "./benchmarks.js";
 import { readConversation } from "./conversations.js";
 import { type AnswerOptions, givenAnswer } from "./keys.js";
 import { toConfidence } from "./scored.js";
-import { type FileOptions, openWithFiles } from "./with-files.js";
 
 export interface ColumnOptions extends FileOptions, AnswerOptions {
   /** One column that holds a list, or several with a choice each. */

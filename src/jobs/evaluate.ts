@@ -3,7 +3,7 @@ import { inputError, option } from "../core/errors.js";
 import type { LabelledRow } from "../core/labelled.js";
 import { holdsFunction, type MethodSpec } from "../core/method.js";
 import { UNASKED } from "../core/result.js";
-import { withBudget } from "../rater/with-budget.js";
+import { withBudget } from "../rater/options.js";
 import { sampleRows } from "../records/draw.js";
 import { labelledRows, type OrReviewed } from "../records/labelled-rows.js";
 import { questionIdentity } from "../records/repeats.js";

@@ -1,8 +1,8 @@
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import type { RaterOptions } from "../rater/options.js";
+import { withBudget } from "../rater/options.js";
 import { createRater, type Rater } from "../rater/rater.js";
-import { withBudget } from "../rater/with-budget.js";
 import type { Rated } from "../records/record.js";
 import { eachRow, type RowOptions } from "./each-row.js";
 

@@ -1,7 +1,6 @@
-import { type Batch, sendCharging } from "../calls/wrap-model.js";
+import { type Batch, reportEach, sendCharging } from "../calls/wrap-model.js";
 import type { Ending, Meter, Settle } from "../core/meter.js";
 import type { Model, Receipt } from "../core/model.js";
-import { reportEach } from "./each.js";
 import { mostScoringUsage, mostUsage } from "./most-usage.js";
 
 /**

@@ -1,7 +1,9 @@
 import { mapRoles, modelsIn, type Role, type Roles } from "../calls/roles.js";
-import { inputError, option } from "../core/errors.js";
+import { callsFor, sendCharging, wrapModel } from "../calls/wrap-model.js";
+import { inputError, limitError, option } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import { type Price, pricingAt } from "../core/price.js";
+import { at, sum } from "../util/lists.js";
 import { Account } from "./account.js";
 
 export interface SpendingOptions {
@@ -33,4 +35,26 @@ export async function withSpending<T extends Partial<Roles> & SpendingOptions>(
   const paying = new Map<Model, Model>();
   for (const { model, role } of modelsIn(given)) if (!paying.has(model)) paying.set(model, await metered(model, role));
   return { ...given, price: undefined, maxCost: undefined, ...mapRoles(given, (model) => paying.get(model) ?? model) };
+}
+
+/** One budget for any number of models. Put it inside a cache, so that only real calls count. */
+export function callBudget(maxCalls: number): (model: Model) => Model {
+  let left = maxCalls;
+  return (model) =>
+    wrapModel(model, async (batch) => {
+      const calls = batch.requests.map((request) => callsFor(model, request));
+      let unanswered = sum(calls);
+      if (unanswered > left)
+        throw limitError(
+          `The next question would pass the budget of ${maxCalls} calls. Raise ${option("maxCalls")} to go on.`,
+        );
+      left -= unanswered;
+      try {
+        return await sendCharging(batch, (index, result) => {
+          unanswered -= at(calls, index) + (result?.wastedCalls ?? 0);
+        });
+      } finally {
+        left += unanswered;
+      }
+    });
 }

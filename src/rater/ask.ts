@@ -6,8 +6,8 @@ import type { Result } from "../core/result.js";
 import { evidenceOf } from "../read/round.js";
 import { firstVariants } from "../select/select.js";
 import type { AskOptions, RaterOptions } from "./options.js";
+import { withBudget } from "./options.js";
 import { createRater } from "./rater.js";
-import { withBudget } from "./with-budget.js";
 
 /** A given answer comes back as it was written, so the question alone doesn't fix its type. */
 type Asking<Form> = AskOptions & Form & { answer?: undefined };

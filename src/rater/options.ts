@@ -5,6 +5,7 @@ import type { Model } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
 import { UNASKED } from "../core/result.js";
 import type { SpendingOptions } from "../models/spending.js";
+import { withSpending } from "../models/spending.js";
 import { type DecisionRule, type Profile, parseProfile } from "../profiles/format.js";
 import { QUESTION_OPTIONS, questionIn } from "../questions/row.js";
 import { defined } from "../util/lists.js";
@@ -105,4 +106,12 @@ function checkSimilar({ escalate, method }: RaterOptions, profile: Profile | und
     throw inputError(
       `The profile holds no similar rows, and certifies the score without them. Leave out ${similar}, or give it to tune.`,
     );
+}
+
+/** The options of a job, with their budget built in. An entailment model that only checks given answers needs no other model, and similar rows need none. */
+export function withBudget<T extends RaterOptions & { similar?: boolean }>(options: T): Promise<T> {
+  const { model, judge, similar, profile } = options;
+  if (model !== undefined || similar || profile?.pins?.model === UNASKED) return withSpending(options);
+  if (typeof judge === "object" && judge.capabilities?.entailment) return withSpending({ ...options, model: judge });
+  throw inputError(`Give a ${option("model")}: a function, or an object with version 1, an id and generate().`);
 }

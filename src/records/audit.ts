@@ -6,7 +6,6 @@ import { type BoundVerdict, testBothWays, worstVerdict } from "../stats/audit.js
 import { counted } from "../util/format.js";
 import { groupBy, mapValues } from "../util/lists.js";
 import { rowsThatCount, STREAM } from "./draw.js";
-import { fieldRows } from "./field-rows.js";
 import { rankedAs } from "./ranked-rows.js";
 import type { RowRecord } from "./record.js";
 import { questionPrint } from "./repeats.js";
@@ -15,6 +14,7 @@ import { setupOfAll } from "./setup.js";
 import { fingerprintsUnder } from "./system-prompts.js";
 import {
   asDecided,
+  fieldRows,
   type GradeOptions,
   gradeRecords,
   isSkipped,

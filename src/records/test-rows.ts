@@ -5,14 +5,14 @@ import { toModel } from "../calls/to-model.js";
 import { HowsureError, inputError } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import type { Warning } from "../core/model.js";
-import { UNASKED } from "../core/result.js";
+import { fieldKind, UNASKED } from "../core/result.js";
 import type { Profile } from "../profiles/format.js";
 import { LATEST_PROMPTS } from "../prompts/versions.js";
 import { parseQuestion } from "../questions/parse.js";
 import { type Task, withTask } from "../questions/task.js";
 import { counted, someOf } from "../util/format.js";
 import { display } from "../util/json.js";
-import { at, mapValues, uniqueBy } from "../util/lists.js";
+import { at, groupBy, mapValues, uniqueBy } from "../util/lists.js";
 import { gradingOf, type TextGrader } from "./grading.js";
 import { type RowRecord, rawScoreOf } from "./record.js";
 import { findRepeats } from "./repeats.js";
@@ -167,4 +167,17 @@ function editsIn(records: RowRecord[]): Warning[] {
     ),
     wasPicked ? { code: "selected-rows", message: picked } : [],
   ].flat();
+}
+
+/** One row for each answer that has the field. The items of one list aren't independent, so they count as one. */
+export function fieldRows(rows: Tested[]): Map<string, Tested[]> {
+  const perAnswer = rows.flatMap(({ fields = {}, isRepeat }) =>
+    [...groupBy(Object.entries(fields), ([path]) => fieldKind(path))].map(([kind, entries]) => ({
+      kind,
+      isRepeat,
+      confidence: Math.min(...entries.map(([, { confidence }]) => confidence)),
+      correct: entries.every(([, { correct }]) => correct),
+    })),
+  );
+  return groupBy(perAnswer, ({ kind }) => kind);
 }

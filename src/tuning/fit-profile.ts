@@ -3,12 +3,19 @@ import type { Warning } from "../core/model.js";
 import { chanceOf, poolAsPlanned } from "../pool/mean.js";
 import { FIELDS, hasTools, VARIES } from "../profiles/conditions.js";
 import type { Conditions, Profile } from "../profiles/format.js";
-import { fieldRows } from "../records/field-rows.js";
 import type { RowRecord } from "../records/record.js";
 import { reviewersOf, takenAsRight } from "../records/reviewed.js";
 import { poolingOf } from "../records/run.js";
 import type { Setup } from "../records/setup.js";
-import { asDecided, isSkipped, isTested, type Tested, type TestRow, type Untested } from "../records/test-rows.js";
+import {
+  asDecided,
+  fieldRows,
+  isSkipped,
+  isTested,
+  type Tested,
+  type TestRow,
+  type Untested,
+} from "../records/test-rows.js";
 import { fitCalibrator } from "../stats/calibrate.js";
 import { answerSetCutoff, type ErrorBound } from "../stats/guarantee.js";
 import type { Metrics } from "../stats/level-metrics.js";

@@ -2,7 +2,7 @@ import { copyFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
-import { moment } from "../../src/cli/record-flags.js";
+import { moment } from "../../src/cli/flags.js";
 import { openFile } from "../../src/review/file/open.js";
 import { fileToReview } from "../../src/sources/store-snapshot.js";
 import { fixture, scratch, write } from "../support/files.js";

@@ -1,6 +1,6 @@
 import { ask } from "../../rater/ask.js";
 import type { AskOptions } from "../../rater/options.js";
-import { type OneQuestionFlags, readOneQuestion } from "../one-question.js";
+import { type OneQuestionFlags, readOneQuestion } from "../open-settings.js";
 import { explanationText, resultText } from "../show-result.js";
 import { print, printJson, sayWarnings } from "../terminal.js";
 

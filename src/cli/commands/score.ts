@@ -10,7 +10,7 @@ import type { Profile } from "../../profiles/format.js";
 import type { Setup } from "../../records/setup.js";
 import { traceWriter } from "../../records/trace-writer.js";
 import { originOf } from "../../steps/kept-settings.js";
-import { fileOptions, withShared } from "../../steps/shared-parts.js";
+import { fileOptions, withShared } from "../../steps/read-rows.js";
 import { type ResultFormat, resultFormat } from "../../tables/result-lines.js";
 import type { Row } from "../../tables/row.js";
 import { openTableWriter, type TableWriter } from "../../tables/write-table.js";

@@ -11,8 +11,7 @@ import { isLoopback } from "../../serve/guards.js";
 import { createRecorder, type RecordOptions } from "../../serve/recorder.js";
 import { createTelemetry } from "../../serve/telemetry.js";
 import { openService, type ServiceFlags } from "../open-service.js";
-import { stopSignal } from "../stop-signal.js";
-import { say, sayWarning } from "../terminal.js";
+import { say, sayWarning, stopSignal } from "../terminal.js";
 
 interface ServeFlags extends ServiceFlags, RecordOptions {
   port: number;

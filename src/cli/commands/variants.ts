@@ -1,5 +1,5 @@
 import { variants } from "../../rater/ask.js";
-import { type OneQuestionFlags, readOneQuestion } from "../one-question.js";
+import { type OneQuestionFlags, readOneQuestion } from "../open-settings.js";
 import { messagesText } from "../show-result.js";
 import { print, printJson, sayWarnings } from "../terminal.js";
 

@@ -2,8 +2,7 @@ import { queuePackages } from "../../jobs/queue/protocol.js";
 import { work } from "../../jobs/queue/worker.js";
 import type { ModelFlags } from "../model-flags.js";
 import { openModels } from "../open-models.js";
-import { stopSignal } from "../stop-signal.js";
-import { say } from "../terminal.js";
+import { say, stopSignal } from "../terminal.js";
 
 export async function run(flags: ModelFlags & { queue: string }): Promise<void> {
   // A model may take minutes to download, so what is missing is said first.

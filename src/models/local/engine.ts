@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import type { Llama, LlamaModel, Token } from "node-llama-cpp";
+import { reportEach } from "../../calls/wrap-model.js";
 import { inputError, messageOf, unavailable } from "../../core/errors.js";
 import type { CallOptions, GenerateRequest, Receipt, Reply, ScoreRequest, Scores } from "../../core/model.js";
 import { at, commonPrefixLength } from "../../util/lists.js";
-import { reportEach } from "../each.js";
 import { Batcher, type Job, type Steps } from "./batcher.js";
 import { createPromptTokenizer, type PromptTokenizer } from "./chat-prompt.js";
 import { scoreContinuations, tokenizeContinuations } from "./continuations.js";

@@ -1,4 +1,5 @@
 import { factsOf } from "../../calls/model-facts.js";
+import { reportEach } from "../../calls/wrap-model.js";
 import { textOf } from "../../core/conversation.js";
 import { inputError, messageOf } from "../../core/errors.js";
 import { DEFAULT_CONCURRENCY, type GenerateRequest, type Model } from "../../core/model.js";
@@ -15,7 +16,6 @@ import {
   type WireToken,
 } from "../../protocols/whole-reply.js";
 import { fingerprint } from "../../util/random.js";
-import { reportEach } from "../each.js";
 import { attemptOf } from "./attempt.js";
 import { billedFor, mostOfCall } from "./billing.js";
 import { Caller, type CallLimits, type Sending } from "./caller.js";

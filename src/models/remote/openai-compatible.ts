@@ -1,6 +1,7 @@
 import { concealed } from "../../calls/addresses.js";
 import { factsOf } from "../../calls/model-facts.js";
 import { cannotScore } from "../../calls/session.js";
+import { reportEach } from "../../calls/wrap-model.js";
 import { inputError, option } from "../../core/errors.js";
 import {
   type Api,
@@ -18,7 +19,6 @@ import type { WholeReply } from "../../protocols/whole-reply.js";
 import { allFinished } from "../../util/async.js";
 import type { JsonObject } from "../../util/json.js";
 import { range } from "../../util/lists.js";
-import { reportEach } from "../each.js";
 import { mostScoringUsage } from "../most-usage.js";
 import { attemptOf } from "./attempt.js";
 import { billedFor, mostOfCall } from "./billing.js";
@@ -27,8 +27,7 @@ import { createFitCheck, isOllama } from "./cut-prompt.js";
 import { createDialects, type Dialect } from "./dialect.js";
 import { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
 import { createFirstAlone } from "./first-alone.js";
-import { knownOf } from "./hosts.js";
-import { roomScope } from "./lessons.js";
+import { knownOf, roomScope } from "./lessons.js";
 import { fetchFor } from "./patient-fetch.js";
 import { listPricing } from "./prices.js";
 import { PROMPT_TOKENS, readScores, scoringRequest } from "./prompt-scores.js";
