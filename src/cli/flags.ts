@@ -176,3 +176,10 @@ export function storeFlags(command: Command, { joins = true } = {}): Command {
 }
 
 export const moment = parsedBy(toMoment);
+
+/** Those of the commands that work through a file. */
+export interface JobFlags {
+  output?: string;
+  dryRun?: boolean;
+  json?: boolean;
+}

@@ -12,8 +12,11 @@ export interface Contender extends Figures {
   unanswered: number;
 }
 
-interface Facts {
+/** What the headline is drawn from. */
+export interface Facts {
+  /** The rows that every method scored. */
   rows: number;
+  /** Rows left out of every method's figures because some call failed. */
   failedRows: number;
   methods: Contender[];
   comparison: Comparison;

@@ -9,8 +9,8 @@ import type { Metrics } from "../stats/level-metrics.js";
 import { accuracy, meanMetrics, metrics } from "../stats/metrics.js";
 import { display } from "../util/json.js";
 import { at, groupBy, mean, range } from "../util/lists.js";
-import { type Comparison, compareAnswers, figuresOf, NOT_FOR_RANKS, type ShownMetrics } from "./comparison.js";
-import { type Contender, findingOf } from "./finding.js";
+import { compareAnswers, figuresOf, NOT_FOR_RANKS, type ShownMetrics } from "./comparison.js";
+import { type Contender, type Facts, findingOf } from "./finding.js";
 import { withoutNames } from "./redact.js";
 import { thresholdOf } from "./stops.js";
 
@@ -43,14 +43,9 @@ export interface MethodSummary extends Contender {
   corrections?: Correction[];
 }
 
-export interface Summary {
+export interface Summary extends Facts {
   finding: string;
-  /** The rows that every method scored. */
-  rows: number;
-  /** Rows left out of every method's figures because some call failed. */
-  failedRows: number;
   methods: MethodSummary[];
-  comparison: Comparison;
 }
 
 export interface SummaryOptions {

@@ -47,17 +47,10 @@ export async function openForLabels(path: string): Promise<Database> {
   return database;
 }
 
-function toLabel({
-  id,
-  answer,
-  reviewer,
-  time,
-}: {
-  id: string;
-  answer: string;
-  reviewer: string | null;
-  time: number;
-}) {
+/** A label as its table holds it. */
+type LabelRow = Omit<ExchangeLabel, "answer" | "time"> & { answer: string; time: number };
+
+function toLabel({ id, answer, reviewer, time }: LabelRow) {
   return { id, answer: JSON.parse(answer), reviewer, time: new Date(time).toISOString() };
 }
 

@@ -4,18 +4,15 @@ import { inputError } from "../../core/errors.js";
 import { choicePage, choiceText } from "../../report/choice.js";
 import { choose } from "../../steps/choose.js";
 import { writingTo } from "../../tables/output-file.js";
-import type { LabelledFlags } from "../flags.js";
+import type { JobFlags, LabelledFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
 import { type AskingFlags, inputFiles, otherFlags } from "../settings.js";
 import { Tally } from "../tally.js";
 import { NOTICES, plain, print, printJson, say } from "../terminal.js";
 
-interface ChooseFlags extends AskingFlags, LabelledFlags {
+interface ChooseFlags extends AskingFlags, LabelledFlags, JobFlags {
   models: string[];
   maxError: number;
-  output?: string;
-  dryRun?: boolean;
-  json?: boolean;
 }
 
 export async function run(file: string, flags: ChooseFlags): Promise<void> {

@@ -5,7 +5,7 @@ import { evaluate } from "../../jobs/evaluate.js";
 import { WEAKEST_FIELD } from "../../pool/weakest-field.js";
 import { readRows } from "../../steps/read-rows.js";
 import { writingTo } from "../../tables/output-file.js";
-import type { LabelledFlags } from "../flags.js";
+import type { JobFlags, LabelledFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
 import { type AskingFlags, inputFiles } from "../settings.js";
 import { type ReportFlags, showReport } from "../show-report.js";
@@ -14,10 +14,7 @@ import { Tally } from "../tally.js";
 import { NOTICES, say, sayWarning, sayWarnings } from "../terminal.js";
 import { list } from "../values.js";
 
-interface EvalFlags extends AskingFlags, LabelledFlags, ReportFlags {
-  output?: string;
-  dryRun?: boolean;
-}
+type EvalFlags = AskingFlags & LabelledFlags & ReportFlags & JobFlags;
 
 export async function run(file: string, flags: EvalFlags): Promise<void> {
   const settings = await openSettings(flags);

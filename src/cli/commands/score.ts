@@ -15,18 +15,14 @@ import { type ResultFormat, resultFormat } from "../../tables/result-lines.js";
 import type { Row } from "../../tables/row.js";
 import { openTableWriter, type TableWriter } from "../../tables/write-table.js";
 import { counted } from "../../util/format.js";
+import type { JobFlags } from "../flags.js";
 import { openSettings } from "../open-settings.js";
 import { type AskingFlags, inputFiles } from "../settings.js";
 import { held, readingProgress, strengthText } from "../similar.js";
 import { Tally } from "../tally.js";
 import { printJson, say, sayWarning, sayWarnings } from "../terminal.js";
 
-interface ScoreFlags extends AskingFlags, ColumnOptions {
-  output?: string;
-  dryRun?: boolean;
-  queue?: string;
-  json?: boolean;
-}
+type ScoreFlags = AskingFlags & ColumnOptions & JobFlags & { queue?: string };
 
 type Scored = AsyncIterable<RatedRow<Row>>;
 

@@ -9,7 +9,7 @@ import { type Comparison, comparisonTable } from "../../tuning/compare-replay.js
 import type { Tuned } from "../../tuning/fit-profile.js";
 import type { TunePlan } from "../../tuning/tune.js";
 import { counted, percent } from "../../util/format.js";
-import type { LabelledFlags } from "../flags.js";
+import type { JobFlags, LabelledFlags } from "../flags.js";
 import { modelsFor, namedModels } from "../open-settings.js";
 import { type AskingFlags, inputFiles, otherFlags, readSettings } from "../settings.js";
 import { strengthText } from "../similar.js";
@@ -18,9 +18,7 @@ import { costText, Tally } from "../tally.js";
 import { NOTICES, plain, print, printJson, say, sayWarning, sayWarnings } from "../terminal.js";
 import { list } from "../values.js";
 
-type TuneFlags = AskingFlags &
-  LabelledFlags &
-  Pick<TuneFileOptions, "maxError" | "join" | "replayed"> & { output?: string; dryRun?: boolean; json?: boolean };
+type TuneFlags = AskingFlags & LabelledFlags & Pick<TuneFileOptions, "maxError" | "join" | "replayed"> & JobFlags;
 
 /** The other warnings are about single rows, and are shown as those are asked. */
 const ABOUT_THE_BOUND =

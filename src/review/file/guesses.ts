@@ -1,13 +1,11 @@
 import { counted, someOf } from "../../util/format.js";
 import type { Form } from "../source.js";
+import type { Columns } from "./scores.js";
 
-export interface TakenColumns {
+interface TakenColumns extends Columns {
   question: string[];
   shown: string[];
   hidden: string[];
-  answerColumn?: string;
-  confidenceColumn?: string;
-  scoreColumn?: string;
 }
 
 const KINDS = {

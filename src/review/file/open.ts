@@ -30,7 +30,6 @@ import { scoreIn, withScores } from "./scores.js";
 import { writeReviewed } from "./write.js";
 
 export interface FileOptions extends ColumnOptions {
-  confidenceColumn?: string;
   /** What the user said of the answers. It comes before what the rows' traces say. */
   known?: Known;
   hasGoal: boolean;
