@@ -1,9 +1,8 @@
 import type { Exchange, Part, Turn } from "../core/conversation.js";
 import { isObject, type JsonObject, type JsonSchema } from "../util/json.js";
 import { type SdkPart, sdkReply } from "./ai-sdk.js";
-import { carryingOptions } from "./ai-sdk-options.js";
 import { familyOf } from "./ai-sdk-request.js";
-import { checkThread, heldByProvider } from "./carried-fields.js";
+import { carryingOptions, checkThread, heldByProvider } from "./carried-fields.js";
 import { callPart, earlierCall, filePart, otherTool, textPart, toolOf, unreadPart } from "./request-parts.js";
 import { inCallOrder, resultParts } from "./tool-results.js";
 import { finishOf } from "./whole-reply.js";

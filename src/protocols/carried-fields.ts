@@ -7,8 +7,7 @@ import type { JsonObject } from "../util/json.js";
 const words = (text: string) => new Set(text.split(/\s+/));
 
 /** For privacy, routing and billing. They can't change the reply. */
-export const HANDLING =
-  words(`store storage_routing access_programs service_tier safety_identifier user metadata moderation
+const HANDLING = words(`store storage_routing access_programs service_tier safety_identifier user metadata moderation
   prompt_cache_key prompt_cache_retention cache_salt provider inference_geo speed billing_policy`);
 /** The same, of Azure, of gateways and of servers that one runs oneself. */
 const BOOKKEEPING = words(`user_security_context priority session_id trace litellm_metadata litellm_session_id no-log
@@ -49,9 +48,9 @@ export function checkThread(thread: unknown): void {
   if (thread && Object(thread).type !== "create") throw heldByProvider("thread");
 }
 
-export type Kind = "handling" | "setting" | "with tools" | "source" | "unknown" | "own";
+type Kind = "handling" | "setting" | "with tools" | "source" | "unknown" | "own";
 
-export function holdsSources(name: string, value: unknown): boolean {
+function holdsSources(name: string, value: unknown): boolean {
   // Gemini's own fields are nested in this one.
   const names = /^extra_?body$/i.test(name) ? JSON.stringify(value).match(/"\w+":/g) : [name];
   return Boolean(names?.some((one) => SOURCES.test(one)));
@@ -85,5 +84,42 @@ export function carrying(request: object, kindOf = wireKind): Required<Pick<Exch
       handling: pick("handling"),
       answer: pick("setting", "unknown", hasTools && "with tools", !isAside && "source"),
     }),
+  };
+}
+
+/** Options that have the provider run a tool or store a turn, and those that a variant sets for itself. */
+const NEVER =
+  /search|ground|retrieval|mcp|plugin|container|^(?:allowed|max)Tool|logprobs|logit|prediction|^(?:include|instructions|background|cacheControl|promptCacheOptions|maxCompletionTokens|strictJsonSchema|thread|resumption)$/i;
+
+/** Each provider names its options its own way, so one that is not known to bring sources counts as a setting of the model. */
+function sdkKind(name: string, value: unknown): Kind {
+  if (NEVER.test(name)) return "own";
+  const onWire = name.replace(/[A-Z]/g, "_$&").toLowerCase();
+  if (/^(?:parallel_tool_calls|disable_parallel_tool_use)$/.test(onWire)) return "with tools";
+  if (name === "previousResponseId") return "source";
+  if (HANDLING.has(onWire)) return "handling";
+  return holdsSources(name, value) ? "unknown" : "setting";
+}
+
+/** What variants take over of a call's `providerOptions`, and of version 7's `reasoning`. */
+export function carryingOptions(
+  providerOptions: Record<string, JsonObject>,
+  reasoning = "provider-default",
+): Pick<Exchange, "carried" | "onlyForItsModel"> {
+  const each = Object.entries(providerOptions).map(([provider, own]) => ({
+    provider,
+    ...carrying(own ?? {}, sdkKind),
+  }));
+  const level = reasoning === "provider-default" ? [] : [["reasoning", reasoning]];
+  return {
+    onlyForItsModel: each.flatMap(({ onlyForItsModel }) => onlyForItsModel),
+    carried(call) {
+      const half = (name: "answer" | "handling", more: unknown[][] = []) => {
+        const all = [...each.map(({ provider, carried }) => [provider, carried(call)?.[name]]), ...more];
+        const found = all.filter(([, fields]) => fields);
+        return found.length > 0 ? Object.fromEntries(found) : undefined;
+      };
+      return { answer: half("answer", level), handling: half("handling") };
+    },
   };
 }

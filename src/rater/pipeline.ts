@@ -2,13 +2,14 @@ import { answerType } from "../answers/table.js";
 import type { Session } from "../calls/session.js";
 import { countedPart } from "../compare/counted.js";
 import { judgingModel } from "../compare/meaning.js";
-import { advice, option } from "../core/errors.js";
+import { advice, inputError, option } from "../core/errors.js";
 import type { PoolPlan } from "../core/plan.js";
 import type { Question } from "../core/question.js";
 import type { Evidence, Findings, Result } from "../core/result.js";
+import { UNASKED } from "../core/result.js";
 import { poolBaseline } from "../pool/baselines.js";
 import { poolClaims } from "../pool/claims.js";
-import { answersOf, breakTie, poolAsPlanned, type Score, sameAnswer } from "../pool/mean.js";
+import { answersOf, breakTie, pool, poolAsPlanned, type Score, sameAnswer } from "../pool/mean.js";
 import { checkSourced } from "../pool/sources.js";
 import { nextRound } from "../pool/stopping.js";
 import { answersToWrite } from "../read/long-answers.js";
@@ -18,7 +19,6 @@ import { select } from "../select/select.js";
 import type { Json } from "../util/json.js";
 import { mean } from "../util/lists.js";
 import { makeVariants } from "../vary/variants.js";
-import { asGiven } from "./as-given.js";
 import type { Prepared } from "./prepare.js";
 
 /** Select, vary, read and pool: the raw score of one question. */
@@ -106,4 +106,31 @@ function warnOfProblems(evidence: Evidence[], session: Session): void {
     const cause = `The replies came from more than one model (${servedBy.join(", ")}).`;
     session.warn("mixed-models", `${cause} If some were cached, clear the cache.`);
   }
+}
+
+/** With no model, a row's own answer and confidence are all that there is. Without a confidence, it starts at one half. */
+function asGiven({ input, method, plan, session }: Prepared): Result {
+  const { given } = plan.pool;
+  if (given === undefined) {
+    const where = advice("Give it as `answer`", "Give it with --answer or --answer-column");
+    throw inputError(`With no ${option("model")}, each row needs its own answer. ${where}.`);
+  }
+  const { confidence = 0.5 } = input;
+  if (confidence === null) session.warn("blank-confidence", "Its confidence is empty, so it counts as 0.");
+  else if (!(typeof confidence === "number" && confidence >= 0 && confidence <= 1))
+    throw inputError("Its confidence is not a number from 0 to 1, or a percentage with its % sign.");
+  const { usage, warnings } = session.ledger;
+  return {
+    ...pool([], given),
+    confidence: confidence ?? 0,
+    scale: input.confidence === undefined ? "rank" : "raw",
+    unanswered: 0,
+    stoppedEarly: false,
+    evidence: [],
+    steps: [],
+    method: { ...method, n: 1 },
+    model: { id: UNASKED, servedBy: [] },
+    usage,
+    warnings,
+  };
 }

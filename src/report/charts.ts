@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
 import type { Bin } from "../stats/level-metrics.js";
-import { Markup } from "./html.js";
+import { Markup } from "./layout.js";
 import type { MethodView } from "./views.js";
 
 /** Colours are the page's variables, so that the charts follow dark mode. */

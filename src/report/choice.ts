@@ -1,8 +1,7 @@
 import type { Choice as Found, RankedSetup } from "../choose/rank-setups.js";
 import { counted, dollars, percent } from "../util/format.js";
 import { uniqueBy } from "../util/lists.js";
-import { html } from "./html.js";
-import { gridTable, partOf, wholePage } from "./layout.js";
+import { gridTable, html, partOf, wholePage } from "./layout.js";
 import { alignedText } from "./tables.js";
 
 /** Each set-up has the flags that use it. */

@@ -3,8 +3,7 @@ import type { GradedAnswer } from "../records/run.js";
 import { clip, counted, percent } from "../util/format.js";
 import { maxBy } from "../util/lists.js";
 import { rounded } from "./finding.js";
-import { html, type Markup } from "./html.js";
-import { partOf, withCommas } from "./layout.js";
+import { html, type Markup, partOf, withCommas } from "./layout.js";
 import type { Entry, MethodView } from "./views.js";
 
 const MOST_ITEMS = 16;

@@ -1,7 +1,6 @@
 import { counted } from "../util/format.js";
 import { at } from "../util/lists.js";
-import { html, type Markup } from "./html.js";
-import { withCommas } from "./layout.js";
+import { html, type Markup, withCommas } from "./layout.js";
 import { type Stops, type Tally, thresholdText } from "./stops.js";
 import type { MethodView } from "./views.js";
 

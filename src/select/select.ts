@@ -8,8 +8,7 @@ import { runPass, runStep } from "../read/readers.js";
 import type { Selected } from "../read/round.js";
 import { display } from "../util/json.js";
 import { makeVariants } from "../vary/variants.js";
-import { contrast, listCandidates, listingVariant } from "./candidates.js";
-import { shortlist } from "./shortlist.js";
+import { contrast, listCandidates, listingVariant, shortlist } from "./candidates.js";
 /** The select stage: it settles which answers the variants will choose among. */
 export async function select(question: Question, plan: SelectPlan, session: Session): Promise<Selected> {
   const { given, propose } = plan;
