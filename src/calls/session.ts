@@ -1,10 +1,11 @@
 import { ENTAILMENT_LABELS, type Entailment, type Pair } from "../core/entailment.js";
 import { failedCall, HowsureError, inputError, messageOf, option, unsupported } from "../core/errors.js";
 import { chargeFor, type Ending, type Meter, type Try } from "../core/meter.js";
-import type { Pricing, Purpose } from "../core/model.js";
 import {
   type GenerateRequest,
   type Model,
+  type Pricing,
+  type Purpose,
   type Receipt,
   type Reply,
   type ScoreRequest,

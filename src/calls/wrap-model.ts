@@ -1,7 +1,7 @@
-import type { Message } from "../core/model.js";
 import {
   type CallOptions,
   type GenerateRequest,
+  type Message,
   type Model,
   type Receipt,
   type ScoreRequest,

@@ -175,7 +175,7 @@ export function storeFlags(command: Command, { joins = true } = {}): Command {
     : command;
 }
 
-export const moment = parsedBy(toMoment);
+const moment = parsedBy(toMoment);
 
 /** Those of the commands that work through a file. */
 export interface JobFlags {

@@ -1,8 +1,7 @@
 import { inputError, naming, option, quote } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import { labelKey, tidyLabel } from "../core/labels.js";
-import type { Json } from "../util/json.js";
-import { cellOf } from "../util/json.js";
+import { cellOf, type Json } from "../util/json.js";
 import { groupBy, maxBy } from "../util/lists.js";
 import { HASH, labelsIn, listedLabels, refuseMissing, severalLabels } from "./label-cells.js";
 

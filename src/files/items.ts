@@ -1,7 +1,6 @@
 import { inputError, messageOf, option } from "../core/errors.js";
 import { isSheetError } from "../core/labels.js";
-import type { ChoiceInput } from "../core/question-input.js";
-import { labelsOf } from "../core/question-input.js";
+import { type ChoiceInput, labelsOf } from "../core/question-input.js";
 import { bytesType } from "../tables/cells.js";
 import {
   choiceColumns,

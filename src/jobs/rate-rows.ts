@@ -1,7 +1,6 @@
 import type { QuestionInput } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
-import type { RaterOptions } from "../rater/options.js";
-import { withBudget } from "../rater/options.js";
+import { type RaterOptions, withBudget } from "../rater/options.js";
 import { createRater, type Rater } from "../rater/rater.js";
 import type { Rated } from "../records/record.js";
 import { eachRow, type RowOptions } from "./each-row.js";

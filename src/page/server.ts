@@ -18,8 +18,7 @@ import type { Addresses, Seat } from "../review/store/format.js";
 import { settledOrLate } from "../util/async.js";
 import { seatsFor } from "./addresses.js";
 import { THEME } from "./theme.js";
-import type { Action, Decision, View } from "./view.js";
-import { actionSchema } from "./view.js";
+import { type Action, actionSchema, type Decision, type View } from "./view.js";
 
 /** All that the page is served from. `reviewer` is the name of whoever asks, and is absent for a person alone. */
 export interface Desk {

@@ -1,6 +1,5 @@
 import { type Attachment, type Tool, WHOLE_LIMIT } from "../core/model.js";
-import type { JsonObject } from "../util/json.js";
-import { isObject, type Json, type JsonSchema } from "../util/json.js";
+import { isObject, type Json, type JsonObject, type JsonSchema } from "../util/json.js";
 import { mapValues } from "../util/lists.js";
 import {
   ANTHROPIC_MARK,

@@ -5,8 +5,7 @@ import type { ChoiceInput, StandardSchema } from "../core/question-input.js";
 import type { Result } from "../core/result.js";
 import { evidenceOf } from "../read/round.js";
 import { firstVariants } from "../select/select.js";
-import type { AskOptions, RaterOptions } from "./options.js";
-import { withBudget } from "./options.js";
+import { type AskOptions, type RaterOptions, withBudget } from "./options.js";
 import { createRater } from "./rater.js";
 
 /** A given answer comes back as it was written, so the question alone doesn't fix its type. */

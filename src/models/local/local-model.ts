@@ -3,8 +3,7 @@ import type { GenerateRequest, Model } from "../../core/model.js";
 import { abortable, createSerialQueue } from "../../util/async.js";
 import { at } from "../../util/lists.js";
 import { Engine, type EngineOptions, startRuntime } from "./engine.js";
-import type { ModelProgress } from "./prepare.js";
-import { defaultModelsDir, failedToLoad } from "./prepare.js";
+import { defaultModelsDir, failedToLoad, type ModelProgress } from "./prepare.js";
 import { DEFAULT_MODEL, findSource, fingerprintFiles } from "./source.js";
 
 export interface LocalModelOptions extends EngineOptions {

@@ -1,6 +1,12 @@
 import { inputError, option } from "../../core/errors.js";
-import type { GenerateRequest, Reply, TokenUsage, Warning } from "../../core/model.js";
-import { DEFAULT_TIMEOUT_MS, isBlank } from "../../core/model.js";
+import {
+  DEFAULT_TIMEOUT_MS,
+  type GenerateRequest,
+  isBlank,
+  type Reply,
+  type TokenUsage,
+  type Warning,
+} from "../../core/model.js";
 import type { Call } from "../../protocols/call.js";
 import { tokenUsage } from "../../protocols/whole-reply.js";
 import { abortable, settledOrLate } from "../../util/async.js";

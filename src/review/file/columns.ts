@@ -7,8 +7,7 @@ import { FINAL_ANSWER, type Reviewed } from "../../records/label.js";
 import { findColumn } from "../../tables/columns.js";
 import type { Table } from "../../tables/table.js";
 import { counted } from "../../util/format.js";
-import type { Json } from "../../util/json.js";
-import { cellText } from "../../util/json.js";
+import { cellText, type Json } from "../../util/json.js";
 import { at, groupBy, range, sum } from "../../util/lists.js";
 
 /** A table's cells by column. */

@@ -1,7 +1,6 @@
 import { toConfidence } from "../../files/scored.js";
 import { findColumn } from "../../tables/columns.js";
-import type { Json } from "../../util/json.js";
-import { cellText } from "../../util/json.js";
+import { cellText, type Json } from "../../util/json.js";
 import type { Cells } from "./columns.js";
 
 /** A percentage, a share with a comma, or any other number. */
