@@ -16,8 +16,9 @@ export function isScored(table: Table): boolean {
   return [CONFIDENCE, [...CORRECT, ANSWERED_BY]].every((names) => findColumn(table, undefined, names) !== undefined);
 }
 
+/** A review's output may have no confidences, and still shows what was corrected. */
 export function openScored(input: Input | string, options: TableOptions): Promise<Table> {
-  return openTable(input, CONFIDENCE, options);
+  return openTable(input, [...CONFIDENCE, ANSWERED_BY], options);
 }
 
 /** A table with `confidence` and `correct`, from any tool, as a run with one method. */
