@@ -3,6 +3,7 @@
 import { review } from "../src/node.js";
 import { mean, range } from "../src/util/lists.js";
 import { randomInt, seededRandom } from "../src/util/random.js";
+import { isWanted } from "./review-support.js";
 import { rounded } from "./support.js";
 
 const [ROWS, RUNS, LABELS] = [500, Number(process.env.SEEDS ?? 1000), ["a", "b", "c"]];
@@ -55,7 +56,7 @@ function rowsOf({ error = 0.2, confidence, texts = ROWS, skips = 0, words }: Cas
 export async function run(): Promise<object[]> {
   const table = [];
   for (const [name, one] of Object.entries(CASES)) {
-    if (!new RegExp(process.env.FILES ?? "").test(name)) continue;
+    if (!isWanted(name)) continue;
     const rows = rowsOf(one);
     const swapped = rowsOf(one, 1).map(({ question, gold = "" }) => ({
       question,

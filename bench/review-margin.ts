@@ -6,7 +6,7 @@ import { idsOf, jobOf } from "../src/review/source.js";
 import { plannerFor, targetsFor } from "../src/review/targets/table.js";
 import { at, mean, range } from "../src/util/lists.js";
 import { seededRandom } from "../src/util/random.js";
-import { askPeers, recorded } from "./review-recall.js";
+import { askPeers, HAS_PEERS, recorded } from "./review-support.js";
 import { rounded } from "./support.js";
 
 const RUNS = Number(process.env.RUNS ?? 1000);
@@ -63,8 +63,8 @@ export async function run(folder: string): Promise<object[]> {
     const own = await estimates(judge, "correct", margin);
     results[`judge-triviaqa, ${100 * margin}%`] = own;
     const [answers, golds] = (["answer", "gold"] as const).map((key) => judge.map((row) => +(row[key] === "correct")));
-    if (!process.env.NO_PEERS)
-      results[`the same width by ppi_py, ${100 * margin}%`] = askPeers("margin", {
+    if (HAS_PEERS)
+      results[`the same width by ppi_py, ${100 * margin}%`] = askPeers(["review_peers.py", "margin"], {
         answers,
         golds,
         width: own.width,

@@ -1,33 +1,10 @@
 // How much must be read to find 90% of a rare class, beside two peers. The data sets' own labels are the reviewer.
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { type ReviewRow, review } from "../src/node.js";
+import { review } from "../src/node.js";
+import { useEmbedder } from "../src/similar/embedder.js";
 import { mean, range, standardError } from "../src/util/lists.js";
 import { seededRandom } from "../src/util/random.js";
+import { askPeers, cachedEmbedder, HAS_PEERS, isWanted, type Labelled, recorded } from "./review-support.js";
 import { rounded } from "./support.js";
-
-type Labelled = ReviewRow & { gold: string; system?: string; answers?: Record<string, { answer: string | null }> };
-
-export function recorded(folder: string, name: string): Labelled[] {
-  const lines = readFileSync(join(folder, "recorded", "sorted", `${name}.jsonl`), "utf8").trim();
-  return lines.split("\n").map((line) => {
-    const { text, ...row } = JSON.parse(line);
-    return { question: text, ...row };
-  });
-}
-
-/** It needs a `python3` that has buscarpy, bargain, ppi-python and scikit-learn. */
-export function askPeers<T>(task: string, input: object): T {
-  const script = fileURLToPath(new URL("review_peers.py", import.meta.url));
-  const { stdout, status } = spawnSync("python3", [script, task], {
-    input: JSON.stringify(input),
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  if (status !== 0) throw new Error("The peers did not run. Install buscarpy, bargain, ppi-python and scikit-learn.");
-  return JSON.parse(String(stdout).trim().split("\n").at(-1) ?? "");
-}
 
 const SEEDS = Number(process.env.SEEDS ?? 20);
 const FILES = { "screen-depression": "include", "screen-bicarbonate": "include", "sms-spam": "spam" };
@@ -42,13 +19,16 @@ type Run = Awaited<ReturnType<typeof find>>;
 
 export async function run(folder: string): Promise<object[]> {
   const table = [];
+  useEmbedder(await cachedEmbedder());
   for (const [file, label] of Object.entries(FILES)) {
+    if (!isWanted(file)) continue;
     const rows = recorded(folder, file);
     const runs: Record<string, Run[]> = { howsure: [] };
     for (const seed of range(SEEDS)) runs.howsure?.push(await find(rows, label, seed));
     const scores = rows.map((row) => row.score ?? +(row.answer === label));
     const [texts, members] = [rows.map(({ question }) => question), rows.map(({ gold }) => +(gold === label))];
-    if (!process.env.NO_PEERS) Object.assign(runs, askPeers("recall", { texts, scores, members, seeds: SEEDS }));
+    if (HAS_PEERS)
+      Object.assign(runs, askPeers(["review_peers.py", "recall"], { texts, scores, members, seeds: SEEDS }));
     for (const [method, own] of Object.entries(runs))
       table.push({
         file,

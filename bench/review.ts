@@ -1,24 +1,14 @@
 // The share of rows that nobody reads, on real models' recorded answers, with the data sets' own labels as the reviewer.
-// SEEDS sets the number of runs, FILES is a pattern for the rows of the table, and PEERS=0 leaves BARGAIN out.
-import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { installRuntime } from "../src/cli/install-runtime.js";
-import { defaultCacheDir } from "../src/models/cache/cache-dir.js";
-import { openCache } from "../src/models/cache/store.js";
-import { withCachedVectors } from "../src/models/embedding/cached.js";
-import { embeddingModel } from "../src/models/embedding/model.js";
-import { type ReviewRow, review } from "../src/node.js";
+import { review } from "../src/node.js";
 import { embeddingsOf } from "../src/review/embeddings.js";
 import { useEmbedder } from "../src/similar/embedder.js";
 import { groupBy, maxBy, mean, range, standardError } from "../src/util/lists.js";
 import { seededRandom, shuffled } from "../src/util/random.js";
-import { recorded } from "./review-recall.js";
+import { askPeers, cachedEmbedder, HAS_PEERS, isWanted, type Labelled, recorded } from "./review-support.js";
 import { readRecording } from "./strong/recordings.js";
 import { rounded, scratch } from "./support.js";
-
-type Labelled = ReviewRow & { gold: string };
 
 interface Case {
   rows: Labelled[];
@@ -82,19 +72,15 @@ async function reviewed({ rows, before }: Case, seed: number) {
   return { unread: 1 - done.read / done.total, error: mean(done.rows.map(({ answer, gold }) => +(answer !== gold))) };
 }
 
-/** Its unread shares with the best of several rankings. It needs a `python3` that has bargain and scikit-learn. */
+/** Its unread shares with the best of several rankings. */
 async function bargain(rows: Labelled[], seeds: number): Promise<[ranking: string, unread: number[]] | undefined> {
   const embeddings = await embeddingsOf(rows.map(({ question }) => question));
   const size = embeddings?.find(Boolean)?.length ?? 0;
   const [vectors, path] = [new Float32Array(rows.length * size), scratch("vectors")];
   for (const [row, one] of embeddings?.entries() ?? []) vectors.set(one ?? [], row * size);
   writeFileSync(path, vectors);
-  const { stdout, status } = spawnSync("python3", [fileURLToPath(new URL("review_bargain.py", import.meta.url))], {
-    input: JSON.stringify({ rows, path, seeds }),
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  if (status !== 0) throw new Error("BARGAIN did not run. Install bargain and scikit-learn, or set PEERS=0.");
-  return maxBy(Object.entries<number[]>(JSON.parse(String(stdout))), ([, unread]) => mean(unread));
+  const unread = askPeers<Record<string, number[]>>(["review_bargain.py"], { rows, path, seeds });
+  return maxBy(Object.entries(unread), ([, shares]) => mean(shares));
 }
 
 /** With its standard error. */
@@ -104,17 +90,16 @@ function percent(shares: number[]): string {
 }
 
 export async function run(folder: string): Promise<object[]> {
-  const cache = await openCache(join(defaultCacheDir(), "bench"));
-  const embedder = withCachedVectors(embeddingModel({ installRuntime }), cache);
+  const embedder = await cachedEmbedder();
   const table = [];
   for (const [file, make] of Object.entries(casesIn(folder))) {
-    if (!new RegExp(process.env.FILES ?? "").test(file)) continue;
+    if (!isWanted(file)) continue;
     const one = make();
     const seeds = Number(process.env.SEEDS ?? (one.rows.length > 2500 ? 10 : 30));
     useEmbedder(one.ngramsAlone ? { id: "none", embed: async () => undefined } : embedder);
     const runs = [];
     for (const seed of range(seeds)) runs.push(await reviewed(one, seed));
-    const peer = process.env.PEERS === "0" || one.before ? undefined : await bargain(one.rows, seeds);
+    const peer = HAS_PEERS && !one.before ? await bargain(one.rows, seeds) : undefined;
     table.push({
       file,
       rows: one.rows.length,

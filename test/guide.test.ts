@@ -1,5 +1,4 @@
 // The guides' commands, run as they are written. A scripted model and a careful reviewer stand in for the real ones.
-import { spawnSync } from "node:child_process";
 import { chmodSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import OpenAI from "openai";
@@ -117,30 +116,28 @@ test("the commands of docs/service.md go from traffic to a certificate, and brin
   const answerOf = ({ question }) => rightReply(question).text;
 
   const first = await openProxy(record, upstream, cwd);
-  await each(1, 70, first.sort);
+  await each(1, 130, first.sort);
   const inbox = await open(labelAll, { cwd });
-  await labelUntil(inbox.address, answerOf, ({ labelled }) => labelled === 70);
+  await labelUntil(inbox.address, answerOf, ({ labelled }) => labelled === 130);
   expect((await cli(tune, { cwd })).stdout).toContain("80% of answers pass, and with 90% certainty at most 5%");
   await Promise.all([first.stop(), inbox.stop()]);
 
   const proxy = await openProxy(certified, upstream, cwd);
   const { address } = await open(labelSome, { cwd });
-  const held = await proxy.sort(105);
+  const held = await proxy.sort(205);
   expect(held).toMatchObject({ decision: "review", certified: true });
   const label = () => fetch(`${proxy.baseURL}/labels/${held.id}`);
   expect((await label()).status).toBe(404);
   await labelUntil(address, answerOf, ({ labelled }) => labelled === 1);
   expect(await (await label()).json()).toMatchObject({ id: held.id, answer: "shipping" });
-  expect(await proxy.sort(101)).toMatchObject({ decision: "accept", certified: true });
+  expect(await proxy.sort(201)).toMatchObject({ decision: "accept", certified: true });
   const audited = await cli(audit, { cwd });
   expect(audited.stdout + audited.stderr).toContain("undecided");
 });
 
-const hasOpenai = () =>
-  spawnSync("python3", ["-c", "import importlib.util; assert importlib.util.find_spec('openai')"]).status === 0;
-
-test.skipIf(!hasOpenai())("the service guide's recipe gets a confidence through Python's client", async () => {
-  const upstream = await serve((body) => completion(byWeights(promptOf(body), { billing: 3, shipping: 1 }), body));
+test.skipIf(!hasPandas())("the service guide's recipe gets a confidence through Python's client", async () => {
+  const variant = (body) => byWeights(promptOf(body), { billing: 3, shipping: 1 });
+  const upstream = await serve((body) => completion(body.logprobs ? variant(body) : "billing", body));
   const { baseURL } = await openProxy(stepsIn("service")[0].words, upstream, scratch());
   const recipe = recipeIn("service").replace("http://127.0.0.1:8787/v1", baseURL);
   const { status, stdout, stderr } = await start("python3", ["-c", recipe]).done;

@@ -27,7 +27,7 @@ test.each(PAGES)("each row of a table in %s has as many cells as its header", (p
 
 const { commands } = createProgram();
 const flagsOf = ({ options }) => options.flatMap(({ long, short }) => [long, short]);
-const flagsIn = (text) => text.match(/(?<![\w-])--[a-z][a-z-]*/g) ?? [];
+const flagsIn = (text) => text.match(/(?<![\w-])--[a-z][a-z-]*(?![a-z>-])/g) ?? [];
 
 test.each(PAGES)("each command in %s has the flags that it is given", (page) => {
   const lines = textOf(page).matchAll(/(?:^ {4}|^|npx |`)howsure ([a-z]+) ((?:[^`\n]*\\\n)*[^`\n]*)/gm);

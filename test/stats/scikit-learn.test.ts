@@ -2,8 +2,9 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { calibrate, metrics } from "../../src/index.js";
 import { fitIsotonic, fitPlatt } from "../../src/stats/calibrate.js";
+import { fitChoice } from "../../src/stats/choice.js";
 import { toLevels } from "../../src/stats/levels.js";
-import { fitLogistic, logit } from "../../src/stats/logistic.js";
+import { logit } from "../../src/stats/logistic.js";
 import { seededRandom } from "../../src/util/random.js";
 import { hasPandas, start } from "../support/programs.js";
 
@@ -69,12 +70,12 @@ describe.skipIf(!hasPandas())("scikit-learn", () => {
         2,
       ),
     );
-    const inputs = rows.map((row) => [row.logit, row.confidence]);
-    const { weights } = fitLogistic(
-      inputs,
-      rows.map(({ correct }) => correct),
-      { penalty: [2, 2], start: [0, 0] },
-    );
-    expect(weights).toEqual(near(logistic, 3));
+    const examples = rows.map((row) => ({
+      signals: [0, 0, 0, row.logit, row.confidence, 1],
+      chosen: +row.correct,
+      weight: 1,
+    }));
+    const priors = [2, 2, 0.05].map((penalty) => ({ penalty, start: 0 }));
+    expect([...fitChoice(examples, priors)].slice(0, 2)).toEqual(near(logistic, 3));
   });
 });

@@ -15,7 +15,7 @@ export function findProgram(name) {
     .find(existsSync);
 }
 
-export const PYTHON_LIBRARIES = ["pandas", "pyarrow", "polars", "duckdb", "openpyxl", "lxml", "sklearn"];
+export const PYTHON_LIBRARIES = ["pandas", "pyarrow", "polars", "duckdb", "openpyxl", "lxml", "sklearn", "openai"];
 
 /** Whether Python has pandas and the other libraries. They are only looked for, since importing them takes seconds. */
 export const hasPandas = () =>
