@@ -73,7 +73,7 @@ export function toVerdict(text: string, place: string): boolean | undefined {
 
 /** From 0 to 1, a comma can only be a decimal mark. */
 export function toConfidence(text: string): number {
-  const [, digits, percent] = /^(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(%?)$/i.exec(text) ?? [];
+  const [, digits, percent] = /^(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(%?)$/i.exec(text.normalize("NFKC")) ?? [];
   const value = Number(digits?.replace(",", "."));
   return percent ? Number((value / 100).toPrecision(15)) : value;
 }

@@ -41,6 +41,7 @@ export function csvRows(name: string, text: () => AsyncIterable<string>, start: 
   return {
     columns,
     types,
+    isGrid: true,
     async *rows() {
       let number = 0;
       try {

@@ -35,8 +35,10 @@ export function findHeader(head: string[][], wanted: string[]): Header | undefin
       below.length > 1 &&
       below.every((width) => width > 1) &&
       rows.slice(index + 1).some((row) => row.cells.some((cell) => keys.has(columnKey(cell))));
-    // A data row that happens to hold "question" has rows as wide as itself right above it.
-    const followsTitle = widths[index - 1] === 0 || widths.slice(0, index).every((width) => width < cells.length);
+    // A data row that happens to hold "question" has rows as full as itself right above it.
+    const isNarrower = (row: (typeof rows)[number]) =>
+      widths[row.index] === 0 || row.cells.filter((cell) => !isBlank(cell)).length < cells.length;
+    const followsTitle = widths[index - 1] === 0 || rows.slice(0, index).every(isNarrower);
     return followsTitle && !isTitleItself;
   });
   if (header) return { columns: distinctNames(header.cells), skip: header.index + 1, score: header.cells.length };

@@ -33,6 +33,8 @@ export interface Written {
 export interface Rows {
   /** Known in advance for a table with a header. */
   columns?: string[];
+  /** People lay out a CSV file or a sheet, and may add rows that are no data. */
+  isGrid?: boolean;
   /** How the file stores its columns, where it says. It is complete once the rows have been read through. */
   types?: Map<string, ColumnType>;
   /** The Parquet file that the rows come from. */

@@ -6,6 +6,7 @@ import { isObject, tryParseJson } from "../util/json.js";
 import { csvRows } from "./csv.js";
 import { type Input, joinChunks, notText, openInput, textOf } from "./input.js";
 import { jsonLineRows, jsonRows } from "./json-rows.js";
+import { marginFinder } from "./margins.js";
 import type { Rows } from "./row.js";
 
 export interface TableOptions extends Selection {
@@ -35,17 +36,31 @@ export async function openTable(source: string | Input, wanted: string[], option
   const columns = new Set(table.columns);
   let count = 0;
   const short: string[] = [];
-  for await (const { values, place, isShort } of table.rows()) {
+  const finder = marginFinder();
+  for await (const row of table.rows()) {
     count++;
-    if (isShort) short.push(place);
-    if (!table.columns) for (const key of Object.keys(values)) columns.add(key);
+    if (row.isShort) short.push(row.place);
+    if (!table.columns) for (const key of Object.keys(row.values)) columns.add(key);
+    if (table.isGrid) finder.add(row);
+  }
+  const margins = finder.found();
+  for (const { place, holds } of margins)
+    options.onNotice?.(`${input.name}, ${place} holds ${holds}, and is left out.`);
+  async function* rows() {
+    for await (const row of table.rows()) if (!margins.some(({ place }) => place === row.place)) yield row;
   }
   if (short.length > 0)
     options.onNotice?.(
       `${input.name} has fewer cells than its header in ${someOf(short)}. The missing ones were taken as empty.`,
     );
   if (count === 0) throw inputError(`${input.name} has no rows.`);
-  return { ...table, name: input.name, columns: [...columns], count };
+  return {
+    ...table,
+    name: input.name,
+    columns: [...columns],
+    count: count - margins.length,
+    ...(margins[0] && { rows }),
+  };
 }
 
 async function rowsOf(input: Input, wanted: string[], options: TableOptions): Promise<Rows> {

@@ -52,6 +52,7 @@ export async function xlsxRows(
   return {
     columns: header.columns,
     types: new Map(types),
+    isGrid: true,
     // A picture above the header is a logo. Which row any other belongs to can't be told: it may lie across two.
     unread: lastPicture >= Math.max(2, header.skip) ? `a picture or an embedded file in row ${lastPicture}` : undefined,
     rows: () => rows,

@@ -6,6 +6,7 @@ import writeXlsx from "write-excel-file/node";
 import { readLabels } from "../../src/files/labels.js";
 import { checkRows } from "../../src/jobs/run-labelled.js";
 import { readLabelled } from "../../src/node.js";
+import { openTable } from "../../src/tables/table.js";
 import { hasShared, shared, write } from "../support/files.js";
 
 const GRID = [
@@ -41,6 +42,7 @@ describe("a file as people save it reads like the clean one", () => {
         ["", "", "", ""],
       ]),
     ],
+    ["a row of headings above the header", csv({}, [["Asked", "Choices", "", "Key"], ...GRID])],
     ["a Markdown fence", `\`\`\`csv\n${csv()}\`\`\`\n`],
     ["no header", csv({}, GRID.slice(1))],
     ["JSON", JSON.stringify(records, null, 2)],
@@ -86,6 +88,17 @@ describe("a file as people save it reads like the clean one", () => {
       { seed: 1, numRuns: 100 },
     );
   });
+});
+
+test.each([
+  ["units and totals", ",,%", "Total,,180", ["a", "b", "c"]],
+  ["totals in every column", "d,0,10", "Sum:,2,190", ["d", "a", "b", "c"]],
+  ["a text that is the word", "d,0,n/a", "Total,1,70", ["d", "a", "b", "c", "Total"]],
+])("only the rows of data are read: %s", async (_, first, last, texts) => {
+  const path = write("data.csv", ["text,correct,confidence", first, "a,1,50", "b,0,60", "c,1,70", last].join("\n"));
+  const [table, read] = [await openTable(path, ["text"]), []];
+  for await (const { values } of table.rows()) read.push(values.text);
+  expect([read, table.count]).toEqual([texts, texts.length]);
 });
 
 describe("keys", () => {

@@ -25,7 +25,7 @@ test("labels are read as meant, and a missing one is no answer", async () => {
   expect(answersOf(source)).toEqual(["Yes", "Yes", "no", null, "Yes", "no"]);
   expect(source.items.map(({ confidence }) => confidence)).toEqual([0.85, 1, undefined, 0.07, 0, 0.01]);
   const withTotal = await open(csv("text,answer,confidence", "a,x,0.8", "b,x,0.9", "Total,,1.7"));
-  expect(withTotal.items.map(({ confidence }) => confidence)).toEqual([0.8, 0.9, undefined]);
+  expect(withTotal.items.map(({ confidence }) => confidence)).toEqual([0.8, 0.9]);
 });
 
 test.each([
