@@ -16,7 +16,7 @@ import { CORRECT } from "./scored.js";
 export interface ReviewedTable {
   /** The column whose answers were reviewed. */
   answerColumn?: string;
-  /** Where nothing else says what the answers are: lists or objects, or labels, which are all that a review respells. */
+  /** Where nothing else says what the answers are: lists or objects, or labels, which are all that a review respells or learns. */
   kind?: "documents" | "labels";
   /** The answers to test. Absent if no column holds any. */
   modelAnswers?: Json[];
@@ -75,7 +75,7 @@ function kindOf(rows: Read[], column?: string): ReviewedTable["kind"] {
   if (rows.filter((row) => isDocument(cellOf(row, column))).length * 2 > rows.length) return "documents";
   const isRespelled = ({ answeredBy, provenance }: Read) =>
     answeredBy === "model" && provenance?.judged && provenance.judged !== provenance.final;
-  return rows.some(isRespelled) ? "labels" : undefined;
+  return rows.some((row) => isRespelled(row) || row.answeredBy === "learned") ? "labels" : undefined;
 }
 
 async function rowsOf(table: Table): Promise<Read[]> {

@@ -33,6 +33,12 @@ export const provenanceSchema = z.object({
   judged: z.string().optional(),
   /** The `answerPrint` of the final answer as it was written, which tells a later change by hand. */
   final: z.string().optional(),
+  /** The label is that answer of the model's, in another spelling. */
+  kept: z.boolean().optional(),
+  /** The review chose this row and left others unread, so such labels are no sample, even where the others were removed. */
+  chosen: z.boolean().optional(),
+  /** In a program's rows, whose final answer stands where a rescoring writes: what the review left there. */
+  left: z.object({ answer: z.json(), confidence: z.number().nullable() }).optional(),
   /** The column that held the model's answers. */
   column: z.string().optional(),
 });

@@ -58,6 +58,7 @@ export function sortOut(rows: Returned[]): Sorted[] {
   const isComplete = labels.every(Boolean);
   const reach = rows.reduce((last, { sampled }, index) => Math.max(last, (own[index] && sampled?.place) || 0), 0);
   const isSample = rows.some(({ sampled }) => sampled) && (reach > 0 || isComplete || !isWhole);
+  const isPart = !isComplete || places.length > 0 || rows.some(({ provenance }) => provenance?.chosen);
   const isTakenAtWord = places.length > 0 ? own.every(Boolean) : own.some(Boolean);
 
   return rows.map(({ sampled, provenance, answeredBy, reviewer }, index): Sorted => {
@@ -66,7 +67,7 @@ export function sortOut(rows: Returned[]): Sorted[] {
     if (isSample) return { ...((isComplete || (sampled?.place ?? 0) <= reach) && said), draw: sampled };
     if (isTakenAtWord) return { label: own[index] };
     const draw = provenance?.draw && { ...provenance.draw, isReached: true };
-    return { ...said, draw, needsDraw: places.length > 0 || !isComplete };
+    return { ...said, draw, needsDraw: isPart };
   });
 }
 
@@ -87,7 +88,15 @@ function reviewersLabel(row: Returned): Sorted["label"] {
   const final = row.answer ?? row.expected;
   // After a bare "no", the final answer is still the wrong one.
   const isRefuted = row.verdict === false && answerPrint(final) === row.provenance?.judged;
-  return labelOf(isRefuted ? undefined : final, standing(row));
+  const { kept, judged, final: written } = row.provenance ?? {};
+  const isKept = kept && judged === answerPrint(row.modelAnswer) && written === answerPrint(final);
+  return labelOf(isRefuted ? undefined : final, standing(row) ?? (isKept || undefined));
+}
+
+/** What lets a later reader tell whether either answer has changed, and whether the review took them for the same. */
+export function printsOf({ answer, answeredBy }: Reviewed, modelAnswer: Json | undefined, isKept: boolean) {
+  const [judged, final] = [modelAnswer === undefined ? undefined : answerPrint(modelAnswer), answerPrint(answer)];
+  return { version: 1 as const, judged, final, kept: (isKept && isLabel(answeredBy) && judged !== final) || undefined };
 }
 
 /** The reviewers that these rows name, if any. */

@@ -18,7 +18,8 @@ export function takeEarlier({ items, form }: Source, earlier: (Reviewed | undefi
     if (one.answeredBy === "skipped") item.reviewed = { ...one, answer: null };
     else if (isForeign(one) || (one.answeredBy === "learned" && hasForeign)) {
       const confidence = isForeign(one) ? 1 : undefined;
-      Object.assign(item, { answer: readAnswer(one.answer, item), confidence, carried: one });
+      const carried = { ...one, modelAnswer: item.answer };
+      Object.assign(item, { answer: readAnswer(one.answer, item), confidence, carried });
     } else if (isLabel(one.answeredBy)) {
       // A label that is no longer among the choices is asked for again.
       const answer = readLabel(one.answer, item) ?? null;

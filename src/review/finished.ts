@@ -29,15 +29,12 @@ export function finishedRows(review: Review): Finished[] {
     // A file has one draw, so an earlier review's stays only where this one has none.
     const draw = drawn ? places.get(row) : reviewed?.provenance?.draw;
     const note = (label ?? state.undone.get(row))?.note ?? state.seconds.get(row)?.second.note;
-    const provenance = { version: 1 as const, time: label?.time, suggested: label?.suggested, note, draw };
+    const chosen = (label && !draw && state.labels.size < parts.job.ids.length) || undefined;
+    const provenance = { version: 1 as const, time: label?.time, suggested: label?.suggested, note, draw, chosen };
     const origin = { provenance, reviewer: label?.reviewer };
+    const modelsKey = carried ? answerKey(carried.modelAnswer) : parts.job.answers[row];
     if (label?.key != null)
-      return {
-        ...origin,
-        answer: label.answer,
-        answeredBy: label.by,
-        isKept: !isRenamed && label.key === parts.job.answers[row],
-      };
+      return { ...origin, answer: label.answer, answeredBy: label.by, isKept: !isRenamed && label.key === modelsKey };
     if (learned.has(row)) return { ...origin, answer: learned.get(row) ?? null, answeredBy: "learned", isKept: false };
     if (carried && !label) return { ...carried, provenance, answer, isKept: false };
     const isSkipped = label !== undefined || reviewed?.answeredBy === "skipped";

@@ -3,7 +3,8 @@ import { inputError, option, quote } from "../core/errors.js";
 import type { ChoiceInput } from "../core/question-input.js";
 import { validate } from "../core/validate.js";
 import { ANSWERERS, type AnsweredBy, isLabel, type Provenance, provenanceSchema } from "../records/label.js";
-import { answerPrint } from "../records/prints.js";
+import { isFinal, withFinalsBack } from "../records/labelled-rows.js";
+import { printsOf } from "../records/reviewed.js";
 import { allFinished } from "../util/async.js";
 import type { Json } from "../util/json.js";
 import { at, defined, range } from "../util/lists.js";
@@ -22,7 +23,7 @@ import { type Goal, plannerFor, targetsFor, toGoal } from "./targets/table.js";
 /** What `review` adds to a row. Given back, it tells a later review, `tune` and `audit` which rows are labels. */
 export interface ReviewMarks {
   answeredBy: AnsweredBy;
-  /** The model's own answer, where `answer` is a label or was learned. */
+  /** The model's own answer, where `answer` is a label or was learned. A new model's answers go here. */
   modelAnswer?: Json;
   /** The name of who gave the label. */
   reviewer?: string;
@@ -84,13 +85,14 @@ const WHOSE = { by: "reviewer" } as const;
 
 /** Has a reviewer check as few rows as it can, for a bound on their error, a label's recall or each label's share. */
 export async function review<Row extends ReviewRow>(
-  rows: readonly Row[],
+  given: readonly Row[],
   options: ReviewOptions<Row>,
 ): Promise<Reviewed<Row>> {
   const { choices, similar, seed, concurrency } = validate(optionsSchema, options, "An option of review");
   const goal = toGoal(options);
-  validate(rowsSchema, rows, "The list of rows");
-  const others = options.learnFrom?.length ? [sourceOf(options.learnFrom, choices)] : [];
+  validate(rowsSchema, given, "The list of rows");
+  const rows = withFinalsBack(given);
+  const others = options.learnFrom?.length ? [sourceOf(withFinalsBack(options.learnFrom), choices)] : [];
   if (others.length > 0 && labelsIn(others).length === 0)
     throw inputError(`${option("learnFrom")} has no label. Give it rows that review returned, with their answeredBy.`);
   const [sought, another] = Object.keys(goal.minRecall ?? {});
@@ -107,7 +109,7 @@ export async function review<Row extends ReviewRow>(
   if (rows.some(({ group }) => group != null)) job.groups = rows.map(({ group }) => String(group ?? ""));
   const targets = targetsFor(job, goal);
   const loop = new Review({ source, job, goal, targets, plan: plannerFor(job, targets) });
-  await reviewWith(loop, functionReviewer(rows, options.reviewer, source, concurrency));
+  await reviewWith(loop, functionReviewer(given, options.reviewer, source, concurrency));
   return { rows: finishedRows(loop).map((one, row) => marked(at(rows, row), one, source)), ...outcomeOf(loop) };
 }
 
@@ -144,8 +146,8 @@ function functionReviewer<Row extends ReviewRow>(
 }
 
 /** A program writes a model's new answers into `answer`, so one that has changed since the review is no label. */
-function isAsReviewed({ answer = null, answeredBy, provenance }: ReviewRow): boolean {
-  return answeredBy !== undefined && (provenance?.final ?? answerPrint(answer)) === answerPrint(answer);
+function isAsReviewed(row: ReviewRow): boolean {
+  return row.answeredBy !== undefined && isFinal(row.answer ?? null, row);
 }
 
 function modelAnswerOf(row: ReviewRow): Json {
@@ -181,10 +183,11 @@ function marked<Row extends ReviewRow>(row: Row, finished: Finished, { form }: S
   const answer = isModels && form.kind !== "choice" ? modelAnswer : (finished.answer ?? modelAnswer);
   const rest = row.answeredBy ? own : row;
   if (answeredBy === "model") return { ...rest, answer, answeredBy } as Reviewed<Row>["rows"][number];
+  const prints = printsOf({ answer, answeredBy }, modelAnswer, finished.isKept);
   const marks = {
     modelAnswer: isModels ? undefined : modelAnswer,
     reviewer: row.reviewer ?? reviewer,
-    provenance: defined({ ...provenance, version: 1 as const, final: answerPrint(answer) }),
+    provenance: defined({ ...provenance, ...prints, left: { answer, confidence: row.confidence ?? null } }),
   };
   return { ...rest, answer, answeredBy, ...defined(marks) } as Reviewed<Row>["rows"][number];
 }

@@ -68,7 +68,7 @@ export interface Item {
   /** A reviewer's label or skip that it came with. */
   reviewed?: Reviewed;
   /** Who gave `answer`, where that was an earlier reviewer or learner whose answers don't count as right here. */
-  carried?: Reviewed;
+  carried?: Reviewed & { modelAnswer: Json };
 }
 
 /** The rows to label when nothing is to be certified. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { inputError } from "../../core/errors.js";
 import { flattened, isVerdictColumn } from "../../records/cells.js";
 import { FINAL_ANSWER, isLabel, REVIEW_COLUMNS, reviewedCells, reviewedIn } from "../../records/label.js";
-import { answerPrint } from "../../records/prints.js";
+import { printsOf } from "../../records/reviewed.js";
 import { openScoreOutput } from "../../sources/score-output.js";
 import type { Input } from "../../tables/input.js";
 import type { TableOptions } from "../../tables/table.js";
@@ -77,15 +77,9 @@ function reviewCells(
   const cell = own(values, column ?? "") ?? null;
   const answer = finalAnswer(finished, cell, formAt(row));
   // Where the final answers were the ones to review, the model's own are not at hand.
-  const judged = column === undefined || column === FINAL_ANSWER ? undefined : answerPrint(cell);
-  const provenance = defined({
-    ...finished.provenance,
-    version: 1 as const,
-    judged,
-    final: answerPrint(answer),
-    column,
-  });
-  return reviewedCells({ ...finished, answer, provenance });
+  const judged = column === undefined || column === FINAL_ANSWER ? undefined : cell;
+  const prints = printsOf({ ...finished, answer }, judged, finished.isKept);
+  return reviewedCells({ ...finished, answer, provenance: defined({ ...finished.provenance, ...prints, column }) });
 }
 
 /** The model's answer comes back as it was, apart from a label's spelling. A list of labels is written as its cell was. */
