@@ -13,19 +13,21 @@ const MOST_LINES = 12;
 export function outcomeText(outcome: Outcome): string {
   const { summary, shares, groups = [], differences = [], corrections, certainty = 0 } = outcome;
   const interval = `${percent(certainty, 3)} interval`;
-  const figures = (one: Share) => [percent(one.estimate, 1), intervalText(one), percent(one.modelShare, 1)];
+  const hasAnswers = shares.some(({ modelShare }) => modelShare > 0);
+  const byModel = (text: string) => (hasAnswers ? [text] : []);
+  const figures = (one: Share) => [percent(one.estimate, 1), intervalText(one), ...byModel(percent(one.modelShare, 1))];
   // With two labels, the second's figures follow from the first's.
   const isShown = ({ label }: { label: string }) => shares.length !== 2 || label === shares[0]?.label;
   const parts = [
     summary,
     tableText(
       1,
-      ["Label", "Estimate", interval, "By the model", "In the file"],
+      ["Label", "Estimate", interval, ...byModel("By the model"), "In the file"],
       shares.map((one) => [one.label, ...figures(one), percent(one.share, 1)]),
     ),
     tableText(
       2,
-      ["Group", "Label", "Estimate", interval, "By the model"],
+      ["Group", "Label", "Estimate", interval, ...byModel("By the model")],
       groups.flatMap(({ group, shares }) => shares.filter(isShown).map((one) => [group, one.label, ...figures(one)])),
       3 * MOST_LINES,
     ),

@@ -39,13 +39,18 @@ export async function showReport(
   }
 }
 
-/** For a review of answers that came with no confidence. Returns whether that gave all that the flags ask for. */
-export async function showCorrections(run: Run, file: string, flags: ReportFlags, page?: string): Promise<boolean> {
+/** For a review that measures nothing, for some `reason`. Returns whether that gave all that the flags ask for. */
+export async function showCorrections(
+  run: Run,
+  reason: string,
+  file: string,
+  flags: ReportFlags & { output?: string },
+): Promise<boolean> {
   const { corrections } = correctionsOf(scoredRows(run), 0);
-  const { redact, groupBy, maxEce, maxBrier, minAccuracy, minCoverage } = flags;
+  const { output: page, redact, groupBy, maxEce, maxBrier, minAccuracy, minCoverage } = flags;
   if (!corrections || (redact ?? groupBy ?? maxEce ?? maxBrier ?? minAccuracy ?? minCoverage) !== undefined)
     return false;
-  const finding = "These answers came with no confidences, so there is nothing to report but their corrections.";
+  const finding = `${reason}, so there is nothing to report but the corrections.`;
   if (page !== undefined) {
     const { correctionsPage } = await import("../report/page.js");
     await writingTo(page, [file], (output) => output.write(correctionsPage(basename(file), finding, corrections)));

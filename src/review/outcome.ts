@@ -46,7 +46,7 @@ export function outcomeOf(review: Review): Outcome {
     read: labels.length,
     corrected: changed.length,
     skipped: skippedRows(state).length,
-    learned: learnedAnswers(review).size,
+    learned: new Set([...learnedAnswers(review).keys(), ...learnedEarlier(review)]).size,
     reviewers: [...new Set(labels.flatMap(([, { reviewer }]) => reviewer ?? []))],
   };
   const certified = goal !== undefined && progress.isMet === true;
@@ -56,7 +56,7 @@ export function outcomeOf(review: Review): Outcome {
     (target) => target.finding?.(state, isHeldUp ? { phase: "finish", due: [] } : target.progress(state)) ?? {},
   );
   const whose = job.model
-    ? "That is agreement with a model, and doesn't show that the rows are right."
+    ? modelText(labels.filter(([, { by }]) => by === "person").length)
     : counts.reviewers.length > 0 && `The answers of ${someOf(counts.reviewers)} count as right.`;
   const repeats = agreementOf(review);
   const verdict =
@@ -65,7 +65,10 @@ export function outcomeOf(review: Review): Outcome {
       : verdictOf(findings, goal, counts.read === counts.total && repeats?.agreed === repeats?.asked);
   const sentences = [
     ...verdict,
-    workText(counts),
+    workText(
+      counts,
+      job.answers.some((answer) => answer !== null),
+    ),
     certified && whose,
     certified && repeats && agreementText(repeats, goal),
   ];
@@ -89,7 +92,9 @@ export function outcomeOf(review: Review): Outcome {
 function verdictOf(findings: Finding[], goal: Goal | undefined, isAllRead: boolean): (string | undefined)[] {
   const refusals = [...new Set(findings.flatMap(({ refusal }) => refusal ?? []))];
   if (!goal || refusals.length > 0) return refusals;
-  if (isAllRead) return ["Every row has a label, so nothing is left to chance."];
+  const absent = Object.entries(figuresOf(findings).found ?? {}).flatMap(([label, count]) => (count ? [] : label));
+  if (isAllRead)
+    return ["Every row has a label, so nothing is left to chance.", ...absent.map((label) => `None is ${label}.`)];
   const claims = findings.map(({ claim }) => claim).join(", and ");
   return [`With ${percent(goal.certainty, 3)} certainty, ${claims}.`, ...findings.map(({ caveat }) => caveat)];
 }
@@ -101,10 +106,24 @@ function figuresOf(findings: Finding[]): Figures {
   return defined({ shares, groups, differences, found });
 }
 
-function workText({ read, corrected, skipped, learned }: Pick<Outcome, "read" | "corrected" | "skipped" | "learned">) {
+/** The unread rows that keep what was learned from another reviewer. */
+function learnedEarlier({ state, parts }: Review): number[] {
+  return parts.source.items.flatMap(({ carried }, row) =>
+    carried?.answeredBy === "learned" && !state.labels.has(row) ? row : [],
+  );
+}
+
+/** The model is not asked about a row that a person has labelled, and might well differ there. */
+function modelText(byPeople: number): string {
+  const caveat = "That is agreement with a model, and doesn't show that the rows are right.";
+  return byPeople > 0 ? `${caveat} On ${counted(byPeople, "row")}, a person's label counts in its place.` : caveat;
+}
+
+function workText(counts: Pick<Outcome, "read" | "corrected" | "skipped" | "learned">, hasAnswers: boolean): string {
+  const { read, corrected, skipped, learned } = counts;
   const were = (count: number) => counted(count, "was", "were");
-  const rest =
-    skipped > 0 ? `, ${were(corrected)} corrected and ${were(skipped)} skipped` : ` and ${were(corrected)} corrected`;
+  const fixed = hasAnswers ? `${skipped > 0 ? "," : " and"} ${were(corrected)} corrected` : "";
+  const rest = skipped > 0 ? `${fixed} and ${were(skipped)} skipped` : fixed;
   const taught = learned > 0 ? ` ${counted(learned, "unread row")} took a learned answer.` : "";
   return `${counted(read, "row was", "rows were")} read${rest}.${taught}`;
 }

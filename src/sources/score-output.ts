@@ -171,15 +171,16 @@ export async function withQuestions(
   });
 }
 
+export function noConfidences({ name }: Table): Error {
+  return inputError(`${name} has no confidences to test. Give it some with "howsure score", and use that output.`);
+}
+
 /** Every record of a table of scores, with its labels. */
 export async function readRecords(
   input: Input,
   options: LabelledOptions & { task?: Task | null },
 ): Promise<RowRecord[]> {
   const table = await openScoreOutput(input, options);
-  if (table.columns.includes(ANSWERED_BY) && !hasAnswers(table) && !isScored(table))
-    throw inputError(
-      `${table.name} has no confidences to test. Give it some with "howsure score", and use that output.`,
-    );
+  if (table.columns.includes(ANSWERED_BY) && !hasAnswers(table) && !isScored(table)) throw noConfidences(table);
   return withQuestions(await readResults(table, options), { input, table }, { ...options, onNotice: undefined });
 }

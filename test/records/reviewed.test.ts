@@ -89,6 +89,11 @@ describe("a table", () => {
     ]);
   });
 
+  test("report lists the corrections of a review that drew no sample, and measures nothing", async () => {
+    const { json } = await howsure("report", table(returned({ drawn: 0 })), "--json");
+    expect(json).toEqual({ finding: expect.stringContaining("drawn at random"), corrections: expect.any(Array) });
+  });
+
   test("report lists the corrections of answers that came with no confidence, and passes no limit on them", async () => {
     const path = table();
     writeFileSync(
@@ -138,7 +143,12 @@ describe("a table", () => {
     await howsure("tune", good, "--max-error", "50%", "-o", profile);
     const flags = await asking();
     const named = ["--expected-column", "answer"];
-    for (const args of [["tune"], ["report"], ["audit", "--profile", profile, ...named], ["eval", ...flags, ...named]])
+    for (const args of [
+      ["tune"],
+      ["report", "--max-ece", "1"],
+      ["audit", "--profile", profile, ...named],
+      ["eval", ...flags, ...named],
+    ])
       await expect(howsure(args[0], path, args.slice(1))).rejects.toThrow(/drawn at random.*howsure sample[^-]*$/);
   });
 

@@ -2,7 +2,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { review } from "../../src/node.js";
+import { tuneScores } from "../../src/index.js";
+import { review, tuneFile } from "../../src/node.js";
 import { mean, range } from "../../src/util/lists.js";
 import { seededRandom, shuffled } from "../../src/util/random.js";
 import { parseLines, read, scratch } from "../support/files.js";
@@ -144,6 +145,17 @@ describe("an output", () => {
     expect(opened.shown.length).toBeGreaterThan(100);
   });
 
+  test("of a model's review keeps the corrected lists that people agree with", async () => {
+    const byModel = rows.slice(0, 10).map(({ question }) => ({
+      ...{ question, answer: ["billing"] },
+      ...{ howsure_final_answer: TEAMS, howsure_answered_by: "reviewer" },
+    }));
+    const known = { choices: TEAMS, multiple: true };
+    const opened = await openReview(jsonLines(byModel), { maxError: 0, known, answerColumn: "answer" });
+    await opened.label(() => TEAMS);
+    expect(written(opened).map((row) => row.howsure_final_answer)).toEqual(byModel.map(() => TEAMS));
+  });
+
   test("is not written over once its store is gone", async () => {
     const folder = scratch();
     const { store, output } = await sitting(rows.slice(0, 20), folder);
@@ -209,6 +221,56 @@ describe("in the library", () => {
     const again = first.rows.with(4, { ...first.rows[4], answer: "sales" });
     await review(again, { maxError: 0, reviewer: ({ gold }, row) => asked.push(row) && gold });
     expect(asked).toEqual([1, 4]);
+  });
+
+  const accuracyOf = (list) => tuneScores(list).metrics.accuracy;
+  const allRead = (list) => review(list, { ...byGold, maxError: 0, choices: TEAMS });
+  const some = rows.slice(0, 40);
+  const rightShare = (list) => mean(list.map(({ answer, gold }) => +(answer === gold)));
+
+  test.each(["answer", "modelAnswer"])(
+    "a rescoring into %s keeps every label, and is what gets measured",
+    async (key) => {
+      const next = some.map((row, index) => ({ ...row, answer: index % 10 ? row.gold : "returns", confidence: 0.123 }));
+      const rescored = (await allRead(some)).rows.map((row, at) => ({
+        ...row,
+        [key]: next[at].answer,
+        confidence: 0.123,
+      }));
+      const second = await review(rescored, { maxError: 0, reviewer: () => expect.unreachable() });
+      expect(second.rows.map(({ modelAnswer }) => modelAnswer)).toEqual(next.map(({ answer }) => answer));
+      expect([rescored, second.rows].map(accuracyOf)).toEqual([rightShare(next), rightShare(next)]);
+    },
+  );
+
+  test("a mended label, a new row or new confidences don't turn the labels into the model's answers", async () => {
+    const { rows: done } = await allRead(some);
+    expect(() => accuracyOf(done.with(3, { ...done[3], answer: "sales" }))).toThrow("row 4 has changed");
+    expect(accuracyOf([...done, { question: "New" }])).toBe(rightShare(some));
+    expect(accuracyOf(done.map((row) => ({ ...row, confidence: 0.5 })))).toBe(rightShare(some));
+  });
+
+  test("an answer that the review read as the label counts as right", async () => {
+    const done = await allRead(some.map((row) => ({ ...row, answer: `The category is ${row.answer}.` })));
+    const measured = [accuracyOf(done.rows), (await tuneFile(done.rows, {})).metrics.accuracy];
+    expect(measured).toEqual([rightShare(some), rightShare(some)]);
+  });
+
+  test("the labels of a search are no sample, even without the unread rows", async () => {
+    const done = await review(rows, { ...byGold, minRecall: { billing: 0.8 } });
+    expect(() => accuracyOf(done.rows.filter(({ answeredBy }) => answeredBy === "reviewer"))).toThrow("at random");
+  });
+
+  test("the summary says that a target needs every row, that a class is empty, and corrects no missing answer", async () => {
+    const bare = some.map(({ question, gold }) => ({ question, gold }));
+    const done = await review(bare, {
+      ...byGold,
+      maxError: 0.01,
+      minRecall: { fraud: 0.9 },
+      choices: [...TEAMS, "fraud"],
+    });
+    expect(done.notices).toContain("An error of 1% needs nearly every row of this file.");
+    expect(done.summary).toContain("None is fraud. 40 rows were read.");
   });
 });
 

@@ -6,7 +6,7 @@ import { ANSWERED_BY } from "../../records/label.js";
 import type { RowRecord } from "../../records/record.js";
 import type { Run } from "../../records/run.js";
 import { runOfRecords } from "../../records/to-run.js";
-import { hasAnswers, readRecords, readResults, withQuestions } from "../../sources/score-output.js";
+import { hasAnswers, noConfidences, readRecords, readResults, withQuestions } from "../../sources/score-output.js";
 import { openInput } from "../../tables/input.js";
 import type { TableOptions } from "../../tables/table.js";
 import { type ReportFlags, showCorrections, showReport } from "../show-report.js";
@@ -26,12 +26,20 @@ export async function run(file: string, flags: Flags): Promise<void> {
   const table = await openScored(input, flags);
   const isReviewed = table.columns.includes(ANSWERED_BY);
   if (!hasAnswers(table) && !isReviewed) return show(await readScored(table, flags.groupBy));
-  if (!hasAnswers(table) && !isScored(table)) {
-    const records = await withQuestions(await readResults(table, flags), { input, table }, flags);
-    const isLabelled = records.some(({ label }) => label);
-    if (isLabelled && (await showCorrections(await withEveryLabel(records), file, flags, flags.output))) return;
-  }
-  const records = await readRecords(input, flags);
+  const isUnrated = !hasAnswers(table) && !isScored(table);
+  const records = isUnrated
+    ? await withQuestions(await readResults(table, flags), { input, table }, flags)
+    : await readRecords(input, flags);
+  const labelled = records.filter(({ label }) => label);
+  const isUndrawn = labelled.every(({ draw, needsDraw }) => needsDraw && !draw);
+  const reason = isUnrated ? "These answers came with no confidences" : "No label of this review was drawn at random";
+  if (
+    labelled[0] &&
+    (isUnrated || isUndrawn) &&
+    (await showCorrections(await withEveryLabel(records), reason, file, flags))
+  )
+    return;
+  if (isUnrated) throw noConfidences(table);
   const run = await runOfRecords(records);
   sayWarnings(run.warnings?.filter(({ code }) => code === "undrawn-rows") ?? []);
   await show(run, isReviewed ? await withEveryLabel(records) : undefined);

@@ -37,6 +37,11 @@ export function errorTarget(job: Job, bound: Bound, covered: string[] = []): Tar
       const first = state.labels.size === total ? rows() : rows().slice(0, rows().indexOf(last ?? -1) + 1);
       return first.every((row) => state.labels.has(row)) ? { id, rows: first } : undefined;
     },
+    notices({ steps }) {
+      const expected = steps.find(({ target, outlook }) => target === ERROR && outlook)?.outlook?.[0]?.[1] ?? 0;
+      const needsAll = allowedWrong(total, bound) === 0 || expected >= 0.95 * total;
+      return needsAll ? [`An error of ${percent(bound.maxError, 3)} needs nearly every row of this file.`] : [];
+    },
     finding(state, { phase, isMet }) {
       const { check } = planOf(state);
       if (phase !== "done") return { refusal: "Nothing is certified yet." };

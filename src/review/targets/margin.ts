@@ -117,7 +117,11 @@ export function marginTarget(job: Job, margin: number, certainty: number): Targe
       const missed = all.filter(({ isMet }) => !isMet).map(({ group }) => group);
       const where = job.groups ? ` in each of ${counted(groups.length, "group")}` : "";
       if (missed.length === 0)
-        return { ...found, claim: `each label's share${where} is within ${percent(margin, 3)} of its estimate` };
+        return {
+          ...found,
+          claim: `each label's share${where} is within ${percent(margin, 3)} of its estimate`,
+          caveat: "For a share, that certainty is approximate, and applies to each one by itself.",
+        };
       const which = job.groups ? ` in ${someOf(missed)}` : "";
       return { ...found, refusal: `The margin is not met${which}, because a skipped row may have any label.` };
     },
