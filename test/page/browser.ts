@@ -1,5 +1,6 @@
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { GLANCE_MS } from "../../src/page/browser/unseen.js";
 import { servePage } from "../../src/page/server.js";
 import { jsonLines, openReview } from "../review/support.js";
 import { parseLines, read, scratch } from "../support/files.js";
@@ -16,7 +17,7 @@ export function inChromium() {
   });
   afterAll(() => browser.close());
 
-  async function visit(address, { width = 1366, height = 650, ...device } = {}) {
+  async function visit(address, { width = 1366, height = 650, glance = 0, ...device } = {}) {
     const page = await browser.newPage({ viewport: { width, height }, ...device });
     const faults = [];
     page.on("pageerror", ({ message }) => faults.push(message));
@@ -26,12 +27,24 @@ export function inChromium() {
       await page.close();
       expect(faults).toEqual([]);
     });
+    // A test needs no time to read a row.
+    await page.addInitScript(
+      ([usual, own]) => {
+        const { setTimeout: later } = window;
+        window.setTimeout = (work, ms) => later(work, ms === usual ? own : ms);
+      },
+      [GLANCE_MS, glance],
+    );
     await page.goto(address);
     /** The row on the screen once it is another than `before` and takes keys, or undefined at the end. */
     async function row(before = -1) {
-      const shown = await page.waitForSelector(`.row[aria-busy=false]:not([data-row="${before}"]), .done`);
-      const index = await shown.getAttribute("data-row");
-      return index === null ? undefined : Number(index);
+      // This looks at every frame, where waiting for a selector looks twice a second.
+      const shown = await page.waitForFunction((selector) => {
+        const found = document.querySelector(selector);
+        return found && [found.dataset.row];
+      }, `.row[aria-busy=false]:not([data-row="${before}"]), .done`);
+      const [index] = await shown.jsonValue();
+      return index && Number(index);
     }
     async function press(...keys) {
       for (const key of keys) await page.keyboard.press(key);

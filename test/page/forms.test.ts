@@ -41,7 +41,9 @@ describe.skipIf(!findProgram("chromium"))("a row's form, in Chromium", () => {
   });
 
   test("a second Enter or click labels no row unseen", async () => {
-    const { page, row, review } = await serve(rowsWith("One reply", "Another", "A third", "A fourth"));
+    const { page, row, review } = await serve(rowsWith("One reply", "Another", "A third", "A fourth"), {
+      screen: { glance: 350 },
+    });
     await row();
     // The page does it itself, since a busy machine could take longer than any person over the next key.
     await page.evaluate(() => {
@@ -213,15 +215,15 @@ describe.skipIf(!findProgram("chromium"))("a row's form, in Chromium", () => {
       async "Refund 1"() {
         expect(await page.locator(".turn h3").allTextContents()).toEqual(["user", "assistant", "Tool's result"]);
         await page.locator("select.tool").selectOption("track");
-        await page.locator(".primary").tap({ force: true });
+        await page.locator(".primary").click({ force: true });
         expect(await page.locator("small.problem").innerText()).toBe("can't be empty");
         await page.getByLabel("parcel").fill("P-9");
-        await page.locator(".primary").tap();
+        await page.locator(".primary").click();
       },
       async "Refund 2"() {
         await page.locator("select.tool").selectOption("");
         await page.getByLabel("answer", { exact: true }).fill("Too late");
-        await page.locator(".primary").tap();
+        await page.locator(".primary").click();
       },
     };
     for (let index = await row(); index !== undefined; index = await row(index)) {

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
 /** Nobody reads a row faster, so a key or a click that comes sooner was meant for the row before. */
-const GLANCE_MS = 350;
+export const GLANCE_MS = 350;
 
 /** Drops the keys and clicks that come before a new row can have been seen. It gives whether that time is over. */
 export function useSeen(): boolean {
