@@ -18,6 +18,30 @@ describe.skipIf(!findProgram("chromium"))("what is around a row, in Chromium", (
     expect([await page.getByRole("alert").innerText(), review.review.state.log.length]).toEqual(["", 1]);
   });
 
+  test("the finish draws the corrected estimates, in each group too, and the differences between groups", async () => {
+    const rows = tickets(400, { labels: ["pass", "fail"] }).map((one, index) => ({ ...one, side: "ab"[index % 2] }));
+    const { page, review } = await serve(rows, { goal: { margin: 0.15, certainty: 0.9 }, groupBy: "side" });
+    await review.label((index) => rows[index].gold);
+    await page.reload();
+    await page.locator(".done").waitFor();
+    const { shares, groups, differences } = review.session.outcome;
+    const [{ label, estimate, share }] = shares;
+    const drawn = await page
+      .locator("tbody tr")
+      .evaluateAll((all) =>
+        all.map((one) => [one.querySelector("th").innerText, parseFloat(one.querySelector(".bar + td").innerText)]),
+      );
+    const near = (figure) => expect.closeTo(100 * figure, 0.9);
+    const inGroups = groups.map((one) => [one.group, near(one.shares.find((own) => own.label === label).estimate)]);
+    expect(share).not.toBeCloseTo(estimate);
+    expect(drawn).toEqual([
+      ...shares.map((one) => [one.label, near(one.estimate)]),
+      ...(drawn[2][0] === inGroups[0][0] ? inGroups : inGroups.toReversed()),
+      [expect.stringMatching(/^[ab] less [ab]$/), near(differences.find((one) => one.label === label).estimate)],
+    ]);
+    expect(await page.locator("#done").innerText()).toBe("The goal is met");
+  });
+
   test("by keyboard, a label is added, a row is set aside, and an answer is found and changed after the finish", async () => {
     const { page, row, press, type, final } = await serve(some(3), { known: { choices: TEAMS } });
     await row();

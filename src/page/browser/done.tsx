@@ -2,18 +2,20 @@ import { useState } from "preact/hooks";
 import type { Outcome } from "../../review/outcome.js";
 import { counted, percent } from "../../util/format.js";
 import type { View } from "../view.js";
-import { intervalText } from "../wording.js";
+import { type EstimateTable, tablesOf } from "../wording.js";
 import { useFocus } from "./keys.js";
 
 const NEXT = { sample: "Give it to howsure tune or howsure audit.", flagged: "", live: "" };
 
 export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
   const { goal, output, isStopped } = view;
-  const { certified, summary, total, read, corrected, skipped } = outcome;
+  const { certified, summary, total, read, corrected, skipped, found = {} } = outcome;
   const heading = useFocus<HTMLHeadingElement>();
-  const title =
-    typeof goal === "string" ? "No rows are left" : certified ? "The file is finished" : "Nothing is certified";
+  // Only a bound on the error says that the file as a whole is right.
+  const met = outcome.maxError === undefined ? "The goal is met" : "The file is finished";
+  const title = typeof goal === "string" ? "No rows are left" : certified ? met : "Nothing is certified";
   const figures = [
+    ...Object.entries(found).map(([label, count]) => [count.toLocaleString("en"), `found with the label ${label}`]),
     [read.toLocaleString("en"), "read"],
     [corrected.toLocaleString("en"), "corrected"],
     ...(certified ? [[percent((total - read - skipped) / total), "needed no reading"]] : []),
@@ -35,7 +37,9 @@ export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
         It is saved as <code>{output}</code>. {typeof goal === "string" && NEXT[goal]}{" "}
         {isStopped && "You can close this tab."}
       </p>
-      {outcome.shares.length > 0 && <Shares {...outcome} />}
+      {tablesOf(outcome).map((table) => (
+        <Estimates {...table} />
+      ))}
       {outcome.corrections.length > 0 && <Corrections {...outcome} />}
     </section>
   );
@@ -59,54 +63,59 @@ function Corrections({ corrections }: Outcome) {
   );
 }
 
-const FIRST_SHARES = 12;
+const FIRST_ROWS = 12;
 
-function Shares({ shares, certainty = 0 }: Outcome) {
-  const [isWhole, setWhole] = useState(false);
-  const isScale = shares.every(({ label }) => Number.isFinite(Number(label)));
-  const ordered = isScale ? shares.toSorted((a, b) => Number(a.label) - Number(b.label)) : shares;
-  const shown = isWhole || isScale ? ordered : ordered.slice(0, FIRST_SHARES);
-  const most = Math.max(...shares.map(({ high }) => high));
-  const width = (share: number) => `${(100 * share) / most}%`;
+/** Each estimate is a bar from 0, and its interval a line. */
+function Estimates({ title, header, names, rows }: EstimateTable) {
+  const [isWhole, setWhole] = useState(rows.length <= FIRST_ROWS + 2);
+  const shown = isWhole ? rows : rows.slice(0, FIRST_ROWS);
+  const [least, most] = [Math.min(0, ...shown.map(({ low }) => low)), Math.max(0, ...shown.map(({ high }) => high))];
+  const part = (length: number) => `${(100 * length) / (most - least)}%`;
+  const span = (from: number, to: number) => ({
+    left: part(Math.min(from, to) - least),
+    width: part(Math.abs(to - from)),
+  });
   return (
-    <table>
-      <caption>Each label's share of the file</caption>
-      <thead>
-        <tr>
-          <th scope="col">Label</th>
-          <td class="bar" />
-          <th scope="col">Share</th>
-          <th scope="col">{percent(certainty, 3)} interval</th>
-          <th scope="col">By the model</th>
-        </tr>
-      </thead>
-      <tbody>
-        {shown.map((one) => (
+    <section class="estimates">
+      <table>
+        <caption>{title}</caption>
+        <thead>
           <tr>
-            <th scope="row">
-              <bdi>{one.label}</bdi>
-            </th>
-            <td class="bar">
-              <i style={{ width: width(one.share) }} />
-              <i class="interval" style={{ marginLeft: width(one.low), width: width(one.high - one.low) }} />
-            </td>
-            <td>{percent(one.share, 1)}</td>
-            <td>{intervalText(one)}</td>
-            <td>{percent(one.modelShare, 1)}</td>
+            {header.map((name, place) => [
+              place === names && <td class="bar" />,
+              <th scope="col" class={place < names ? "named" : undefined}>
+                {name}
+              </th>,
+            ])}
           </tr>
-        ))}
-      </tbody>
-      {shown.length < shares.length && (
-        <tfoot>
-          <tr>
-            <th scope="row">
-              <button type="button" onClick={() => setWhole(true)}>
-                Show all {shares.length}
-              </button>
-            </th>
-          </tr>
-        </tfoot>
+        </thead>
+        <tbody>
+          {shown.map(({ cells, estimate, low, high }) => (
+            <tr>
+              {cells.slice(0, names).map((name) => (
+                <th scope="row" class="named">
+                  <bdi>{name}</bdi>
+                </th>
+              ))}
+              <td class="bar">
+                <div>
+                  <i style={span(0, estimate)} />
+                  <i class="zero" style={span(0, 0)} />
+                  <i class="interval" style={span(low, high)} />
+                </div>
+              </td>
+              {cells.slice(names).map((figure) => (
+                <td>{figure}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {!isWhole && (
+        <button type="button" onClick={() => setWhole(true)}>
+          Show all {rows.length}
+        </button>
       )}
-    </table>
+    </section>
   );
 }

@@ -4,7 +4,7 @@ import { goalText } from "../wording.js";
 
 const STEPS = {
   learn: ["Learn", "Your answers show which rows the model gets wrong."],
-  check: ["Check", "These rows were drawn at random. They decide how many others can go unread."],
+  check: ["Check", "These rows were drawn at random, and stand for those that go unread."],
   finish: ["Finish", "These are the last doubtful rows."],
 } as const;
 
@@ -24,6 +24,8 @@ function waitText(left: number, minutes = 0): string {
 export function Header({ view }: { view: View }) {
   const { name, goal, phase, total, labelled, skipped, left, isStopped, reviewer, others = [], status = [] } = view;
   const isMakingUp = typeof goal !== "string" && phase === "finish" && skipped > 0;
+  // A margin alone takes nothing but random rows.
+  const hasSteps = typeof goal !== "string" && (goal.maxError ?? goal.minRecall) !== undefined;
   const rows = (count: number) =>
     typeof goal === "string" ? counted(count, "row") : `about ${counted(roughly(count), "row")}`;
   const remaining = left === undefined ? "too few yet to say how many are left" : `${rows(left)} left`;
@@ -42,7 +44,7 @@ export function Header({ view }: { view: View }) {
         </p>
       </div>
       <div class="status">
-        {typeof goal !== "string" && (
+        {hasSteps && (
           <ol class="steps" aria-label="Steps">
             {Object.entries(STEPS).map(([step, [title]]) => (
               <li key={step} aria-current={step === phase ? "step" : undefined}>
@@ -64,7 +66,7 @@ export function Header({ view }: { view: View }) {
         value={phase === "done" ? labelled || 1 : labelled}
       />
       <p class="hint" aria-live="polite">
-        {hint} {phase === "learn" && view.expectation}
+        {hint} {(phase === "learn" || !hasSteps) && view.expectation}
       </p>
       {view.inbox?.audits.map(({ profile, verdict, text }) => (
         <p key={profile} class={verdict === "broken" ? "notice" : "hint"}>
