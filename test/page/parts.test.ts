@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { completed, createFinder, likeliestPlaces } from "../../src/page/browser/marks.js";
 import { allParts, NO_EDITS, partsOf } from "../../src/page/browser/parts.js";
 import { search } from "../../src/page/browser/search.js";
 import { typedNumber } from "../../src/page/browser/typed.js";
@@ -88,6 +89,31 @@ describe("a form with a schema", () => {
     const calls = { kind: "calls", shape: { type: "string" }, tools: [{ name: "bill", schema: INVOICE }] };
     for (const answer of ['{"total": ', "bill", [{ name: "bill", arguments: {} }], [{ name: "pay", arguments: {} }]])
       expect(() => checkLabel(answer, calls)).toThrow(/choose its tool|can't be empty|no tool/);
+  });
+});
+
+test.each([
+  ["mr d", "MR D.I.Y. (JOHOR) SDN BHD"],
+  ["Lot one, 5 JALAN KPB 6,", "Lot one, 5 JALAN KPB 6, 43300 SELANGOR"],
+  ["MR D.I.Y. (JO", "MR D.I.Y. (JOHOR) SDN BHD"],
+  ["ALAN", undefined],
+  ["43300 SELANGOR", undefined],
+])("%s is carried on from the source", (text, whole) => {
+  expect(completed(text, ["MR D.I.Y. (JOHOR) SDN BHD\nLOT 1, 5 JALAN KPB 6,\n43300 SELANGOR"])).toBe(whole);
+});
+
+test("a line item's wrong value is not marked on another item's line", () => {
+  const items = [
+    { name: "rope", count: 7 },
+    { name: "tent", count: 7 },
+  ];
+  const [text, find] = ["rope 6\ntent 7", createFinder()];
+  const root = partsOf(items, { shape: shapeOf([items]) }, NO_EDITS);
+  const places = [...likeliestPlaces(root, text, (field) => find(text, field))];
+  expect(Object.fromEntries(places.map(([{ steps }, { start }]) => [steps, start]))).toEqual({
+    "0,name": 0,
+    "1,name": 7,
+    "1,count": 12,
   });
 });
 

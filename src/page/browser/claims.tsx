@@ -7,6 +7,7 @@ import { Answer, type FormProps } from "./answer.js";
 import { useDraft } from "./draft.js";
 import { TextForm } from "./free-text.js";
 import { characterOf, digitAt, isConfirm, Key, useFocus, useRowKeys } from "./keys.js";
+import { usePaging } from "./paging.js";
 import { Source } from "./source.js";
 import { textOf } from "./typed.js";
 
@@ -42,8 +43,8 @@ export function Claims(props: FormProps) {
 function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: number[]; onDraft(draft: Draft): void }) {
   const { claims = [], context = "" } = row;
   const [current, setCurrent] = useState(maxBy(claims.keys(), (place) => -(claims[place]?.confidence ?? 0)) ?? 0);
-  const [isRead, setRead] = useState(false);
   const list = useFocus<HTMLOListElement>();
+  const { isRead, look, turn } = usePaging(list);
   const whole = String(row.suggestion);
   const answer = strikeOut(
     whole,
@@ -53,12 +54,7 @@ function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: numb
     setCurrent(place);
     onDraft({ struck: struck.includes(place) ? struck.filter((one) => one !== place) : [...struck, place] });
   }
-  function look(): void {
-    const box = list.current;
-    if (box && box.scrollTop + box.clientHeight >= box.scrollHeight - 24) setRead(true);
-  }
-  /** Claims that were never on the screen can't be called right, so it first turns the page. */
-  const save = () => (isRead ? onLabel(answer) : list.current?.scrollBy(0, 0.85 * list.current.clientHeight));
+  const save = () => turn() || onLabel(answer);
   const keyAt = (place: number) => (claims.length <= 10 ? digitAt(place) : undefined);
   useRowKeys((event) => {
     const character = characterOf(event);
@@ -77,7 +73,6 @@ function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: numb
     // It opens at the top, so that turning the pages passes every claim.
     const isMoved = current !== opened.current || struck !== opened.struck || list.current?.scrollTop;
     if (isMoved) list.current?.querySelector(".current")?.scrollIntoView({ block: "nearest" });
-    requestAnimationFrame(look);
   }, [current, struck]);
 
   const passagesOf = ({ source, conflict }: Claim) => (context ? [source ?? [], conflict ?? []].flat() : []);

@@ -98,6 +98,17 @@ function Remarks({ part, editor, name }: Props) {
   );
 }
 
+/** The arrows go up and down a column, as in a spreadsheet. */
+function moveInColumn(event: KeyboardEvent): void {
+  const { target, key, altKey, shiftKey } = event;
+  const step = !altKey && !shiftKey && { ArrowDown: 1, ArrowUp: -1 }[key];
+  if (!step || !(target instanceof HTMLTextAreaElement) || target.value.includes("\n")) return;
+  const column = `td:nth-child(${(target.closest("td")?.cellIndex ?? 0) + 1}) > textarea`;
+  const cells = [...(target.closest("table")?.querySelectorAll<HTMLElement>(column) ?? [])];
+  event.preventDefault();
+  cells[cells.indexOf(target) + step]?.focus();
+}
+
 /** Any part, under its name. The answer itself has none. */
 export function PartView({ part, editor, name }: Props) {
   const { id, inner, shape, steps } = part;
@@ -154,7 +165,7 @@ export function PartView({ part, editor, name }: Props) {
       </div>
       {isTable ? (
         <div class="items">
-          <table>
+          <table onKeyDown={moveInColumn}>
             {columns[0] && (
               <thead>
                 <tr>
@@ -198,8 +209,8 @@ export function PartView({ part, editor, name }: Props) {
         ))
       )}
       {part.isList && (
-        <button type="button" class="quiet" onClick={addItem}>
-          + Add an item
+        <button type="button" class="quiet add" aria-keyshortcuts="Alt+N" onClick={addItem}>
+          + Add an item <Key>{`${ALT}N`}</Key>
         </button>
       )}
       {shape.other && !part.isList && (

@@ -6,7 +6,8 @@ import { Answer, type FormProps } from "./answer.js";
 import { useDraft } from "./draft.js";
 import { controlId, type Editor, nameOf, PartView, SURE } from "./field-parts.js";
 import { ALT, isConfirm, isTouch, Key, useRowKeys } from "./keys.js";
-import { createFinder, isWritten, likeliestPlaces, type Mark } from "./marks.js";
+import { completed, createFinder, isWritten, likeliestPlaces, type Mark } from "./marks.js";
+import { usePaging } from "./paging.js";
 import { allParts, type Edits, NO_EDITS, optionsOf, type Part, partsOf } from "./parts.js";
 import { Source, textsOf, useSelected } from "./source.js";
 import { textOf } from "./typed.js";
@@ -27,6 +28,12 @@ export function Fields({ row, onLabel }: FormProps) {
   );
 }
 
+/** That of the list which has the focus, or else of the first list. */
+function addButton(focused: HTMLElement): HTMLElement | null {
+  const own = focused.closest(".group:has(> .add)")?.querySelector<HTMLElement>(":scope > .add");
+  return own ?? document.querySelector<HTMLElement>(".fields .add");
+}
+
 interface Props extends FormProps {
   title: string;
   roots: Part[];
@@ -42,6 +49,8 @@ interface Props extends FormProps {
 export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits, children }: Props) {
   const [focused, onFocus] = useState<string>();
   const selected = useSelected();
+  const pane = useRef<HTMLDivElement>(null);
+  const { isRead, look, turn } = usePaging(pane);
   const find = useMemo(createFinder, []);
   const notes = useMemo(() => new Map(row.fields?.map((note) => [note.id, note])), []);
   const parts = roots.flatMap(allParts);
@@ -64,11 +73,13 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
   const isChanged = (part: Part) => (part.isList ? part.inner?.length !== noteOf(part)?.answer : part.isEdited);
   const isDoubtful = (part: Part) => !isChanged(part) && trust(part) < SURE;
   const isFree = selected !== "" && !parts.some(({ text, isEdited }) => isEdited && text === selected);
-  /** The other variants' values, what is selected in the source, and what the field held at first. */
+  /** The other variants' values, words from the source, and what the field held at first. */
   function offersFor(part: Part): { text: string; key?: string }[] {
     if (part.inner || (part !== current && !isDoubtful(part))) return [];
     const others = (noteOf(part)?.others ?? []).map((one, place) => ({ text: textOf(one), key: `${place + 1}` }));
-    const taken = part === current && isFree && !optionsOf(part) ? [{ text: selected, key: "V" }] : [];
+    const isTyped = part.isEdited && typeof part.edited === "string";
+    const words = isFree ? selected : isTyped && completed(part.text, textsOf(row));
+    const taken = part === current && words && !optionsOf(part) ? [{ text: words, key: "V" }] : [];
     const first = part.value == null ? [] : [{ text: textOf(part.value) }];
     return [...others, ...taken, ...first].filter(({ text }) => text !== part.text);
   }
@@ -102,7 +113,7 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
   // What needs a look is named beside the button, since its field may be out of view.
   const named = invalid.length > 0 ? invalid : doubtful;
   const save = () =>
-    invalid.length > 0 || answer === undefined ? focus((invalid[0] ?? roots[0])?.id) : onLabel(answer);
+    invalid.length > 0 || answer === undefined ? focus((invalid[0] ?? roots[0])?.id) : turn() || onLabel(answer);
   useRowKeys((event) => {
     const key = event.altKey && !event.ctrlKey && event.code.replace(/^(?:Digit|Key)/, "");
     const offer = current && offersFor(current).find((one) => one.key === key);
@@ -111,6 +122,7 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
       .find((part) => !part.inner && named.includes(part));
     if (offer) editor.setText(current, offer.text);
     else if (key === "ArrowDown") focus((later ?? named[0])?.id);
+    else if (key === "N") addButton(event.target as HTMLElement)?.click();
     else if (isConfirm(event)) save();
     else return false;
     return true;
@@ -123,12 +135,13 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
       ...(current ? find(text, current) : []).map((span) => ({ ...span, isOther: true })),
     ];
   }
+  const isKept = answer !== undefined && canonicalJson(answer) === canonicalJson(row.suggestion);
   const depth = roots[0]?.steps.length ?? 0;
   return (
     <>
       <Source row={row} marksIn={marksIn} />
       <Answer row={row} title={title}>
-        <div class="fields scrolls">
+        <div class="fields scrolls" ref={pane} onScroll={look}>
           {children((root) => (
             <PartView part={root} editor={editor} />
           ))}
@@ -150,8 +163,7 @@ export function FieldsForm({ row, onLabel, title, roots, answer, edits, onEdits,
             aria-disabled={invalid.length > 0 || answer === undefined}
             onClick={save}
           >
-            {answer !== undefined && canonicalJson(answer) === canonicalJson(row.suggestion) ? "All are right" : "Save"}{" "}
-            <Key>Enter</Key>
+            {!isRead ? "Show the rest" : isKept ? "All are right" : "Save"} <Key>Enter</Key>
           </button>
         </div>
       </Answer>

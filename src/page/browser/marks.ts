@@ -42,12 +42,15 @@ export function createFinder(): (text: string, field: Part) => Span[] {
 export function likeliestPlaces(part: Part, text: string, placesOf: (field: Part) => Span[]): Map<Part, Span> {
   const chosen = new Map<Part, Span>();
   const taken = new Set<number>();
-  function choose(field: Part, near?: Span): Span | undefined {
+  function choose(field: Part, near?: Span, anchors: Span[] = []): Span | undefined {
     const words =
       String(field.steps.at(-1))
         .toLowerCase()
         .match(/\p{L}{3,}/gu) ?? [];
-    const best = maxBy(placesOf(field), ({ start }) => {
+    // Beyond another item's anchor, an equal value is that item's.
+    const isOwn = ({ start }: Span) =>
+      !near || anchors.every((other) => (other.start - start) * (other.start - near.start) >= 0);
+    const best = maxBy(placesOf(field).filter(isOwn), ({ start }) => {
       const before = text
         .slice(Math.max(0, start - REACH), start)
         .toLowerCase()
@@ -62,14 +65,28 @@ export function likeliestPlaces(part: Part, text: string, placesOf: (field: Part
     if (best) [chosen.set(field, best), taken.add(best.start)];
     return best;
   }
-  function visit({ inner = [], steps }: Part): void {
-    const fields = inner.filter((one) => !one.inner);
-    const found = fields.filter((field) => placesOf(field).length > 0);
-    const anchor = typeof steps.at(-1) === "number" ? maxBy(found, (field) => field.text.length) : undefined;
-    const near = anchor && choose(anchor);
-    for (const field of fields) if (field !== anchor) choose(field, near);
-    inner.forEach(visit);
+  /** An item is found by its longest value. */
+  function anchorOf({ inner = [], steps }: Part): Span | undefined {
+    const found = inner.filter((field) => placesOf(field).length > 0);
+    const longest = typeof steps.at(-1) === "number" ? maxBy(found, (field) => field.text.length) : undefined;
+    return longest && choose(longest);
+  }
+  function visit({ inner = [] }: Part, near?: Span, anchors?: Span[]): void {
+    for (const field of inner) if (!field.inner && !chosen.has(field)) choose(field, near, anchors);
+    const own = inner.map(anchorOf);
+    const all = own.filter((one) => one !== undefined);
+    for (const [place, one] of inner.entries()) visit(one, own[place], all);
   }
   visit(part);
   return chosen;
+}
+
+/** What is being typed, carried on to the end of its line in the source. At a line's end, it takes the next line. */
+export function completed(typed: string, texts: string[]): string | undefined {
+  const words = typed.trim().split(/\s+/);
+  // The last words are enough to go by, and those before them may have been mended.
+  const last = words.splice(-3).map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${last.join("\\s+")}\\s*[^\\n]{1,80}$`, "imu");
+  const found = typed.trim().length < 2 ? undefined : pattern.exec(texts.join("\n"))?.[0];
+  return found && [...words, ...found.trim().split(/\s+/)].join(" ");
 }

@@ -8,6 +8,7 @@ import { Claims } from "./claims.js";
 import { draftOf } from "./draft.js";
 import { Fields } from "./fields.js";
 import { FreeText } from "./free-text.js";
+import { isTouch } from "./keys.js";
 import { isShort, textsOf } from "./source.js";
 import { useSeen } from "./unseen.js";
 
@@ -29,8 +30,13 @@ export function Row({ row, onLabel }: FormProps) {
   const box = useRef<HTMLDivElement>(null);
   const isSent = useRef(false);
   useLayoutEffect(() => {
-    scrollTo(0, 0);
-    box.current?.style.setProperty("--top", `${box.current.getBoundingClientRect().top}px`);
+    const topOf = (element?: Element | null) => scrollY + (element?.getBoundingClientRect().top ?? 0);
+    // On a phone, a header that was scrolled away stays away.
+    const start = isTouch() ? Math.min(scrollY, topOf(box.current?.parentElement)) : 0;
+    box.current?.style.setProperty("--top", `${topOf(box.current)}px`);
+    // Only now do the panes have their height.
+    box.current?.querySelector(".fields :focus")?.scrollIntoView({ block: "nearest" });
+    scrollTo(0, start);
     // Where no field took the focus, as on a touch screen, a screen reader must still come to the new row.
     if (!box.current?.contains(document.activeElement)) box.current?.focus({ preventScroll: true });
     // The draft goes once the row has, which shows that its label was saved.
