@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { type Desk, type PageOptions, servePage } from "../page/server.js";
 import { Session } from "../page/session.js";
+import { gistOf } from "../page/wording.js";
 import type { OpenReview } from "../review/open.js";
 import type { Addresses } from "../review/store/format.js";
 import { isLoopback } from "../serve/guards.js";
@@ -42,11 +43,7 @@ async function showPage(session: Session, flags: PageFlags): Promise<void> {
   function onRequest(): void {
     quiet.refresh();
     if (!isExpected) isExpected = sayExpected(review);
-    for (const warning of session.warnings) {
-      // Its figures move, and it is still the same warning.
-      const kind = warning.replace(/\d.*(?=That is too many)/, "");
-      if (said.size < said.add(kind).size) sayWarning(warning);
-    }
+    for (const warning of session.warnings) if (said.size < said.add(gistOf(warning)).size) sayWarning(warning);
   }
   const { size } = review.state.labels;
   if (size > 0) say(`Going on after ${counted(size, "row")}.`);

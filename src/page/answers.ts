@@ -64,9 +64,12 @@ export function toSettle({ state, parts }: Review, row: number): Said[] | undefi
 /** Up to this many labels can all be seen at once. */
 const FEW = 10;
 
-/** They come in the labels' own order. One or two would point at the model's answer, and a random draw gets no hint at all. */
+/**
+ * They come in the labels' own order. One or two would point at the model's answer, and a random draw gets no hint at all.
+ * Nor does a repeat among its rows, which the hint would mark.
+ */
 export function likelyFor(review: Review, row: number, choices: Choice[] = []): Json[] | undefined {
-  if (choices.length <= FEW || review.drawOf(row) !== undefined) return undefined;
+  if (choices.length <= FEW || review.progress.phase === "check" || review.drawOf(row) !== undefined) return undefined;
   const keys = likelyKeys(review.state, row);
   return keys.length < 3 ? undefined : choices.flatMap(({ value }) => (keys.includes(answerKey(value)) ? [value] : []));
 }

@@ -77,3 +77,6 @@ export function goalText({ maxError, minRecall = {}, margin }: Goal): string {
     .flat()
     .join(", ");
 }
+
+/** A warning's figures move, and it is still the same warning. */
+export const gistOf = (warning: string) => warning.replace(/\d.*(?=That is too many)/, "");

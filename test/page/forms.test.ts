@@ -60,20 +60,27 @@ describe.skipIf(!findProgram("chromium"))("a row's form, in Chromium", () => {
     expect([await row(), review.review.state.labels.size]).toEqual([1, 1]);
   });
 
-  test("among 77 labels none is marked, a typo still finds one, and the ticked ones stay in view", async () => {
-    const { page, row, press, type, final } = await serve(rowsWith(["topic_7"]), { known: { choices: MANY } });
+  test("among 77 labels none is marked, a likely one has a key, a typo still finds one, and the ticked ones stay in view", async () => {
+    const { page, row, press, type, final, review } = await serve(rowsWith(["topic_7"]), { known: { choices: MANY } });
+    const view = review.session.view.bind(review.session);
+    review.session.view = (...asked) => {
+      const shown = view(...asked);
+      return { ...shown, row: shown.row && { ...shown.row, likely: MANY.slice(0, 3) } };
+    };
+    await page.locator(".likely").waitFor();
     await row();
     expect(await page.locator("[role=option][aria-selected=true], [role=option].current").count()).toBe(0);
     for (const query of ["", "topic_74", "crad linkng"]) {
       await type(query);
       await press("Enter");
     }
+    await press("Alt+2");
     await page.reload();
     await row();
-    expect(await page.locator(".ticked bdi").allInnerTexts()).toEqual(["topic_74", "card_linking"]);
+    expect(await page.locator(".ticked bdi").allInnerTexts()).toEqual(["topic_1", "topic_74", "card_linking"]);
     await press("Enter");
     await row(0);
-    expect(final()).toEqual([["topic_74", "card_linking"]]);
+    expect(final()).toEqual([["topic_1", "topic_74", "card_linking"]]);
   });
 
   test("fields keep the schema's order, are checked as they are typed, and outlast Ctrl+Z and a reload", async () => {
@@ -83,13 +90,22 @@ describe.skipIf(!findProgram("chromium"))("a row's form, in Chromium", () => {
     ];
     const answer = { total: 31.5, items, date: "2024-03-18", shop: { name: "Oak" } };
     const howsure_fields = { total: { confidence: 0.4, others: [13.5] }, "items.length": { confidence: 1 } };
-    const context = "Oak, 18 March 2024. Deposit 13.50. 2 rope, 1 tent. Cash 31.50. Total 13.50.";
+    const context = "Oak, 18 March 2024. Deposit 13.50. 2 rope, 1 tent. Cash 31.50. Total 13.50. Gift: lamp";
     const rows = flagged(
       [0, 1].map((id) => ({ id: `r-${id}`, question: "Extract it", context, answer, howsure_fields })),
     );
-    const { page, row, press, type, final } = await serve(rows, { known: { type: "json", schema: INVOICE } });
+    const { page, row, press, type, final } = await serve(rows, {
+      known: { type: "json", schema: INVOICE },
+      screen: { height: 500 },
+    });
     const field = (name) => page.getByLabel(name, { exact: true });
     await row();
+    // The form opens at its doubtful field, and what is out of sight above it must pass the screen first.
+    expect(await page.locator(".fields").evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(24);
+    await press("Enter");
+    await page.getByRole("button", { name: "All are right" }).waitFor();
+    expect(await row()).toBe(0);
+    await page.setViewportSize({ width: 1366, height: 900 });
     await press("Enter");
     await row(0);
     expect(await page.locator(".field label, .items th").allInnerTexts()).toEqual([
@@ -112,6 +128,8 @@ describe.skipIf(!findProgram("chromium"))("a row's form, in Chromium", () => {
       "must be a date, such as 2024-12-31",
       "count must be at least 1",
     ]);
+    await field("items 1 count").press("ArrowDown");
+    expect(await page.locator(":focus").getAttribute("aria-label")).toBe("items 2 count");
     await field("Remove items 2").click();
     await press(...Array(3).fill("Control+z"));
     expect([await field("items 2 name").inputValue(), await field("total").inputValue()]).toEqual(["tent", "13.5"]);
@@ -120,9 +138,9 @@ describe.skipIf(!findProgram("chromium"))("a row's form, in Chromium", () => {
     await field("total").fill("1,234.50");
     await field("Clear shop").click();
     await field("Remove items 1").click();
-    await page.getByRole("button", { name: "Add an item" }).click();
-    await type("lamp");
-    await press("Tab", "3");
+    await press("Alt+n");
+    await type("la");
+    await press("Alt+v", "Tab", "3");
     await page.reload();
     expect(await row()).toBe(1);
     await press("Enter");

@@ -19,7 +19,11 @@ describe.skipIf(!findProgram("chromium"))("what is around a row, in Chromium", (
   });
 
   test("the finish draws the corrected estimates, in each group too, and the differences between groups", async () => {
-    const rows = tickets(400, { labels: ["pass", "fail"] }).map((one, index) => ({ ...one, side: "ab"[index % 2] }));
+    const rows = tickets(400, { labels: ["pass", "fail"] }).map((one, index) => ({
+      ...one,
+      side: "ab"[index % 2],
+      answer: index % 3 ? one.answer : "pass",
+    }));
     const { page, review } = await serve(rows, { goal: { margin: 0.15, certainty: 0.9 }, groupBy: "side" });
     await review.label((index) => rows[index].gold);
     await page.reload();
@@ -29,7 +33,7 @@ describe.skipIf(!findProgram("chromium"))("what is around a row, in Chromium", (
     const drawn = await page
       .locator("tbody tr")
       .evaluateAll((all) =>
-        all.map((one) => [one.querySelector("th").innerText, parseFloat(one.querySelector(".bar + td").innerText)]),
+        all.map((one) => [one.querySelector("th").textContent, parseFloat(one.querySelector(".bar + td").textContent)]),
       );
     const near = (figure) => expect.closeTo(100 * figure, 0.9);
     const inGroups = groups.map((one) => [one.group, near(one.shares.find((own) => own.label === label).estimate)]);
@@ -49,6 +53,7 @@ describe.skipIf(!findProgram("chromium"))("what is around a row, in Chromium", (
     await type("2fa\n");
     await page.getByRole("option", { name: "2fa" }).click();
     await row(0);
+    expect(await page.locator(".controls .last").innerText()).toBe("Last answer: 2fa");
     await press("Alt+u");
     await type("1 or 2?\n");
     await row(1);
@@ -57,7 +62,7 @@ describe.skipIf(!findProgram("chromium"))("what is around a row, in Chromium", (
     await press("Alt+a");
     await type("ticket 2 billing");
     await page.waitForFunction(() => document.querySelectorAll("dialog li").length === 1);
-    await press("Tab", "Enter");
+    await press("ArrowDown", "Enter");
     await page.locator(".row[aria-busy=false]").waitFor();
     await page.getByRole("option", { name: "returns" }).click();
     await row(2);

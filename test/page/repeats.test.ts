@@ -118,11 +118,11 @@ test("a sample is asked once, and a note on an unsure row reaches the output", a
   expect(await opened.view()).toMatchObject({ row: { index }, note: "Two requests in one" });
 });
 
-test("among many labels a few likely ones are offered in the list's order, and never in a random draw", async () => {
+test("among many labels a few likely ones are offered in the list's order, and never in a random draw or among its rows", async () => {
   const many = tickets(300, { labels: range(12).map((place) => `label ${String.fromCharCode(97 + place)}`) });
-  const opened = await open({ repeats: false }, jsonLines(many));
+  const opened = await open({}, jsonLines(many));
   const views = await opened.label((index) => many[index].gold);
-  const drawn = views.filter(({ row }) => opened.review.drawOf(row.index));
+  const drawn = views.filter(({ row, phase }) => phase === "check" || opened.review.drawOf(row.index));
   expect([drawn.length > 30, drawn.filter(({ row }) => row.likely)]).toEqual([true, []]);
   const others = views.filter((view) => !drawn.includes(view)).map(({ row }) => row);
   expect(others.length).toBeGreaterThan(10);

@@ -1,5 +1,4 @@
 import { useEffect } from "preact/hooks";
-import { counted } from "../../util/format.js";
 import type { View } from "../view.js";
 import { Asked } from "./asked.js";
 import { Controls } from "./controls.js";
@@ -44,7 +43,7 @@ function Body({ view, act }: { view: View; act: Act }) {
       <section class="card message" role="status">
         <h2>Stopped for now</h2>
         <p>
-          {counted(view.labelled, "label is", "labels are")} saved{outcome ? `, and in ${view.output}` : ""}.
+          Your answers are saved{outcome ? `, and in ${view.output}` : ""}.
           {!view.reviewer && " Run the same command to go on."}
         </p>
         {view.reviewer && (

@@ -4,7 +4,7 @@ import type { Json } from "../../util/json.js";
 import { Answer, type FormProps } from "./answer.js";
 import { keysOf } from "./choice-keys.js";
 import { useDraft } from "./draft.js";
-import { characterOf, isConfirm, isTouch, Key, useRowKeys } from "./keys.js";
+import { ALT, characterOf, isConfirm, isTouch, Key, useRowKeys } from "./keys.js";
 import { search } from "./search.js";
 import { Source } from "./source.js";
 
@@ -55,7 +55,9 @@ export function Choices({ row, onLabel }: FormProps) {
       ...(!query.text && { ArrowRight: 1, ArrowLeft: -1 }),
     };
     const step = !event.altKey && !(event.target as HTMLElement).closest(".source") && steps[event.key];
-    if (character)
+    const hinted = event.altKey && !event.ctrlKey && first[Number(event.code.replace("Digit", "")) - 1];
+    if (hinted) pick(hinted);
+    else if (character)
       type({ text: character === "/" ? "" : query.text + character, isOpen: true, isKey: character !== "/" });
     else if (isConfirm(event) && shown[current]) pick(shown[current]);
     else if (isConfirm(event) && isMultiple && !typed && (ticked.length > 0 || event.ctrlKey || event.metaKey))
@@ -92,8 +94,8 @@ export function Choices({ row, onLabel }: FormProps) {
         <bdi>{choice.label.split(/(?<=_)/).map((part) => [part, <wbr />])}</bdi>
         {choice.description && <small dir="auto">{choice.description}</small>}
       </span>
-      {!isMultiple && earlier === choice.value && <span class="tag">yours</span>}
-      {place === current && <Key>Enter</Key>}
+      {!isMultiple && earlier === choice.value && <span class="tag">before</span>}
+      <Key>{place === current ? "Enter" : place < first.length ? `${ALT}${place + 1}` : undefined}</Key>
     </button>
   );
   return (
@@ -139,13 +141,12 @@ export function Choices({ row, onLabel }: FormProps) {
           aria-multiselectable={isMultiple}
           tabIndex={-1}
         >
-          {first.length > 0 && [
-            <h3>
-              Likely <Key>→</Key>
-            </h3>,
-            <div class="likely">{first.map(option)}</div>,
-            <h3>All labels</h3>,
-          ]}
+          {first.length > 0 && (
+            <div class="likely">
+              <h3>Likely</h3>
+              {first.map(option)}
+            </div>
+          )}
           <div>{shown.slice(first.length).map((choice, place) => option(choice, first.length + place))}</div>
         </div>
         <p class="note" role="status">

@@ -46,13 +46,19 @@ export function Controls({ view, act }: { view: View; act: Act }) {
         </button>
         {Object.entries(actions).map(([letter, [title, action]]) => {
           const key = letter.toUpperCase();
-          return (
+          return [
+            // The list of the last answers may be out of view, and a slip of the fingers should be seen at once.
+            letter === "q" && row && last?.answer && (
+              <p class="note clipped last">
+                Last answer: <bdi>{last.answer}</bdi>
+              </p>
+            ),
             action && (
               <button key={key} type="button" onClick={action} aria-keyshortcuts={`Alt+${key}`}>
                 {title} <Key>{(IS_MAC ? "⌥" : "Alt+") + key}</Key>
               </button>
-            )
-          );
+            ),
+          ];
         })}
       </nav>
       {last && (

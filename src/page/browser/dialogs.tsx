@@ -18,8 +18,16 @@ function Dialog({ title, close, children }: { title: string; close(): void; chil
     // This gives the focus back to the row.
     return () => dialog?.close();
   }, []);
+  /** The arrows lead from a search through what it found. */
+  function move(event: KeyboardEvent): void {
+    const stops = [...(box.current?.querySelectorAll<HTMLElement>(":scope > input, .decisions button") ?? [])];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step || stops.length === 0) return;
+    event.preventDefault();
+    stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
+  }
   return (
-    <dialog ref={box} class="card" aria-labelledby="dialog" onClose={close}>
+    <dialog ref={box} class="card" aria-labelledby="dialog" onClose={close} onKeyDown={move}>
       <div class="title">
         <h2 id="dialog">{title}</h2>
         <button type="button" onClick={close}>
@@ -50,7 +58,7 @@ export function Unsure({ view, act, close }: DialogProps) {
         <label>
           What is unclear? <input name="note" maxLength={2000} autocomplete="off" defaultValue={view.note} />
         </label>
-        <p class="note">It counts as skipped until someone goes back to it. Your note goes into the output.</p>
+        <p class="note">It counts as skipped until someone goes back to it, and they see your note.</p>
         <button type="submit" class="primary">
           Set aside
         </button>

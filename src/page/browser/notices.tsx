@@ -1,3 +1,5 @@
+import { useState } from "preact/hooks";
+import { gistOf } from "../wording.js";
 import type { Act, Shown } from "./use-review.js";
 
 /** What the page knows when it gets no reply. It can't tell a command that has ended from a connection that is cut. */
@@ -11,14 +13,26 @@ function cutText({ view, isSaving }: Shown): string | undefined {
 
 export function Notices({ act, ...shown }: Shown & { act: Act }) {
   const { view, notice, isSaving, isCut, isBehind } = shown;
+  const [hidden, setHidden] = useState<string[]>([]);
+  const warnings = view?.warnings?.filter((text) => !hidden.includes(gistOf(text)));
   const isStale = view?.isStale && view.phase !== "done";
   const stale = isStale && `${view.output} is out of date. It is written again when the review is finished.`;
   return (
     <>
       <div role="alert">
-        {[isCut && cutText(shown), notice, stale, ...(view?.warnings ?? [])].map(
-          (text) => text && <p class="notice">{text}</p>,
-        )}
+        {[isCut && cutText(shown), notice, stale].map((text) => text && <p class="notice">{text}</p>)}
+        {warnings?.map((text) => (
+          <p class="notice">
+            {text}{" "}
+            <button
+              type="button"
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => setHidden([...hidden, gistOf(text)])}
+            >
+              Hide
+            </button>
+          </p>
+        ))}
         {isBehind && (
           <p class="notice">
             This row has been taken over, by someone else or in another tab.{" "}
