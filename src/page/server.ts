@@ -116,7 +116,7 @@ function createApp(desk: Desk, seats: Seat[], isShared: boolean, onRequest: () =
       if (!attachment || !("base64" in attachment)) return c.notFound();
       return c.body(Buffer.from(attachment.base64(), "base64"), 200, { "content-type": attachment.mediaType });
     })
-    .onError((error, c) => c.text(messageOf(error), 500));
+    .onError((error, c) => c.json({ notice: messageOf(error) }, 500));
 }
 
 export interface PageOptions {

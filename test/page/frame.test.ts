@@ -7,7 +7,7 @@ describe.skipIf(!findProgram("chromium"))("what is around a row, in Chromium", (
   const { serve } = inChromium();
   const some = (count) => flagged(tickets(count).map((one) => ({ ...one, confidence: 0.5 })));
 
-  test("an answer whose reply is lost is sent again, and counts once", async () => {
+  test("an answer whose reply is lost is sent again, and counts once, and the command's error is shown", async () => {
     const { page, row, press, review } = await serve(some(2), { known: { choices: TEAMS } });
     await row();
     expect(await page.locator(".guesses").innerText()).toContain(review.source.guesses[0]);
@@ -16,6 +16,9 @@ describe.skipIf(!findProgram("chromium"))("what is around a row, in Chromium", (
     await page.getByText("may not be saved yet").waitFor();
     expect(await row(0)).toBe(1);
     expect([await page.getByRole("alert").innerText(), review.review.state.log.length]).toEqual(["", 1]);
+    review.session.view = () => expect.fail("A row is damaged.");
+    await page.reload();
+    await page.getByText("A row is damaged.").waitFor();
   });
 
   test("the finish draws the corrected estimates, in each group too, and the differences between groups", async () => {

@@ -3,11 +3,12 @@ import { gistOf } from "../wording.js";
 import type { Act, Shown } from "./use-review.js";
 
 /** What the page knows when it gets no reply. It can't tell a command that has ended from a connection that is cut. */
-function cutText({ view, isSaving }: Shown): string | undefined {
+function cutText({ view, notice, isSaving }: Shown): string | undefined {
   if (view?.isStopped && !view.reviewer) return undefined;
   const saved = isSaving
     ? "Your last answer may not be saved yet. Keep this page open, and it is sent again. All before it are saved."
     : "All your answers are saved.";
+  if (notice) return `The command has met an error. ${saved}`;
   return `The command can't be reached. ${saved} If it has ended, run it again, and this page goes on by itself.`;
 }
 

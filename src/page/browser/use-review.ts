@@ -8,7 +8,7 @@ export interface Shown {
   notice?: string;
   /** An answer is on its way, and nothing else is taken until it is saved. */
   isSaving?: boolean;
-  /** The last request got no reply. */
+  /** The last request got no reply, or only the `notice` of an error. */
   isCut?: boolean;
   /** The row that is shown is no longer this person's to answer. */
   isBehind?: boolean;
@@ -35,11 +35,10 @@ export function useReview(): Shown & { act: Act } {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     })
       .then((response) => response.json())
-      .then((body) => (body.view ? body : undefined))
       .catch(() => undefined);
     if (request !== link.latest) return;
     // An answer is sent until it gets a reply. It names its turn, so it counts once.
-    const isSaving = !reply && action?.type === "label";
+    const isSaving = !reply?.view && action?.type === "label";
     setShown((before) => next(before, reply, action, isSaving));
     // This runs after the new row has been drawn.
     queueMicrotask(() => {
@@ -62,12 +61,12 @@ export function useReview(): Shown & { act: Act } {
 }
 
 function next(before: Shown, reply: Shown | undefined, action: Action | undefined, isSaving: boolean): Shown {
-  if (!reply) return { view: before.view, isSaving, isCut: true };
+  if (!reply?.view) return { view: before.view, notice: reply?.notice, isSaving, isCut: true };
   if (action) return reply;
   const { row, turn, settle, note } = before.view ?? {};
   // A key may be on its way for the row that is shown, so no other takes its place unasked.
-  const isBehind = row && reply.view?.row && reply.view.turn !== turn;
-  const view = isBehind && reply.view ? { ...reply.view, row, turn, settle, note } : reply.view;
-  const now = { view, notice: before.notice, isBehind };
+  const isBehind = row && reply.view.row && reply.view.turn !== turn;
+  const view = isBehind ? { ...reply.view, row, turn, settle, note } : reply.view;
+  const now = { view, notice: before.isCut ? undefined : before.notice, isBehind };
   return JSON.stringify(now) === JSON.stringify(before) ? before : now;
 }
