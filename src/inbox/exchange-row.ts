@@ -10,12 +10,13 @@ import { at, mapValues } from "../util/lists.js";
 /** Its confidences are left out, since they would tell an exchange that was drawn from one that was sent to review. */
 export function itemOf(recorded: Recorded): Item & { form: Form } {
   const [form, calls] = [formOfExchange(recorded), callsOf(recorded)];
-  const { question, messages } = questionAsked(recorded);
+  const { question, messages, context } = questionAsked(recorded);
   const { fields = {} } = recorded.result ?? {};
   return {
-    place: new Date(recorded.time).toISOString(),
+    place: `${new Date(recorded.time).toISOString().slice(0, 19).replace("T", " ")} UTC`,
     name: recorded.id,
     question: question ?? messages?.at(-1)?.content ?? "",
+    context,
     ...conversationOf(recorded),
     form,
     // Calls whose arguments are broken are no answer.

@@ -3,6 +3,7 @@ import { EventEmitter } from "node:events";
 import { basename } from "node:path";
 import { inputError } from "../core/errors.js";
 import { ownName } from "../page/addresses.js";
+import { matches } from "../page/answers.js";
 import { checkLabel } from "../page/check-label.js";
 import { Handout } from "../page/handout.js";
 import type { Desk } from "../page/server.js";
@@ -16,7 +17,7 @@ import { addLabel, exchangeAt, labelOf } from "../traffic/label-store.js";
 import { auditsIn } from "../traffic/served-profiles.js";
 import type { Database } from "../traffic/store-file.js";
 import { counted } from "../util/format.js";
-import { canonicalJson, type Json } from "../util/json.js";
+import { canonicalJson, display, type Json } from "../util/json.js";
 import { auditProfiles } from "./audits.js";
 import { attachmentOf, itemOf } from "./exchange-row.js";
 import * as queue from "./queue.js";
@@ -32,6 +33,8 @@ export class Inbox extends EventEmitter implements Desk {
   readonly #ownName = ownName() ?? null;
   /** How often each row was taken back, and by whom. Such a row is theirs to answer first. */
   readonly #undone = new Map<number, { times: number; by?: string }>();
+  /** The store doesn't say who set a row aside, so that is known only until a restart. */
+  readonly #skips = new Map<number, queue.Answered & { by: string | null }>();
   readonly #handout = new Handout((seq) => this.#turnOf(seq));
   readonly #resting = new Set<string | undefined>();
   #timer?: NodeJS.Timeout;
@@ -50,15 +53,16 @@ export class Inbox extends EventEmitter implements Desk {
 
   async ready(): Promise<void> {}
 
-  view(reviewer?: string): View {
+  view(reviewer?: string, showing?: number): View {
     const { database } = this;
     const isStopped = this.#isStopped || this.#resting.has(reviewer);
     const waiting = queue.inState(database, "waiting", this.team.length + 1);
     const again = [...this.#undone].filter(
       ([seq, { by }]) => by === reviewer && queue.stateOf(database, seq) === "waiting",
     );
-    const due = [...again.map(([seq]) => seq).reverse(), ...waiting.map(({ seq }) => seq)];
-    const seq = isStopped ? undefined : this.#handout.take(reviewer, due);
+    const shown = showing && queue.stateOf(database, showing) === "waiting" ? [showing] : [];
+    const due = [...again.map(([seq]) => seq).reverse(), ...waiting.map(({ seq }) => seq), ...shown];
+    const seq = isStopped ? undefined : this.#handout.take(reviewer, due, showing);
     const left = queue.countIn(database, "waiting");
     const dropped = Date.now() - (factOf(database, "droppedAt") ?? 0) < WEEK_MS && factOf(database, "dropped");
     const others = this.#handout.present.flatMap((name) => (name === reviewer ? [] : (name ?? [])));
@@ -70,7 +74,7 @@ export class Inbox extends EventEmitter implements Desk {
       inbox: { minutes: waiting[0] && Math.floor((Date.now() - waiting[0].time) / 60_000), audits: auditsIn(database) },
       isWaiting: seq === undefined && left > 0,
       warnings: dropped
-        ? [`The store's limits have deleted ${counted(dropped, "exchange")} that nobody had read.`]
+        ? [`The store's limits have deleted ${counted(dropped, "exchange")} that had no answer yet.`]
         : [],
       recent: this.answers("", RECENT, reviewer),
     };
@@ -94,16 +98,17 @@ export class Inbox extends EventEmitter implements Desk {
   }
 
   answers(search: string, count: number, reviewer?: string): Decision[] {
-    const labels = queue.labelsBy(this.database, reviewer ?? this.#ownName, search ? MOST_SEARCHED : count);
-    const decisions = labels.flatMap(({ seq, answer: text }) => {
-      const [source, answer] = [this.#sourceOf(seq), JSON.parse(text)];
-      return source
-        ? { ...showDecision(source, 0, { answer, key: keyFinder(source)(0, answer), by: "person" }), row: seq }
-        : [];
-    });
-    return decisions
-      .filter(({ text, answer }) => `${text} ${answer}`.toLowerCase().includes(search.toLowerCase()))
-      .slice(0, count);
+    const { database } = this;
+    const name = reviewer ?? this.#ownName;
+    for (const seq of this.#skips.keys()) if (queue.stateOf(database, seq) !== "skipped") this.#skips.delete(seq);
+    const skips = [...this.#skips.values()].filter(({ by }) => by === name).reverse();
+    const all = [...skips, ...queue.labelsBy(database, name, search ? MOST_SEARCHED : count)];
+    const found: Decision[] = [];
+    for (const answered of all.sort((a, b) => b.time - a.time)) {
+      if (found.length === count) break;
+      found.push(...this.#decision(answered, search));
+    }
+    return found;
   }
 
   file(seq: number, position: number) {
@@ -155,6 +160,27 @@ export class Inbox extends EventEmitter implements Desk {
     );
   }
 
+  /** None if it doesn't match the search, or its exchange is gone. */
+  #decision({ seq, answer: text }: queue.Answered, search: string): Decision[] {
+    const [source, answer] = [this.#sourceOf(seq), JSON.parse(text)];
+    const item = source?.items[0];
+    if (!source || !item) return [];
+    const label = { answer, key: keyFinder(source)(0, answer), by: "person" as const };
+    const decision = showDecision({ ...source, items: [{ ...item, name: item.name?.slice(0, 8) }] }, 0, label);
+    const note = answer === null ? queue.noteOf(this.database, seq) : undefined;
+    const said = item.turns?.flatMap(({ role, content }) => (role === "system" ? [] : content));
+    const texts = () => [
+      item.name,
+      item.place,
+      said,
+      display(answer ?? "unsure"),
+      decision.answer,
+      decision.verdict,
+      note,
+    ];
+    return matches(search, texts) ? [{ ...decision, row: seq, note }] : [];
+  }
+
   #turnOf(seq: number): string {
     return `${seq} ${queue.stateOf(this.database, seq)} ${this.#undone.get(seq)?.times ?? 0}`;
   }
@@ -186,7 +212,10 @@ export class Inbox extends EventEmitter implements Desk {
     if (state === undefined) throw inputError("That row is not one to read now, so this answer was not saved.");
     const how = { by: "person" as const, suggested: suggestion !== undefined, note };
     if (answer !== null) addLabel(this.database, source.stored, answer, reviewer, how);
-    else if (state !== "done") queue.setState(this.database, seq, "skipped", note);
+    else if (state !== "done") {
+      queue.setState(this.database, seq, "skipped", note);
+      this.#skips.set(seq, { seq, answer: "null", time: Date.now(), by: reviewer });
+    }
     this.#labelled += +(answer !== null);
   }
 }

@@ -51,10 +51,17 @@ export function unskip(database: Database): void {
   database.exec("UPDATE inbox SET state = 'waiting' WHERE state = 'skipped'");
 }
 
+export interface Answered {
+  seq: number;
+  /** As JSON, which is null for a row that was set aside. */
+  answer: string;
+  time: number;
+}
+
 /** A reviewer's labels that stand, the latest first. */
-export function labelsBy(database: Database, reviewer: string | null, most: number): { seq: number; answer: string }[] {
+export function labelsBy(database: Database, reviewer: string | null, most: number): Answered[] {
   return database
-    .prepare(`SELECT seq, answer FROM labels AS own JOIN inbox USING (seq) WHERE reviewer IS ? AND state = 'done'
+    .prepare(`SELECT seq, answer, own.time FROM labels AS own JOIN inbox USING (seq) WHERE reviewer IS ? AND state = 'done'
       AND cursor = (SELECT max(cursor) FROM labels WHERE id = own.id AND reviewer IS own.reviewer) ORDER BY cursor DESC LIMIT ?`)
     .all(reviewer, most);
 }

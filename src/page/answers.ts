@@ -9,10 +9,16 @@ import { display, type Json } from "../util/json.js";
 import { showDecision } from "./show-row.js";
 import type { Decision, Said } from "./view.js";
 
+/** Whether each word of a search is in one of some texts. They are asked for only if there is a word. */
+export function matches(search: string, texts: () => unknown[]): boolean {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const text = words.length > 0 ? texts().join(" ").toLowerCase() : "";
+  return words.every((word) => text.includes(word));
+}
+
 /** Up to `count` answers with all the words of a search, the latest first and one for each row. */
 export function answersOf(review: Review, isOwn: (label: Label) => boolean, count: number, search = ""): Decision[] {
   const { state, parts } = review;
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const [found, seen] = [[] as Decision[], new Set<number>()];
   for (let place = state.log.length - 1; place >= 0 && found.length < count; place--) {
     const given = state.log[place] as (typeof state.log)[number];
@@ -31,8 +37,7 @@ export function answersOf(review: Review, isOwn: (label: Label) => boolean, coun
       display(shown.answer ?? "unsure"),
       ...Object.values(decision).slice(1),
     ];
-    const text = words.length > 0 ? all().join(" ").toLowerCase() : "";
-    if (words.every((word) => text.includes(word))) found.push(decision);
+    if (matches(search, all)) found.push(decision);
   }
   return found;
 }

@@ -1,10 +1,10 @@
 // All that passes between the server and the page.
 
 import { z } from "zod";
-import type { Claim, FieldResult } from "../core/result.js";
+import type { FieldResult } from "../core/result.js";
 import type { Outcome } from "../review/outcome.js";
 import { relabelSchema } from "../review/relabel.js";
-import type { Choice, Form, Item, Queue } from "../review/source.js";
+import type { Choice, Form, Item, Queue, ShownClaim } from "../review/source.js";
 import type { Goal } from "../review/targets/table.js";
 import type { Phase } from "../review/targets/target.js";
 import type { ProfileAudit } from "../traffic/served-profiles.js";
@@ -51,7 +51,7 @@ export interface RowView extends Pick<Item, "place" | "question" | "context" | "
   /** Among many labels: the values of a few to show first, in an order that favours none. */
   likely?: Json[];
   fields?: FieldNote[];
-  claims?: Claim[];
+  claims?: ShownClaim[];
 }
 
 export interface Decision {

@@ -36,6 +36,9 @@ export interface Turn {
   files?: number[];
 }
 
+/** A live service's claims come without the judge's word on them. */
+export type ShownClaim = Omit<Claim, "verdict" | "confidence"> & Partial<Claim>;
+
 export interface Item {
   /** Where a person finds it, such as "row 7". */
   place: string;
@@ -64,7 +67,7 @@ export interface Item {
   /** With a panel: each member's likeliest answers, with their shares. */
   members?: [Json, number][][];
   fields?: Record<string, FieldResult>;
-  claims?: Claim[];
+  claims?: ShownClaim[];
   /** A reviewer's label or skip that it came with. */
   reviewed?: Reviewed;
   /** Who gave `answer`, where that was an earlier reviewer or learner whose answers don't count as right here. */

@@ -5,6 +5,7 @@ import { inputError } from "../core/errors.js";
 import { type Method, share } from "../core/method.js";
 import type { Attachment } from "../core/model.js";
 import type { QuestionInput } from "../core/question-input.js";
+import type { Claim } from "../core/result.js";
 import { validate } from "../core/validate.js";
 import type { OwnSettings } from "../protocols/own-settings.js";
 import type { KeptResult, ModelReading } from "../records/record.js";
@@ -37,6 +38,8 @@ export interface Recorded {
   exchange?: KeptExchange;
   settings?: OwnSettings;
   result?: KeptResult;
+  /** A long answer's claims and their passages, for a person to judge. */
+  claims?: Pick<Claim, "text" | "start" | "end" | "source">[];
   /** With a panel. */
   readings?: ModelReading[];
   setup?: Setup;

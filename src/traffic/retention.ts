@@ -5,11 +5,9 @@ import { factOf, lastExchange, queueUpTo, setFact } from "./inbox-queue.js";
 /** Deletes every exchange up to `last`. A label outlasts its exchange. */
 function dropUpTo(database: Database, last: number): number {
   queueUpTo(database, last);
-  // Until an inbox is opened, a drawn exchange waits for nobody.
+  // Until an inbox is opened, a drawn exchange waits for nobody. One that was set aside still waits for its answer.
   const { waiting } = database
-    .prepare(
-      "SELECT count(*) AS waiting FROM inbox WHERE state = 'waiting' AND seq BETWEEN ? AND ? AND (? OR NOT drawn)",
-    )
+    .prepare("SELECT count(*) AS waiting FROM inbox WHERE state != 'done' AND seq BETWEEN ? AND ? AND (? OR NOT drawn)")
     .get(factOf(database, "first") ?? 0, last, +(factOf(database, "share") !== undefined));
   for (const table of ["inbox", "exchanges"]) database.prepare(`DELETE FROM ${table} WHERE seq <= ?`).run(last);
   if (waiting > 0) {

@@ -17,7 +17,7 @@ export interface Seen extends Pick<Recorded, "id" | "replyId" | "route" | "setti
   options: AskOptions;
   exchange?: Exchange;
   /** What the application was told. */
-  rating: KeptResult | { error: string; code: string };
+  rating: (KeptResult & Pick<Recorded, "claims">) | { error: string; code: string };
   record?: Pick<RowRecord, "setup" | "readings">;
 }
 
@@ -47,6 +47,7 @@ export function toRecorded({ options, exchange, rating, record, ...about }: Seen
   return {
     ...kept,
     result: { answer, confidence, rawConfidence, decision, fields, escalated, plain, confidenceUnread, unit },
+    claims: rating.claims?.map(({ text, start, end, source }) => ({ text, start, end, source })),
     readings: setup?.pins.panel && record?.readings,
     // A user's own function can't be stored, so its scores are like those of another tool.
     setup: setup && !holdsFunction(setup.method) ? setup : undefined,

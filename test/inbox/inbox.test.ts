@@ -186,6 +186,49 @@ async function writerOf(path, limits) {
   return { writer, unread: () => onUnread.mock.calls.reduce((total, [count]) => total + count, 0) };
 }
 
+test("a row that was set aside is the last answer, and answers are found by any words, id or note", async () => {
+  const path = join(scratch(), "traffic.db");
+  const { writer } = await writerOf(path, {});
+  for (const id of ["exchange-one", "exchange-two"]) await writer.add(exchange(id, "review"));
+  const { inbox, label, view } = await inboxOf(path, 0);
+  await label(() => "blue", 1);
+  await inbox.act({ type: "label", row: 2, answer: null, note: "Ask Ann" });
+  expect(view().recent).toMatchObject([{ row: 2, verdict: "skipped", note: "Ask Ann" }, { row: 1 }]);
+  const found = (search) => inbox.answers(search, 10).map(({ row }) => row);
+  expect(["blue exchange-one", "ann", "exchange", "red"].map(found)).toEqual([[1], [2], [2, 1], []]);
+  await inbox.act({ type: "undo", row: 2 });
+  expect(view()).toMatchObject({ row: { index: 2 }, note: "Ask Ann", recent: [{ row: 1 }] });
+});
+
+test("after a restart, each page keeps the row that it shows", async () => {
+  const path = join(scratch(), "traffic.db");
+  const { writer } = await writerOf(path, {});
+  for (const row of range(6)) await writer.add(exchange(`e${row}`, "review"));
+  const { inbox } = await inboxOf(path, 0, ["ann", "bob"]);
+  expect([inbox.view("bob", 6).row.index, inbox.view("ann", 1).row.index]).toEqual([6, 1]);
+});
+
+test("a long answer comes as its claims, without the judge's verdicts", async () => {
+  const sentences = ["The mill was built in 1700.", "It has two wheels."];
+  const upstream = await shop(({ raw }) => ({
+    text: raw.includes("wheels") ? "1. supported, P1, 97%\n2. not mentioned, 20%" : sentences.join(" "),
+  }));
+  const { rating, store } = await shopProxy(upstream, "small");
+  const context = "The mill dates from 1700.";
+  await rating("chat", { ...requestIn("chat", "What is known?"), howsure: { claims: true, context } });
+  const { row } = (await inboxOf(store, 1)).view();
+  expect(row).toMatchObject({ form: { kind: "claims" }, context, claims: sentences.map((text) => ({ text })) });
+  expect(JSON.stringify(row)).not.toMatch(/"confidence"|"verdict"/);
+});
+
+test("a request with wrong settings is read as text, and holds up no other", async () => {
+  const { rating, store } = await shopProxy(await shop(), "small");
+  for (const howsure of [{ scale: "x" }, { choices: [] }, { choices: LABELS }])
+    await rating("chat", { ...requestIn("chat", "Ticket 1"), howsure });
+  const rows = await (await inboxOf(store, 1)).label(right);
+  expect(rows.map(({ form }) => form.kind)).toEqual(["text", "text", "choice"]);
+});
+
 test("the limit on size spares what waits, samples avoid what is left of that span, and a loss is told", async () => {
   const path = join(scratch(), "traffic.db");
   const { writer, unread } = await writerOf(path, { megabytes: 1 });
@@ -204,7 +247,7 @@ test("a label has its full time, though its exchange has had its own", async () 
   const [path, DAY] = [join(scratch(), "traffic.db"), 86_400_000];
   const { writer } = await writerOf(path, { days: 10 });
   for (const id of ["read", "unread"]) await writer.add(exchange(id, "review", { time: Date.now() - 9 * DAY }));
-  await (await inboxOf(path, 0)).label(() => "b", 1);
+  await (await inboxOf(path, 0)).label(({ id }) => (id === "read" ? "b" : null));
   const labels = openLabels(path);
   onTestFinished(labels.close);
   vi.useFakeTimers({ toFake: ["Date"] });

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Claim } from "../../core/result.js";
 import { strikeOut, verdictsOn } from "../../review/answers/claims.js";
+import type { ShownClaim } from "../../review/source.js";
 import { percent } from "../../util/format.js";
 import { maxBy } from "../../util/lists.js";
 import { Answer, type FormProps } from "./answer.js";
@@ -75,14 +76,25 @@ function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: numb
     if (isMoved) list.current?.querySelector(".current")?.scrollIntoView({ block: "nearest" });
   }, [current, struck]);
 
-  const passagesOf = ({ source, conflict }: Claim) => (context ? [source ?? [], conflict ?? []].flat() : []);
+  const passagesOf = ({ source, conflict }: ShownClaim) => (context ? [source ?? [], conflict ?? []].flat() : []);
   const marks = claims.flatMap((claim, place) =>
     passagesOf(claim).map((span) => ({
       ...span,
       isCurrent: place === current,
-      isDoubtful: claim.verdict !== "supported",
+      isDoubtful: claim.verdict && claim.verdict !== "supported",
     })),
   );
+  /** A conversation shows the context in pieces, such as each tool's result. */
+  function marksIn(text: string) {
+    const offset = context.indexOf(text);
+    return marks
+      .map((mark) => ({
+        ...mark,
+        start: Math.max(0, mark.start - offset),
+        end: Math.min(text.length, mark.end - offset),
+      }))
+      .filter(({ start, end }) => offset >= 0 && start < end);
+  }
   /** What stands between two claims, such as a heading, is shown in its place. A list's own numbers are not. */
   function between(place: number) {
     const text = whole
@@ -92,7 +104,7 @@ function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: numb
   }
   return (
     <>
-      <Source row={row} marksIn={(text) => (text === context ? marks : [])} />
+      <Source row={row} marksIn={marksIn} />
       <Answer row={row} title="Strike out any claim that is wrong.">
         <ol
           class="claims scrolls"
@@ -114,9 +126,11 @@ function ClaimList({ row, onLabel, struck, onDraft }: FormProps & { struck: numb
                 onClick={() => [setCurrent(place), list.current?.focus({ preventScroll: true })]}
               >
                 <bdi>{claim.text}</bdi>
-                <small class={claim.verdict === "supported" ? undefined : "doubtful"}>
-                  {VERDICTS[claim.verdict]} · {percent(claim.confidence)}
-                </small>
+                {claim.verdict && (
+                  <small class={claim.verdict === "supported" ? undefined : "doubtful"}>
+                    {VERDICTS[claim.verdict]} · {percent(claim.confidence ?? 0)}
+                  </small>
+                )}
               </button>
               <button
                 type="button"

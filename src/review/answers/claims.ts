@@ -1,7 +1,7 @@
 // A long answer is judged claim by claim. Its label is the answer without the wrong ones.
-import type { Claim, Span } from "../../core/result.js";
+import type { Span } from "../../core/result.js";
 import { display, isObject, type Json } from "../../util/json.js";
-import type { Item } from "../source.js";
+import type { Item, ShownClaim } from "../source.js";
 import type { Given } from "../state.js";
 
 /** It stands where a claim was, until its line has been tidied. */
@@ -36,7 +36,7 @@ export function strikeOut(answer: string, claims: Span[]): string {
 }
 
 /** Each claim is looked for by its text, since a spreadsheet may have changed the answer's spaces. */
-export function claimsIn({ answer, claims = [] }: Pick<Item, "answer" | "claims">): Claim[] {
+export function claimsIn({ answer, claims = [] }: Pick<Item, "answer" | "claims">): ShownClaim[] {
   let end = 0;
   return claims.flatMap((claim) => {
     const start = isObject(claim as unknown) && claim.text ? display(answer).indexOf(claim.text, end) : -1;
@@ -51,7 +51,7 @@ export function verdictsOn(item: Pick<Item, "answer" | "claims">, label: Json): 
   const claims = claimsIn(item);
   if (claims.length === 0 || typeof label !== "string") return undefined;
   const plain = (text: string) => text.replace(/\r\n?/g, "\n").trim();
-  const kept = new Set<Claim>();
+  const kept = new Set<ShownClaim>();
   let rest = plain(label);
   // The longest go first, since one claim may be a part of another.
   for (const claim of claims.toSorted((a, b) => b.text.length - a.text.length)) {

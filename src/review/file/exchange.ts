@@ -24,8 +24,8 @@ function fileOf(file: Attachment | undefined): string {
   return file && "url" in file ? file.url : `provider://${file?.fileId ?? "a sound or another kind of file"}`;
 }
 
-/** All that the model saw, in its order. */
-export function conversationOf({ exchange, asked }: Recorded): Pick<Item, "turns" | "files"> {
+/** All that the model saw, in its order, and the claims of a long reply. */
+export function conversationOf({ exchange, asked, claims }: Recorded): Pick<Item, "turns" | "files" | "claims"> {
   const files: string[] = [];
   const held = (some: (Attachment | undefined)[]) => some.map((file) => files.push(fileOf(file)) - 1);
   const said = exchange?.turns.map((turn): Turn => {
@@ -51,7 +51,7 @@ export function conversationOf({ exchange, asked }: Recorded): Pick<Item, "turns
     ...(exchange?.providerRuns ?? []).map((content = "") => ({ role: "tool", content })),
     { role: "context", content: asked.context ?? "", files: held((asked.attach ?? []) as Attachment[]) },
   ];
-  return { turns: turns.filter((turn) => turn.content || turn.files?.length), files };
+  return { turns: turns.filter((turn) => turn.content || turn.files?.length), files, ...(claims && { claims }) };
 }
 
 /** A reply that could not be rated has no setup, but its request still says what was asked for. */
@@ -87,10 +87,20 @@ function knownOf({ setup, offered }: Scored): Known {
   return { type: hasTools(setup) && !offered ? "text" : type, choices, scale, schema, instruction, claims };
 }
 
+/** A request whose own settings were wrong got no score. It is still read, and must not hold up the rows after it. */
+function wordsForm(known: Known, answers: Json[]): Form {
+  const isOpen = !known.choices && !known.scale && [undefined, "choice", "multiple"].includes(known.type);
+  try {
+    const form = formOf(answers, false, isOpen ? { ...known, type: "text" } : known);
+    return form.choices && new Set(form.choices.map(({ label }) => label)).size < 2 ? { kind: "text" } : form;
+  } catch {
+    return { kind: "text" };
+  }
+}
+
 /** `answers` are the replies in words of the rows that share it. */
 function formFor(own: Known, offered: Offered | undefined, answers: Json[]): Form {
-  const isOpen = !own.choices && !own.scale && [undefined, "choice", "multiple"].includes(own.type);
-  const words = { ...formOf(answers, false, isOpen ? { ...own, type: "text" } : own), instruction: own.instruction };
+  const words = { ...wordsForm(own, answers), instruction: own.instruction };
   return offered?.tools.length && words.kind !== "claims" ? callsForm(offered, words) : words;
 }
 
