@@ -3,9 +3,8 @@
 import { inputError } from "../core/errors.js";
 import { verdictOf } from "../core/labelled.js";
 import { flattened, isVerdictColumn, labelsPrint, traceIn } from "../records/cells.js";
-import { ANSWERED_BY, FINAL_ANSWER, isLabel, reviewedIn } from "../records/label.js";
-import { answerPrint } from "../records/prints.js";
-import { type Returned, type Sorted, sortOut, spellsSame, witnesses } from "../records/reviewed.js";
+import { ANSWERED_BY, FINAL_ANSWER, reviewedIn } from "../records/label.js";
+import { holdsCorrections, type Returned, type Sorted, sortOut, spellsSame, witnesses } from "../records/reviewed.js";
 import { findColumn } from "../tables/columns.js";
 import { parseCell } from "../tables/python.js";
 import type { Table } from "../tables/table.js";
@@ -43,11 +42,11 @@ export async function readReviewed(table: Table, givenColumn?: string): Promise<
   const scored = rows.some(({ values }) => "howsure_answer" in values) ? "howsure_answer" : undefined;
   const usual = ANSWERS.flatMap((name) => findColumn(table, undefined, [name]) ?? []);
   const reviewed = named ?? scored ?? usual[0] ?? likestColumn(table, rows);
-  if (givenColumn !== undefined && holdsCorrections(rows, givenColumn))
+  if (givenColumn !== undefined && isCorrected(rows, givenColumn))
     throw inputError(
       `"${givenColumn}" in ${table.name} holds the reviewer's corrections, so it can't be tested against their labels. Use the model's own answers.`,
     );
-  const unscored = table.columns.find((column) => column === (named ?? usual[0]) && !holdsCorrections(rows, column));
+  const unscored = table.columns.find((column) => column === (named ?? usual[0]) && !isCorrected(rows, column));
   const tested = givenColumn ?? scored ?? unscored;
   const isModels = (column?: string) =>
     column === reviewed ||
@@ -75,7 +74,8 @@ function kindOf(rows: Read[], column?: string): ReviewedTable["kind"] {
   if (rows.filter((row) => isDocument(cellOf(row, column))).length * 2 > rows.length) return "documents";
   const isRespelled = ({ answeredBy, provenance }: Read) =>
     answeredBy === "model" && provenance?.judged && provenance.judged !== provenance.final;
-  return rows.some((row) => isRespelled(row) || row.answeredBy === "learned") ? "labels" : undefined;
+  const isLearned = ({ answeredBy }: Read) => answeredBy === "learned";
+  return rows.some(column === undefined ? isLearned : isRespelled) ? "labels" : undefined;
 }
 
 async function rowsOf(table: Table): Promise<Read[]> {
@@ -106,13 +106,6 @@ function likestColumn({ columns }: Table, rows: Read[]): string | undefined {
   return likest !== undefined && likeness(likest) > 0.5 ? likest : undefined;
 }
 
-/** Answers that a reviewer has put right would pass every test against that reviewer's labels. */
-function holdsCorrections(rows: Read[], column?: string): boolean {
-  const isChanged = (row: Read) =>
-    isLabel(row.answeredBy) && ![answerPrint(cellOf(row, column)), undefined].includes(row.provenance?.judged);
-  const isCorrected = (row: Read) => isChanged(row) && row.provenance?.judged !== answerPrint(row.answer);
-  return (
-    column === FINAL_ANSWER ||
-    (rows.some(isCorrected) && rows.every((row) => spellsSame(cellOf(row, column), row.answer)))
-  );
+function isCorrected(rows: Read[], column?: string): boolean {
+  return column === FINAL_ANSWER || holdsCorrections(rows.map((row) => ({ ...row, modelAnswer: cellOf(row, column) })));
 }

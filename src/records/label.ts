@@ -37,6 +37,8 @@ export const provenanceSchema = z.object({
   kept: z.boolean().optional(),
   /** The review chose this row and left others unread, so such labels are no sample, even where the others were removed. */
   chosen: z.boolean().optional(),
+  /** The answers to review were an earlier review's final ones, copied over the model's. */
+  copied: z.boolean().optional(),
   /** In a program's rows, whose final answer stands where a rescoring writes: what the review left there. */
   left: z.object({ answer: z.json(), confidence: z.number().nullable() }).optional(),
   /** The column that held the model's answers. */

@@ -93,6 +93,23 @@ function reviewersLabel(row: Returned): Sorted["label"] {
   return labelOf(isRefuted ? undefined : final, standing(row) ?? (isKept || undefined));
 }
 
+/** Answers that a reviewer has put right would pass every test against that reviewer's labels. */
+export function holdsCorrections(rows: Returned[]): boolean {
+  const isAsJudged = ({ modelAnswer, provenance }: Returned) => provenance?.judged === answerPrint(modelAnswer);
+  const isCorrected = (row: Returned) =>
+    isLabel(row.answeredBy) &&
+    !isAsJudged(row) &&
+    ![undefined, answerPrint(row.answer)].includes(row.provenance?.judged);
+  const isFinal = (row: Returned) => row.answeredBy === "learned" || spellsSame(row.modelAnswer, row.answer);
+  // A few cells that were changed since make no new model of them.
+  const nearlyAll = (test: (row: Returned) => boolean) => rows.filter(test).length >= 0.98 * rows.length;
+  const corrected = rows.filter(isCorrected);
+  return (
+    (corrected.length > 0 && nearlyAll(isFinal)) ||
+    (rows.some(({ provenance }) => provenance?.copied) && nearlyAll(isAsJudged))
+  );
+}
+
 /** What lets a later reader tell whether either answer has changed, and whether the review took them for the same. */
 export function printsOf({ answer, answeredBy }: Reviewed, modelAnswer: Json | undefined, isKept: boolean) {
   const [judged, final] = [modelAnswer === undefined ? undefined : answerPrint(modelAnswer), answerPrint(answer)];

@@ -1,4 +1,4 @@
-import { withGiven } from "../answers/given.js";
+import { readGiven, withGiven } from "../answers/given.js";
 import { answerType } from "../answers/table.js";
 import { Session } from "../calls/session.js";
 import { toModel } from "../calls/to-model.js";
@@ -119,6 +119,9 @@ async function gradeRecord(record: RowRecord, session: Session, { task, grade }:
   // No judge is at hand, so a long answer is compared with its reference like a short one.
   const rule = grade ?? (question.type === "long" ? "alias" : undefined);
   const grading = gradingOf(label.expected, { question, session, hasAnswer: true, usualRule: "alias" }, rule);
+  // Another tool may have written its failure in the place of an answer.
+  if (!setup && typeof result.answer === "string" && readGiven(result.answer, question) === undefined)
+    return { answer: null, confidence, decision, correct: false };
   // A given answer is stored as it was written.
   const { given: answer = null, question: read } = withGiven(
     question,

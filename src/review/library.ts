@@ -183,9 +183,11 @@ function marked<Row extends ReviewRow>(row: Row, finished: Finished, { form }: S
   const answer = isModels && form.kind !== "choice" ? modelAnswer : (finished.answer ?? modelAnswer);
   const rest = row.answeredBy ? own : row;
   if (answeredBy === "model") return { ...rest, answer, answeredBy } as Reviewed<Row>["rows"][number];
-  const prints = printsOf({ answer, answeredBy }, modelAnswer, finished.isKept);
+  // A label that came without the model's answer must not pass for that answer.
+  const judged = isLabel(row.answeredBy) && isAsReviewed(row) ? row.modelAnswer : modelAnswer;
+  const prints = printsOf({ answer, answeredBy }, judged, finished.isKept);
   const marks = {
-    modelAnswer: isModels ? undefined : modelAnswer,
+    modelAnswer: isModels ? undefined : judged,
     reviewer: row.reviewer ?? reviewer,
     provenance: defined({ ...provenance, ...prints, left: { answer, confidence: row.confidence ?? null } }),
   };

@@ -160,7 +160,9 @@ export async function withQuestions(
     if (!reviewed) return { ...asked, label: labelOf({ ...record.label, expected: right }) };
     const { modelAnswer, label, draw, ...origin } = reviewed;
     if (modelAnswer === undefined)
-      throw inputError(`${table.name} has no column of the model's own answers. Put them in one named "answer".`);
+      throw inputError(
+        `${table.name} has no column of the model's own answers. Put them, without the reviewer's corrections, in one named "answer".`,
+      );
     const result = hasAnswers(table) ? record.result : record.result && { ...record.result, answer: modelAnswer };
     // With no schema to compare two documents by, the review tells: it leaves a right one as it was.
     const isUntyped = !task && typeof right?.right[0] === "object";

@@ -156,6 +156,22 @@ describe("an output", () => {
     expect(written(opened).map((row) => row.howsure_final_answer)).toEqual(byModel.map(() => TEAMS));
   });
 
+  test("with its final answers copied over the model's, measures no model, also after another review", async () => {
+    const first = written(await sitting(rows.slice(0, 80), scratch(), { maxError: 0.15 }));
+    const copied = first.map((row) => ({ ...row, answer: row.howsure_final_answer }));
+    const edited = copied.with(0, { ...copied[0], answer: TEAMS.find((team) => team !== copied[0].answer) });
+    for (const path of [jsonLines(edited), (await sitting(copied, scratch())).output])
+      await expect(tuneFile(path, {})).rejects.toThrow("model's own answers");
+  });
+
+  test("with failures among its answers, plain or dressed, counts those as wrong", async () => {
+    const answerAt = (row, at) => `${at % 3 ? "" : "Category: "}${at % 5 ? row.gold : "NO_LABEL"}`;
+    const list = rows.slice(0, 40).map((row, at) => ({ ...row, answer: answerAt(row, at) }));
+    const { source, output } = await sitting(list, scratch(), { maxError: 0 });
+    expect(source.form.choices.map(({ label }) => label)).toEqual(TEAMS);
+    expect((await tuneFile(output, {})).metrics.accuracy).toBe(0.8);
+  });
+
   test("is not written over once its store is gone", async () => {
     const folder = scratch();
     const { store, output } = await sitting(rows.slice(0, 20), folder);

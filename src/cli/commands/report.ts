@@ -9,6 +9,7 @@ import { runOfRecords } from "../../records/to-run.js";
 import { hasAnswers, noConfidences, readRecords, readResults, withQuestions } from "../../sources/score-output.js";
 import { openInput } from "../../tables/input.js";
 import type { TableOptions } from "../../tables/table.js";
+import { isStoreFile } from "../../traffic/store-file.js";
 import { type ReportFlags, showCorrections, showReport } from "../show-report.js";
 import { sayWarnings } from "../terminal.js";
 
@@ -23,6 +24,10 @@ export async function run(file: string, flags: Flags): Promise<void> {
   }
   const show = (run: Run, labelled?: Run) =>
     showReport({ ...run, source: basename(input.name) }, flags, flags.output, [file], labelled);
+  if (isStoreFile(input.name))
+    throw inputError(
+      `${file} is a store of traffic. To measure its labels, give it to "howsure tune" or "howsure audit".`,
+    );
   const table = await openScored(input, flags);
   const isReviewed = table.columns.includes(ANSWERED_BY);
   if (!hasAnswers(table) && !isReviewed) return show(await readScored(table, flags.groupBy));

@@ -23,7 +23,7 @@ const wordsIn = (text: string) => text.split(/\s+/).length;
 export function labelsAmong(texts: string[]): string[] | undefined {
   const counts = new Map([...groupBy(texts.filter(Boolean), String)].map(([text, { length }]) => [text, length]));
   const isFailure = failureTest(counts);
-  const answered = [...counts].filter(([text]) => !isFailure(text));
+  const answered = [...counts].filter(([text]) => !isFailure(text) && !isFailure(undressed(text)));
   const short = answered.filter(([text]) => text.length <= LONGEST_LABEL);
   const groups = groupBy(short, ([text]) => labelKey(undressed(text)));
   const sizes = new Map([...groups].map(([key, group]) => [key, sum(group.map(([, count]) => count))]));

@@ -6,6 +6,7 @@ import { type ColumnOptions, openQuestions } from "../../files/items.js";
 import { hasTools } from "../../profiles/conditions.js";
 import { isVerdictColumn } from "../../records/cells.js";
 import { FINAL_ANSWER, isLabel } from "../../records/label.js";
+import { holdsCorrections } from "../../records/reviewed.js";
 import { type Setup, setupOfAll } from "../../records/setup.js";
 import { hasAnswers, openScoreOutput, setupFinder, tracedRows } from "../../sources/score-output.js";
 import { findColumn } from "../../tables/columns.js";
@@ -150,7 +151,9 @@ export async function openFile(path: string, options: FileOptions): Promise<File
   if (hasGoal && answerColumn !== undefined) noteUnanswered(items, written, onNotice);
 
   const taken = { question: table.used, shown: [...shown.keys()], hidden, answerColumn, confidenceColumn, scoreColumn };
-  const layout = { input, options, items, formAt, columns, answerColumn, labelColumnAt, digest };
+  const isCopied =
+    !isFinal && holdsCorrections(rows.map(({ reviewed }, row) => ({ ...reviewed, modelAnswer: written[row] })));
+  const layout = { input, options, items, formAt, columns, answerColumn, isCopied, labelColumnAt, digest };
   return {
     ...source,
     guesses: guessesOf(taken, new Set(forms).size > 1 ? undefined : formAt(0)),

@@ -26,6 +26,8 @@ export interface Layout {
   formAt(row: number): Form;
   columns: string[];
   answerColumn?: string;
+  /** That column holds an earlier review's corrections, so it can't measure a model. */
+  isCopied: boolean;
   /** A sample gets its labels here too, for `tune` and `audit`. */
   labelColumnAt(row: number): string | undefined;
   /** Of the cells, as they were when the review opened. */
@@ -69,7 +71,7 @@ export async function writeReviewed(layout: Layout, output: string, finished?: F
 }
 
 function reviewCells(
-  { formAt, answerColumn: column }: Layout,
+  { formAt, answerColumn: column, isCopied }: Layout,
   row: number,
   values: JsonObject,
   finished: Finished,
@@ -79,7 +81,11 @@ function reviewCells(
   // Where the final answers were the ones to review, the model's own are not at hand.
   const judged = column === undefined || column === FINAL_ANSWER ? undefined : cell;
   const prints = printsOf({ ...finished, answer }, judged, finished.isKept);
-  return reviewedCells({ ...finished, answer, provenance: defined({ ...finished.provenance, ...prints, column }) });
+  return reviewedCells({
+    ...finished,
+    answer,
+    provenance: defined({ ...finished.provenance, ...prints, column, copied: isCopied || undefined }),
+  });
 }
 
 /** The model's answer comes back as it was, apart from a label's spelling. A list of labels is written as its cell was. */
