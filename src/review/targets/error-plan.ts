@@ -98,7 +98,9 @@ export async function nextStep(job: Job, bound: Bound, lesson: Lesson, draws: Dr
   const [due, smallest] = [doubtful + open.length - order.length, smallestRound(length)];
   // The labels grow by about half at most, since a ranking from few of them may be wrong about what needs reading.
   const more = Math.max(smallest, Math.floor(Math.min(due * ROUND_SHARE, lesson.taught.size / 2 + Math.sqrt(length))));
-  if (lesson.rounds < MOST_ROUNDS && due > Math.max(3 * smallest, WORTH_LEARNING * lesson.taught.size)) {
+  // The first rows may all be right by luck, so the first rounds end the learning only if hardly a row is in doubt.
+  const fewDue = Math.min(3, lesson.rounds - 1) * smallest;
+  if (lesson.rounds < MOST_ROUNDS && due > Math.max(fewDue, WORTH_LEARNING * lesson.taught.size)) {
     const drawn = shuffled(seededRandom(job.salt, lesson.rounds), open.slice(-Math.round(SPREAD * more)));
     // A copy of a row teaches nothing new, so it waits for a later round.
     return { ...step, rows: uniqueBy(drawn, (row) => job.texts[row] || row).slice(0, more), unread, outlook };
