@@ -5,6 +5,8 @@ import { withCachedVectors } from "../../src/models/embedding/cached.js";
 import { review } from "../../src/node.js";
 import { createBeliefs } from "../../src/review/beliefs.js";
 import { embeddingsOf } from "../../src/review/embeddings.js";
+import { drawsOf } from "../../src/review/targets/error-check.js";
+import { nextStep } from "../../src/review/targets/error-plan.js";
 import { useEmbedder } from "../../src/similar/embedder.js";
 import { mean, range } from "../../src/util/lists.js";
 import { pick, seededRandom, shuffled } from "../../src/util/random.js";
@@ -76,6 +78,16 @@ test("the order of the rows makes no difference", async () => {
   const taught = new Map(order.flatMap((row, place) => (row < 100 ? [[place, rows[row].gold]] : [])));
   const { doubt } = await createBeliefs(jobOf(order.map((row) => rows[row])))(taught);
   expect(Math.max(...order.map((row, place) => Math.abs(doubt[place] - straight.doubt[row])))).toBeLessThan(1e-9);
+});
+
+test("a first round with few mistakes ends the learning only if no row is in doubt", async () => {
+  const job = jobOf(topics(3000), { ids: range(3000).map(String), salt: "" });
+  async function freezes(rounds, doubt) {
+    const believe = async () => ({ answers: job.answers, doubt: new Float64Array(3000).fill(doubt) });
+    const lesson = { taught: taughtBy(rows, 40), taken: range(40), rounds };
+    return "order" in (await nextStep(job, { maxError: 0.05, certainty: 0.9 }, lesson, drawsOf(job), believe));
+  }
+  expect([await freezes(1, 0.028), await freezes(5, 0.028), await freezes(1, 0.002)]).toEqual([false, true, true]);
 });
 
 test("earlier labels teach before this file has any", async () => {

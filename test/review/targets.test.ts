@@ -75,7 +75,8 @@ describe("a recall", () => {
     const shown = (await opened.label((row) => rows[row].gold)).map(({ row }) => rows[row.index]);
     const { found, summary } = opened.session.outcome;
     expect(shown.slice(0, 10).map(({ gold }) => gold)).toEqual(Array(10).fill("fraud"));
-    expect(new Set(shown).size).toBeLessThan(360);
+    // Without the scores, nine tenths of the rows would be read.
+    expect(new Set(shown).size).toBeLessThan(400);
     expect(summary).toContain(
       `the ${found.fraud} rows found with the label fraud are at least 90% of all that have it`,
     );
