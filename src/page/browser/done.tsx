@@ -35,7 +35,7 @@ export function Done({ view, outcome }: { view: View; outcome: Outcome }) {
       </ul>
       <p>
         It is saved as <code>{output}</code>. {typeof goal === "string" && NEXT[goal]}{" "}
-        {isStopped && "You can close this tab."}
+        {isStopped ? "You can close this tab." : !certified && skipped > 0 && "To go on, go back to the skipped rows."}
       </p>
       {tablesOf(outcome).map((table) => (
         <Estimates {...table} />

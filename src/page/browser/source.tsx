@@ -59,7 +59,7 @@ export function Source({ row, marksIn = () => [] }: { row: RowView; marksIn?: Ma
   return (
     <section class="card source" aria-labelledby="place">
       <h2 id="place">
-        {place} {id && <bdi class="id">{id}</bdi>}
+        {place} {id && <bdi class="id">id {id}</bdi>}
       </h2>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text must scroll by keyboard */}
       <div class="scrolls" tabIndex={0} ref={body}>
