@@ -25,7 +25,7 @@ export function openScoreOutput(
   options: TableOptions & { questionColumn?: string },
 ): Promise<Table> {
   const { question, attach, file } = USUAL_NAMES;
-  const wanted = ["howsure_confidence", "confidence", options.questionColumn ?? [], question, attach, file];
+  const wanted = [options.questionColumn ?? [], question, attach, file, "howsure_confidence", "confidence"];
   return openTable(source, wanted.flat(), options);
 }
 

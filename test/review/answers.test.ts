@@ -15,6 +15,7 @@ test.each([
   "NO_LABEL",
   "ERROR",
   "<unknown>",
+  "<unk>",
   "parse_error",
   "Failed",
   "???",

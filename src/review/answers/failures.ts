@@ -47,6 +47,7 @@ export function failureTest(counts: Map<string, number>): (text: string) => bool
     const isRare = (counts.get(text) ?? 0) < RARE * total;
     if (style === "marks") return /^[-?._]+$/.test(text) && (styles.get(style) ?? 0) < total / 2;
     const isOdd = (styles.get(style) ?? 0) < RARE * total;
+    if (style === "wrapped" && isOdd) return true;
     return FAILURE_WORD.test(words) && (isOdd || (isRare && /^(?:err|exc|fail|inval|time|refus)\w*$/.test(words)));
   };
 }

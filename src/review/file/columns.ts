@@ -9,6 +9,7 @@ import type { Table } from "../../tables/table.js";
 import { counted } from "../../util/format.js";
 import { cellText, type Json } from "../../util/json.js";
 import { at, groupBy, range, sum } from "../../util/lists.js";
+import type { Form } from "../source.js";
 
 /** A table's cells by column. */
 export type Cells = Map<string, Json[]>;
@@ -90,15 +91,24 @@ export function answerColumnOf(name: string, others: Cells, earlier: Reviewed[],
 }
 
 /** The columns that would give the answer away: other answers, a model's own account of one, and scores. */
-export function heldBack(others: Cells, answers: Json[], isChoice: boolean): string[] {
+export function heldBack(others: Cells, answers: Json[], { kind, choices }: Form): string[] {
+  const isChoice = kind === "choice";
   function tells([column, cells]: [string, Json[]]): boolean {
-    const isScore = /\bscores?\b/.test(wordsOf(column)) && cells.every((one) => !(toConfidence(cellText(one)) > 1));
-    const isAnswer = isLabelColumn(column) || /^(?:answers?|labels?|target)$/.test(wordsOf(column));
-    if (isAnswer || isAboutAnswer(column) || isScore) return true;
-    const isShort = cells.every((one) => cellText(one).length <= 200);
-    if ((isTruth(column) || isModels(column)) && isShort) return true;
+    const texts = cells.map((cell) => cellText(cell));
+    const isScore = /\bscores?\b/.test(wordsOf(column)) && texts.every((text) => !(toConfidence(text) > 1));
+    if (isAboutAnswer(column) || isScore) return true;
     const { hasSameValues, agrees, names, foretells } = likeness(answers, cells);
-    return (hasSameValues && agrees > 0.1) || (isChoice && (names || foretells > 0.95));
+    if ((hasSameValues && agrees > 0.1) || (isChoice && (names || foretells > 0.95))) return true;
+    // An answer with far more values than there are labels is what they judge, or its reference.
+    const values = new Set(texts.filter((text) => text && !(toConfidence(text) <= 1)));
+    if (isChoice && choices && values.size > 2 * choices.length + 1 && !hasSameValues) return false;
+    // The target of a stance is part of the question.
+    const isTopic =
+      isChoice && choices && !hasSameValues && foretells <= 0.3 && texts.some((text) => /\p{L}/u.test(text));
+    if (wordsOf(column) === "target") return !isTopic;
+    const isShort = texts.every((text) => text.length <= 200);
+    const isAnswer = isLabelColumn(column) || /^(?:answers?|labels?)$/.test(wordsOf(column));
+    return isAnswer || ((isTruth(column) || isModels(column)) && isShort);
   }
   return [...others].filter(tells).map(([column]) => column);
 }

@@ -110,7 +110,7 @@ export async function openFile(path: string, options: FileOptions): Promise<File
     idColumn,
     ...columns.filter((one) => /^howsure/.test(one)),
   );
-  const hidden = heldBack(others, written, form.kind === "choice");
+  const hidden = heldBack(others, written, form);
   const shown = new Map([...others].filter(([one]) => !hidden.includes(one)));
   const [read, confidences] = [answerReader(form), confidencesOf(column(confidenceColumn), onNotice)];
   const names = column(idColumn);

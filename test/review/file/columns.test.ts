@@ -41,3 +41,12 @@ test("the reviewer and the learner get all of the row, apart from what gives the
     'Held back, since that could give the answer away: "human_label", "raw", "code", "reasoning", "probability".',
   ]);
 });
+
+test("the answer that a verdict is about is shown, with its reference and its target, whatever their names", async () => {
+  const more = (row) => ({
+    ...{ verdict: model(row), answer: `City ${row}`, correct_answer: `Town ${row}`, model_output: String(row + 2) },
+    ...{ target: row % 2 ? "Tax" : "Trade", gold: row % 3, pred: row / 100 },
+  });
+  const { items } = await open(more, { answerColumn: "verdict" });
+  expect(items[1].columns).toEqual({ answer: "City 1", correct_answer: "Town 1", model_output: "3", target: "Tax" });
+});
