@@ -14,7 +14,7 @@ export function reviewFlags(command: Command): Command {
     )
     .option(
       "--max-error <share>",
-      "finish the file with at most this share wrong; without it, label a sample or the rows sent to review",
+      "finish the file with at most this share wrong; with no target, label a sample or the rows sent to review",
       share,
     )
     .option(
