@@ -5,7 +5,8 @@ import { counts, type Source, type Whose } from "./source.js";
 
 /**
  * Gives each item the label or the skip that it came with. Where the earlier reviewer's answers don't count here, as a
- * model's don't for people, they and what was learned from them become the answers to check.
+ * model's don't for people, they and what was learned from them become the answers to check. So does a learned
+ * answer that no review wrote as it stands.
  */
 export function takeEarlier({ items, form }: Source, earlier: (Reviewed | undefined)[], whose: Whose): void {
   const [readAnswer, readLabel] = [answerReader(form), labelReader(form)];
@@ -16,7 +17,7 @@ export function takeEarlier({ items, form }: Source, earlier: (Reviewed | undefi
     const one = earlier[row];
     if (!one || one.answeredBy === "model") continue;
     if (one.answeredBy === "skipped") item.reviewed = { ...one, answer: null };
-    else if (isForeign(one) || (one.answeredBy === "learned" && hasForeign)) {
+    else if (isForeign(one) || (one.answeredBy === "learned" && (hasForeign || !one.provenance))) {
       const confidence = isForeign(one) ? 1 : undefined;
       const carried = { ...one, modelAnswer: item.answer };
       Object.assign(item, { answer: readAnswer(one.answer, item), confidence, carried });

@@ -172,6 +172,18 @@ describe("an output", () => {
     expect((await tuneFile(output, {})).metrics.accuracy).toBe(0.8);
   });
 
+  test.each([
+    ["put in capitals", (answer) => answer.toUpperCase()],
+    ["renamed", (answer) => answer.replace("billing", "money")],
+  ])("whose final answers were all %s gains no label by that", async (_, change) => {
+    const first = written(await sitting(rows.slice(0, 80), scratch(), { maxError: 0.2 }));
+    const changed = first.map((row) => ({ ...row, howsure_final_answer: change(row.howsure_final_answer) }));
+    const { source } = await openReview(jsonLines(changed), { maxError: 0.2 });
+    expect(source.items.map(({ reviewed }) => reviewed?.answeredBy === "person")).toEqual(
+      first.map((row) => row.howsure_answered_by === "person"),
+    );
+  });
+
   test("is not written over once its store is gone", async () => {
     const folder = scratch();
     const { store, output } = await sitting(rows.slice(0, 20), folder);

@@ -145,7 +145,7 @@ export async function openFile(path: string, options: FileOptions): Promise<File
   });
   const source = { name, form, items, asked: askedColumns(shown), judgesAnswers, queue };
   const isFinal = answerColumn === FINAL_ANSWER;
-  const said = rows.map(({ reviewed }, row) => stillSaid(reviewed, at(written, row), judgesAnswers, isFinal));
+  const said = stillSaid(rows, written, judgesAnswers, isFinal);
   if (sought && scoreColumn) takeScores(source, sought, column(scoreColumn).map(scoreIn));
   takeEarlier(source, said, whose);
   if (hasGoal && answerColumn !== undefined) noteUnanswered(items, written, onNotice);

@@ -5,10 +5,12 @@ import type { openQuestions } from "../../files/items.js";
 import { flattened, traceIn } from "../../records/cells.js";
 import { isLabel, PROVENANCE, type Reviewed, reviewedIn } from "../../records/label.js";
 import { answerPrint } from "../../records/prints.js";
+import { spellsSame } from "../../records/reviewed.js";
 import type { Trace } from "../../records/trace.js";
 import { recordedIn, SHOWN_COLUMN } from "../../tables/exchange-rows.js";
 import type { Item as Asked } from "../../tables/row.js";
 import { cellText, isObject, type Json, type JsonObject, own, tryParseJson } from "../../util/json.js";
+import { at, groupBy } from "../../util/lists.js";
 import type { Item } from "../source.js";
 import type { Cells } from "./columns.js";
 import { conversationOf, type Offered, offeredIn } from "./exchange.js";
@@ -82,15 +84,31 @@ export function wasRescored(reviewed: Reviewed | undefined, cell: Json): boolean
   return judged !== undefined && judged !== answerPrint(cell);
 }
 
-/** What an earlier review says of a row now. `cell` holds the model's answer. */
-export function stillSaid(reviewed: Reviewed | undefined, cell: Json, judgesAnswers: boolean, isFinal: boolean) {
-  if (!reviewed) return undefined;
-  const [written, now] = [reviewed.provenance?.final, answerPrint(reviewed.answer)];
-  // A spreadsheet that respells the final answer does the same to the model's.
-  const isRespelled = !isFinal && now === answerPrint(cell) && written === reviewed.provenance?.judged;
-  if (written !== undefined && written !== now && !isRespelled && cellText(reviewed.answer))
-    return { answer: reviewed.answer, answeredBy: "person" as const };
-  if (judgesAnswers && isLabel(reviewed.answeredBy) && wasRescored(reviewed, cell)) return undefined;
-  // Striking out every claim leaves an empty cell.
-  return judgesAnswers ? { ...reviewed, answer: reviewed.answer ?? "" } : reviewed;
+const isEdited = ({ answer, provenance }: Reviewed) =>
+  cellText(answer) !== "" && ![undefined, answerPrint(answer)].includes(provenance?.final);
+
+/** The rows that were changed all at once, as when a label is renamed or a column is tidied. Nobody read those for it. */
+function editedTogether(all: Reviewed[]): Set<Reviewed> {
+  const edited = all.filter(isEdited);
+  if (edited.length > all.length / 2) return new Set(edited);
+  const groups = [...groupBy(all, ({ provenance }) => provenance?.final).values()];
+  return new Set(groups.filter((group) => group.length > 1 && group.every(isEdited)).flat());
+}
+
+/** What an earlier review says of each row now. `cells` hold the model's answers. */
+export function stillSaid(rows: ReadRow[], cells: Json[], judgesAnswers: boolean, isFinal: boolean) {
+  const together = editedTogether(rows.flatMap(({ reviewed }) => reviewed ?? []));
+  return rows.map(({ reviewed }, row): Reviewed | undefined => {
+    if (!reviewed) return undefined;
+    const [{ answer, answeredBy, provenance }, cell] = [reviewed, at(cells, row)];
+    // A spreadsheet that respells the final answer does the same to the model's.
+    const isRespelled =
+      !isFinal && answerPrint(answer) === answerPrint(cell) && provenance?.final === provenance?.judged;
+    if (isEdited(reviewed) && !isRespelled && !together.has(reviewed)) return { answer, answeredBy: "person" };
+    if (together.has(reviewed) && !isLabel(answeredBy) && !spellsSame(answer, cell))
+      return { answer, answeredBy: "learned" };
+    if (judgesAnswers && isLabel(answeredBy) && wasRescored(reviewed, cell)) return undefined;
+    // Striking out every claim leaves an empty cell.
+    return judgesAnswers ? { ...reviewed, answer: answer ?? "" } : reviewed;
+  });
 }
