@@ -240,15 +240,21 @@ describe("in the library", () => {
 
   test("a label is not asked for again, but a skip is, and so is an answer that a program replaced", async () => {
     const some = rows.slice(0, 10);
-    const first = await review(some, { maxError: 0, reviewer: ({ gold }, row) => (row === 1 ? null : gold) });
-    expect(first.rows.slice(0, 2)).toMatchObject([
-      { answeredBy: "reviewer", modelAnswer: some[0].answer },
-      { answeredBy: "skipped", answer: some[1].answer },
+    // An earlier skip would end the review, since it puts the target out of reach.
+    const order = [];
+    const first = await review(some, {
+      maxError: 0,
+      reviewer: ({ gold }, row) => (order.push(row) < 10 ? gold : null),
+    });
+    const [labelled, skipped] = [order[0], order[9]];
+    expect([first.rows[labelled], first.rows[skipped]]).toMatchObject([
+      { answeredBy: "reviewer", modelAnswer: some[labelled].answer },
+      { answeredBy: "skipped", answer: some[skipped].answer },
     ]);
     const asked = [];
-    const again = first.rows.with(4, { ...first.rows[4], answer: "sales" });
+    const again = first.rows.with(labelled, { ...first.rows[labelled], answer: "sales" });
     await review(again, { maxError: 0, reviewer: ({ gold }, row) => asked.push(row) && gold });
-    expect(asked).toEqual([1, 4]);
+    expect(asked.toSorted()).toEqual([labelled, skipped].toSorted());
   });
 
   const accuracyOf = (list) => tuneScores(list).metrics.accuracy;
