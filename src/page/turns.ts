@@ -27,11 +27,13 @@ export class Turns {
     if (review.progress.phase === "done") this.handout.release(reviewer);
     const index = this.handout.take(reviewer, this.#dueFor(reviewer), showing);
     if (index === undefined) return undefined;
-    const row = showRow(source, index, review.state);
+    const [row, settle] = [showRow(source, index, review.state), toSettle(review, index)];
+    // A form that began at the model's answer again would lose the corrections that both made.
+    const earlier = settle && !row.isBlind ? settle[0]?.answer : row.earlier;
     return {
-      row: { ...row, likely: likelyFor(review, index, row.form.choices) },
+      row: { ...row, earlier, likely: likelyFor(review, index, row.form.choices) },
       turn: this.#turnOf(index),
-      settle: toSettle(review, index),
+      settle,
       note: review.state.undone.get(index)?.note,
     };
   }

@@ -60,6 +60,17 @@ test.each([{}, { maxError: undefined, goal: { minRecall: { billing: 0.98 }, cert
   },
 );
 
+test("a form that settles a difference keeps the corrections that both answers made", async () => {
+  const forms = range(30).map((count) => ({ question: `Order ${count}`, answer: { item: "wrong", count } }));
+  const { label, view, review } = await open({}, jsonLines(forms));
+  await label(
+    (index) => ({ item: "lamp", count: review.state.labels.has(index) ? -1 : index }),
+    ({ settle }) => settle,
+  );
+  const { row, settle } = await view();
+  expect([row.earlier, settle[1].text]).toEqual([{ item: "lamp", count: row.index }, "count: -1"]);
+});
+
 test("in a team, a repeat is for another person", async () => {
   const { session, review } = await open({ reviewers: ["ann", "bob"] });
   for (let turn = 0; !session.isFinished; turn++) {
