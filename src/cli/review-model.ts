@@ -7,7 +7,7 @@ import type { Whose } from "../review/source.js";
 import { fingerprint } from "../util/random.js";
 import type { ModelFlags } from "./model-flags.js";
 import { openModels } from "./open-models.js";
-import { sayExpected } from "./show-outcome.js";
+import { forecaster } from "./show-outcome.js";
 import { Tally } from "./tally.js";
 import { say, sayWarning } from "./terminal.js";
 
@@ -22,13 +22,12 @@ export async function openReviewingModel(flags: ModelFlags & { maxTokens?: numbe
     const options = { model, panel, judge, name, maxTokens: flags.maxTokens, onRow: tally.add.bind(tally) };
     const reviewer = modelReviewer(opened, options);
     const said = new Set<string>();
-    let isExpected = false;
+    const sayExpected = forecaster(opened.review);
     try {
       await reviewWith(opened.review, reviewer, () => {
         const { cost, calls, cachedCalls } = tally.usage;
         // A reply from the cache costs nothing, and says nothing of what the next will.
-        if (!isExpected)
-          isExpected = sayExpected(opened.review, cost && (cost / tally.done) * (1 + cachedCalls / calls));
+        sayExpected(cost && (cost / tally.done) * (1 + cachedCalls / calls));
         for (const notice of noticesOf(opened.review)) if (said.size < said.add(notice).size) sayWarning(notice);
         tally.total = tally.done + (opened.review.rowsLeft ?? opened.review.progress.due.length);
       });

@@ -7,7 +7,7 @@ import type { OpenReview } from "../review/open.js";
 import type { Addresses } from "../review/store/format.js";
 import { isLoopback } from "../serve/guards.js";
 import { counted } from "../util/format.js";
-import { sayExpected } from "./show-outcome.js";
+import { forecaster } from "./show-outcome.js";
 import { say, sayWarning, stopSignal } from "./terminal.js";
 
 export interface PageFlags extends Pick<PageOptions, "reviewers" | "host" | "port"> {
@@ -39,10 +39,10 @@ async function showPage(session: Session, flags: PageFlags): Promise<void> {
   const quiet = setTimeout(() => !atTerminal && session.isFinished && stop(), LINGER_MS);
   const before = store.entries.findLast((entry) => entry.type === "addresses");
   const said = new Set<string>();
-  let isExpected = false;
+  const sayExpected = forecaster(review);
   function onRequest(): void {
     quiet.refresh();
-    if (!isExpected) isExpected = sayExpected(review);
+    sayExpected();
     for (const warning of session.warnings) if (said.size < said.add(gistOf(warning)).size) sayWarning(warning);
   }
   const { size } = review.state.labels;

@@ -33,9 +33,13 @@ function tableText({ names, header, rows }: EstimateTable): string {
   );
 }
 
-/** Says what the goal will probably take, and gives whether that is known yet. */
-export function sayExpected(review: Review, price?: number | null): boolean {
-  const expectation = expectationOf(review, price);
-  if (expectation) say(expectation);
-  return expectation !== undefined;
+/** Says what the goal will probably take. The first guess rests on few labels, so it speaks again when that proves far off. */
+export function forecaster(review: Review, tell = say): (price?: number | null) => void {
+  let told: number | undefined;
+  return (price) => {
+    const { rows, sentence } = expectationOf(review, price) ?? {};
+    if (!rows || !sentence || (told && Math.max(rows / told, told / rows) < 1.5)) return;
+    told = rows;
+    tell(sentence);
+  };
 }

@@ -83,7 +83,8 @@ export class Session extends EventEmitter implements Desk {
       others: this.#turns.handout.present.flatMap((name) => (name === reviewer ? [] : (name ?? []))),
       goal: review.parts.goal ?? source.queue?.kind ?? "flagged",
       guesses: source.guesses,
-      expectation: progress.phase === "learn" || progress.phase === "check" ? expectationOf(review) : undefined,
+      expectation:
+        progress.phase === "learn" || progress.phase === "check" ? expectationOf(review)?.sentence : undefined,
       phase: progress.phase,
       total: source.items.length,
       labelled: state.labels.size,

@@ -119,7 +119,7 @@ export function marginTarget(job: Job, margin: number, certainty: number): Targe
       if (missed.length === 0)
         return {
           ...found,
-          claim: `each label's share${where} is within ${percent(margin, 3)} of its estimate`,
+          claim: `each label's share${where} is within ${counted(Number((100 * margin).toFixed(3)), "point")} of its estimate`,
           caveat: "For a share, that certainty is approximate, and applies to each one by itself.",
         };
       const which = job.groups ? ` in ${someOf(missed)}` : "";
