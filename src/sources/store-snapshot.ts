@@ -1,9 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { reviewedCells } from "../records/label.js";
 import { packedCells, SHOWN_COLUMN, shownValues } from "../tables/exchange-rows.js";
 import { storeRows } from "../tables/store-rows.js";
 import type { TableOptions } from "../tables/table.js";
+import { type ExchangeLabel, peoplesLabels } from "../traffic/label-store.js";
 import { isStoreFile } from "../traffic/store-file.js";
+import { readingStore } from "../traffic/store-reader.js";
+import type { JsonObject } from "../util/json.js";
 import { fingerprint } from "../util/random.js";
 import { writeSample } from "./exchange-sample.js";
 import { refuseSelection } from "./labelled-exchanges.js";
@@ -27,12 +31,24 @@ export async function fileToReview(file: string, output: string, options: TableO
     onNotice?.(
       `This goes on with the exchanges in ${copy}. For newer ones, give another span, or an output in another folder.`,
     );
-  else
-    await writeSample(
-      copy,
-      (await storeRows(file, options, (one) => ({ ...shownValues(one), ...packedCells(one, SHOWN_COLUMN) })))
-        .rows()
-        .map(({ values }) => values),
-    );
+  else await writeSample(copy, await exchangesIn(file, options));
   return copy;
+}
+
+/** Each comes with the label that a person gave it in the inbox, so nobody is asked for that again. */
+async function exchangesIn(file: string, options: TableOptions): Promise<JsonObject[]> {
+  const labels = await readingStore(file, ({ database }) => peoplesLabels(database));
+  const table = await storeRows(file, options, (one) => ({
+    ...shownValues(one),
+    ...packedCells(one, SHOWN_COLUMN),
+    ...labelCells(labels.get(one.id)),
+  }));
+  return table.rows().map(({ values }) => values);
+}
+
+function labelCells(label?: ExchangeLabel): JsonObject {
+  if (!label) return {};
+  const { answer, reviewer, time } = label;
+  const provenance = { version: 1 as const, time, chosen: true };
+  return reviewedCells({ answer, answeredBy: "person", reviewer: reviewer ?? undefined, provenance });
 }

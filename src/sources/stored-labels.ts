@@ -2,7 +2,7 @@
 import { STREAM } from "../records/draw.js";
 import { rightCalls } from "../traffic/call-labels.js";
 import { factOf } from "../traffic/inbox-queue.js";
-import { exchangeAt } from "../traffic/label-store.js";
+import { exchangeAt, holdsLabels } from "../traffic/label-store.js";
 import type { Recorded } from "../traffic/recorded.js";
 import { answerOf } from "../traffic/recorded-reply.js";
 import type { Database } from "../traffic/store-file.js";
@@ -50,7 +50,7 @@ export function drawnRecords(database: Database, { since = 0, most = -1 } = {}):
 
 /** The drawn ones, and after them every other exchange that has a label, which may only teach. */
 export function storedRecords(database: Database): ExchangeRecord[] {
-  if (!database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'labels'").get()) return [];
+  if (!holdsLabels(database)) return [];
   const drawn = drawnRecords(database);
   const ids = new Set(drawn.map(({ id }) => id));
   const others: (Listed & { id: string })[] = database

@@ -59,6 +59,18 @@ export function labelOf(database: Database, id: string): ExchangeLabel | undefin
   return row && toLabel(row);
 }
 
+/** A store of the release abc4c72 has no table of labels until it is written to. */
+export function holdsLabels(database: Database): boolean {
+  return database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'labels'").get() !== undefined;
+}
+
+/** The last label that a person gave to each exchange, by its id. */
+export function peoplesLabels(database: Database): Map<string, ExchangeLabel> {
+  const select = "SELECT * FROM labels WHERE given ->> 'by' = 'person' ORDER BY cursor";
+  const rows: LabelRow[] = holdsLabels(database) ? database.prepare(select).all() : [];
+  return new Map(rows.map((row) => [row.id, toLabel(row)]));
+}
+
 export function labelsAfter(database: Database, cursor = "0"): LabelPage {
   const given = database.prepare("SELECT seq FROM sqlite_sequence WHERE name = 'labels'").get()?.seq ?? 0;
   // One from another store would pass over labels in silence.

@@ -2,7 +2,7 @@ import { copyFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
-import { moment } from "../../src/cli/flags.js";
+import { toMoment } from "../../src/records/selection.js";
 import { openFile } from "../../src/review/file/open.js";
 import { fileToReview } from "../../src/sources/store-snapshot.js";
 import { fixture, scratch, write } from "../support/files.js";
@@ -149,8 +149,9 @@ test("a review keeps to the exchanges that it began with, and its output certifi
 });
 
 test("a time without a zone is in UTC, and a day that doesn't exist is refused", () => {
-  expect(["1970-01-02", "1970-01-01T01:00", "1970-01-01T03:00+01:00"].map((text) => moment(text).time)).toEqual([
+  expect(["1970-01-02", "1970-01-01T01:00", "1970-01-01T03:00+01:00"].map((text) => toMoment(text).time)).toEqual([
     86_400_000, 3_600_000, 7_200_000,
   ]);
-  for (const text of ["2026-02-30", "2026-13-01", "yesterday", "7"]) expect(() => moment(text)).toThrow("Give an age");
+  for (const text of ["2026-02-30", "2026-13-01", "yesterday", "7"])
+    expect(() => toMoment(text)).toThrow("Give an age");
 });

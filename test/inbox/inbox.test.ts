@@ -6,6 +6,7 @@ import { Inbox } from "../../src/inbox/inbox.js";
 import { keptOpen } from "../../src/inbox/labels.js";
 import { queueMore } from "../../src/inbox/queue.js";
 import { openLabels } from "../../src/node.js";
+import { fileToReview } from "../../src/sources/store-snapshot.js";
 import { testBound, testInTime } from "../../src/stats/audit.js";
 import { setFact } from "../../src/traffic/inbox-queue.js";
 import { openForLabels } from "../../src/traffic/label-store.js";
@@ -13,7 +14,8 @@ import { noteProfile } from "../../src/traffic/served-profiles.js";
 import { StoreWriter } from "../../src/traffic/store-writer.js";
 import { mean, range } from "../../src/util/lists.js";
 import { seededRandom } from "../../src/util/random.js";
-import { fixture, scratch } from "../support/files.js";
+import { openReview } from "../review/support.js";
+import { fixture, parseLines, scratch } from "../support/files.js";
 import { recordingProxy, stored } from "../support/recording.js";
 import { each, howsure, LABELS, numberIn, REFUND, rightReply, shop, shopProxy } from "../support/shop.js";
 import { requestIn } from "../support/three-apis.js";
@@ -67,6 +69,19 @@ test("what is sent to review waits, oldest first, in its own kind's form, and dr
       .all()
       .map(({ answer }) => JSON.parse(answer)),
   ).toEqual(["shipping", call]);
+});
+
+test("a review of the store keeps the inbox's labels, and asks only for the other exchanges", async () => {
+  const { rating, store } = await shopProxy(await shop(), "small", { threshold: 0.5, choices: LABELS });
+  await tickets(rating, 1, 20);
+  await (await inboxOf(store, 0)).label(right, 3);
+  const opened = await openReview(await fileToReview(store, join(scratch(), "out.jsonl"), {}));
+  const shown = await opened.label((_, { row }) => right(row));
+  expect(shown).toHaveLength(1);
+  const read = parseLines(readFileSync(opened.output, "utf8")).filter((row) => row.howsure_answered_by === "person");
+  expect(read.map((row) => [row.question, row.howsure_final_answer]).sort()).toEqual(
+    [10, 15, 20, 5].map((number) => [`Ticket ${number}`, LABELS[number % 2]]),
+  );
 });
 
 test("the application reads each label once, and posts its own, which must fit their kind", async () => {

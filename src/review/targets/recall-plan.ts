@@ -107,7 +107,7 @@ export async function nextRecallStep(
   const more = rounds < 2 ? Math.max(wanted, smallest) : wanted;
   const shares = new Set([recall.share, Math.max(recall.share / 2, 2 * recall.share - 1), (1 + recall.share) / 2]);
   const outlook = [...shares].map((share): [string, number] => [
-    `a recall of ${percent(share, 3)}`,
+    `finding ${percent(share, 3)} of ${recall.name}`,
     length - checkSize(chances, { ...recall, share }, found, 0).unread,
   ]);
   const step = { type: "step" as const, target, ...(learned && { unread, outlook }) };
