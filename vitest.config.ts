@@ -38,7 +38,15 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/setup.ts",
     projects: [
-      { test: { ...together, name: "quick", include: QUICK } },
+      {
+        test: {
+          ...together,
+          name: "quick",
+          include: QUICK,
+          isolate: false,
+          setupFiles: "test/support/fresh-modules.ts",
+        },
+      },
       { test: { ...together, name: "together", include: ["test/**/*.test.ts"], exclude: [...QUICK, ...RUN_ALONE] } },
       { test: { ...timeouts, name: "alone", include: RUN_ALONE, fileParallelism: false, sequence: { groupOrder: 2 } } },
     ],
