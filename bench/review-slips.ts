@@ -12,6 +12,7 @@ import { idsOf, jobOf } from "../src/review/source.js";
 import { plannerFor, targetsFor } from "../src/review/targets/table.js";
 import { at, mean, range } from "../src/util/lists.js";
 import { pick, seededRandom } from "../src/util/random.js";
+import { isWanted } from "./review-support.js";
 import { rounded } from "./support.js";
 
 const RUNS = Number(process.env.RUNS ?? 300);
@@ -68,6 +69,7 @@ export async function run(folder: string): Promise<object[]> {
   const table = [];
   for (const [name, person] of Object.entries(PEOPLE))
     for (const hasRepeats of [false, true]) {
+      if (!isWanted(`${name}, ${hasRepeats ? "with" : "without"} repeats`)) continue;
       const runs: Awaited<ReturnType<typeof once>>[] = [];
       for (const seed of range(RUNS)) runs.push(await once(source, truth, person, hasRepeats, seed));
       const percent = (of: (one: (typeof runs)[number]) => number) => rounded(100 * mean(runs.map(of)));

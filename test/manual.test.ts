@@ -52,3 +52,10 @@ test("the README and the manual keep to their lengths", () => {
 test("the README leads to every page of the manual", () => {
   expect(DOCS.filter((page) => !textOf("README.md").includes(`(${page}`))).toEqual([]);
 });
+
+test("the README's figures are those of the benchmark, rounded", () => {
+  const figuresOf = (row) => row.slice(2, 6).map((cell) => Math.round(Number.parseFloat(cell.replace(",", ""))));
+  const [[, , ...shown], [, , ...measured]] = ["README.md", "docs/benchmarks.md"].map((page) => tablesOf(page)[0]);
+  expect(shown.length).toBeGreaterThan(3);
+  for (const row of shown) expect(measured.map(figuresOf), row[1]).toContainEqual(figuresOf(row));
+});
