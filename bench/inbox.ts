@@ -50,6 +50,7 @@ export async function speed(): Promise<object[]> {
     return all;
   };
   times["a label and the next row"] = await each(LABELS, next);
+  times["opening the feed"] = [await timed(() => labels.after())];
   times["a page of 500 labels"] = await each(100, (index) => labels.after(String(index)));
   times["posting a label, 30,000 exchanges back"] = await each(20, (index) =>
     labels.add(at(ids, EXCHANGES - 30_000 - index), "b"),

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { Job } from "./job.js";
 import { type Goal, type Planner, plannerFor, targetsFor } from "./targets/table.js";
@@ -11,6 +12,8 @@ export function backgroundPlanner(job: Job, goal: Goal): { plan: Planner; close(
   const here = plannerFor(job, targetsFor(job, goal));
   let thread: { worker: Worker; failure: Promise<never> } | undefined;
   function start() {
+    // Each round leaves much garbage, and where memory is plenty, V8 lets a heap grow fourfold before it collects that.
+    setFlagsFromString("--heap-growing-percent=25");
     const worker = new Worker(new URL("./background-worker.js", import.meta.url), { workerData: { job, goal } });
     const failure = new Promise<never>((_, reject) => worker.once("error", reject));
     failure.catch(() => undefined);
