@@ -89,11 +89,12 @@ function candidatesAmong(count: number, likenessOf: (a: number, b: number) => nu
   return (text) => near(text).filter((other) => other >= 0);
 }
 
-/** Likeness is the mean of the views' cosines. Links go both ways. */
-export function neighboursIn(views: View[], count: number): Neighbour[][] {
+/** Likeness is the mean of the views' cosines. Links go both ways. They are kept as plain numbers, since there are millions. */
+export function neighboursIn(views: View[], count: number): (text: number) => Neighbour[] {
   const candidatesOf = candidatesAmong(count, roughLikeness(views, count));
   const spreadOut = views.map(({ size }) => new Float32Array(size));
-  const nearest = range(count).map((text) => {
+  const [targets, likenesses] = [new Int32Array(count * NEIGHBOURS).fill(-1), new Float64Array(count * NEIGHBOURS)];
+  for (let text = 0; text < count; text++) {
     const list = Array.from(candidatesOf(text), (other) => ({ text: other, likeness: 0 }));
     for (const [view, { vectors }] of views.entries()) {
       const own = spreadOut[view] as Float32Array;
@@ -101,14 +102,20 @@ export function neighboursIn(views: View[], count: number): Neighbour[][] {
       for (const one of list) one.likeness += dot(vectors[one.text] as Vector, own) / views.length;
       addTo(own, vectors[text] as Vector, -1);
     }
-    return list
-      .filter(({ likeness }) => likeness > 0)
-      .sort((a, b) => b.likeness - a.likeness)
-      .slice(0, NEIGHBOURS);
-  });
-  const links = nearest.map((list) => [...list]);
-  for (const [text, list] of nearest.entries())
-    for (const { text: other, likeness } of list)
-      if (!nearest[other]?.some((one) => one.text === text)) links[other]?.push({ text, likeness });
-  return links;
+    const nearest = list.filter(({ likeness }) => likeness > 0).sort((a, b) => b.likeness - a.likeness);
+    for (const [place, one] of nearest.slice(0, NEIGHBOURS).entries()) {
+      targets[text * NEIGHBOURS + place] = one.text;
+      likenesses[text * NEIGHBOURS + place] = one.likeness;
+    }
+  }
+  const own = (text: number) => targets.subarray(text * NEIGHBOURS, (text + 1) * NEIGHBOURS);
+  const sourceOf = (link: number) => Math.floor(link / NEIGHBOURS);
+  const incoming = range(count).map((): number[] => []);
+  for (const [link, target] of targets.entries())
+    if (target >= 0 && !own(target).includes(sourceOf(link))) incoming[target]?.push(link);
+  const neighbour = (text: number, link: number) => ({ text, likeness: likenesses[link] as number });
+  return (text) => [
+    ...[...own(text)].flatMap((other, place) => (other < 0 ? [] : neighbour(other, text * NEIGHBOURS + place))),
+    ...(incoming[text] ?? []).map((link) => neighbour(sourceOf(link), link)),
+  ];
 }

@@ -32,7 +32,7 @@ export function readTexts(texts: string[], labels: number, embeddings?: (Float32
   const views: Texts["views"] = [ngramView(distinct, labels)];
   if (embeddings?.some(Boolean)) views.push(meaningView(distinct.map((text) => embeddings[rowOf.get(text) as number])));
   const textOf = Int32Array.from(spellings, (text) => places.get(text) as number);
-  return { textOf, views, ways: waysOf(neighboursIn(views, distinct.length)) };
+  return { textOf, views, ways: waysOf(neighboursIn(views, distinct.length), distinct.length) };
 }
 
 /** The labels that each text's rows have. */

@@ -8,9 +8,10 @@ const [WAYS, POWER] = [64, 6];
 /** A walk gives up after this many steps, and its vote fades with each. */
 const [STEPS, FADE] = [12, 0.9];
 
-export function waysOf(neighbours: Neighbour[][]): Int32Array {
-  const ways = new Int32Array(neighbours.length * WAYS);
-  for (const [text, links] of neighbours.entries()) {
+export function waysOf(neighboursOf: (text: number) => Neighbour[], count: number): Int32Array {
+  const ways = new Int32Array(count * WAYS);
+  for (let text = 0; text < count; text++) {
+    const links = neighboursOf(text);
     let total = 0;
     const ends = links.map(({ likeness }) => (total += likeness ** POWER));
     for (let way = 0, link = 0; way < WAYS; way++) {

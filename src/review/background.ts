@@ -13,7 +13,7 @@ export function backgroundPlanner(job: Job, goal: Goal): { plan: Planner; close(
   let thread: { worker: Worker; failure: Promise<never> } | undefined;
   function start() {
     // Each round leaves much garbage, and where memory is plenty, V8 lets a heap grow fourfold before it collects that.
-    setFlagsFromString("--heap-growing-percent=25");
+    setFlagsFromString("--heap-growing-percent=10");
     const worker = new Worker(new URL("./background-worker.js", import.meta.url), { workerData: { job, goal } });
     const failure = new Promise<never>((_, reject) => worker.once("error", reject));
     failure.catch(() => undefined);

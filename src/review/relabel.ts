@@ -24,7 +24,8 @@ export type Relabel = z.infer<typeof relabelSchema>;
 
 /** Whether all rows share one list of names, which a scale or a yes and no is not. */
 export function canRelabel({ form: { choices }, items }: Source): boolean {
-  return choices?.every(({ label, value }) => label === value) === true && !items.some(({ form }) => form);
+  // Either every row has a form of its own or none has, and this is asked for each view of a large file.
+  return choices?.every(({ label, value }) => label === value) === true && !items[0]?.form;
 }
 
 export function renamed<T extends Json>(answer: T, change: Relabel): T {
