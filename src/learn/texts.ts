@@ -1,5 +1,6 @@
 // What the texts say of each row's label.
 import { cosines, sumUp } from "../similar/space.js";
+import { endsOf } from "../similar/texts.js";
 import { centreScore, marginScore } from "./linear.js";
 import { neighboursIn } from "./neighbours.js";
 import { type Lesson, NONE, type Signal, type Votes } from "./signal.js";
@@ -14,13 +15,9 @@ export interface Texts {
   ways: Int32Array;
 }
 
-/** Of a long text, only this many characters at each end are read. */
-const END = 1500;
-
 /** Punctuation and the shape of a number stay, since they tell spam from a greeting and C# from C. */
 function spellingOf(text: string): string {
-  const ends = text.length > 2 * END ? `${text.slice(0, END)} ${text.slice(-END)}` : text;
-  return ends.normalize("NFKC").toLowerCase().replace(/\d/g, "0").replace(/\s+/g, " ").trim();
+  return endsOf(text).normalize("NFKC").toLowerCase().replace(/\d/g, "0").replace(/\s+/g, " ").trim();
 }
 
 /** The order of the rows makes no difference. */

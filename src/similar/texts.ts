@@ -12,10 +12,13 @@ export interface Described {
 /** Of a long text, only this many characters at each end are read. */
 const END = 1500;
 
+export function endsOf(text: string): string {
+  return text.length > 2 * END ? `${text.slice(0, END)} ${text.slice(-END)}` : text;
+}
+
 /** A text without its case, spacing, punctuation, numbers and codes. Texts that differ only in those are copies. */
 export function plainText(text: string): string {
-  const ends = text.length > 2 * END ? `${text.slice(0, END)} ${text.slice(-END)}` : text;
-  return ends
+  return endsOf(text)
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[a-z\d]+/g, (word) => (/\d/.test(word) ? " " : word))

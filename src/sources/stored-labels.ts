@@ -2,10 +2,10 @@
 import { STREAM } from "../records/draw.js";
 import { rightCalls } from "../traffic/call-labels.js";
 import { factOf } from "../traffic/inbox-queue.js";
-import { exchangeAt, holdsLabels } from "../traffic/label-store.js";
+import { exchangeAt } from "../traffic/label-store.js";
 import type { Recorded } from "../traffic/recorded.js";
 import { answerOf } from "../traffic/recorded-reply.js";
-import type { Database } from "../traffic/store-file.js";
+import { type Database, hasTable } from "../traffic/store-file.js";
 import { display, type Json } from "../util/json.js";
 import { type ExchangeRecord, exchangeRecord } from "./exchange-records.js";
 import type { Said } from "./joined-labels.js";
@@ -50,7 +50,7 @@ export function drawnRecords(database: Database, { since = 0, most = -1 } = {}):
 
 /** The drawn ones, and after them every other exchange that has a label, which may only teach. */
 export function storedRecords(database: Database): ExchangeRecord[] {
-  if (!holdsLabels(database)) return [];
+  if (!hasTable(database, "labels")) return [];
   const drawn = drawnRecords(database);
   const ids = new Set(drawn.map(({ id }) => id));
   const others: (Listed & { id: string })[] = database

@@ -4,7 +4,7 @@ import { inputError, quote } from "../core/errors.js";
 import { canonicalJson, type Json } from "../util/json.js";
 import { inTransaction, lastExchange } from "./inbox-queue.js";
 import { parseRecorded, type Recorded } from "./recorded.js";
-import { type Database, openForWriting } from "./store-file.js";
+import { type Database, hasTable, openForWriting } from "./store-file.js";
 
 export const labelSchema = z.object({
   id: z.string().describe("The id that the exchange's result had."),
@@ -59,15 +59,10 @@ export function labelOf(database: Database, id: string): ExchangeLabel | undefin
   return row && toLabel(row);
 }
 
-/** A store of the release abc4c72 has no table of labels until it is written to. */
-export function holdsLabels(database: Database): boolean {
-  return database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'labels'").get() !== undefined;
-}
-
 /** The last label that a person gave to each exchange, by its id. */
 export function peoplesLabels(database: Database): Map<string, ExchangeLabel> {
   const select = "SELECT * FROM labels WHERE given ->> 'by' = 'person' ORDER BY cursor";
-  const rows: LabelRow[] = holdsLabels(database) ? database.prepare(select).all() : [];
+  const rows: LabelRow[] = hasTable(database, "labels") ? database.prepare(select).all() : [];
   return new Map(rows.map((row) => [row.id, toLabel(row)]));
 }
 

@@ -104,6 +104,11 @@ export async function openForReading(path: string): Promise<Database> {
   }
 }
 
+/** A store of the release abc4c72 lacks the newer tables until it is written to. */
+export function hasTable(database: Database, name: string): boolean {
+  return database.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?").get(name) !== undefined;
+}
+
 export function isStoreFile(path: string): boolean {
   const { closeSync, openSync, readSync, statSync } = files();
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;

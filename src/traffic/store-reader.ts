@@ -1,7 +1,7 @@
 import { HowsureError, inputError, messageOf } from "../core/errors.js";
 import { factOf } from "./inbox-queue.js";
 import { parseRecorded, type Recorded } from "./recorded.js";
-import { type Database, openForReading } from "./store-file.js";
+import { type Database, hasTable, openForReading } from "./store-file.js";
 
 /** What a store shows of an exchange without reading it. `seq` counts up, and is never used twice. */
 export interface Listed extends Pick<Recorded, "id" | "time" | "kind"> {
@@ -34,7 +34,7 @@ export async function readingStore<T>(path: string, work: (store: StoreReader) =
   try {
     const list = "SELECT seq, time, id, reply_id AS replyId, kind FROM exchanges ORDER BY seq";
     let listed: Listed[] | undefined;
-    const hasFacts = reading(() => database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'facts'").get());
+    const hasFacts = reading(() => hasTable(database, "facts"));
     const get = reading(() => database.prepare("SELECT record FROM exchanges WHERE seq = ?"));
     const read = ({ seq, id }: Listed) => {
       const row = reading(() => get.get(seq));
@@ -45,7 +45,7 @@ export async function readingStore<T>(path: string, work: (store: StoreReader) =
         listed ??= reading(() => database.prepare(list).all());
         return listed as Listed[];
       },
-      thinned: (hasFacts && factOf(database, "thinned")) ?? 0,
+      thinned: hasFacts ? (factOf(database, "thinned") ?? 0) : 0,
       database,
       read,
     });
